@@ -1,0 +1,44 @@
+"""The detectors: measurements in, findings out. One module a category."""
+
+from coach.faults import breath, diction, expression, phonation, pitch, rhythm, technique
+from coach.faults.finding import Detector, Finding
+from coach.listening.analysis import Analysis
+from coach.listening.check import Hazard
+
+_MASKING = frozenset({Hazard.BACKING, Hazard.CROWD})
+LEVEL_HAZARDS = _MASKING | {Hazard.CLIPPING}
+
+# Each detector, with the hazards under which it stays silent.
+DETECTORS: dict[Detector, frozenset[Hazard]] = {
+    pitch.flat_notes: frozenset(),
+    pitch.sharp_notes: frozenset(),
+    pitch.unsteady_pitch: frozenset(),
+    pitch.key_drift: frozenset(),
+    pitch.missed_leaps: frozenset(),
+    rhythm.rushing: frozenset(),
+    rhythm.dragging: frozenset(),
+    rhythm.uneven_pulse: frozenset(),
+    rhythm.choppy_line: _MASKING,
+    diction.weak_consonants: LEVEL_HAZARDS | {Hazard.NO_TREBLE},
+    breath.fading_phrase_ends: LEVEL_HAZARDS,
+    breath.sagging_phrase_ends: frozenset(),
+    breath.noisy_breaths: LEVEL_HAZARDS,
+    phonation.breathy_tone: LEVEL_HAZARDS,
+    phonation.dull_tone: LEVEL_HAZARDS,
+    phonation.hard_onsets: LEVEL_HAZARDS,
+    technique.scooping: frozenset(),
+    technique.uneven_vibrato: frozenset(),
+    expression.flat_dynamics: LEVEL_HAZARDS,
+    expression.no_phrase_shape: LEVEL_HAZARDS,
+    expression.abrupt_endings: LEVEL_HAZARDS,
+}
+
+
+def find_faults(analysis: Analysis) -> list[Finding]:
+    """Every issue that could be measured, worst first."""
+    findings = []
+    for detector, hazards in DETECTORS.items():
+        safe = analysis.without(hazards)
+        if safe.phrases and (finding := detector(safe)):
+            findings.append(finding)
+    return sorted(findings, key=lambda finding: -finding.size)

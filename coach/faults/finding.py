@@ -1,0 +1,145 @@
+"""What a detector returns, and how measurements become a severity."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from coach.faults.scales import MAJOR, MINOR, SCALES
+from coach.listening.analysis import Analysis
+from coach.listening.notes import Note
+from coach.notation import clock, note_name, number
+from coach.schema import Evidence, Region, Severity
+
+# All heuristic.
+_MIN_REGION_S = 0.3  # shorter is hard to hear
+_MAX_REGIONS, _MAX_POLISH_REGIONS = 8, 2
+_FEW = 5  # with fewer chances than this, a share is counted out of this many
+_RARE_SHARE, _RARE_SIZE = 0.04, 1.5  # so rare and so small a slip is ordinary
+_REPEATS_WITH_WORDS, _SHARE_WITH_WORDS = 2, 0.7
+_NEARLY_MINOR = 0.97
+
+
+@dataclass(frozen=True)
+class Event:
+    """One measurement, in its issue's unit, over frames `first` to `stop`."""
+
+    value: float
+    first: int
+    stop: int
+    midi: float
+
+    @classmethod
+    def on(cls, note: Note, value: float) -> "Event":
+        return cls(float(value), note.first, note.stop, note.midi)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a diagnosis's wording draws on. Note, time and value are the worst event's."""
+
+    fault: bool
+    count: int
+    total: int
+    value: float
+    note: str
+    time: str
+
+    @property
+    def where(self) -> str:
+        return f"{self.note} at {self.time}"
+
+    def of(self, plural: str, one: str, several: str) -> str:
+        """For example "Two of nine held notes sit" or "The one long phrase sinks"."""
+        if self.total == 1:
+            return f"The one {plural[:-1]} {one}"
+        verb = one if self.count == 1 else several
+        return f"{number(self.count).capitalize()} of {number(self.total)} {plural} {verb}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    issue: str
+    size: float  # on the scale that all issues share: see `scales`
+    text: str
+    confidence: float
+    evidence: tuple[Evidence, ...]
+    regions: tuple[Region, ...]  # worst first
+    note: str  # where to practise
+    time: str
+
+    @property
+    def severity(self) -> Severity:
+        return "major" if self.size >= MAJOR else "minor" if self.size >= MINOR else "polish"
+
+
+Detector = Callable[[Analysis], Finding | None]
+
+
+def region(analysis: Analysis, first: int, stop: int) -> Region:
+    start_s, end_s = analysis.frames.time_s(first), analysis.frames.time_s(stop)
+    pad_s = max(_MIN_REGION_S - (end_s - start_s), 0) / 2
+    return Region(
+        start_s=round(max(start_s - pad_s, analysis.start_s), 3),
+        end_s=min(round(end_s + pad_s, 3), round(analysis.end_s, 3)),
+    )
+
+
+def name_of(analysis: Analysis, midi: float) -> str:
+    """A note's name in the singer's own tuning."""
+    return note_name(midi - (analysis.tuning.offset_cents / 100 if analysis.tuning else 0))
+
+
+def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
+    """How often an abrupt edge must come to be the singer's, not a "b", "d" or "t" of the words."""
+    if any(analysis.has_words(event.first, event.stop) for event in events):
+        return max(_REPEATS_WITH_WORDS, math.ceil(_SHARE_WITH_WORDS * len(events)))
+    return 1
+
+
+def conclude(
+    analysis: Analysis,
+    issue: str,
+    events: Sequence[Event],
+    word: Callable[[Tally], str],
+    *,
+    trust: float = 1.0,
+    repeats: int = 1,
+) -> Finding | None:
+    """Weigh every chance the singer had to show an issue. No chances, no finding."""
+    scale = SCALES[issue]
+    ranked = sorted(events, key=lambda event: -scale.size(event.value))
+    sizes = [scale.size(event.value) for event in ranked]
+    if not sizes or sizes[0] <= 0:
+        return None
+    size = sizes[0] if scale.whole_take else _overall(sizes, max(repeats, scale.repeats))
+    count = sum(each >= MINOR for each in sizes)
+    if size >= MINOR:
+        shown = ranked[: min(count, _MAX_REGIONS)]
+    else:
+        shown = ranked[: sum(each >= 0.8 * sizes[0] for each in sizes[:_MAX_POLISH_REGIONS])]
+    worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
+    note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
+    evidence = [Evidence(name=scale.measure, value=round(worst.value, 1), unit=scale.unit)]
+    if not scale.whole_take:
+        evidence += [
+            Evidence(name="places measured", value=len(sizes), unit="count"),
+            Evidence(name="places past the limit", value=count, unit="count"),
+        ]
+    evidence.append(Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit))
+    text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time))
+    support = 1.0 if scale.whole_take else len(sizes) / (len(sizes) + 1)
+    confidence = round(scale.trust * trust * (0.5 + 0.5 * support), 2)
+    return Finding(issue, size, text, confidence, tuple(evidence), tuple(regions), note, time)
+
+
+def _overall(sizes: list[float], repeats: int) -> float:
+    """One slip is minor unless it is gross; it takes a habit to be major."""
+    worst, faults = sizes[0], [size for size in sizes if size >= MINOR]
+    if repeats > 1 and len(faults) < repeats:
+        return min(
+            sum(min(max(size, 0), MINOR) for size in sizes[:repeats]) / repeats, _NEARLY_MINOR
+        )
+    if len(faults) < _RARE_SHARE * len(sizes) and worst < _RARE_SIZE or not faults:
+        return min(worst, _NEARLY_MINOR)
+    habit = sum(min(size, MAJOR) for size in faults) / max(len(sizes), _FEW)
+    return MINOR + 0.3 * min(worst - MINOR, 2.0) + 0.8 * habit

@@ -1,0 +1,142 @@
+"""The sound of the tone itself, and of its start."""
+
+import numpy as np
+
+from coach.faults.finding import Event, Finding, Tally, beyond_consonants, conclude
+from coach.faults.scales import SCALES
+from coach.listening import harmonics
+from coach.listening.analysis import Analysis
+from coach.listening.arrays import HOP_S, Floats, n_frames, to_db
+from coach.listening.notes import Note
+
+# Heuristic: the slopes are those of the tuning singers' takes. They only ever excuse a note.
+_LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.6
+_HIGH_NOTE_FIRST_HARMONIC_DB_PER_OCTAVE = 3.4
+_MIDDLE_C = 60
+# All heuristic.
+_FIRST_HARMONIC_RANGE_DB = (-6.0, 12.0)
+_INAUDIBLE_AIR_DB = -45.0  # against the voice: a dark vowel can have faint overtones and no air
+_ABOVE_ROOM_DB = 6.0
+_RING_BAND_HZ = (2000.0, 3600.0)
+_PASSAGE_S = 1.2  # of note cores; one vowel or consonant must not decide
+_MIN_TONE_S = 0.8
+_SOFT_DB = -20.0
+_MIN_ONSET_NOTE_S = 0.15
+
+
+def _cores(analysis: Analysis, notes: list[Note]) -> np.ndarray:
+    index = np.concatenate([np.arange(note.core.start, note.core.stop) for note in notes])
+    loud = analysis.frames.level_db[index] > _SOFT_DB
+    return np.asarray(index[loud & ~np.isnan(analysis.midi[index])])
+
+
+def _passages(analysis: Analysis) -> list[list[Note]]:
+    """Runs of notes inside a phrase, each long enough to have a tone of its own."""
+    passages = []
+    for phrase in analysis.phrases:
+        groups: list[list[Note]] = [[]]
+        for note in phrase.notes:
+            if sum(each.core_s for each in groups[-1]) >= _PASSAGE_S:
+                groups.append([])
+            groups[-1].append(note)
+        if len(groups) > 1 and sum(note.core_s for note in groups[-1]) < _MIN_TONE_S:
+            groups[-2:] = [groups[-2] + groups[-1]]
+        passages += groups
+    return [notes for notes in passages if len(_cores(analysis, notes)) >= n_frames(_MIN_TONE_S)]
+
+
+def _room_db(analysis: Analysis) -> float:
+    """The background's level in the ring band, from the quietest moments round the singing."""
+    heard = analysis.frames.level_between_db(*_RING_BAND_HZ)
+    pauses = heard[np.isnan(analysis.midi) & ~analysis.foreign]
+    return float(np.percentile(pauses, 10)) if len(pauses) * HOP_S >= 0.3 else -np.inf
+
+
+def breathiness_db(analysis: Analysis) -> list[Event]:
+    """For each passage: air against overtones at 2 to 3.6 kHz, plus half of H1 minus H2."""
+    frames, room_db = analysis.frames, _room_db(analysis)
+    events = []
+    for notes in _passages(analysis):
+        index = _cores(analysis, notes)
+        levels_db: Floats = frames.harmonic_db[index]
+        octaves = (analysis.midi[index] - _MIDDLE_C) / 12
+        air_db = levels_db[:, harmonics.NOISE_BANDS][:, -1]
+        # Noise that the room would make anyway is not the singer's.
+        room_share = 10 ** ((room_db + _ABOVE_ROOM_DB - frames.level_db[index]) / 10)
+        air_db = to_db(np.maximum(10 ** (air_db / 10) - room_share, 10 ** (air_db / 10) / 10))
+        ratio_db = air_db - levels_db[:, harmonics.HARMONIC_BANDS][:, -1]
+        ratio_db += _LOW_NOTE_NOISE_DB_PER_OCTAVE * np.minimum(octaves, 0)
+        first_db = levels_db[:, harmonics.FIRST] - levels_db[:, harmonics.SECOND]
+        first_db = np.clip(first_db, *_FIRST_HARMONIC_RANGE_DB)
+        first_db -= _HIGH_NOTE_FIRST_HARMONIC_DB_PER_OCTAVE * np.maximum(octaves, 0)
+        index_db = min(np.median(ratio_db + first_db / 2), np.median(air_db) - _INAUDIBLE_AIR_DB)
+        longest = max(notes, key=lambda note: note.core_s)
+        events.append(Event(float(index_db), notes[0].first, notes[-1].stop, longest.midi))
+    return events
+
+
+def breathy_tone(analysis: Analysis) -> Finding | None:
+    events = breathiness_db(analysis)
+    limit_db = SCALES["breathy_tone"].minor
+
+    def word(t: Tally) -> str:
+        passage = f"the passage from {t.time}, around {t.note},"
+        margin = f"{max(abs(t.value - limit_db), 1):.0f} dB"
+        if t.fault:
+            return (
+                f"{t.of('passages', 'sounds', 'sound')} airy: {passage} has about {margin} more air "
+                "in it than the top of the usual range. If that is not the colour you want, clear it."
+            )
+        side = "inside" if t.value < limit_db else "outside"
+        return f"Your tone is mostly clear. The airiest is {passage} about {margin} {side} the usual range."
+
+    return conclude(analysis, "breathy_tone", events, word)
+
+
+def dull_tone(analysis: Analysis) -> Finding | None:
+    ring_db = analysis.frames.harmonic_db[:, harmonics.HARMONIC_BANDS][:, -1]
+    # "Oo" and humming are dark by nature, so the take needs words and is judged by its brighter vowels.
+    passages = [
+        notes for notes in _passages(analysis) if analysis.has_words(notes[0].first, notes[-1].stop)
+    ]
+    if len(passages) < 2:
+        return None
+    cores = [_cores(analysis, notes) for notes in passages]
+    bright_db = float(np.percentile(ring_db[np.concatenate(cores)], 75))
+    darkest = passages[int(np.argmin([np.median(ring_db[index]) for index in cores]))]
+
+    def word(t: Tally) -> str:
+        level = (
+            f"the overtones that give ring are about {abs(t.value):.0f} dB under the whole sound"
+        )
+        if t.fault:
+            return (
+                f"The tone sounds muffled, most of all from {t.time}: even on your brighter vowels, "
+                f"{level}. A covered or distant microphone can sound the same."
+            )
+        return f"Your tone is bright enough: on the brighter vowels, {level}. It is darkest from {t.time}."
+
+    event = Event(bright_db, darkest[0].first, darkest[-1].stop, darkest[0].midi)
+    return conclude(analysis, "dull_tone", [event], word)
+
+
+def hard_onsets(analysis: Analysis) -> Finding | None:
+    def word(t: Tally) -> str:
+        start = f"{t.where} jumps from silence to full voice in about {t.value:.0f} ms"
+        if t.fault:
+            return (
+                f'{t.of("phrases", "starts", "start")} with a bump: {start}. On a "b" or "d" that '
+                "is natural; on a vowel it sounds hard."
+            )
+        return f"Hard starts are not a habit of yours. The quickest is {t.where}, at full voice in about {t.value:.0f} ms."
+
+    events = [
+        Event.on(phrase.notes[0], rise_ms)
+        for phrase in analysis.phrases
+        if analysis.starts_freely(phrase)
+        and phrase.notes[0].duration_s >= _MIN_ONSET_NOTE_S
+        and (rise_ms := analysis.rise_ms[phrase.first]) is not None
+    ]
+    return conclude(
+        analysis, "hard_onsets", events, word, repeats=beyond_consonants(analysis, events)
+    )

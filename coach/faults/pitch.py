@@ -1,0 +1,148 @@
+"""Is each note where the singer's own scale puts it, and does it stay there?"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.listening.analysis import Analysis
+from coach.listening.arrays import HOP_S, bridge, n_frames, smooth
+from coach.listening.notes import EDGE, Note
+from coach.listening.tuning import TunedNote
+from coach.notation import clock
+
+# All heuristic.
+_JUDGED_CORE_S = 0.22  # a shorter note is heard as passing
+_LONG_CORE_S = 0.45
+_LEAP_SEMITONES = 3
+_LEAP_GAP_S = 0.3
+_MIN_DRIFT_NOTES, _MIN_DRIFT_S = 16, 12.0
+_UNCLEAR_TRUST, _UNCLEAR_DOUBT_CENTS = 0.7, 8.0  # when the key itself is uncertain
+
+
+def judged_notes(analysis: Analysis) -> list[TunedNote]:
+    notes = analysis.tuning.notes if analysis.tuning else ()
+    return [tuned for tuned in notes if tuned.note.core_s >= _JUDGED_CORE_S]
+
+
+def _trust(analysis: Analysis) -> float:
+    return 1.0 if analysis.tuning and analysis.tuning.clear else _UNCLEAR_TRUST
+
+
+def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Finding | None:
+    def word(t: Tally) -> str:
+        if not t.fault:
+            opening = (
+                f"Held notes are rarely {side}" if t.count else f"No held note is clearly {side}"
+            )
+            return f"{opening}. The furthest that way is {t.where}, by about {t.value:.0f} cents."
+        text = f"{t.of('held notes', 'sits', 'sit')} {side}: {t.where}, about {t.value:.0f} cents {side}."
+        if _trust(analysis) < 1:
+            text += " Your key was hard to pin down, so check it against the tune."
+        return text
+
+    events, doubt_cents = [], 0.0 if _trust(analysis) == 1 else _UNCLEAR_DOUBT_CENTS
+    for tuned in judged_notes(analysis):
+        note = tuned.note
+        # A note that moves is only as far off as most of it is.
+        errors_cents = sign * (100 * (analysis.centre[note.core] - note.midi) + tuned.error_cents)
+        error_cents = float(np.nanpercentile(errors_cents, 25)) - doubt_cents
+        events.append(Event(error_cents, note.first, note.stop, _meant(analysis, tuned)))
+    return conclude(analysis, issue, events, word, trust=_trust(analysis))
+
+
+def _meant(analysis: Analysis, tuned: TunedNote) -> float:
+    return tuned.target + (analysis.tuning.offset_cents / 100 if analysis.tuning else 0)
+
+
+def flat_notes(analysis: Analysis) -> Finding | None:
+    return _off_centre(analysis, "flat_notes", -1, "flat")
+
+
+def sharp_notes(analysis: Analysis) -> Finding | None:
+    return _off_centre(analysis, "sharp_notes", 1, "sharp")
+
+
+def long_notes(analysis: Analysis) -> list[Note]:
+    return [note for note in analysis.notes if note.core_s >= _LONG_CORE_S]
+
+
+def wander_cents(analysis: Analysis, note: Note) -> float:
+    """How far the centre line moves to and fro. A lean one way is a scoop or a sag instead."""
+    first, stop = max(note.core.start, note.first + EDGE), min(note.core.stop, note.stop - EDGE)
+    # Averaging over one vibrato cycle removes any swing that was too irregular to be found.
+    line = smooth(bridge(analysis.centre[note.core]), n_frames(0.17))
+    line = line[first - note.core.start : stop - note.core.start]
+    rise, fall = line - np.minimum.accumulate(line), np.maximum.accumulate(line) - line
+    return 100 * float(min(rise.max(), fall.max()))
+
+
+def unsteady_pitch(analysis: Analysis) -> Finding | None:
+    def word(t: Tally) -> str:
+        if t.fault:
+            return (
+                f"{t.of('long notes', 'wavers', 'waver')}: {t.where} wanders up and down by about "
+                f"{t.value:.0f} cents, not counting any vibrato."
+            )
+        return f"Your long notes hold steady. The one that moves most is {t.where}, by about {t.value:.0f} cents."
+
+    events = [Event.on(note, wander_cents(analysis, note)) for note in long_notes(analysis)]
+    return conclude(analysis, "unsteady_pitch", events, word)
+
+
+def _drift_cents(song: Sequence[TunedNote]) -> float:
+    """From the first quarter of a song's notes to the last."""
+    keys_cents = [tuned.offset_cents + tuned.error_cents for tuned in song]
+    return float(np.median(keys_cents[-len(song) // 4 :]) - np.median(keys_cents[: len(song) // 4]))
+
+
+def key_drift(analysis: Analysis) -> Finding | None:
+    if not analysis.tuning or not analysis.tuning.clear:
+        return None
+    songs = [
+        song
+        for song in analysis.tuning.songs
+        if len(song) >= _MIN_DRIFT_NOTES
+        and (song[-1].note.stop - song[0].note.first) * HOP_S >= _MIN_DRIFT_S
+    ]
+    if not songs:
+        return None
+    song = max(songs, key=lambda each: abs(_drift_cents(each)))
+    drift_cents = _drift_cents(song)
+    start = clock(analysis.frames.time_s(song[0].note.first))
+    way = "higher" if drift_cents > 0 else "lower"
+
+    def word(t: Tally) -> str:
+        opening = "The key drifts" if t.fault else "You hold the key well"
+        return f"{opening}: from {t.time} on, you sing about {t.value:.0f} cents {way} than at {start}."
+
+    late = song[-len(song) // 4].note
+    event = Event(abs(drift_cents), late.first, song[-1].note.stop, _meant(analysis, song[0]))
+    return conclude(analysis, "key_drift", [event], word)
+
+
+def missed_leaps(analysis: Analysis) -> Finding | None:
+    events, ways = [], {}
+    for before, after in pairwise(analysis.tuning.notes if analysis.tuning else ()):
+        leap = after.target - before.target
+        joined = (after.note.first - before.note.stop) * HOP_S < _LEAP_GAP_S
+        if joined and abs(leap) >= _LEAP_SEMITONES and after.note.core_s >= _JUDGED_CORE_S:
+            error_cents = 100 * (after.note.midi - before.note.midi - leap)
+            # Coming back to the key from an off note is no miss.
+            if abs(after.error_cents) >= abs(before.error_cents):
+                size_cents = abs(error_cents)
+            else:
+                size_cents = min(abs(error_cents), abs(after.error_cents))
+            events.append(
+                Event(size_cents, before.note.first, after.note.stop, _meant(analysis, after))
+            )
+            ways[size_cents] = "too wide" if error_cents * leap > 0 else "too narrow"
+
+    def word(t: Tally) -> str:
+        leap = f"the leap to {t.where}, about {t.value:.0f} cents {ways[t.value]}"
+        if t.fault:
+            return f"{t.of('leaps', 'lands', 'land')} off the note. The worst is {leap}."
+        return f"Missing leaps is not a habit of yours. The least exact is {leap}."
+
+    return conclude(analysis, "missed_leaps", events, word, trust=_trust(analysis))

@@ -1,0 +1,88 @@
+"""Ways into a note, and vibrato."""
+
+import numpy as np
+
+from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.listening.analysis import Analysis
+from coach.listening.arrays import HOP_S
+from coach.listening.notes import Note
+from coach.listening.vibrato import Vibrato
+
+# All heuristic.
+_UNDER_SEMITONES = 0.5
+_MIN_DEPTH_SEMITONES = 0.8
+_RIPPLE_SEMITONES = 0.12
+_LEGATO_MS = 270.0  # a quicker glide up from the last note is ordinary legato
+_MIN_NOTE_S, _MIN_CORE_S = 0.3, 0.1
+_MIN_CYCLES = 4
+_MIN_EXTENT_CENTS = 25.0  # narrower is heard as a straight tone
+
+
+def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, float]:
+    """How long the pitch climbs to reach the note, in ms, and from how many semitones under it."""
+    under = note.midi - analysis.centre[before.first if before else note.first : note.stop]
+    start = note.first - before.first if before else 0
+    arrived = start + int((under[start:] < _UNDER_SEMITONES).argmax())
+    # The climb can begin before the note does. It goes back to a trough, a plateau or a gap.
+    foot = arrived
+    while foot > 0 and under[foot - 1] > under[foot] - _RIPPLE_SEMITONES:
+        if foot <= start and under[foot - 1] - under[min(foot + 2, arrived)] < _RIPPLE_SEMITONES:
+            break
+        foot -= 1
+    length_ms, depth = 1000 * HOP_S * (arrived - foot), float(under[foot : arrived + 1].max())
+    from_last_note = (
+        before and before.held and abs(note.midi - depth - before.midi) < _UNDER_SEMITONES
+    )
+    if depth < _MIN_DEPTH_SEMITONES or (from_last_note and length_ms < _LEGATO_MS):
+        return 0.0, 0.0
+    return length_ms, depth
+
+
+def scooping(analysis: Analysis) -> Finding | None:
+    events, depths = [], {}
+    for phrase in analysis.phrases:
+        for before, note in zip((None, *phrase.notes), phrase.notes, strict=False):
+            if note.core_s >= _MIN_CORE_S and note.duration_s >= _MIN_NOTE_S:
+                length_ms, depth = _scoop(analysis, note, before)
+                events.append(Event.on(note, length_ms))
+                depths.setdefault(length_ms, depth)
+
+    def word(t: Tally) -> str:
+        slide = (
+            f"{t.where} starts about {round(100 * depths[t.value], -1):.0f} cents low and takes "
+            f"{t.value / 1000:.2f} seconds to arrive"
+        )
+        if t.fault:
+            return (
+                f"{t.of('held notes', 'is', 'are')} reached from below: {slide}. Keep the slides "
+                "you mean, and start the others on the note."
+            )
+        return f"Scooping is not a habit of yours. In the longest slide, {slide}."
+
+    return conclude(analysis, "scooping", events, word)
+
+
+def sustained_vibratos(analysis: Analysis) -> list[Vibrato]:
+    return [
+        vibrato
+        for vibrato in analysis.vibratos
+        if len(vibrato.turns) > 2 * _MIN_CYCLES and vibrato.extent_cents >= _MIN_EXTENT_CENTS
+    ]
+
+
+def vibrato_event(analysis: Analysis, vibrato: Vibrato, value: float) -> Event:
+    first, stop = int(vibrato.turns[0]), int(vibrato.turns[-1]) + 1
+    return Event(value, first, stop, float(np.median(analysis.centre[first:stop])))
+
+
+def uneven_vibrato(analysis: Analysis) -> Finding | None:
+    def word(t: Tally) -> str:
+        if t.fault:
+            return (
+                f"{t.of('vibratos', 'speeds up and slows down', 'speed up and slow down')}: on "
+                f"{t.where} the swings differ in length by about {t.value:.0f}%."
+            )
+        return f"Your vibrato is even. It varies most on {t.where}, where the swings differ in length by about {t.value:.0f}%."
+
+    events = [vibrato_event(analysis, v, 100 * v.unevenness) for v in sustained_vibratos(analysis)]
+    return conclude(analysis, "uneven_vibrato", events, word)

@@ -1,0 +1,1 @@
+"""What is in the sound: pitch, notes, phrases, tone and recording quality."""

@@ -1,0 +1,123 @@
+"""Everything measured in one take."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from coach.errors import NoSingingError
+from coach.listening import check, pitch
+from coach.listening.arrays import Floats, Mask, n_frames
+from coach.listening.breaths import Breath, find_breaths
+from coach.listening.check import Hazard
+from coach.listening.edges import edge_ms
+from coach.listening.frames import Frames, Progress, measure_frames
+from coach.listening.notes import Note, Phrase, find_notes, find_phrases
+from coach.listening.pulse import Pulse, find_pulse
+from coach.listening.scene import Source, hear_scene
+from coach.listening.stretches import Stretch, find_stretches, mask_of
+from coach.listening.tuning import Tuning, find_tuning
+from coach.listening.vibrato import Vibrato, find_vibrato
+from coach.notation import midi_to_hz
+from coach.take import Take
+
+_WORDS_LIKELY = 0.7  # heuristic
+_CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Pitch tracks are MIDI numbers, NaN wherever nobody is singing a pitch."""
+
+    start_s: float
+    end_s: float
+    frames: Frames
+    stretches: list[Stretch]
+    foreign: Mask  # other sounds, and the frames outside the take
+    words: Floats
+    midi: Floats
+    centre: Floats
+    vibratos: list[Vibrato]
+    phrases: list[Phrase]
+    breaths: list[Breath]
+    rise_ms: dict[int, float | None]  # by each phrase's first frame
+    decay_ms: dict[int, float | None]
+    tuning: Tuning | None
+    pulse: Pulse | None
+    hazards: dict[Hazard, Mask]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for phrase in self.phrases for note in phrase.notes]
+
+    @property
+    def sung_s(self) -> float:
+        return sum(phrase.duration_s for phrase in self.phrases)
+
+    def has_words(self, first: int, stop: int) -> bool:
+        """False for a vowel exercise or humming."""
+        return bool(self.words[first:stop].mean() > _WORDS_LIKELY)
+
+    def starts_freely(self, phrase: Phrase) -> bool:
+        """Whether the phrase's start is the singer's own, not a cut or another sound."""
+        return not self.foreign[max(phrase.first - _CLEARANCE, 0) : phrase.first].any()
+
+    def ends_freely(self, phrase: Phrase) -> bool:
+        return not self.foreign[phrase.stop : phrase.stop + _CLEARANCE].any()
+
+    def without(self, hazards: Collection[Hazard]) -> "Analysis":
+        """Only the phrases, and their breaths, that none of these hazards touches."""
+        masks = [mask for hazard, mask in self.hazards.items() if hazard in hazards]
+        if not masks:
+            return self
+        safe = ~np.any(masks, axis=0)
+        phrases = [phrase for phrase, ok in zip(self.phrases, safe, strict=True) if ok]
+        firsts = {phrase.first for phrase in phrases}
+        return replace(
+            self,
+            phrases=phrases,
+            breaths=[breath for breath in self.breaths if breath.phrase.first in firsts],
+            hazards={hazard: mask[safe] for hazard, mask in self.hazards.items()},
+        )
+
+
+def analyse(take: Take, progress: Progress | None = None) -> Analysis:
+    """Measure a take, or raise `NoSingingError` if it fails the recording check."""
+    check.require_sound(take)
+    frames = measure_frames(take, progress)
+    scene = hear_scene(frames)
+    stretches = find_stretches(frames, scene)
+    check.require_singing(take, frames, stretches)
+
+    singing = mask_of([s for s in stretches if s.source == Source.SINGING], len(frames))
+    other = mask_of([s for s in stretches if s.source != Source.SINGING], len(frames))
+    # Between two sung notes the tracker may latch on to the backing.
+    other |= singing & (scene.source[:, Source.INSTRUMENT] > 0.5) & (scene.backing > 0.5)
+    midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
+    centre, vibratos = find_vibrato(midi)
+    notes = find_notes(centre, frames.level_db)
+    if not notes:
+        raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")
+    phrases = find_phrases(notes)
+
+    def edge(frame: int, note: Note, *, start: bool) -> float | None:
+        return edge_ms(take, frames.time_s(frame), midi_to_hz(note.midi), start=start)
+
+    return Analysis(
+        start_s=take.start_s,
+        end_s=take.end_s,
+        frames=frames,
+        stretches=stretches,
+        foreign=other | (frames.times_s < take.start_s) | (frames.times_s > take.end_s),
+        words=scene.words,
+        midi=midi,
+        centre=centre,
+        vibratos=vibratos,
+        phrases=phrases,
+        breaths=find_breaths(frames, phrases, other),
+        rise_ms={p.first: edge(p.first, p.notes[0], start=True) for p in phrases},
+        decay_ms={p.first: edge(p.stop, p.notes[-1], start=False) for p in phrases},
+        tuning=find_tuning(notes),
+        pulse=find_pulse(phrases),
+        hazards=check.find_hazards(take, frames, scene, phrases),
+    )

@@ -1,0 +1,60 @@
+"""What any review should say about the recording itself."""
+
+from coach.listening.analysis import Analysis
+from coach.listening.check import Hazard
+from coach.listening.scene import Source
+from coach.notation import clock
+from coach.schema import Excluded
+
+_MIN_EXCLUDED_S = 0.8  # heuristic: a cough or a loud breath needs no mention
+
+_LEVEL_CLAIMS = "Tone, consonants, breaths and loudness were not judged"
+_HAZARDS = {
+    Hazard.CLIPPING: (
+        "The recording clips (it is overloaded) {where}. " + _LEVEL_CLAIMS + " there. "
+        "Lower the input level, or step back from the microphone."
+    ),
+    Hazard.BACKING: (
+        "An accompaniment plays behind the voice {where}. " + _LEVEL_CLAIMS + " there, and "
+        "pitch is less certain. For a full review, play the backing through headphones."
+    ),
+    Hazard.CROWD: (
+        "There is crowd or background noise behind the voice {where}. " + _LEVEL_CLAIMS + " there. "
+        "For a full review, record somewhere quieter or closer to the microphone."
+    ),
+    Hazard.NO_TREBLE: (
+        "The recording has almost no treble, as on a phone line, so consonants were not judged."
+    ),
+}
+_HEARD = {"speech": "talk", "instrument": "instruments", "noise": "noise"}
+
+
+def excluded(analysis: Analysis) -> list[Excluded]:
+    """The stretches that were not coached."""
+    return [
+        Excluded.model_validate(
+            {
+                "start_s": round(max(analysis.frames.time_s(stretch.first), analysis.start_s), 3),
+                "end_s": round(min(analysis.frames.time_s(stretch.stop), analysis.end_s), 3),
+                "heard": stretch.source.name.lower(),
+            }
+        )
+        for stretch in analysis.stretches
+        if stretch.source != Source.SINGING and stretch.duration_s >= _MIN_EXCLUDED_S
+    ]
+
+
+def recording_warnings(analysis: Analysis) -> list[str]:
+    warnings = []
+    for hazard, touched in analysis.hazards.items():
+        first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
+        some = f"in {touched.sum()} of {len(touched)} phrases, first at {clock(first_s)}"
+        warnings.append(_HAZARDS[hazard].format(where="throughout" if touched.all() else some))
+    if left_out := excluded(analysis):
+        kinds = " and ".join(dict.fromkeys(_HEARD[stretch.heard] for stretch in left_out))
+        total_s = sum(stretch.end_s - stretch.start_s for stretch in left_out)
+        warnings.append(
+            f"Only the singing was coached. About {total_s:.0f} s of {kinds} was left out, first "
+            f"at {clock(left_out[0].start_s)}."
+        )
+    return warnings

@@ -1,0 +1,132 @@
+"""The recording check: is there singing to coach, and what would make a claim about it unsafe?"""
+
+from enum import Enum
+
+import numpy as np
+
+from coach.errors import NoSingingError
+from coach.listening.arrays import HOP_S, Mask, mean_db
+from coach.listening.frames import TAKE_HOP, Frames
+from coach.listening.notes import Phrase
+from coach.listening.scene import Scene, Source
+from coach.listening.stretches import Stretch
+from coach.take import RATE_HZ, Samples, Take, peak
+
+MIN_SOUND_S = 2.0
+
+# All heuristic.
+_SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
+_FAINT_PEAK = 5e-3  # noise this faint is what a person calls silence
+_MIN_PITCHED_S = 0.5
+_MIN_SUNG_SHARE = 0.02  # less than this of a long talk is a few drawn-out words
+_SURE_SUNG_S = 6.0
+_PILE_UP = 2.4  # how much more often samples lie at a ceiling than just under it
+_LOWEST_CEILING = 0.4  # of the peak: a codec overshoots a flat top
+_MIN_CLIPPED_SAMPLES = 60
+_FULL_SCALE = 0.99
+_CLIPPED_SHARE = 0.03  # of a phrase's frames
+_TAKE_LIKELY, _PHRASE_LIKELY = 0.5, 0.85
+_NARROW_DB = -62.0  # treble above 4.5 kHz, against the singing
+_MAX_HAZARD_SHARE = 0.6  # beyond this the few clean-looking phrases are not trusted either
+
+_CAUSES = {
+    Source.SPEECH: "This sounds like speech, not singing. Sing a phrase with some held notes.",
+    Source.INSTRUMENT: (
+        "This sounds like an instrument, with no voice in front of it. If you are singing, turn "
+        "the backing down or move closer to the microphone."
+    ),
+    Source.NOISE: (
+        "This sounds like noise, with no singing in front of it. Record somewhere quieter, closer "
+        "to the microphone."
+    ),
+}
+_SILENT = "The recording is silent. Check that the right microphone is on, and record again."
+
+
+class Hazard(Enum):
+    """Something in the recording that would be mistaken for the singer."""
+
+    CLIPPING = "clipping"
+    BACKING = "backing"
+    CROWD = "crowd"
+    NO_TREBLE = "no_treble"
+
+
+def require_sound(take: Take) -> None:
+    if not len(take.samples) or np.ptp(take.samples) < 2 * _SILENT_PEAK:
+        raise NoSingingError(_SILENT)
+
+
+def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> None:
+    """Raise `NoSingingError`, naming the cause, unless there is enough to coach."""
+    seconds = {kind: sum(s.duration_s for s in stretches if s.source == kind) for kind in Source}
+    sound_s, sung_s = sum(seconds.values()), seconds[Source.SINGING]
+    if sound_s < MIN_SOUND_S:
+        raise NoSingingError(
+            f"There is too little sound to coach: {np.floor(sound_s * 10) / 10:.1f} seconds, under "
+            f"the {MIN_SOUND_S:g} seconds needed. Sing a whole phrase; 10 seconds or more is best."
+        )
+    pitched_s = HOP_S * sum(
+        frames.voiced[s.first : s.stop].sum() for s in stretches if s.source == Source.SINGING
+    )
+    needed_s = min(max(MIN_SOUND_S, _MIN_SUNG_SHARE * sound_s), _SURE_SUNG_S, sound_s / 2)
+    if sung_s >= needed_s and pitched_s >= _MIN_PITCHED_S:
+        return
+    cause = max(_CAUSES, key=lambda kind: (seconds[kind], kind))
+    faint = cause == Source.NOISE and peak(take.samples) < _FAINT_PEAK
+    raise NoSingingError(_SILENT if faint else _CAUSES[cause])
+
+
+def find_hazards(
+    take: Take, frames: Frames, scene: Scene, phrases: list[Phrase]
+) -> dict[Hazard, Mask]:
+    """For each hazard in the take, which phrases it touches."""
+    spans = [slice(phrase.first, phrase.stop) for phrase in phrases]
+    lengths = [span.stop - span.start for span in spans]
+    clipped = _clipped_frames(take, frames)
+    touched = {Hazard.CLIPPING: np.array([clipped[s].mean() > _CLIPPED_SHARE for s in spans])}
+    for hazard, likely in ((Hazard.BACKING, scene.backing), (Hazard.CROWD, scene.crowd)):
+        chances = np.array([likely[span].mean() for span in spans])
+        throughout = np.average(chances, weights=lengths) > _TAKE_LIKELY
+        touched[hazard] = (chances > _PHRASE_LIKELY) | throughout
+    treble_db = mean_db(frames.level_between_db(4900, 8000)) - mean_db(frames.level_db)
+    touched[Hazard.NO_TREBLE] = np.full(len(phrases), treble_db < _NARROW_DB)
+    return {
+        hazard: mask | (np.average(mask, weights=lengths) > _MAX_HAZARD_SHARE)
+        for hazard, mask in touched.items()
+        if mask.any()
+    }
+
+
+def _clipped_frames(take: Take, frames: Frames) -> Mask:
+    clipped = np.zeros(len(frames), bool)
+    blocks = take.samples[: len(take.samples) // TAKE_HOP * TAKE_HOP].reshape(-1, TAKE_HOP)
+    lead = round((take.start_s - frames.origin_s) * RATE_HZ / TAKE_HOP)
+    for sign, tops in ((1, blocks.max(axis=1)), (-1, -blocks.min(axis=1))):
+        loud = np.flatnonzero(tops > _LOWEST_CEILING * tops.max())
+        some = loud[:: 1 + len(loud) // 4000]
+        ceiling = _ceiling(sign * blocks[some].ravel()) if len(loud) else None
+        if ceiling is not None:
+            clipped[np.clip(np.flatnonzero(tops >= ceiling) + lead, 0, len(frames) - 1)] = True
+    return clipped
+
+
+def _ceiling(samples: Samples) -> float | None:
+    """The level at which samples pile up, which outlives a change of volume, rate or codec."""
+    at_full_scale = (samples > _FULL_SCALE).sum()
+    nearly = ((samples > 0.9 * _FULL_SCALE) & (samples <= _FULL_SCALE)).sum()
+    # A float file may go far over full scale unharmed.
+    if (
+        at_full_scale >= max(_MIN_CLIPPED_SAMPLES, nearly / 2)
+        and np.median(samples[samples > _FULL_SCALE]) < 1.05
+    ):
+        return _FULL_SCALE
+    counts, edges = np.histogram(samples, 30, (_LOWEST_CEILING * samples.max(), samples.max()))
+    for index in range(len(counts) - 1, 7, -1):
+        under = counts[index - 8 : index - 2].mean()
+        # Clipped samples stay near their ceiling; a steady note has louder ones well above it.
+        if counts[index + 8 :].sum() > counts[index] / 2:
+            break
+        if counts[index] >= max(_MIN_CLIPPED_SAMPLES, _PILE_UP * under):
+            return float(edges[index - 1])
+    return None

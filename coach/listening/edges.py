@@ -1,0 +1,38 @@
+"""How quickly a phrase's sound arrives and leaves, at a finer grain than the frames."""
+
+import numpy as np
+
+from coach.listening.arrays import Floats, to_db
+from coach.take import RATE_HZ, Take
+
+# All heuristic.
+_STEP_S = 0.002
+_INSIDE_S, _OUTSIDE_S = 0.2, 0.25
+_NEAR_DB, _GONE_DB = 6.0, 26.0  # under the note's level
+_MIN_WINDOW_S = 0.008
+
+
+def edge_ms(take: Take, at_s: float, f0_hz: float, *, start: bool) -> float | None:
+    """The time between near silence and near full level, or None if it never gets that quiet."""
+    from_s = at_s - (_OUTSIDE_S if start else _INSIDE_S) - take.start_s
+    first = round(from_s * RATE_HZ)
+    samples = take.samples[
+        max(first, 0) : max(first + round((_INSIDE_S + _OUTSIDE_S) * RATE_HZ), 0)
+    ]
+    level_db = _envelope_db(samples if start else samples[::-1], f0_hz)
+    if not len(level_db):
+        return None
+    full_db = float(np.percentile(level_db[-round(_INSIDE_S / _STEP_S) :], 80))
+    near = int((level_db >= full_db - _NEAR_DB).argmax())
+    quiet = np.flatnonzero(level_db[:near] <= full_db - _GONE_DB)
+    return 1000 * _STEP_S * float(near - quiet[-1]) if len(quiet) else None
+
+
+def _envelope_db(samples: Floats, f0_hz: float) -> Floats:
+    # Whole periods, so that a low voice's pulses do not show as dips.
+    width = round(np.ceil(_MIN_WINDOW_S * f0_hz) / f0_hz * RATE_HZ)
+    if len(samples) <= width:
+        return np.zeros(0)
+    energy = np.cumsum(np.square(samples - samples.mean(), dtype=np.float64))
+    power = (energy[width:] - energy[:-width])[:: round(_STEP_S * RATE_HZ)]
+    return to_db(power / (power.max() + 1e-30))

@@ -1,0 +1,125 @@
+"""One pass over the samples, in chunks, that yields every per-frame track."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import soxr
+
+from coach.listening import harmonics, pitch, spectra
+from coach.listening.arrays import HOP_S, Floats, Mask, n_frames, to_db
+from coach.take import RATE_HZ, Samples, Take, peak
+
+Progress = Callable[[float], None]
+
+TAKE_HOP = round(HOP_S * RATE_HZ)
+_CHUNK, _OVERLAP = 512, 16  # frames; the pitch model looks 11 to each side
+_MARGIN = n_frames(0.5)  # kept round the sound, so that a first breath or a last fade is whole
+_SOUND_RANGE_DB = 45.0  # heuristic: quieter than this under the loud parts is silence
+_WORKING_RMS = 0.1
+_MAX_THREADS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """Tracks at `HOP_S`, from the first sound to the last. 0 dB is the take's loud level."""
+
+    origin_s: float
+    f0_hz: Floats
+    confidence: Floats
+    level_db: Floats
+    band_db: Floats
+    harmonic_db: Floats
+    texture: Floats
+
+    def __len__(self) -> int:
+        return len(self.f0_hz)
+
+    @cached_property
+    def times_s(self) -> Floats:
+        return self.origin_s + np.arange(len(self)) * HOP_S
+
+    @cached_property
+    def voiced(self) -> Mask:
+        return (self.confidence >= pitch.VOICED_CONFIDENCE) & self.sounding
+
+    @property
+    def sounding(self) -> Mask:
+        return self.level_db > -_SOUND_RANGE_DB
+
+    def time_s(self, frame: float) -> float:
+        """On the file's own clock."""
+        return self.origin_s + frame * HOP_S
+
+    def level_between_db(self, low_hz: float, high_hz: float) -> Floats:
+        inside = (low_hz <= spectra.BAND_CENTRES_HZ) & (high_hz > spectra.BAND_CENTRES_HZ)
+        return to_db((10 ** (self.band_db[:, inside] / 10)).sum(axis=1))
+
+
+def measure_frames(take: Take, progress: Progress | None = None) -> Frames:
+    """The result does not depend on the take's level or on the silence before it."""
+    first, count, gain = _find_sound(take.samples)
+    work = partial(_measure_chunk, take.samples, first, count, gain)
+    starts = range(0, count, _CHUNK)
+    chunks = []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+        for chunk in pool.map(work, starts):
+            chunks.append(chunk)
+            if progress:
+                progress(len(chunks) / len(starts))
+    tracks = (np.concatenate(pieces) for pieces in zip(*chunks, strict=True))
+    return Frames(take.start_s + first / RATE_HZ, *tracks)
+
+
+def _find_sound(samples: Samples) -> tuple[int, int, float]:
+    """The first frame's sample, the number of frames, and the gain to the working level."""
+    # The frame grid hangs on the first loud sample, so it moves with the sound.
+    loud = 0.3 * peak(samples)
+    anchor = int(((samples >= loud) | (samples <= -loud)).argmax()) if len(samples) else 0
+    phase = anchor % TAKE_HOP
+    blocks = samples[phase : phase + (len(samples) - phase) // TAKE_HOP * TAKE_HOP]
+    blocks = blocks.reshape(-1, TAKE_HOP)
+    power = np.einsum("ij,ij->i", blocks, blocks) / TAKE_HOP - blocks.mean(axis=1) ** 2
+    if not (power > 0).any():
+        return 0, 1, 1.0
+    # The level under which nine tenths of the amplitude lies: deaf to silence and to one click.
+    amplitude = np.sort(np.sqrt(power[power > 0], dtype=np.float64))
+    loud_rms = float(amplitude[np.searchsorted(np.cumsum(amplitude), 0.9 * amplitude.sum())])
+    heard = np.flatnonzero(power > loud_rms**2 * 10 ** (-_SOUND_RANGE_DB / 10))
+    count = int(heard[-1] - heard[0]) + 2 * _MARGIN
+    return phase + (int(heard[0]) - _MARGIN) * TAKE_HOP, count, _WORKING_RMS / loud_rms
+
+
+def _measure_chunk(
+    samples: Samples, first: int, count: int, gain: float, start: int
+) -> list[Floats]:
+    size = min(_CHUNK, count - start) + 2 * _OVERLAP
+    begin = first + (start - _OVERLAP) * TAKE_HOP
+    wide = np.zeros(size * TAKE_HOP, np.float32)
+    inside = samples[max(begin, 0) : max(begin + len(wide), 0)]
+    if len(inside):
+        wide[max(-begin, 0) : max(-begin, 0) + len(inside)] = (inside - inside.mean()) * gain
+    narrow = soxr.resample(wide, RATE_HZ, spectra.ANALYSIS_HZ)
+
+    rough_hz, confidence = pitch.track(narrow)
+    short, long = spectra.stft(narrow, spectra.SHORT), spectra.stft(narrow, spectra.LONG)
+    f0_hz = np.where(
+        rough_hz >= pitch.SHORT_WINDOW_FROM_HZ,
+        pitch.refine(rough_hz, *short),
+        pitch.refine(rough_hz, *long),
+    )
+    # A sine's Hann spectrum sums to three quarters of its mean square.
+    bands = spectra.band_power(spectra.power(short[0])) / (0.75 * _WORKING_RMS**2)
+    glide = np.gradient(np.log(f0_hz))
+    tracks = [
+        f0_hz,
+        confidence,
+        to_db(bands.sum(axis=1)),
+        to_db(bands),
+        harmonics.measure(wide, np.arange(size) * HOP_S, f0_hz, glide),
+        spectra.texture(spectra.power(long[0]), f0_hz),
+    ]
+    return [track[_OVERLAP:-_OVERLAP].astype(np.float32) for track in tracks]

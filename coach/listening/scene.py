@@ -1,0 +1,88 @@
+"""What dominates each moment: singing, speech, an instrument or noise.
+
+A small convolutional network reads the frame tracks. `fitting/scene.py` rebuilds its weights, and
+`weights/README.md` is its model card.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from coach.listening.arrays import Floats
+from coach.listening.frames import Frames
+from coach.listening.pitch import to_midi
+
+
+class Source(IntEnum):
+    SINGING = 0
+    SPEECH = 1
+    INSTRUMENT = 2
+    NOISE = 3
+
+
+# The network's further outputs, after one for each source.
+BACKING, CROWD, WORDS = 4, 5, 6
+N_OUTPUTS = 7
+STRIDE = 2  # frames for each step of the network
+DILATIONS = (1, 2, 4, 8, 16, 32, 1)
+WEIGHTS_FILE = "scene.npz"
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Probabilities for each frame."""
+
+    source: Floats  # one column for each `Source`
+    backing: Floats  # instruments behind the voice
+    crowd: Floats  # chatter or noise behind the voice
+    words: Floats  # lyrics rather than one vowel
+
+
+def features(frames: Frames) -> Floats:
+    """The network's input: one row for every `STRIDE` frames."""
+    voiced = frames.voiced
+    midi = to_midi(frames.f0_hz)
+    step_cents = 100 * np.diff(midi, prepend=midi[0]) * (voiced & np.roll(voiced, 1))
+    level_db = np.maximum(frames.level_db, -50.0)
+    columns = [
+        frames.confidence * frames.sounding,
+        voiced * (midi - 60) / 12,
+        np.tanh(step_cents / 10),
+        np.tanh(step_cents / 60),
+        np.log1p(np.minimum(np.abs(step_cents), 300)) / 3,
+        level_db / 20 + 1,
+        np.tanh(np.diff(level_db, prepend=level_db[0]) / 4),
+        (np.maximum(frames.band_db - frames.level_db[:, None], -50) / 20 + 1)
+        * frames.sounding[:, None],
+        (np.maximum(frames.harmonic_db, -45) / 20 + 1) * voiced[:, None],
+        frames.texture * frames.sounding[:, None],
+    ]
+    rows = np.column_stack(columns).astype(np.float32)
+    rows = np.pad(rows, ((0, -len(rows) % STRIDE), (0, 0)), "edge")
+    return rows.reshape(len(rows) // STRIDE, -1)
+
+
+@cache
+def _weights() -> dict[str, Floats]:
+    with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file, np.load(file) as saved:
+        return {name: saved[name].astype(np.float32) for name in saved.files}
+
+
+def hear_scene(frames: Frames) -> Scene:
+    weights = _weights()
+    hidden = np.maximum(features(frames) @ weights["in.weight"] + weights["in.bias"], 0)
+    for layer, dilation in enumerate(DILATIONS):
+        padded = np.pad(hidden, ((dilation, dilation), (0, 0)))
+        mixed = weights[f"{layer}.bias"] + sum(
+            padded[tap * dilation : tap * dilation + len(hidden)] @ kernel
+            for tap, kernel in enumerate(weights[f"{layer}.weight"])
+        )
+        hidden = hidden + np.maximum(mixed, 0)
+    logits = np.clip(hidden @ weights["out.weight"] + weights["out.bias"], -30, 30)
+    odds = np.exp(np.repeat(logits, STRIDE, axis=0)[: len(frames)])
+    source = odds[:, : len(Source)] / odds[:, : len(Source)].sum(axis=1, keepdims=True)
+    chance = odds / (1 + odds)
+    return Scene(source, chance[:, BACKING], chance[:, CROWD], chance[:, WORDS])

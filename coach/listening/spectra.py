@@ -1,0 +1,96 @@
+"""Short-time spectra, and what is read from them frame by frame."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from coach.listening.arrays import HOP_S, Floats, to_db
+from coach.take import Samples
+
+ANALYSIS_HZ = 16_000
+HOP = round(HOP_S * ANALYSIS_HZ)
+SHORT, LONG = 512, 1024  # window sizes: 32 ms follows consonants, 64 ms resolves a bass's harmonics
+N_BANDS = 20
+_LOWEST_HZ, _HIGHEST_HZ = 60.0, 7600.0
+_STILLNESS_LAG = 5  # frames; the two long windows then share no samples
+_TEXTURE_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0))
+
+Spectrum = NDArray[np.complex64]
+
+
+def _mel(hz: Floats) -> Floats:
+    return np.log1p(hz / 700.0)
+
+
+_BAND_EDGES_HZ = 700.0 * np.expm1(
+    np.linspace(*_mel(np.array([_LOWEST_HZ, _HIGHEST_HZ])), N_BANDS + 2)
+)
+BAND_CENTRES_HZ = _BAND_EDGES_HZ[1:-1]
+
+
+def bin_hz(size: int) -> Floats:
+    return np.fft.rfftfreq(size, 1 / ANALYSIS_HZ).astype(np.float32)
+
+
+def stft(samples: Samples, size: int) -> tuple[Spectrum, Spectrum]:
+    """Hann spectra centred on each hop, and those under the window's derivative.
+
+    Both come from one transform: either window is a three-bin kernel on the plain spectrum.
+    """
+    framed = sliding_window_view(np.pad(samples, size // 2), size)[: len(samples) : HOP]
+    plain = np.fft.rfft(framed).astype(np.complex64, copy=False) * np.float32(2 / size)
+    plain[:, 0] = 0  # an offset is not sound
+    padded = np.pad(plain, ((0, 0), (1, 1)))
+    below, above = padded[:, :-2], padded[:, 2:]
+    return 0.5 * plain - 0.25 * (below + above), (below - above) * np.complex64(-0.25j)
+
+
+def power(spectrum: Spectrum) -> Floats:
+    return spectrum.real**2 + spectrum.imag**2
+
+
+@cache
+def _band_weights() -> Floats:
+    rows = [
+        np.interp(bin_hz(SHORT), _BAND_EDGES_HZ[band : band + 3], [0.0, 1.0, 0.0])
+        for band in range(N_BANDS)
+    ]
+    return np.array(rows, np.float32).T
+
+
+def band_power(short_power: Floats) -> Floats:
+    """Power in `N_BANDS` overlapping mel bands."""
+    # einsum stays on this thread; BLAS threads would fight the other chunks for cores.
+    return np.asarray(np.einsum("fb,bk->fk", short_power, _band_weights()))
+
+
+def texture(long_power: Floats, f0_hz: Floats) -> Floats:
+    """Cues that tell a voice from instruments and noise, one row a frame.
+
+    For a low and a high band: how peaky the spectrum is, how still its peaks stay, how still
+    they stay away from the tracked harmonics, and the level there. Last, the level below the pitch.
+    """
+    hz = bin_hz(LONG)
+    hz = hz[hz < _TEXTURE_BANDS_HZ[-1][1]]
+    spectrum = long_power[:, : len(hz)]
+    total = spectrum.sum(axis=1) + 1e-9
+    level = np.log(spectrum + 1e-6 * total[:, None] + 1e-10)
+    sums = np.cumsum(np.pad(level, ((0, 0), (8, 7)), "edge"), axis=1)
+    fine = level - (sums[:, 15:] - sums[:, :-15]) / 15
+    product = fine * np.roll(fine, _STILLNESS_LAG, axis=0)
+    pitch_hz = f0_hz[:, None].astype(np.float32)
+    between = np.abs(hz - np.maximum(np.rint(hz / pitch_hz), 1) * pitch_hz) > 0.25 * pitch_hz
+    columns = []
+    for low_hz, high_hz in _TEXTURE_BANDS_HZ:
+        band = slice(*np.searchsorted(hz, [low_hz, high_hz]))
+        columns += [
+            fine[:, band].std(axis=1),
+            product[:, band].mean(axis=1),
+            (product[:, band] * between[:, band]).mean(axis=1),
+            to_db((spectrum[:, band] * between[:, band]).sum(axis=1) / total + 1e-5) / 20,
+        ]
+    under = (hz > 40) & (hz < 0.7 * pitch_hz)
+    columns.append(to_db((spectrum * under).sum(axis=1) / total + 1e-5) / 20)
+    return np.stack(columns, axis=1)

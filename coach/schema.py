@@ -1,0 +1,102 @@
+"""The review format. `docs/review-format.md` describes each field."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from coach.taxonomy import HEADINGS, Category
+
+N_SLOTS = 5
+
+Severity = Literal["major", "minor", "polish"]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Region(_Record):
+    """A stretch of time on the file's own clock."""
+
+    start_s: float = Field(ge=0)
+    end_s: float
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.end_s <= self.start_s:
+            raise ValueError("a region must end after it starts")
+        return self
+
+
+class Excluded(Region):
+    """A stretch that was not coached, and what was heard there."""
+
+    heard: Literal["speech", "instrument", "noise"]
+
+
+class Evidence(_Record):
+    name: str
+    value: float
+    unit: str
+
+
+class TakeInfo(_Record):
+    """`duration_s` is the whole file's; `span` is set when only part of it was reviewed."""
+
+    name: str
+    duration_s: float
+    span: Region | None = None
+
+
+class Diagnosis(_Record):
+    id: str
+    category: Category
+    issue: str | None
+    severity: Severity
+    text: str
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    evidence: list[Evidence] = []
+    regions: list[Region] = []
+
+
+def heading(diagnosis: Diagnosis) -> str:
+    """A few words to stand over a diagnosis. A polish item is never titled as a fault."""
+    if diagnosis.issue not in HEADINGS:
+        return diagnosis.category.title()
+    return HEADINGS[diagnosis.issue][diagnosis.severity == "polish"]
+
+
+class Correction(_Record):
+    id: str
+    diagnosis_id: str
+    text: str
+
+
+class Strength(_Record):
+    category: Category
+    text: str
+    evidence: list[Evidence] = []
+    regions: list[Region] = []
+
+
+class Review(_Record):
+    """One coach's verdict on one take."""
+
+    format: Literal[1] = 1
+    model: str
+    take: TakeInfo
+    diagnoses: list[Diagnosis] = Field(max_length=N_SLOTS)
+    corrections: list[Correction] = Field(max_length=N_SLOTS)
+    strengths: list[Strength]
+    top3: list[Category] = Field(max_length=3)
+    score: float | None = Field(ge=0, le=5)
+    warnings: list[str] = []
+    excluded: list[Excluded] = []
+
+    @model_validator(mode="after")
+    def _corrections_are_linked(self) -> Self:
+        ids = {diagnosis.id for diagnosis in self.diagnoses}
+        for correction in self.corrections:
+            if correction.diagnosis_id not in ids:
+                raise ValueError(f"correction {correction.id} names no diagnosis of this review")
+        return self

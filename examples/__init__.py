@@ -1,0 +1,1 @@
+"""The example takes on offer, and short scripts that use the library."""

@@ -1,0 +1,137 @@
+"""A synthetic singer whose every fault is known: harmonics through vowel formants, plus noise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from coach.listening.arrays import Floats, smooth
+from coach.take import RATE_HZ, Samples
+
+_CONTROL_HZ = 1000
+_TOP_HZ = 7000.0
+_CONSONANT_S = 0.07
+_FORMANTS_HZ = {
+    "a": (730, 1150, 2600, 3400),
+    "e": (500, 1800, 2550, 3400),
+    "i": (330, 2150, 2850, 3500),
+    "o": (480, 850, 2600, 3300),
+    "u": (360, 800, 2400, 3300),
+}
+_BANDWIDTHS_HZ = (110, 130, 180, 250)
+
+
+@dataclass(frozen=True)
+class Sung:
+    """One note and the rest after it. The defaults are a clean, straight "ah"."""
+
+    midi: float
+    duration_s: float
+    rest_s: float = 0.0
+    vowel: str = "a"
+    level_db: float = 0.0
+    consonant_db: float | None = None  # a hiss that opens the note
+    breath_db: float | None = None  # an in-breath in the rest
+    noise_db: float = -45.0  # air in the tone
+    tilt_db: float = 0.0  # per octave, beyond a plain voice
+    attack_s: float = 0.07
+    release_s: float = 0.12
+    scoop_cents: float = 0.0
+    sag_cents: float = 0.0
+    fade_db: float = 0.0
+    wobble_cents: float = 0.0
+    vibrato_cents: float = 0.0  # either side of the centre
+    vibrato_hz: float = 5.7
+    vibrato_unevenness: float = 0.0  # spread of the rate, as a share of it
+
+
+def sing(notes: Sequence[Sung], *, seed: int = 0, lead_s: float = 0.3) -> Samples:
+    """Render notes at `RATE_HZ`. Notes with no rest between them are sung legato."""
+    rng = np.random.default_rng(seed)
+    pieces: list[Floats] = [np.zeros(round(lead_s * RATE_HZ))]
+    line: list[Sung] = []
+    for index, note in enumerate(notes):
+        line.append(note)
+        if note.rest_s > 0 or index == len(notes) - 1:
+            pieces += [_sing_line(line, rng), _rest(note, rng)]
+            line = []
+    sound = np.concatenate([*pieces, np.zeros(round(0.3 * RATE_HZ))])
+    return (0.6 * sound / np.abs(sound).max()).astype(np.float32)
+
+
+def _wander(count: int, rate_hz: float, rng: np.random.Generator) -> Floats:
+    """A smooth random curve of unit spread."""
+    width = round(_CONTROL_HZ / rate_hz)
+    curve = smooth(smooth(rng.standard_normal(count + 4 * width), width), width)
+    return np.asarray((curve / curve.std())[2 * width : -2 * width])
+
+
+def _pitch_gesture(note: Sung, time_s: Floats, rng: np.random.Generator) -> Floats:
+    """Cents away from the note."""
+    count = len(time_s)
+    rate_hz = note.vibrato_hz * np.exp(note.vibrato_unevenness * _wander(count, 5, rng))
+    vibrato = np.sin(2 * np.pi * np.cumsum(rate_hz) / _CONTROL_HZ) * np.clip(time_s / 0.25, 0, 1)
+    wobble = np.sin(2 * np.pi * 1.7 * time_s + 0.6 * _wander(count, 3, rng))
+    vowel_s = time_s - (0 if note.consonant_db is None else _CONSONANT_S)
+    return np.asarray(
+        note.vibrato_cents * vibrato
+        + note.wobble_cents * wobble
+        - note.scoop_cents * np.clip(1 - vowel_s / 0.3, 0, 1)
+        - note.sag_cents * np.clip((time_s / note.duration_s - 0.5) / 0.35, 0, 1)
+        + 2.5 * _wander(count, 25, rng)
+        + 2.0 * _wander(count, 5, rng)
+    )
+
+
+def _controls(note: Sung, rng: np.random.Generator) -> Floats:
+    """Rows: pitch, gesture, voice level, hiss level, air level, tilt, then the formants."""
+    time_s = np.arange(round(note.duration_s * _CONTROL_HZ)) / _CONTROL_HZ
+    level_db = note.level_db - note.fade_db * np.clip((time_s / note.duration_s - 0.15) / 0.5, 0, 1)
+    level = 10 ** ((level_db + 0.3 * _wander(len(time_s), 10, rng)) / 20)
+    hiss = np.zeros_like(level)
+    if note.consonant_db is not None:
+        hiss[time_s < _CONSONANT_S] = level[0] * 10 ** (note.consonant_db / 20)
+        level[time_s < _CONSONANT_S] *= 0.02
+    rows = [note.midi, _pitch_gesture(note, time_s, rng), level, hiss, 10 ** (note.noise_db / 20)]
+    return np.array(np.broadcast_arrays(*rows, note.tilt_db, *_FORMANTS_HZ[note.vowel]), float)
+
+
+def _hiss(count: int, low_hz: float, high_hz: float, rng: np.random.Generator) -> Floats:
+    hz = np.fft.rfftfreq(count, 1 / RATE_HZ) + 1.0
+    shape = 1 / np.sqrt((1 + (low_hz / hz) ** 6) * (1 + (hz / high_hz) ** 6))
+    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(count)) * shape, count)
+    return np.asarray(noise / noise.std())
+
+
+def _sing_line(line: Sequence[Sung], rng: np.random.Generator) -> Floats:
+    midi, cents, level, hiss, air, tilt_db, *formants = np.hstack([_controls(n, rng) for n in line])
+    f0_hz = 440 * 2 ** ((smooth(smooth(midi, 45), 30) + smooth(cents, 9) / 100 - 69) / 12)
+    control_s = np.arange(len(midi)) / _CONTROL_HZ
+    time_s = np.arange(len(midi) * RATE_HZ // _CONTROL_HZ) / RATE_HZ
+
+    def held(track: Floats) -> Floats:
+        return np.interp(time_s, control_s, track)
+
+    numbers = np.arange(1, int(_TOP_HZ / f0_hz.min()) + 1)[:, None]
+    hz = numbers * f0_hz
+    gains = 10 ** ((smooth(tilt_db, 50) - 5.0) * np.log2(numbers) / 20) * (hz < _TOP_HZ)
+    for formant_hz, bandwidth_hz in zip(formants, _BANDWIDTHS_HZ, strict=True):
+        centre_hz = smooth(formant_hz, 60)
+        gains = gains * centre_hz**2 / np.hypot(centre_hz**2 - hz**2, bandwidth_hz * hz)
+    gains /= np.sqrt((gains**2).sum(axis=0) / 2)
+    phase = 2 * np.pi * np.cumsum(held(f0_hz)) / RATE_HZ
+    voice = sum(held(gain) * np.sin(k * phase) for k, gain in enumerate(gains, 1))
+    voice += held(air) * _hiss(len(time_s), 900, 5000, rng)
+
+    attack = np.clip(control_s / line[0].attack_s, 0, 1)
+    release = np.clip(control_s[::-1] / line[-1].release_s, 0, 1)
+    voice *= held(smooth(level, 21) * (attack * release) ** 2)
+    return np.asarray(voice + held(smooth(hiss, 21)) * _hiss(len(time_s), 3500, 9000, rng))
+
+
+def _rest(note: Sung, rng: np.random.Generator) -> Floats:
+    count = round(note.rest_s * RATE_HZ)
+    if note.breath_db is None or not count:
+        return np.zeros(count)
+    swell = np.sin(np.pi * np.clip(np.linspace(-0.2, 1.2, count), 0, 1))
+    return np.asarray(10 ** (note.breath_db / 20) * swell * _hiss(count, 700, 2800, rng))

@@ -1,0 +1,1 @@
+"""Scripts that rebuild the weights that the project ships."""

@@ -1,0 +1,104 @@
+"""Rebuild `coach/listening/weights/scene.npz`: `python -m fitting.scene`. See its model card."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from coach.listening import scene
+from coach.listening.arrays import Floats
+from fitting import sources
+from fitting.mixtures import UNKNOWN, Pools, make_example
+
+N_EXAMPLES, EPOCHS, BATCH, WIDTH, STEPS = 5000, 30, 32, 56, 288
+OUTPUT = Path(scene.__file__).parent / "weights" / scene.WEIGHTS_FILE
+
+
+class Network(nn.Module):
+    """The same computation as `scene.hear_scene`, with batch norm and dropout for fitting."""
+
+    def __init__(self, n_features: int) -> None:
+        super().__init__()
+        self.first = nn.Conv1d(n_features, WIDTH, 1)
+        self.layers = [nn.Conv1d(WIDTH, WIDTH, 3, padding=d, dilation=d) for d in scene.DILATIONS]
+        self.norms = [nn.BatchNorm1d(WIDTH) for _ in scene.DILATIONS]
+        self.parts = nn.ModuleList([*self.layers, *self.norms])
+        self.last = nn.Conv1d(WIDTH, scene.N_OUTPUTS, 1)
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        hidden = self.first(functional.dropout1d(rows, 0.05, self.training)).relu()
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            hidden = hidden + functional.dropout1d(norm(layer(hidden)).relu(), 0.1, self.training)
+        logits: torch.Tensor = self.last(hidden)
+        return logits
+
+    def arrays(self) -> dict[str, Floats]:
+        self.eval()
+        named = {"in": self.first, "out": self.last}
+        for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
+            named[str(index)] = nn.utils.fuse_conv_bn_eval(layer, norm)
+        return {
+            f"{name}.{part}": value.detach().numpy().T.squeeze().astype(np.float16)
+            for name, layer in named.items()
+            for part, value in layer.named_parameters()
+        }
+
+
+def gather(rng: sources.Rng) -> Pools:
+    speech = [
+        [sound for _, sound in sources.real_clips("speech")],
+        sources.spoken_prompts(),
+        sources.synthetic_speech(120, rng),
+    ]
+    return Pools(sources.real_clips("solo"), speech, sources.instruments(560, rng))
+
+
+def _padded(rows: Floats, fill: float) -> Floats:
+    return np.pad(rows[:STEPS], ((0, max(STEPS - len(rows), 0)), (0, 0)), constant_values=fill).T
+
+
+def _loss(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    loss = functional.cross_entropy(
+        logits[:, : len(scene.Source)],
+        truth[:, 0].long(),
+        ignore_index=UNKNOWN,
+        label_smoothing=0.02,
+    )
+    for row, output in enumerate((scene.BACKING, scene.CROWD, scene.WORDS), 1):
+        known = truth[:, row] != UNKNOWN
+        loss = loss + 0.3 * functional.binary_cross_entropy_with_logits(
+            logits[:, output][known], truth[:, row][known]
+        )
+    return loss
+
+
+def fit(examples: list[tuple[Floats, Floats]]) -> None:
+    torch.manual_seed(0)
+    rows = torch.from_numpy(np.stack([_padded(rows, 0) for rows, _ in examples]))
+    truth = torch.from_numpy(np.stack([_padded(truth, UNKNOWN) for _, truth in examples]))
+    network = Network(rows.shape[1])
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    n_batches = len(rows) // BATCH
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, EPOCHS * n_batches)
+    for epoch in range(EPOCHS):
+        total = 0.0
+        for batch in torch.randperm(len(rows)).split(BATCH)[:n_batches]:  # type: ignore[no-untyped-call]
+            loss = _loss(network(rows[batch].float()), truth[batch].float())
+            optimiser.zero_grad()
+            torch.autograd.backward(loss)
+            optimiser.step()
+            schedule.step()
+            total += loss.item()
+        print(f"epoch {epoch + 1}: loss {total / n_batches:.3f}", flush=True)
+    np.savez_compressed(OUTPUT, allow_pickle=False, **network.arrays())
+
+
+def main() -> None:
+    pools = gather(np.random.default_rng(0))
+    fit([make_example(pools, np.random.default_rng(seed)) for seed in range(N_EXAMPLES)])
+
+
+if __name__ == "__main__":
+    main()
