@@ -226,13 +226,15 @@ class _Downmix:
         if channels != len(self._signs):
             self._products = np.zeros((channels, channels))
             self._signs = np.ones(channels, np.float32)
-        centred = block - block.mean(axis=0)
-        self._products += centred.T @ centred
+        # A sample of the block is enough to tell a sign, and einsum wakes no BLAS threads.
+        some = block[::7].T.astype(np.float64, order="C")
+        some -= some.mean(axis=1, keepdims=True)
+        self._products += np.einsum("at,bt->ab", some, some)
         power = np.diag(self._products)
         lead = int(power.argmax())
         opposed = self._products[lead] < _OPPOSED_CORRELATION * np.sqrt(power * power[lead])
         self._signs = np.where(opposed, -self._signs[lead], self._signs[lead])
-        return np.asarray(block @ (self._signs / channels), np.float32)
+        return np.asarray(sum(map(np.multiply, block.T, self._signs / channels)), np.float32)
 
 
 def _resampled(blocks: Iterator[tuple[Samples, int]]) -> Iterator[Samples]:

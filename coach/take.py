@@ -13,6 +13,8 @@ from coach.schema import Region, TakeInfo
 # Keeps everything up to 15 kHz for playback, and is exactly twice the pitch model's rate.
 RATE_HZ = 32_000
 
+_MIN_SPAN_S = 0.01
+
 Samples = NDArray[np.float32]
 
 
@@ -43,7 +45,7 @@ class Take:
         check_span(start_s, end_s)
         from_s = max(start_s or 0.0, self.start_s)
         to_s = self.end_s if end_s is None else min(end_s, self.end_s)
-        if from_s >= to_s:
+        if to_s - from_s < _MIN_SPAN_S:
             raise CoachError(
                 f"The span starts at {clock(from_s)}, but the take ends at {clock(self.end_s)}. "
                 "Choose an earlier start."
@@ -59,7 +61,7 @@ def check_span(start_s: float | None, end_s: float | None) -> None:
     for at_s in (start_s, end_s):
         if at_s is not None and not (math.isfinite(at_s) and at_s >= 0):
             raise CoachError(f"A span's start and end are seconds from 0 up, not {at_s:g}.")
-    if end_s is not None and end_s <= (start_s or 0.0):
+    if end_s is not None and end_s - (start_s or 0.0) < _MIN_SPAN_S:
         raise CoachError(
             f"The span must end after it starts, but runs from {start_s or 0:g} s to {end_s:g} s."
         )

@@ -33,6 +33,7 @@ def tune(key_midi: float = 57.0) -> list[Sung]:
                     rest_s=_REST_S if last else 0.0,
                     vowel=vowel,
                     level_db=line_db + arch_db,
+                    tilt_db=2.0,
                     consonant_db=-14.0,
                     vibrato_cents=35.0 if last else 0.0,
                 )
@@ -53,7 +54,7 @@ def _scooping(index: int, note: Sung) -> Sung:
 
 
 def _breathy(index: int, note: Sung) -> Sung:
-    return replace(note, noise_db=-16.0, tilt_db=-6.0) if index >= 2 * LINE_NOTES else note
+    return replace(note, noise_db=-14.0, tilt_db=-5.0) if index >= 2 * LINE_NOTES else note
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def sing(notes: Sequence[Sung], *, seed: int = 0, lead_s: float = 0.3) -> Sample
             pieces += [_sing_line(line, rng), _rest(note, rng)]
             line = []
     sound = np.concatenate([*pieces, np.zeros(round(0.3 * RATE_HZ))])
-    return (0.6 * sound / np.abs(sound).max()).astype(np.float32)
+    return np.asarray(0.6 * sound / np.abs(sound).max(), np.float32)
 
 
 def _wander(count: int, rate_hz: float, rng: np.random.Generator) -> Floats:
@@ -92,8 +92,14 @@ def _controls(note: Sung, rng: np.random.Generator) -> Floats:
     if note.consonant_db is not None:
         hiss[time_s < _CONSONANT_S] = level[0] * 10 ** (note.consonant_db / 20)
         level[time_s < _CONSONANT_S] *= 0.02
-    rows = [note.midi, _pitch_gesture(note, time_s, rng), level, hiss, 10 ** (note.noise_db / 20)]
-    return np.array(np.broadcast_arrays(*rows, note.tilt_db, *_FORMANTS_HZ[note.vowel]), float)
+    rows: list[Floats | float] = [
+        note.midi,
+        _pitch_gesture(note, time_s, rng),
+        level,
+        hiss,
+        10 ** (note.noise_db / 20),
+    ]
+    return np.array(np.broadcast_arrays(*rows, note.tilt_db, *_FORMANTS_HZ[note.vowel]), np.float64)
 
 
 def _hiss(count: int, low_hz: float, high_hz: float, rng: np.random.Generator) -> Floats:

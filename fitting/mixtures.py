@@ -17,7 +17,14 @@ from fitting.sources import Rng, synthetic_singing
 UNKNOWN = -1
 _LENGTH = 512 * TAKE_HOP
 # Singers per dataset matter more than its clips.
-_DATASET_WEIGHTS = {"csd": 3, "mast": 4, "medleydb": 6, "popbutfy": 0.5, "vocadito": 8}
+_DATASET_WEIGHTS = {
+    "csd": 3,
+    "mast": 4,
+    "medleydb": 6,
+    "popbutfy": 0.8,
+    "ravdess": 1.5,
+    "vocadito": 8,
+}
 
 
 @dataclass(frozen=True)
@@ -73,8 +80,10 @@ def _speech(pools: Pools, count: int, rng: Rng) -> Floats:
 
 def _instrument(pools: Pools, count: int, rng: Rng) -> Floats:
     sound = pools.instruments[rng.integers(len(pools.instruments))]
-    music = _excerpt(sound, count, rng.uniform(-1, 1), rng)
-    return _unit(np.tanh(music * 3)) if rng.random() < 0.08 else music
+    music = _excerpt(sound, count, rng.uniform(-4, 3), rng)
+    if rng.random() < 0.2:  # an overdriven amplifier
+        music = _colour(np.tanh(_colour(music, rng, 6) * rng.uniform(2, 15)), rng, 6)
+    return _unit(music)
 
 
 def _crowd(pools: Pools, count: int, rng: Rng) -> Floats:
@@ -94,7 +103,7 @@ def _singing(pools: Pools, count: int, rng: Rng) -> tuple[Floats, int]:
     clip, sound = pools.singing[rng.choice(len(weights), p=weights / weights.sum())]
     words = 1
     if clip.dataset == "mast":
-        words = UNKNOWN
+        words = 0
     elif clip.dataset == "vocalset":
         song = any(name in clip.path.name for name in ("caro", "dona", "row"))
         words = UNKNOWN if "take" in clip.path.name else int(song)
@@ -113,9 +122,10 @@ def _measure(sound: Floats) -> tuple[Frames, Floats]:
 
 def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
     """Features, and for each row the truth: source, backing, crowd, words."""
-    front, truth = np.zeros(_LENGTH), np.full((_LENGTH // TAKE_HOP, 4), UNKNOWN)
+    front: Floats = np.zeros(_LENGTH)
+    truth = np.full((_LENGTH // TAKE_HOP, 4), UNKNOWN)
     lesson, at = rng.random() < 0.45, 0
-    shares = [0.5, 0.22, 0.23, 0.05]
+    shares = [0.46, 0.25, 0.25, 0.04]
     source = rng.choice(len(Source), p=shares)
     while _LENGTH - at > RATE_HZ:
         count = min(_LENGTH - at, int(rng.uniform(1.5, 5) * RATE_HZ) if lesson else _LENGTH)
@@ -124,7 +134,7 @@ def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
             sound, words = _singing(pools, count, rng)
         else:
             makers = {Source.SPEECH: _speech, Source.INSTRUMENT: _instrument, Source.NOISE: _crowd}
-            sound = makers[source](pools, count, rng)
+            sound = makers[Source(source)](pools, count, rng)
         front[at : at + len(sound)] = sound * 10 ** (rng.normal(0, 3) / 20)
         truth[at // TAKE_HOP : (at + len(sound)) // TAKE_HOP + 1] = [source, 0, 0, words]
         at += len(sound) + int(rng.uniform(0, 0.8) * RATE_HZ)
@@ -136,7 +146,7 @@ def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
     truth[~sung, 1:] = UNKNOWN
 
     mix, behind = front, rng.choice(["music", "crowd", ""], p=[0.3, 0.15, 0.55])
-    if behind and sung.any():
+    if behind and (sung.any() or rng.random() < 0.6):
         music = behind == "music"
         back = np.resize((_instrument if music else _crowd)(pools, _LENGTH, rng), _LENGTH)
         back *= 10 ** (-rng.uniform(-3 if music else 3, 22) / 20)

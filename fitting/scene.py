@@ -12,7 +12,7 @@ from coach.listening.arrays import Floats
 from fitting import sources
 from fitting.mixtures import UNKNOWN, Pools, make_example
 
-N_EXAMPLES, EPOCHS, BATCH, WIDTH, STEPS = 5000, 30, 32, 56, 288
+N_EXAMPLES, EPOCHS, BATCH, WIDTH, STEPS = 6500, 20, 32, 56, 288
 OUTPUT = Path(scene.__file__).parent / "weights" / scene.WEIGHTS_FILE
 
 
@@ -50,13 +50,31 @@ def gather(rng: sources.Rng) -> Pools:
     speech = [
         [sound for _, sound in sources.real_clips("speech")],
         sources.spoken_prompts(),
-        sources.synthetic_speech(120, rng),
+        sources.synthetic_speech(100, rng),
     ]
-    return Pools(sources.real_clips("solo"), speech, sources.instruments(560, rng))
+    for pool in speech:
+        pool += [sources.at_tempo(sound, rng.uniform(0.6, 0.9)) for sound in pool]
+    singing = sources.real_clips("solo")
+    singing += [(clip, sources.at_tempo(sound, rng.uniform(0.75, 1.3))) for clip, sound in singing]
+    music = sources.instruments(560, rng) + sources.instruments(560, rng)
+    # One real lead guitar, whose bends no sound font imitates.
+    for _, sound in sources.real_clips("instrument"):
+        music += [sources.at_tempo(sound, tempo) for tempo in np.linspace(0.6, 1.3, 70)]
+    return Pools(singing, speech, music)
 
 
 def _padded(rows: Floats, fill: float) -> Floats:
     return np.pad(rows[:STEPS], ((0, max(STEPS - len(rows), 0)), (0, 0)), constant_values=fill).T
+
+
+def _disguise(rows: torch.Tensor) -> torch.Tensor:
+    """Shift each example's timbre, and hide it altogether from some."""
+    timbre = torch.from_numpy(scene.timbre_columns(rows.shape[1]))[None, :, None]
+    shift = 0.15 * torch.randn(len(rows), rows.shape[1] // scene.STRIDE, 1).repeat(
+        1, scene.STRIDE, 1
+    )
+    hidden = torch.rand(len(rows), 1, 1) < 0.35
+    return (rows + shift * timbre * (rows != 0)) * ~(timbre & hidden)
 
 
 def _loss(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
@@ -85,7 +103,7 @@ def fit(examples: list[tuple[Floats, Floats]]) -> None:
     for epoch in range(EPOCHS):
         total = 0.0
         for batch in torch.randperm(len(rows)).split(BATCH)[:n_batches]:  # type: ignore[no-untyped-call]
-            loss = _loss(network(rows[batch].float()), truth[batch].float())
+            loss = _loss(network(_disguise(rows[batch].float())), truth[batch].float())
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             optimiser.step()

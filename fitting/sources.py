@@ -29,9 +29,10 @@ _PIPER_VOICES = (
 )
 _VOICE_LIKE_PROGRAMS = {52, 53, 54, 85, 91}
 _PROGRAMS = [program for program in range(112) if program not in _VOICE_LIKE_PROGRAMS]
-_COMMON_PROGRAMS = (0, 0, 0, 0, 1, 2, 4, 24, 25, 26, 27, 29, 30)  # pianos and guitars
+_COMMON_PROGRAMS = (0, 0, 0, 0, 1, 2, 4, 24, 25, 26, 27, 28, 29, 29, 30, 30)  # pianos and guitars
 _SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 _PIECE_S = 10.0
+_RAW = ("-f", "f32le", "-ar", str(RATE_HZ))
 
 
 def real_clips(kind: str) -> list[tuple[Clip, Samples]]:
@@ -42,13 +43,17 @@ def real_clips(kind: str) -> list[tuple[Clip, Samples]]:
 def spoken_prompts() -> list[Samples]:
     """Real speech from Asterisk's telephone prompts."""
     files = [file for name in _SPEAKERS for file in sorted((_PROMPTS / name).glob("*.g722"))]
-    sounds = []
-    for file in files:
-        if 20_000 < file.stat().st_size < 160_000:
-            command = ["ffmpeg", "-v", "error", "-i", file, "-ar", str(RATE_HZ), "-f", "f32le", "-"]
-            raw = subprocess.run(command, check=True, capture_output=True).stdout
-            sounds.append(np.frombuffer(raw, np.float32))
-    return sounds
+    return [_ffmpeg(["-i", str(file)]) for file in files if 20e3 < file.stat().st_size < 160e3]
+
+
+def at_tempo(sound: Samples, tempo: float) -> Samples:
+    return _ffmpeg([*_RAW, "-i", "-", "-af", f"atempo={tempo}"], sound.tobytes())
+
+
+def _ffmpeg(arguments: list[str], raw: bytes = b"") -> Samples:
+    command = ["ffmpeg", "-v", "error", *arguments, *_RAW, "-"]
+    output = subprocess.run(command, input=raw, check=True, capture_output=True).stdout
+    return np.frombuffer(output, np.float32)
 
 
 def synthetic_speech(count: int, rng: Rng) -> list[Samples]:
@@ -94,9 +99,10 @@ def synthetic_singing(rng: Rng) -> Samples:
 
 def _score(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
     """A random tune, chords, bass and drums, or some of them."""
-    events = []
+    events = _bends(rng, start_s)
     beat_s, key = rng.uniform(0.3, 0.9), int(rng.integers(12))
     parts = [[0], [0], [0], [1], [0, 1], [1, 2, 9], [0, 1, 2, 9], [1, 2], [9]][rng.integers(9)]
+    beat_s *= rng.choice([1, 1, 0.5])
     for channel in parts:
         program = rng.choice(_COMMON_PROGRAMS if rng.random() < 0.45 else _PROGRAMS)
         program = {2: rng.integers(32, 40), 9: 0}.get(channel, program)
@@ -105,12 +111,13 @@ def _score(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
         events.append(
             (start_s, mido.Message("control_change", channel=channel, control=1, value=depth))
         )
-        degree = int(rng.integers(*{0: (26, 43), 1: (25, 35), 2: (16, 22), 9: (0, 1)}[channel]))
+        degree = int(rng.integers(*{0: (21, 43), 1: (21, 35), 2: (16, 22), 9: (0, 1)}[channel]))
+        chord = (2, 4) if rng.random() < 0.7 else (4, 7)
         at_s, held = start_s, rng.choice([0.6, 0.95, 1.0, 1.3])
         while at_s < start_s + _PIECE_S - 2:
             length_s = beat_s * (0.5 if channel == 9 else rng.choice([0.5, 0.5, 1, 1, 1, 2, 3]))
             here = degree + int(rng.integers(-3, 4))
-            steps = [here, here + 2, here + 4] if channel == 1 else [here]
+            steps = [here, here + chord[0], here + chord[1]] if channel == 1 else [here]
             pitches = [key + 12 * (step // 7) + _SCALE[step % 7] for step in steps]
             if channel == 9:
                 pitches = list(rng.choice([36, 38, 42, 42, 46, 45, 51], 2))
@@ -122,6 +129,20 @@ def _score(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
                 events += [(at_s, on), (off_s, on.copy(velocity=0))]
             at_s += length_s
     return events
+
+
+def _bends(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
+    """Some players bend and shake the tune and the chords, as guitarists and fiddlers do."""
+    times_s = np.arange(0, _PIECE_S - 1, 0.02)
+    knots = rng.normal(0, 0.5, 40) * (rng.random(40) < 0.25) + rng.normal(0, 0.03, 40)
+    bend = np.interp(times_s, np.linspace(0, _PIECE_S, 40), knots)
+    bend += rng.uniform(0, 0.12) * np.sin(2 * np.pi * rng.uniform(4.5, 7) * times_s)
+    wheel = np.clip(bend, -1, 1) * 8191 * (rng.random() < 0.35)
+    return [
+        (start_s + at_s, mido.Message("pitchwheel", channel=channel, pitch=int(value)))
+        for at_s, value in zip(times_s, wheel, strict=True)
+        for channel in (0, 1)
+    ]
 
 
 def instruments(count: int, rng: Rng) -> list[Samples]:

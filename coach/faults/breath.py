@@ -40,7 +40,10 @@ def sagging_phrase_ends(analysis: Analysis) -> Finding | None:
                 f"{t.of('long phrases', 'sinks', 'sink')} on the last note: {t.where} drops by "
                 f"about {t.value:.0f} cents before it ends."
             )
-        return f"Your phrases stay up to the end. The last note that dips most is {t.where}, by about {t.value:.0f} cents."
+        return (
+            f"Your phrases stay up to the end. The last note that dips most is {t.where}, by about "
+            f"{t.value:.0f} cents."
+        )
 
     events = [
         Event.on(phrase.notes[-1], sag_cents)
@@ -54,8 +57,9 @@ def fading_phrase_ends(analysis: Analysis) -> Finding | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
-                f"{t.of('long phrases', 'dies', 'die')} away early: the ending on {t.where} is about "
-                f"{t.value:.0f} dB softer than the rest of its phrase. If that is not on purpose, carry it through."
+                f"{t.of('long phrases', 'dies', 'die')} away early: the ending on {t.where} is "
+                f"about {t.value:.0f} dB softer than the rest of its phrase. If that is not on "
+                "purpose, carry it through."
             )
         return (
             f"Fading out is not a habit of yours. The ending that drops most is on {t.where}, "

@@ -9,7 +9,7 @@ from coach.listening.arrays import mean_db, n_frames, smooth
 # All heuristic.
 _HISS_BAND_HZ = (3600.0, 8000.0)
 _VOWEL_TREBLE_DB = 15.0
-_MIN_WORDS_S, _MIN_NOTES = 4.0, 8  # a short line may hold no hissed consonant at all
+_MIN_WORDS_S, _MIN_NOTES = 5.0, 8  # a short line may hold no hissed consonant at all
 _PASSAGE_S = 8.0
 _REACH = n_frames(0.16)  # consonants stand just outside the notes
 
@@ -46,10 +46,14 @@ def weak_consonants(analysis: Analysis) -> Finding | None:
         level = f"peak about {abs(t.value):.0f} dB under your vowels"
         if t.fault:
             return (
-                f'Consonants such as "s" and "t" barely come through: even the crisper ones {level}. '
-                f"Listen to the line from {t.time}. A covered microphone can sound the same."
+                "Consonants such as “s” and “t” barely come through: even the crisper ones "
+                f"{level}. Listen to the line from {t.time}. Singing on “la”, or a covered "
+                "microphone, sounds the same."
             )
-        return f"Your consonants come through: the crisper ones {level}. The line from {t.time} is among the softer."
+        return (
+            f"Your consonants come through: the crisper ones {level}. The line from {t.time} is "
+            "among the softer."
+        )
 
     event = Event(crisp_db, phrase.first, phrase.stop, phrase.notes[0].midi)
     return conclude(analysis, "weak_consonants", [event], word)

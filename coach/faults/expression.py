@@ -8,7 +8,7 @@ from coach.listening.arrays import n_frames, smooth
 from coach.listening.notes import EDGE
 
 # All heuristic.
-_MIN_DYNAMICS_S, _MIN_NOTES = 5.0, 6
+_MIN_DYNAMICS_S, _MIN_NOTES = 5.0, 3
 _SHAPED_PHRASE_S = 2.0
 _SWELL = n_frames(0.4)
 _MIN_LAST_NOTE_S = 0.35
@@ -46,10 +46,16 @@ def flat_dynamics(analysis: Analysis) -> Finding | None:
 
 def no_phrase_shape(analysis: Analysis) -> Finding | None:
     def word(t: Tally) -> str:
-        swell = f"from {t.time} rises and falls by"
+        swell = f"rises and falls by only about {t.value:.1f} dB"
         if t.fault:
-            return f"{t.of('long phrases', 'goes', 'go')} by with no peak: the one {swell} only about {t.value:.1f} dB."
-        return f"The phrase with the least shape, {swell} about {t.value:.1f} dB. A clearer peak would give it more direction."
+            return (
+                f"{t.of('long phrases', 'goes', 'go')} by with no peak: the one from {t.time} "
+                f"{swell}."
+            )
+        return (
+            f"The phrase from {t.time} has the least shape: it rises and falls by about "
+            f"{t.value:.1f} dB. A clearer peak would give it more direction."
+        )
 
     events = []
     for phrase in analysis.phrases:
@@ -70,7 +76,10 @@ def abrupt_endings(analysis: Analysis) -> Finding | None:
                 f"{t.of('held endings', 'is', 'are')} cut off: {t.where} goes from full voice to "
                 f"silence in about {t.value:.0f} ms."
             )
-        return f"Cutting notes off is not a habit of yours. The quickest ending is {t.where}, gone in about {t.value:.0f} ms."
+        return (
+            f"Cutting notes off is not a habit of yours. The quickest ending is {t.where}, gone in "
+            f"about {t.value:.0f} ms."
+        )
 
     events = [
         Event.on(phrase.notes[-1], decay_ms)

@@ -16,6 +16,7 @@ _MAX_REGIONS, _MAX_POLISH_REGIONS = 8, 2
 _FEW = 5  # with fewer chances than this, a share is counted out of this many
 _RARE_SHARE, _RARE_SIZE = 0.04, 1.5  # so rare and so small a slip is ordinary
 _REPEATS_WITH_WORDS, _SHARE_WITH_WORDS = 2, 0.7
+_ALIKE_SIZE = 0.15
 _NEARLY_MINOR = 0.97
 
 
@@ -52,6 +53,10 @@ class Tally:
         """For example "Two of nine held notes sit" or "The one long phrase sinks"."""
         if self.total == 1:
             return f"The one {plural[:-1]} {one}"
+        if self.count == self.total:
+            return (
+                f"{'Both' if self.total == 2 else f'All {number(self.total)}'} {plural} {several}"
+            )
         verb = one if self.count == 1 else several
         return f"{number(self.count).capitalize()} of {number(self.total)} {plural} {verb}"
 
@@ -109,14 +114,17 @@ def conclude(
     scale = SCALES[issue]
     ranked = sorted(events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
-    if not sizes or sizes[0] <= 0:
+    # No note under the pitch at all, say, leaves nothing to point at.
+    if not ranked or (scale.ideal == 0 and ranked[0].value < 1):
         return None
     size = sizes[0] if scale.whole_take else _overall(sizes, max(repeats, scale.repeats))
     count = sum(each >= MINOR for each in sizes)
     if size >= MINOR:
         shown = ranked[: min(count, _MAX_REGIONS)]
     else:
-        shown = ranked[: sum(each >= 0.8 * sizes[0] for each in sizes[:_MAX_POLISH_REGIONS])]
+        shown = ranked[
+            : sum(each >= sizes[0] - _ALIKE_SIZE for each in sizes[:_MAX_POLISH_REGIONS])
+        ]
     worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
     note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
     evidence = [Evidence(name=scale.measure, value=round(worst.value, 1), unit=scale.unit)]
@@ -139,7 +147,7 @@ def _overall(sizes: list[float], repeats: int) -> float:
         return min(
             sum(min(max(size, 0), MINOR) for size in sizes[:repeats]) / repeats, _NEARLY_MINOR
         )
-    if len(faults) < _RARE_SHARE * len(sizes) and worst < _RARE_SIZE or not faults:
+    if (len(faults) < _RARE_SHARE * len(sizes) and worst < _RARE_SIZE) or not faults:
         return min(worst, _NEARLY_MINOR)
     habit = sum(min(size, MAJOR) for size in faults) / max(len(sizes), _FEW)
     return MINOR + 0.3 * min(worst - MINOR, 2.0) + 0.8 * habit

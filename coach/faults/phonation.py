@@ -48,7 +48,9 @@ def _passages(analysis: Analysis) -> list[list[Note]]:
 def _room_db(analysis: Analysis) -> float:
     """The background's level in the ring band, from the quietest moments round the singing."""
     heard = analysis.frames.level_between_db(*_RING_BAND_HZ)
-    pauses = heard[np.isnan(analysis.midi) & ~analysis.foreign]
+    # Not from before the first breath, where the recording may not have begun.
+    first = max(int((~np.isnan(analysis.midi)).argmax()) - n_frames(0.1), 0)
+    pauses = heard[first:][(np.isnan(analysis.midi) & ~analysis.foreign)[first:]]
     return float(np.percentile(pauses, 10)) if len(pauses) * HOP_S >= 0.3 else -np.inf
 
 
@@ -84,18 +86,22 @@ def breathy_tone(analysis: Analysis) -> Finding | None:
         margin = f"{max(abs(t.value - limit_db), 1):.0f} dB"
         if t.fault:
             return (
-                f"{t.of('passages', 'sounds', 'sound')} airy: {passage} has about {margin} more air "
-                "in it than the top of the usual range. If that is not the colour you want, clear it."
+                f"{t.of('passages', 'sounds', 'sound')} airy: {passage} has about {margin} more "
+                "air in it than the top of the usual range. If that is not the colour you want, "
+                "clear it."
             )
-        side = "inside" if t.value < limit_db else "outside"
-        return f"Your tone is mostly clear. The airiest is {passage} about {margin} {side} the usual range."
+        side = "less" if t.value < limit_db else "more"
+        return (
+            f"Your tone is mostly clear. The airiest is {passage} with about {margin} {side} air "
+            "in it than would start to sound breathy."
+        )
 
     return conclude(analysis, "breathy_tone", events, word)
 
 
 def dull_tone(analysis: Analysis) -> Finding | None:
     ring_db = analysis.frames.harmonic_db[:, harmonics.HARMONIC_BANDS][:, -1]
-    # "Oo" and humming are dark by nature, so the take needs words and is judged by its brighter vowels.
+    # "Oo" and humming are dark by nature, so only words are judged, by their brighter vowels.
     passages = [
         notes for notes in _passages(analysis) if analysis.has_words(notes[0].first, notes[-1].stop)
     ]
@@ -111,10 +117,13 @@ def dull_tone(analysis: Analysis) -> Finding | None:
         )
         if t.fault:
             return (
-                f"The tone sounds muffled, most of all from {t.time}: even on your brighter vowels, "
-                f"{level}. A covered or distant microphone can sound the same."
+                f"The tone sounds muffled, most of all from {t.time}: even on your brighter "
+                f"vowels, {level}. A covered or distant microphone can sound the same."
             )
-        return f"Your tone is bright enough: on the brighter vowels, {level}. It is darkest from {t.time}."
+        return (
+            f"Your tone is bright enough: on the brighter vowels, {level}. It is darkest from "
+            f"{t.time}."
+        )
 
     event = Event(bright_db, darkest[0].first, darkest[-1].stop, darkest[0].midi)
     return conclude(analysis, "dull_tone", [event], word)
@@ -125,10 +134,13 @@ def hard_onsets(analysis: Analysis) -> Finding | None:
         start = f"{t.where} jumps from silence to full voice in about {t.value:.0f} ms"
         if t.fault:
             return (
-                f'{t.of("phrases", "starts", "start")} with a bump: {start}. On a "b" or "d" that '
+                f"{t.of('phrases', 'starts', 'start')} with a bump: {start}. On a “b” or “d” that "
                 "is natural; on a vowel it sounds hard."
             )
-        return f"Hard starts are not a habit of yours. The quickest is {t.where}, at full voice in about {t.value:.0f} ms."
+        return (
+            f"Hard starts are not a habit of yours. The quickest is {t.where}, at full voice in "
+            f"about {t.value:.0f} ms."
+        )
 
     events = [
         Event.on(phrase.notes[0], rise_ms)

@@ -1,6 +1,7 @@
 """Is each note where the singer's own scale puts it, and does it stay there?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ from coach.notation import clock
 # All heuristic.
 _JUDGED_CORE_S = 0.22  # a shorter note is heard as passing
 _LONG_CORE_S = 0.45
+_WOBBLE_HZ, _MIN_WOBBLE_TURNS = 4.1, 3  # well under vibrato's 4.5 to 7.5 Hz, a swing is a wobble
 _LEAP_SEMITONES = 3
 _LEAP_GAP_S = 0.3
 _MIN_DRIFT_NOTES, _MIN_DRIFT_S = 16, 12.0
@@ -37,17 +39,26 @@ def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Finding
                 f"Held notes are rarely {side}" if t.count else f"No held note is clearly {side}"
             )
             return f"{opening}. The furthest that way is {t.where}, by about {t.value:.0f} cents."
-        text = f"{t.of('held notes', 'sits', 'sit')} {side}: {t.where}, about {t.value:.0f} cents {side}."
+        text = (
+            f"{t.of('held notes', 'sits', 'sit')} {side}: {t.where}, about {t.value:.0f} cents "
+            f"{side}."
+        )
         if _trust(analysis) < 1:
             text += " Your key was hard to pin down, so check it against the tune."
         return text
 
     events, doubt_cents = [], 0.0 if _trust(analysis) == 1 else _UNCLEAR_DOUBT_CENTS
+    last_notes = {phrase.notes[-1].first for phrase in analysis.phrases}
     for tuned in judged_notes(analysis):
         note = tuned.note
         # A note that moves is only as far off as most of it is.
         errors_cents = sign * (100 * (analysis.centre[note.core] - note.midi) + tuned.error_cents)
         error_cents = float(np.nanpercentile(errors_cents, 25)) - doubt_cents
+        if note.first in last_notes and note.duration_s >= _LONG_CORE_S:
+            # A last note that starts true and then sinks is a sagging ending, not a flat note.
+            early = analysis.centre[note.first + EDGE : (note.first + note.stop) // 2]
+            early_cents = sign * (100 * (np.nanmedian(early) - note.midi) + tuned.error_cents)
+            error_cents = min(error_cents, float(early_cents))
         events.append(Event(error_cents, note.first, note.stop, _meant(analysis, tuned)))
     return conclude(analysis, issue, events, word, trust=_trust(analysis))
 
@@ -68,7 +79,7 @@ def long_notes(analysis: Analysis) -> list[Note]:
     return [note for note in analysis.notes if note.core_s >= _LONG_CORE_S]
 
 
-def wander_cents(analysis: Analysis, note: Note) -> float:
+def _wander_cents(analysis: Analysis, note: Note) -> float:
     """How far the centre line moves to and fro. A lean one way is a scoop or a sag instead."""
     first, stop = max(note.core.start, note.first + EDGE), min(note.core.stop, note.stop - EDGE)
     # Averaging over one vibrato cycle removes any swing that was too irregular to be found.
@@ -83,11 +94,19 @@ def unsteady_pitch(analysis: Analysis) -> Finding | None:
         if t.fault:
             return (
                 f"{t.of('long notes', 'wavers', 'waver')}: {t.where} wanders up and down by about "
-                f"{t.value:.0f} cents, not counting any vibrato."
+                f"{t.value:.0f} cents, not counting an ordinary vibrato."
             )
-        return f"Your long notes hold steady. The one that moves most is {t.where}, by about {t.value:.0f} cents."
+        return (
+            f"Your long notes are mostly steady. The one that moves most is {t.where}, by about "
+            f"{t.value:.0f} cents."
+        )
 
-    events = [Event.on(note, wander_cents(analysis, note)) for note in long_notes(analysis)]
+    events = [Event.on(note, _wander_cents(analysis, note)) for note in long_notes(analysis)]
+    for vibrato in analysis.vibratos:
+        if vibrato.rate_hz < _WOBBLE_HZ and len(vibrato.cycles_s) >= _MIN_WOBBLE_TURNS:
+            for index, event in enumerate(events):
+                if event.first <= np.median(vibrato.turns) < event.stop:
+                    events[index] = replace(event, value=max(event.value, 2 * vibrato.extent_cents))
     return conclude(analysis, "unsteady_pitch", events, word)
 
 
@@ -115,7 +134,10 @@ def key_drift(analysis: Analysis) -> Finding | None:
 
     def word(t: Tally) -> str:
         opening = "The key drifts" if t.fault else "You hold the key well"
-        return f"{opening}: from {t.time} on, you sing about {t.value:.0f} cents {way} than at {start}."
+        return (
+            f"{opening}: from {t.time} on, you sing about {t.value:.0f} cents {way} than at "
+            f"{start}."
+        )
 
     late = song[-len(song) // 4].note
     event = Event(abs(drift_cents), late.first, song[-1].note.stop, _meant(analysis, song[0]))

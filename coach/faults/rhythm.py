@@ -4,13 +4,14 @@ import numpy as np
 
 from coach.faults.finding import Event, Finding, Tally, conclude
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import drop_short, n_frames, windows
+from coach.listening.arrays import drop_short, n_frames, runs, windows
 from coach.listening.notes import Phrase
 
 # All heuristic.
 _PASSAGE_GAPS = 6
+_PASSAGE_SHARE = 0.8  # of the worst change; the region covers all that comes this near it
 _SILENT_DB = 22.0  # under the notes on both sides
-_MIN_SILENCE = n_frames(0.08)  # the closure of a "p" or "t" is shorter
+_MIN_SILENCE, _MIN_SILENCE_IN_WORDS = n_frames(0.06), n_frames(0.11)  # a "p" or "t" is shorter
 _MIN_LINE_NOTES, _MIN_LINE_S = 4, 1.5
 
 
@@ -31,8 +32,13 @@ def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Finding | None:
     starts = np.arange(_PASSAGE_GAPS, len(passages_s))
     before_s = np.array([np.median(units_s[max(start - 48, 0) : start]) for start in starts])
     change = sign * 100 * (before_s / passages_s[starts] - 1)
-    worst = int(starts[change.argmax()])
-    first, stop = int(pulse.first[worst]), int(pulse.stop[worst + _PASSAGE_GAPS - 1])
+    worst = int(change.argmax())
+    nearly = change >= min(_PASSAGE_SHARE * change[worst], change[worst])
+    begin, end = next(run for run in runs(nearly) if run[0] <= worst < run[1])
+    first, stop = (
+        int(pulse.first[starts[begin]]),
+        int(pulse.stop[starts[end - 1] + _PASSAGE_GAPS - 1]),
+    )
     way, verb = ("faster", "rush") if sign > 0 else ("slower", "drag")
 
     def word(t: Tally) -> str:
@@ -73,7 +79,10 @@ def uneven_pulse(analysis: Analysis) -> Finding | None:
                 f"{t.of('notes', 'starts', 'start')} off your own pulse, the furthest {t.where} "
                 f"by about {t.value:.0f} ms."
             )
-        return f"Your pulse is even. The note furthest from it is {t.where}, by about {t.value:.0f} ms."
+        return (
+            f"Your pulse is even. The note furthest from it is {t.where}, by about {t.value:.0f} "
+            "ms."
+        )
 
     return conclude(analysis, "uneven_pulse", events, word)
 
@@ -81,15 +90,19 @@ def uneven_pulse(analysis: Analysis) -> Finding | None:
 def _silent_percent(analysis: Analysis, phrase: Phrase) -> float:
     level_db = analysis.frames.level_db[phrase.first : phrase.stop]
     near_db = windows(level_db, n_frames(0.6)).max(axis=1)
-    return 100 * float(drop_short(level_db < near_db - _SILENT_DB, _MIN_SILENCE).mean())
+    shortest = (
+        _MIN_SILENCE_IN_WORDS if analysis.has_words(phrase.first, phrase.stop) else _MIN_SILENCE
+    )
+    return 100 * float(drop_short(level_db < near_db - _SILENT_DB, shortest).mean())
 
 
 def choppy_line(analysis: Analysis) -> Finding | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
-                f"{t.of('phrases', 'comes', 'come')} out in separate pieces: the one from {t.time} is "
-                f"silent for {t.value:.0f}% of its length. Unless it is meant to be detached, join it up."
+                f"{t.of('phrases', 'comes', 'come')} out in separate pieces: the one from {t.time} "
+                f"is silent for {t.value:.0f}% of its length. Unless it is meant to be detached, "
+                "join it up."
             )
         return (
             f"Your notes mostly join up. The phrase from {t.time} has the most gaps, "

@@ -9,7 +9,7 @@ from coach.faults.finding import Event, Finding, name_of, region
 from coach.faults.scales import SCALES
 from coach.listening.analysis import Analysis
 from coach.notation import clock
-from coach.schema import Evidence, Strength
+from coach.schema import N_SLOTS, Evidence, Strength
 from coach.taxonomy import Category
 
 # All heuristic: the value at which each is worth praising. Merit is 1 there.
@@ -21,6 +21,7 @@ _CLEAR_MARGIN_DB = 14.0
 _CONTRAST_DB = 11.0
 _EVEN_PULSE_MS = 25.0
 _LONG_PHRASE_S = 7.0
+_LISTED_MERIT = 0.85  # better to praise what the five cards do not already discuss
 
 # Merit, the issues that would contradict the praise, and the praise.
 _Candidate = tuple[float, set[str], Strength]
@@ -29,7 +30,12 @@ _Candidate = tuple[float, set[str], Strength]
 def find_strength(analysis: Analysis, findings: list[Finding]) -> Strength:
     faults = {finding.issue for finding in findings if finding.severity != "polish"}
     candidates = [*_of_pitch(analysis), *_of_sound(analysis.without(LEVEL_HAZARDS))]
-    fair = [(merit, strength) for merit, against, strength in candidates if not against & faults]
+    listed = {finding.issue for finding in findings[:N_SLOTS]}
+    fair = [
+        (merit * (_LISTED_MERIT if against & listed else 1), strength)
+        for merit, against, strength in candidates
+        if not against & faults
+    ]
     return max([*fair, _longest_phrase(analysis)], key=lambda pair: pair[0])[1]
 
 
@@ -70,8 +76,8 @@ def _of_pitch(analysis: Analysis) -> Iterator[_Candidate]:
         note = max(long, key=lambda each: each.core_s)
         moved_cents = 100 * float(np.ptp(np.nanpercentile(analysis.centre[note.core], [10, 90])))
         text = (
-            f"You hold a note steady: {{note}} at {{time}} lasts {note.duration_s:.1f} seconds, and "
-            f"its centre stays within about {moved_cents:.0f} cents."
+            f"You hold a note steady: {{note}} at {{time}} lasts {note.duration_s:.1f} seconds, "
+            f"and its centre stays within about {moved_cents:.0f} cents."
         )
         event = Event.on(note, moved_cents)
         yield (
@@ -96,7 +102,10 @@ def _of_pitch(analysis: Analysis) -> Iterator[_Candidate]:
 
     if pulse := analysis.pulse:
         error_ms = 1000 * float(np.mean(np.abs(pulse.gaps_s - pulse.units * pulse.unit_s)))
-        text = f"You keep a steady pulse: notes follow each other within about {error_ms:.0f} ms of it on average."
+        text = (
+            f"You keep a steady pulse: notes follow each other within about {error_ms:.0f} ms of "
+            "it on average."
+        )
         longest = max(analysis.phrases, key=lambda phrase: len(phrase.notes))
         event = Event(error_ms, longest.first, longest.stop, longest.notes[0].midi)
         yield (

@@ -12,6 +12,7 @@ from coach.listening.vibrato import Vibrato
 _UNDER_SEMITONES = 0.5
 _MIN_DEPTH_SEMITONES = 0.8
 _RIPPLE_SEMITONES = 0.12
+_JUMP_SEMITONES = 1.5  # in one frame: a break in the track, not a slide
 _LEGATO_MS = 270.0  # a quicker glide up from the last note is ordinary legato
 _MIN_NOTE_S, _MIN_CORE_S = 0.3, 0.1
 _MIN_CYCLES = 4
@@ -25,8 +26,9 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
     arrived = start + int((under[start:] < _UNDER_SEMITONES).argmax())
     # The climb can begin before the note does. It goes back to a trough, a plateau or a gap.
     foot = arrived
-    while foot > 0 and under[foot - 1] > under[foot] - _RIPPLE_SEMITONES:
-        if foot <= start and under[foot - 1] - under[min(foot + 2, arrived)] < _RIPPLE_SEMITONES:
+    while foot > 0 and -_RIPPLE_SEMITONES < under[foot - 1] - under[foot] < _JUMP_SEMITONES:
+        on_last_note = before is not None and before.held and foot <= start
+        if on_last_note and under[foot - 1] - under[min(foot + 2, arrived)] < _RIPPLE_SEMITONES:
             break
         foot -= 1
     length_ms, depth = 1000 * HOP_S * (arrived - foot), float(under[foot : arrived + 1].max())
@@ -39,7 +41,8 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
 
 
 def scooping(analysis: Analysis) -> Finding | None:
-    events, depths = [], {}
+    events = []
+    depths: dict[float, float] = {}
     for phrase in analysis.phrases:
         for before, note in zip((None, *phrase.notes), phrase.notes, strict=False):
             if note.core_s >= _MIN_CORE_S and note.duration_s >= _MIN_NOTE_S:
@@ -82,7 +85,10 @@ def uneven_vibrato(analysis: Analysis) -> Finding | None:
                 f"{t.of('vibratos', 'speeds up and slows down', 'speed up and slow down')}: on "
                 f"{t.where} the swings differ in length by about {t.value:.0f}%."
             )
-        return f"Your vibrato is even. It varies most on {t.where}, where the swings differ in length by about {t.value:.0f}%."
+        return (
+            f"Your vibrato is even. It varies most on {t.where}, where the swings differ in length "
+            f"by about {t.value:.0f}%."
+        )
 
     events = [vibrato_event(analysis, v, 100 * v.unevenness) for v in sustained_vibratos(analysis)]
     return conclude(analysis, "uneven_vibrato", events, word)

@@ -12,14 +12,14 @@ from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
 from coach.listening.frames import Frames, Progress, measure_frames
-from coach.listening.notes import Note, Phrase, find_notes, find_phrases
+from coach.listening.notes import Note, Phrase, drop_strays, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
-from coach.take import Take
+from coach.take import RATE_HZ, Take
 
 _WORDS_LIKELY = 0.7  # heuristic
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
@@ -96,6 +96,8 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
+    if scene.backing[singing].mean() > 0.5:
+        notes = drop_strays(notes)
     if not notes:
         raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")
     phrases = find_phrases(notes)
@@ -103,12 +105,16 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     def edge(frame: int, note: Note, *, start: bool) -> float | None:
         return edge_ms(take, frames.time_s(frame), midi_to_hz(note.midi), start=start)
 
+    # Digital silence before or after the sound is an editor's doing, like the file's own ends.
+    heard = take.samples != 0
+    from_s = take.start_s + int(heard.argmax()) / RATE_HZ
+    to_s = take.end_s - int(heard[::-1].argmax()) / RATE_HZ
     return Analysis(
         start_s=take.start_s,
         end_s=take.end_s,
         frames=frames,
         stretches=stretches,
-        foreign=other | (frames.times_s < take.start_s) | (frames.times_s > take.end_s),
+        foreign=other | (frames.times_s < from_s) | (frames.times_s > to_s),
         words=scene.words,
         midi=midi,
         centre=centre,

@@ -18,6 +18,8 @@ MIN_SOUND_S = 2.0
 _SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
 _FAINT_PEAK = 5e-3  # noise this faint is what a person calls silence
 _MIN_PITCHED_S = 0.5
+_MACHINE_CENTS = 2.0  # no voice is this still
+_MIN_NAMED_S = 1.1  # a shorter sound is too little to name
 _MIN_SUNG_SHARE = 0.02  # less than this of a long talk is a few drawn-out words
 _SURE_SUNG_S = 6.0
 _PILE_UP = 2.4  # how much more often samples lie at a ceiling than just under it
@@ -26,7 +28,7 @@ _MIN_CLIPPED_SAMPLES = 60
 _FULL_SCALE = 0.99
 _CLIPPED_SHARE = 0.03  # of a phrase's frames
 _TAKE_LIKELY, _PHRASE_LIKELY = 0.5, 0.85
-_NARROW_DB = -62.0  # treble above 4.5 kHz, against the singing
+_NARROW_DB = -70.0  # treble above 4.5 kHz, against the singing
 _MAX_HAZARD_SHARE = 0.6  # beyond this the few clean-looking phrases are not trusted either
 
 _CAUSES = {
@@ -40,6 +42,8 @@ _CAUSES = {
         "to the microphone."
     ),
 }
+_MACHINE = "This is one unchanging tone, from an instrument or a machine. Sing a phrase instead."
+_SING_MORE = " Sing a whole phrase; 10 seconds or more is best."
 _SILENT = "The recording is silent. Check that the right microphone is on, and record again."
 
 
@@ -61,18 +65,22 @@ def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> Non
     """Raise `NoSingingError`, naming the cause, unless there is enough to coach."""
     seconds = {kind: sum(s.duration_s for s in stretches if s.source == kind) for kind in Source}
     sound_s, sung_s = sum(seconds.values()), seconds[Source.SINGING]
+    cause = max(_CAUSES, key=lambda kind: (seconds[kind], kind))
     if sound_s < MIN_SOUND_S:
+        also = f" {_CAUSES[cause]}" if seconds[cause] > max(sung_s, _MIN_NAMED_S) else _SING_MORE
         raise NoSingingError(
-            f"There is too little sound to coach: {np.floor(sound_s * 10) / 10:.1f} seconds, under "
-            f"the {MIN_SOUND_S:g} seconds needed. Sing a whole phrase; 10 seconds or more is best."
+            f"The take is too short to coach: it has {np.floor(sound_s * 10) / 10:.1f} seconds of "
+            f"sound, under the {MIN_SOUND_S:g} seconds needed.{also}"
         )
     pitched_s = HOP_S * sum(
         frames.voiced[s.first : s.stop].sum() for s in stretches if s.source == Source.SINGING
     )
     needed_s = min(max(MIN_SOUND_S, _MIN_SUNG_SHARE * sound_s), _SURE_SUNG_S, sound_s / 2)
     if sung_s >= needed_s and pitched_s >= _MIN_PITCHED_S:
+        low_hz, high_hz = np.percentile(frames.f0_hz[frames.voiced], [10, 90])
+        if 1200 * np.log2(high_hz / low_hz) < _MACHINE_CENTS:
+            raise NoSingingError(_MACHINE)
         return
-    cause = max(_CAUSES, key=lambda kind: (seconds[kind], kind))
     faint = cause == Source.NOISE and peak(take.samples) < _FAINT_PEAK
     raise NoSingingError(_SILENT if faint else _CAUSES[cause])
 

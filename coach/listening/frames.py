@@ -19,6 +19,7 @@ TAKE_HOP = round(HOP_S * RATE_HZ)
 _CHUNK, _OVERLAP = 512, 16  # frames; the pitch model looks 11 to each side
 _MARGIN = n_frames(0.5)  # kept round the sound, so that a first breath or a last fade is whole
 _SOUND_RANGE_DB = 45.0  # heuristic: quieter than this under the loud parts is silence
+_RUMBLE_HZ = (25.0, 58.0)  # heuristic: faded out between these; C2 is 65 Hz
 _WORKING_RMS = 0.1
 _MAX_THREADS = 4
 
@@ -93,6 +94,14 @@ def _find_sound(samples: Samples) -> tuple[int, int, float]:
     return phase + (int(heard[0]) - _MARGIN) * TAKE_HOP, count, _WORKING_RMS / loud_rms
 
 
+def _without_rumble(samples: Samples) -> Samples:
+    """Handling and wind put strong, inaudible waves under the voice."""
+    spectrum = np.fft.rfft(samples)
+    hz = np.arange(int(_RUMBLE_HZ[1] * len(samples) / RATE_HZ)) * RATE_HZ / len(samples)
+    spectrum[: len(hz)] *= np.sin(np.interp(hz, _RUMBLE_HZ, [0, np.pi / 2])) ** 2
+    return np.fft.irfft(spectrum, len(samples)).astype(np.float32, copy=False)
+
+
 def _measure_chunk(
     samples: Samples, first: int, count: int, gain: float, start: int
 ) -> list[Floats]:
@@ -102,6 +111,7 @@ def _measure_chunk(
     inside = samples[max(begin, 0) : max(begin + len(wide), 0)]
     if len(inside):
         wide[max(-begin, 0) : max(-begin, 0) + len(inside)] = (inside - inside.mean()) * gain
+    wide = _without_rumble(wide)
     narrow = soxr.resample(wide, RATE_HZ, spectra.ANALYSIS_HZ)
 
     rough_hz, confidence = pitch.track(narrow)

@@ -5,11 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from swift_f0 import PitchResult, segment_notes
 
-from coach.listening.arrays import HOP_S, Floats, Mask, bridge, n_frames, runs, smooth
+from coach.listening.arrays import (
+    HOP_S,
+    Floats,
+    Mask,
+    bridge,
+    n_frames,
+    runs,
+    smooth,
+    weighted_median,
+)
 
 # Pitch moves fast for about 120 ms at each end of a note (Dai and Dixon).
 EDGE = n_frames(0.12)
 _SAME_NOTE_SEMITONES = 0.65  # heuristic: a smaller step is one note that moved
+_DRIFT_SEMITONES = 1.1  # heuristic: so is this much, if the pitch never moves quickly
 _NEW_SYLLABLE_DIP_DB = 3.0  # heuristic
 _SETTLED_SEMITONES_PER_S = 3.5  # heuristic: faster than this the pitch is travelling
 _MIN_SETTLED = 3  # frames; heuristic
@@ -17,6 +27,7 @@ _SLIDE_SEMITONES = 0.6  # heuristic: the least that a slide covers
 _ON_NOTE_SEMITONES = 0.5
 _MIN_NOTE = n_frames(0.06)  # heuristic
 _HELD_S = 0.2  # heuristic: shorter notes pass too quickly to have a pitch worth judging
+_STRAY_SEMITONES = 15.0  # heuristic
 _PHRASE_GAP_S = 0.28  # heuristic: a consonant cluster is shorter, a breath longer
 
 
@@ -108,10 +119,12 @@ def _join_gestures(
 
     spans: list[tuple[int, int]] = []
     for index, (first, stop) in enumerate(pieces):
+        step = abs(pitches[index] - pitches[index - 1])
         if touches[index] and (
             slides[index - 1]
             or (slides[index] and not leads_on[index])
-            or abs(pitches[index] - pitches[index - 1]) < _SAME_NOTE_SEMITONES
+            or step < _SAME_NOTE_SEMITONES
+            or (step < _DRIFT_SEMITONES and settled[max(first - EDGE, 0) : first + EDGE].all())
         ):
             spans[-1] = (spans[-1][0], stop)
         else:
@@ -134,6 +147,15 @@ def _note(first: int, stop: int, line: Floats, settled: Mask) -> Note:
         float(np.median(piece[core])),
         bool(arrives) and not _is_slide(piece[begin:end], calm[begin:end]),
     )
+
+
+def drop_strays(notes: list[Note]) -> list[Note]:
+    """Without the notes so far from the singer's range that they must be the backing's."""
+    if not notes:
+        return []
+    midi = np.array([note.midi for note in notes])
+    middle = weighted_median(midi, np.array([note.duration_s for note in notes]))
+    return [note for note in notes if abs(note.midi - middle) <= _STRAY_SEMITONES]
 
 
 def find_phrases(notes: list[Note]) -> list[Phrase]:

@@ -1,6 +1,7 @@
 """The pulse that the note starts follow, when they clearly follow one."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ _UNITS_S = np.exp(np.arange(np.log(0.17), np.log(1.0), 0.02))
 _MULTIPLES = np.array([0.5, 1, 1.5, 2, 3, 4])
 _MULTIPLE_SHARES = np.array([0.05, 0.55, 0.05, 0.23, 0.06, 0.06])
 _JITTER_S, _JITTER_SHARE = 0.022, 0.035
+_MISS_S = 0.05
 _STRAY_SHARE = 0.1
 _STEP_COST, _JUMP_COST = 0.6, 9.0  # log odds against a 2% change of tempo, and against any change
 _MAX_RATIO = 1.35  # a bigger change of unit is new note values, not a new tempo
@@ -35,13 +37,13 @@ class Pulse:
 
 
 def find_pulse(phrases: list[Phrase]) -> Pulse | None:
-    spans = []
+    spans: list[tuple[int, int]] = []
     for phrase in phrases:
         starts = [phrase.first]
         for note in phrase.notes[1:]:
             if (note.first - starts[-1]) * HOP_S >= _MIN_GAP_S:
                 starts.append(note.first)
-        spans += zip(starts, starts[1:], strict=False)
+        spans += pairwise(starts)
     if len(spans) < _MIN_GAPS:
         return None
     first, stop = np.array(spans).T
@@ -62,7 +64,9 @@ def find_pulse(phrases: list[Phrase]) -> Pulse | None:
     confident = total >= max(_MIN_EVIDENCE, _MIN_EVIDENCE_PER_GAP * len(spans))
     if not confident or unit_s.max() / unit_s.min() > _MAX_RATIO:
         return None
-    nearest = np.abs(np.log(gaps_s[:, None] / expected_s[path])).argmin(axis=1)
+    # A gap between two note values is more likely the commoner one, sung off the beat.
+    misses = np.abs(gaps_s[:, None] - expected_s[path]) / _MISS_S
+    nearest = (np.log(_MULTIPLE_SHARES) - misses).argmax(axis=1)
     return Pulse(first, stop, _MULTIPLES[nearest], unit_s)
 
 

@@ -11,9 +11,11 @@ from importlib.resources import files
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.listening import harmonics
+from coach.listening.arrays import Floats, Mask
 from coach.listening.frames import Frames
 from coach.listening.pitch import to_midi
+from coach.listening.spectra import N_BANDS
 
 
 class Source(IntEnum):
@@ -29,6 +31,7 @@ N_OUTPUTS = 7
 STRIDE = 2  # frames for each step of the network
 DILATIONS = (1, 2, 4, 8, 16, 32, 1)
 WEIGHTS_FILE = "scene.npz"
+_N_PROSODY = 7  # the features of pitch and level, which come first
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +68,21 @@ def features(frames: Frames) -> Floats:
     return rows.reshape(len(rows) // STRIDE, -1)
 
 
+def timbre_columns(n_columns: int) -> Mask:
+    """Which features describe the shape of the spectrum."""
+    place = np.arange(n_columns) % (n_columns // STRIDE) - _N_PROSODY
+    return (place >= 0) & (place < N_BANDS + harmonics.N_COLUMNS)
+
+
 @cache
 def _weights() -> dict[str, Floats]:
     with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file, np.load(file) as saved:
         return {name: saved[name].astype(np.float32) for name in saved.files}
 
 
-def hear_scene(frames: Frames) -> Scene:
+def _logits(rows: Floats) -> Floats:
     weights = _weights()
-    hidden = np.maximum(features(frames) @ weights["in.weight"] + weights["in.bias"], 0)
+    hidden = np.maximum(rows @ weights["in.weight"] + weights["in.bias"], 0)
     for layer, dilation in enumerate(DILATIONS):
         padded = np.pad(hidden, ((dilation, dilation), (0, 0)))
         mixed = weights[f"{layer}.bias"] + sum(
@@ -81,7 +90,15 @@ def hear_scene(frames: Frames) -> Scene:
             for tap, kernel in enumerate(weights[f"{layer}.weight"])
         )
         hidden = hidden + np.maximum(mixed, 0)
-    logits = np.clip(hidden @ weights["out.weight"] + weights["out.bias"], -30, 30)
+    return np.asarray(np.clip(hidden @ weights["out.weight"] + weights["out.bias"], -30, 30))
+
+
+def hear_scene(frames: Frames) -> Scene:
+    rows = features(frames)
+    logits = _logits(rows)
+    # A second opinion, deaf to timbre, keeps a voice or microphone from deciding what is singing.
+    deaf = _logits(rows * ~timbre_columns(rows.shape[1]))
+    logits[:, : len(Source)] = (logits + deaf)[:, : len(Source)] / 2
     odds = np.exp(np.repeat(logits, STRIDE, axis=0)[: len(frames)])
     source = odds[:, : len(Source)] / odds[:, : len(Source)].sum(axis=1, keepdims=True)
     chance = odds / (1 + odds)

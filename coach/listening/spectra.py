@@ -19,14 +19,8 @@ _TEXTURE_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0))
 
 Spectrum = NDArray[np.complex64]
 
-
-def _mel(hz: Floats) -> Floats:
-    return np.log1p(hz / 700.0)
-
-
-_BAND_EDGES_HZ = 700.0 * np.expm1(
-    np.linspace(*_mel(np.array([_LOWEST_HZ, _HIGHEST_HZ])), N_BANDS + 2)
-)
+# Evenly spaced on the mel scale.
+_BAND_EDGES_HZ = np.geomspace(_LOWEST_HZ + 700, _HIGHEST_HZ + 700, N_BANDS + 2) - 700
 BAND_CENTRES_HZ = _BAND_EDGES_HZ[1:-1]
 
 

@@ -10,7 +10,7 @@ from coach.listening.notes import Note
 # Trained singers' median note error is near 11 cents and ordinary singers' 19 (Mauch et al. 2014).
 _SPREAD_SEMITONES = 0.17
 # All heuristic.
-_MIN_NOTES = 4  # fewer cannot outvote one stray note
+_MIN_NOTES = 3  # fewer cannot outvote one stray note
 _REACH_S = 10.0  # how far a listener carries the key
 _NEW_SONG_S = 5.0
 _MIN_VOTE_S, _FULL_VOTE_S = 0.07, 0.35
@@ -114,7 +114,7 @@ def _log_odds(midi: float) -> Floats:
         np.exp(-0.5 * (away / _SPREAD_SEMITONES) ** 2) / _SPREAD_SEMITONES / np.sqrt(2 * np.pi)
     )
     in_key = _IN_KEY @ density / _IN_KEY[0].mean()
-    return np.log(_STRAY_SHARE + (1 - _STRAY_SHARE) * in_key).astype(np.float32)
+    return np.asarray(np.log(_STRAY_SHARE + (1 - _STRAY_SHARE) * in_key), np.float32)
 
 
 def _target(midi: float, aims: Floats) -> int:

@@ -16,6 +16,7 @@ from coach.taxonomy import CATEGORY_OF
 
 # Heuristic: a polish item costs a little and a fault a lot, each weighed by its confidence.
 _POLISH_COST, _SCORE_DECAY = 0.25, 0.14
+_MIN_SCORED = 2  # heuristic: findings
 _TEXT_FOR_OPEN_SLOTS = (
     "Sing at least 10 seconds of a song with words, in two or more phrases, with a leap and a "
     "long last note"
@@ -32,8 +33,8 @@ class AcousticCoach:
         if len(chosen) < N_SLOTS:
             quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
             warnings.append(
-                f"This take gave too little to measure for {counted(N_SLOTS - len(chosen), 'more point')}. "
-                f"{_TEXT_FOR_OPEN_SLOTS}{quiet}."
+                "This take gave too little to measure for "
+                f"{counted(N_SLOTS - len(chosen), 'more point')}. {_TEXT_FOR_OPEN_SLOTS}{quiet}."
             )
         return Review(
             model=self.id,
@@ -65,10 +66,12 @@ def _diagnosis(diagnosis_id: str, finding: Finding) -> Diagnosis:
 
 
 def _score(findings: list[Finding]) -> float | None:
-    if not findings:
+    if len(findings) < _MIN_SCORED:
         return None
-    cost = sum(
-        finding.confidence * finding.size * (1 if finding.size >= MINOR else _POLISH_COST)
+    costs = [
+        finding.confidence * max(finding.size, 0) * (1 if finding.size >= MINOR else _POLISH_COST)
         for finding in findings[:N_SLOTS]
-    )
-    return 5 * math.exp(-_SCORE_DECAY * cost)
+    ]
+    # An open slot is not a perfect one: it costs as much as the mildest finding.
+    costs += costs[-1:] * (N_SLOTS - len(costs))
+    return 5 * math.exp(-_SCORE_DECAY * sum(costs))

@@ -1,0 +1,1 @@
+"""The command line and the Streamlit app: thin, with no analysis of their own."""

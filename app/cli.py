@@ -1,0 +1,164 @@
+"""The `vocal-coach` command. Heavy modules load inside each command, so `--help` is instant."""
+
+import io
+import json
+import sys
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coach import CoachError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Takes = Annotated[
+    list[Path], typer.Argument(metavar="TAKE...", help="Audio or video files.", readable=False)
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 serves your network.")]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="Default: the first free port from 8501.")
+]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+LOOPBACK = "127.0.0.1"
+
+
+@cli.callback(invoke_without_command=True)
+def _default(
+    context: typer.Context,
+    host: Host = LOOPBACK,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Measured feedback on your singing. With no command, opens the app."""
+    if show_version:
+        print(version("vocal-coach"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        app(host, port, no_browser)
+
+
+@cli.command()
+def app(host: Host = LOOPBACK, port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app."""
+    from app.server import serve
+
+    serve(host, port, open_browser=not no_browser)
+
+
+@cli.command()
+def review(
+    takes: Takes,
+    model: Annotated[str, typer.Option(metavar="ID", help="The coach.")] = "acoustic",
+    start: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
+    end: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a playable report.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Review takes: five diagnoses, each with an exercise."""
+    from app.outputs import write_output
+    from app.terminal import print_review
+    from coach.decoding import load_take
+    from coach.listening.analysis import analyse
+    from coach.models import get_coach
+
+    start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
+
+    def run(index: int, path: Path) -> Callable[[], None] | None:
+        coach = get_coach(model)
+        take = load_take(path).span(start_s, end_s)
+        analysis = analyse(take)
+        result = coach.review(take, analysis)
+        if as_json:
+            _print_json(result.model_dump(mode="json"))
+        else:
+            print_review(result)
+        if report is None:
+            return None
+        from visualizers.report import build_report
+        from visualizers.view import build_view
+
+        page = build_report(take, build_view(take, analysis, result))
+        return lambda: write_output(report, page.encode(), index, len(takes))
+
+    _for_each(takes, run, as_json=as_json)
+
+
+@cli.command()
+def transcribe(
+    takes: Takes,
+    midi: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write MIDI.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the pitch and the notes of takes."""
+    from app.outputs import write_output
+    from app.terminal import print_notes
+    from coach import transcription
+    from coach.decoding import load_take
+
+    def run(index: int, path: Path) -> Callable[[], None] | None:
+        result = transcription.transcribe(load_take(path))
+        if as_json:
+            _print_json(result.model_dump(mode="json"))
+        else:
+            print_notes(result)
+        return (lambda: write_output(midi, result.to_midi(), index, len(takes))) if midi else None
+
+    _for_each(takes, run, as_json=as_json)
+
+
+def _seconds(text: str | None, option: str) -> float | None:
+    from coach.notation import parse_clock
+
+    try:
+        return None if text is None else parse_clock(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def _for_each(
+    takes: list[Path], run: Callable[[int, Path], Callable[[], None] | None], *, as_json: bool
+) -> None:
+    """One line for each take, whatever happens. `run` prints, and returns what is left to save."""
+    from app.terminal import printable
+    from coach.decoding import take_name
+
+    failed = False
+    for index, path in enumerate(takes):
+        printed = False
+        try:
+            save = run(index, path)
+            printed = True
+            if save:
+                save()
+        except BrokenPipeError:
+            raise
+        except Exception as error:  # the other takes must still run
+            failed, name = True, take_name(path)
+            known = isinstance(error, CoachError)
+            message = str(error) if known else f"Unexpected {type(error).__name__}: {error}"
+            print(printable(f"{name}: {message}"), file=sys.stderr)
+            if as_json and not printed:
+                _print_json({"take": {"name": name}, "error": message})
+    if failed:
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # an old Windows code page has no ♯
+    try:
+        cli(prog_name="vocal-coach")
+    except CoachError as error:
+        sys.exit(str(error))

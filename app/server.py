@@ -1,0 +1,84 @@
+"""Starts Streamlit with the settings that keep takes private and the app offline."""
+
+import ipaddress
+import os
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from pathlib import Path
+
+from starlette.formparsers import MultiPartParser
+from streamlit.web import bootstrap
+
+from coach import CoachError
+from coach.decoding import MAX_FILE_MB
+
+_USUAL_PORTS = range(8501, 8601)
+_SETTINGS: dict[str, object] = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "global.developmentMode": False,
+    # Streamlit's own greeting looks up this machine's public address.
+    "logger.hideWelcomeMessage": True,
+    "runner.magicEnabled": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": MAX_FILE_MB,
+    "theme.light.primaryColor": "#5b54e0",
+    "theme.dark.primaryColor": "#6d66ee",
+    "theme.baseRadius": "0.6rem",
+}
+
+
+def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+    port = _free_port(host, port)
+    settings = {**_SETTINGS, "server.address": host, "server.port": port}
+    if _is_loopback(host):
+        # A web page elsewhere must not reach the app by pointing its own name at this machine.
+        settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
+    # Starlette would move any upload over 1 MB into a temporary file.
+    MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
+    threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
+    bootstrap.load_config_options(settings)
+    bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], settings)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in [wanted] if wanted else _USUAL_PORTS:
+        try:
+            socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        else:
+            return port
+    raise CoachError(
+        f"Cannot listen on {host}, port {port}: {cause}. Try another --host or --port."
+    )
+
+
+def _announce(host: str, port: int, open_browser: bool) -> None:
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    while True:
+        try:
+            socket.create_connection((local, port), timeout=1).close()
+            break
+        except OSError:
+            time.sleep(0.1)
+    url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
+    print(f"Vocal Coach is at {url} (Ctrl+C stops it).", file=sys.stderr)
+    if not _is_loopback(host):
+        print("Others on your network can open it too, and upload takes.", file=sys.stderr)
+    if open_browser:
+        webbrowser.open(url)

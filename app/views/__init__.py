@@ -1,0 +1,1 @@
+"""The app's pages, and the parts they are made of."""

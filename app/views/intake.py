@@ -1,0 +1,56 @@
+"""Three ways to bring a take: upload, record, or pick an example."""
+
+import base64
+from functools import partial
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from app.views import components
+from app.views.state import bring, visitor
+from coach.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
+from examples.takes import EXAMPLES
+
+
+def show() -> None:
+    upload, record, examples = st.columns(3, border=True)
+    with upload:
+        st.markdown("**Upload a take**")
+        key = f"upload_{visitor().uploads}"
+        st.file_uploader(
+            "Audio or video file",
+            key=key,
+            on_change=_uploaded,
+            args=(key,),
+            label_visibility="collapsed",
+        )
+        st.caption(
+            f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
+            "Trim a bigger file, or export its sound alone."
+        )
+    with record:
+        st.markdown("**Record now**")
+        components.recorder(_recorded)
+    with examples:
+        st.markdown("**Try a synthetic example**")
+        with st.container(horizontal=True, gap="xsmall"):
+            for example in EXAMPLES:
+                st.button(example.title, on_click=bring, args=(example.take,))
+        st.caption("A computer-made voice, with one planted fault each.")
+
+
+def _uploaded(key: str) -> None:
+    file = st.session_state.get(key)
+    if file is None:
+        return
+    bring(partial(decode_take, file.getvalue(), file.name), file.size)
+    # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
+    visitor().uploads += 1
+    context = get_script_run_ctx()
+    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+        remove(context.session_id, file.file_id)
+
+
+def _recorded(wav_base64: str) -> None:
+    wav = base64.b64decode(wav_base64)
+    bring(partial(decode_take, wav, "Your recording"), len(wav))

@@ -1,0 +1,21 @@
+
+// Streamlit calls this on every change of data or theme. A review is built once and then kept,
+// so a rerun leaves its zoom and its playback alone.
+const mounted = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let shown = mounted.get(parentElement);
+  if (shown?.id !== data.id) {
+    shown?.review.destroy();
+    const url = () => document.querySelector(".st-key-take_sound audio")?.src;
+    const onSpan = (span) => setTriggerValue("event", span);
+    shown = { id: data.id, review: mountReview(parentElement, data.view, { url, offset_s: 0 }, onSpan) };
+    mounted.set(parentElement, shown);
+    shown.review.root.scrollIntoView({ behavior: "smooth" });
+  }
+  requestAnimationFrame(shown.review.redraw);
+  return () => {
+    shown.review.destroy();
+    mounted.delete(parentElement);
+  };
+}

@@ -1,0 +1,141 @@
+
+// Records uncompressed sound at the microphone's own rate, with the browser's voice processing
+// off: gain control and noise suppression flatten the very things the coach judges.
+const PROCESSING = ["autoGainControl", "noiseSuppression", "echoCancellation"];
+const METER_FLOOR_DB = -60;
+const LOUD_DB = -1;
+const QUIET_DB = -40;
+const READY = "Sing for 10 seconds or more, a hand's length from the microphone.";
+const CAUSES = {
+  NotAllowedError: "The microphone is blocked. Allow it in the browser's address bar and try again",
+  NotFoundError: "No microphone was found. Plug one in and try again",
+  NotReadableError: "The microphone is busy or switched off. Close other programs that use it",
+};
+const WORKLET = `registerProcessor("tap", class extends AudioWorkletProcessor {
+  process([channels]) {
+    if (channels.length) this.port.postMessage(channels[0].slice());
+    return true;
+  }
+});`;
+
+function wavFile(blocks, count, rate_hz) {
+  const header = new DataView(new ArrayBuffer(44));
+  const text = (at, word) => [...word].forEach((char, n) => header.setUint8(at + n, char.charCodeAt(0)));
+  text(0, "RIFF");
+  text(8, "WAVEfmt ");
+  text(36, "data");
+  const numbers = { 4: 36 + 2 * count, 16: 16, 24: rate_hz, 28: 2 * rate_hz, 40: 2 * count };
+  for (const [at, value] of Object.entries(numbers)) header.setUint32(at, value, true);
+  for (const [at, value] of Object.entries({ 20: 1, 22: 1, 32: 2, 34: 16 })) header.setUint16(at, value, true);
+  return new Blob([header, ...blocks], { type: "audio/wav" });
+}
+
+class Recorder {
+  constructor(parent, max_s) {
+    this.max_s = max_s;
+    this.button = button("Record", () => (this.context ? this.stop() : this.start()), { class: "record" });
+    this.time = el("span", { class: "elapsed" }, "0:00");
+    this.meter = el("meter", {
+      min: METER_FLOOR_DB, max: 0, value: METER_FLOOR_DB, high: LOUD_DB, optimum: -18, "aria-label": "Input level",
+    });
+    this.status = el("p", { role: "status" }, READY);
+    this.save = el("a", { download: "recording.wav", hidden: "" }, "Save the recording");
+    parent.append(el("div", { class: "recorder" },
+      el("div", { class: "row" }, this.button, this.meter, this.time), this.status, this.save));
+    if (!window.isSecureContext) this.unavailable("Browsers allow the microphone only on HTTPS or localhost. Use your own recorder app");
+    else if (!navigator.mediaDevices?.getUserMedia) this.unavailable("This browser cannot record. Try another");
+  }
+
+  unavailable(cause) {
+    this.button.disabled = !navigator.mediaDevices?.getUserMedia;
+    this.say(`${cause}, or upload a file instead.`, true);
+  }
+
+  say(text, urgent = false) {
+    if (this.status.textContent !== text) this.status.textContent = text;
+    this.status.classList.toggle("urgent", urgent);
+  }
+
+  async start() {
+    this.button.disabled = true;
+    this.say("Waiting for the microphone…");
+    window.dispatchEvent(new CustomEvent(SOUND_EVENT));
+    for (const audio of document.querySelectorAll("audio")) audio.pause();
+    try {
+      const raw = Object.fromEntries(PROCESSING.map((name) => [name, false]));
+      this.stream = await navigator.mediaDevices.getUserMedia({ audio: raw });
+      const [track] = this.stream.getAudioTracks();
+      const settings = track.getSettings();
+      this.processed = PROCESSING.some((name) => settings[name]);
+      track.onended = () => this.stop();
+      this.context = new AudioContext({ sampleRate: settings.sampleRate });
+      await this.context.audioWorklet.addModule(URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" })));
+      const options = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
+      const tap = new AudioWorkletNode(this.context, "tap", options);
+      Object.assign(this, { blocks: [], count: 0, peak: 0, loudest: 0, clipped_s: -Infinity });
+      tap.port.onmessage = (event) => this.hear(event.data);
+      this.context.createMediaStreamSource(this.stream).connect(tap);
+      await this.context.resume();
+      this.show(true);
+    } catch (error) {
+      this.release();
+      this.unavailable(CAUSES[error.name] ?? `The microphone could not be started (${error.name}). Try again`);
+    }
+  }
+
+  hear(samples) {
+    if (!this.context) return;
+    this.blocks.push(Int16Array.from(samples, (value) => Math.round(32767 * clamp(value, -1, 1))));
+    this.count += samples.length;
+    this.peak = samples.reduce((top, value) => Math.max(top, Math.abs(value)), this.peak);
+    if (this.blocks.length % 24) return;
+    const elapsed_s = this.count / this.context.sampleRate;
+    const level_db = Math.max(20 * Math.log10(this.peak), METER_FLOOR_DB);
+    this.loudest = Math.max(this.loudest, this.peak);
+    this.peak = 0;
+    this.meter.value = level_db;
+    this.time.textContent = clock(elapsed_s);
+    if (level_db > LOUD_DB) this.clipped_s = elapsed_s;
+    if (elapsed_s >= this.max_s) this.stop();
+    else if (elapsed_s - this.clipped_s < 2) this.say("Too loud: step back from the microphone.", true);
+    else if (elapsed_s > 3 && 20 * Math.log10(this.loudest) < QUIET_DB) this.say("Very quiet: move closer, or check the microphone.", true);
+    else if (this.processed) this.say("Recording. This device keeps its voice processing on, which can flatten loud and soft.");
+    else this.say(`Recording. It stops by itself at ${clock(this.max_s)}.`);
+  }
+
+  stop() {
+    if (!this.context) return;
+    const wav = wavFile(this.blocks, this.count, this.context.sampleRate);
+    this.release();
+    this.say(READY);
+    URL.revokeObjectURL(this.save.href);
+    this.save.href = URL.createObjectURL(wav);
+    this.save.hidden = false;
+    const reader = new FileReader();
+    reader.onload = () => this.send(reader.result.split(",")[1]);
+    reader.readAsDataURL(wav);
+  }
+
+  release() {
+    this.stream?.getTracks().forEach((track) => track.stop());
+    this.context?.close();
+    Object.assign(this, { stream: null, context: null, blocks: [] });
+    this.show(false);
+  }
+
+  show(recording) {
+    this.button.disabled = false;
+    this.button.textContent = recording ? "Stop and review" : "Record";
+    this.button.classList.toggle("on", recording);
+    this.meter.value = METER_FLOOR_DB;
+  }
+}
+
+const recorders = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data.max_s));
+  const recorder = recorders.get(parentElement);
+  recorder.send = (wav) => setTriggerValue("event", wav);
+  return () => recorder.release();
+}

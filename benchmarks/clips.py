@@ -1,0 +1,70 @@
+"""The real recordings that tests, benchmarks and fitting read in place."""
+
+import csv
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA_VARIABLE = "VOCAL_COACH_TEST_DATA"
+# High and low voices from each dataset. EN-Alto-2 sings in VocalCoachBench and must stay here.
+_HELD_OUT_SINGERS = {
+    "gtsinger": "EN-Alto-1 EN-Alto-2 FR-Soprano-1 IT-Bass-1 JA-Tenor-1 RU-Alto-1",
+    "mast": "per133859 per154260",
+    "medleydb": "MusicDelta_Beatles_female MusicDelta_Britpop_female",
+    "ravdess": "Actor_01 Actor_16 Actor_17 Actor_19 Actor_22",
+    "vocadito": "S11",
+    "vocalset": "f2 f6 m2 m9",
+}
+_HELD_OUT_LABELS = ("piano reference", "drum set")
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    dataset: str
+    singer: str
+    duration_s: float
+    kind: str
+    label: str
+    pair: str
+    f0_path: Path | None
+    notes_path: Path | None
+
+    @property
+    def held_out(self) -> bool:
+        """Nothing is fitted or tuned on these singers, the piano, the drums or the full mixes."""
+        singers = _HELD_OUT_SINGERS.get(self.dataset, "").split()
+        return (
+            self.singer in singers or self.kind == "accompanied" or self.label in _HELD_OUT_LABELS
+        )
+
+
+def singing_folder() -> Path:
+    default = Path(__file__).resolve().parents[2] / "shared"
+    return Path(os.environ.get(DATA_VARIABLE, default)).resolve() / "singing"
+
+
+def load_clips() -> list[Clip]:
+    folder = singing_folder()
+    if not (folder / "manifest.csv").is_file():
+        raise SystemExit(f"No recordings in {folder}. Set {DATA_VARIABLE}: see docs/accuracy.md.")
+    with (folder / "manifest.csv").open(encoding="utf-8", newline="") as manifest:
+        return [
+            Clip(
+                folder / row["path"],
+                row["dataset"],
+                row["singer"],
+                float(row["seconds"]),
+                row["kind"],
+                row["label"],
+                row["pair"],
+                folder / row["f0_path"] if row["f0_path"] else None,
+                folder / row["notes_path"] if row["notes_path"] else None,
+            )
+            for row in csv.DictReader(manifest)
+        ]
+
+
+def share(outcomes: list[bool]) -> str:
+    count, total = sum(outcomes), len(outcomes)
+    return f"{count}/{total} ({count / total:.0%})" if total else "none"

@@ -1,0 +1,98 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+expect.set_options(timeout=60_000)
+
+# Logs each file that the server opens for writing.
+SERVER = """
+import os, sys
+from app.cli import main
+
+log = open(sys.argv.pop(1), "w", buffering=1)
+def audit(event, arguments):
+    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        print(arguments[0], file=log)
+sys.addaudithook(audit)
+main()
+"""
+
+
+@dataclass
+class Server:
+    url: str
+    port: int
+    pid: int
+    written: Path
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    arguments = [folder / "written", "--no-browser", "--port", str(port)]
+    process = subprocess.Popen([sys.executable, "-B", "-c", SERVER, *arguments], cwd=folder)
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            assert process.poll() is None, "the server stopped"
+            time.sleep(0.1)
+        yield Server(f"http://127.0.0.1:{port}", port, process.pid, folder / "written")
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+@pytest.fixture(scope="session")
+def browser(missing, synthetic_take):
+    path = os.environ.get("VOCAL_COACH_CHROMIUM") or shutil.which("chromium")
+    flags = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={synthetic_take}",
+    ]
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=path, args=flags)
+        except Error:
+            missing("no Chromium: put it on PATH, or name it in VOCAL_COACH_CHROMIUM")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a page as a new visitor. No page may throw, or ask anything of another host."""
+    contexts, problems = [], []
+
+    def watch(request):
+        if not request.url.startswith((server.url, "blob:", "data:", "file:")):
+            problems.append(request.url)
+
+    def open_page(url=server.url, script="", **options):
+        contexts.append(
+            browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", problems.append)
+        page.on("request", watch)
+        page.add_init_script(script)
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []

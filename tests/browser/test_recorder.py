@@ -1,0 +1,49 @@
+import pytest
+import soundfile
+from playwright.sync_api import expect
+
+from tests.browser.actions import downloaded_review, press, reviewed
+
+SPY = """
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (asked) => {
+  const stream = await open(asked);
+  window.track = stream.getAudioTracks()[0];
+  window.settings = track.getSettings();
+  return stream;
+};
+"""
+FAIL = "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', '%s'); };"
+
+
+def test_a_recording_is_raw_metered_and_reviewed(visit):
+    page = visit(script=SPY, permissions=["microphone"])
+    press(page, "Record")
+    page.wait_for_function("meter => meter.value > -25", arg=page.locator("meter").element_handle())
+    expect(page.locator(".elapsed")).to_have_text("0:07")
+    press(page, "Stop and review")
+    reviewed(page, "Your recording")
+
+    settings = page.evaluate("settings")
+    for name in ("autoGainControl", "noiseSuppression", "echoCancellation"):
+        assert settings[name] is False
+    assert page.evaluate("track.readyState") == "ended"
+    assert "flat_notes" in [d["issue"] for d in downloaded_review(page)["diagnoses"]]
+    with page.expect_download() as saved:
+        page.get_by_text("Save the recording").click()
+    assert soundfile.info(saved.value.path()).samplerate == settings["sampleRate"] >= 44_100
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [("NotAllowedError", "is blocked"), ("NotFoundError", "No microphone")]
+)
+def test_a_missing_microphone_is_explained(visit, error, cause):
+    page = visit(script=FAIL % error)
+    press(page, "Record")
+    expect(page.locator(".recorder p")).to_contain_text(cause)
+    expect(page.locator(".recorder p")).to_contain_text("upload a file")
+
+
+def test_plain_http_is_explained(visit):
+    page = visit(script="Object.defineProperty(window, 'isSecureContext', {value: false});")
+    expect(page.locator(".recorder p")).to_contain_text("only on HTTPS or localhost")

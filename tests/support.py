@@ -1,0 +1,59 @@
+"""Builders for takes and files."""
+
+from dataclasses import replace
+
+import av
+import numpy as np
+import soundfile
+
+from coach.listening.analysis import analyse
+from coach.models.acoustic import AcousticCoach
+from coach.take import RATE_HZ, Take
+from examples.voice import sing
+
+
+def take_of(samples, name="take"):
+    return Take(name, np.asarray(samples, np.float32), len(samples) / RATE_HZ)
+
+
+def analysis_of(notes):
+    return analyse(take_of(sing(notes)))
+
+
+def review_of(samples):
+    take = take_of(samples)
+    return AcousticCoach().review(take, analyse(take))
+
+
+def changed(notes, where=None, **fields):
+    return [replace(n, **fields) if where is None or i in where else n for i, n in enumerate(notes)]
+
+
+def span_of(notes, index, lead_s=0.3):
+    start_s = lead_s + sum(note.duration_s + note.rest_s for note in notes[:index])
+    return start_s, start_s + notes[index].duration_s
+
+
+def verdicts(review):
+    return [(diagnosis.issue, diagnosis.severity) for diagnosis in review.diagnoses]
+
+
+def write_wav(path, samples, rate_hz=RATE_HZ, subtype="PCM_16"):
+    soundfile.write(path, samples, rate_hz, subtype, format="WAV")
+    return path
+
+
+def encode(path, samples, container, codec, rate_hz=48_000, video=False, delay_s=0, options=None):
+    """Write `samples`, which are at `RATE_HZ`, through FFmpeg. None gives no sound track."""
+    with av.open(str(path), "w", format=container, options=options) as output:
+        picture = output.add_stream("mpeg4", rate=2, width=32, height=32) if video else None
+        if samples is not None:
+            sound = output.add_stream(codec, rate=rate_hz, layout="mono", bit_rate=128_000)
+            frame = av.AudioFrame.from_ndarray(np.float32(samples)[None], "flt", "mono")
+            frame.sample_rate, frame.pts = RATE_HZ, round(delay_s * RATE_HZ)
+            output.mux([*sound.encode(frame), *sound.encode(None)])
+        if picture:
+            for _ in range(4):
+                output.mux(picture.encode(av.VideoFrame(32, 32, "yuv420p")))
+            output.mux(picture.encode(None))
+    return path

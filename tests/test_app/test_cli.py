@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import mido
+import pytest
+from typer.testing import CliRunner
+
+import coach
+from app.cli import cli
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, [str(argument) for argument in arguments])
+
+
+def run_process(*arguments, **environment):
+    command = [sys.executable, "-m", "app", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, env=os.environ | environment, timeout=120)
+
+
+def test_json_has_one_line_for_each_take_in_order(tmp_path, synthetic_take):
+    (tmp_path / "bad.mp3").write_text("not audio")
+    done = run_process("review", tmp_path / "bad.mp3", synthetic_take, tmp_path / "gone", "--json")
+    bad, good, gone = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 1
+    assert bad.keys() == {"take", "error"}
+    assert (bad["take"], gone["take"]) == ({"name": "bad.mp3"}, {"name": "gone"})
+    assert coach.Review.model_validate(good) == coach.review(synthetic_take)
+    assert b"Traceback" not in done.stderr
+
+
+def test_text_survives_a_windows_code_page(synthetic_take):
+    done = run_process("review", synthetic_take, PYTHONIOENCODING="cp437")
+    assert done.returncode == 0
+    assert b"1. Flat notes" in done.stdout
+    assert done.stdout.count(b"Try this:") == 5
+    assert b"not medical advice" in done.stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file name")
+def test_a_files_name_cannot_drive_the_terminal(tmp_path, synthetic_take):
+    done = run("review", shutil.copy(synthetic_take, tmp_path / "\x1b]0;x\x07.wav"))
+    assert done.stdout.startswith("?]0;x?.wav")
+
+
+def test_start_and_end(synthetic_take):
+    done = run("review", synthetic_take, "--start", "5", "--end", "0:15.5", "--json")
+    assert json.loads(done.stdout)["take"]["span"] == {"start_s": 5, "end_s": 15.5}
+    assert "not a time" in run("review", synthetic_take, "--start", "soon").stderr
+
+
+def test_each_take_gets_its_own_report(tmp_path, synthetic_take):
+    done = run("review", synthetic_take, synthetic_take, "--report", tmp_path / "new" / "r.html")
+    assert done.exit_code == 0
+    assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["r-1.html", "r-2.html"]
+
+
+@pytest.mark.parametrize(("command", "option"), [("review", "--report"), ("transcribe", "--midi")])
+def test_an_output_never_overwrites_a_take(tmp_path, synthetic_take, command, option):
+    take = shutil.copy(synthetic_take, tmp_path / "take.wav")
+    done = run(command, take, option, take, "--json")
+    assert done.exit_code == 1
+    assert "not overwritten" in done.stderr
+    assert "error" not in json.loads(done.stdout)
+    assert take.read_bytes() == synthetic_take.read_bytes()
+
+
+def test_a_forgotten_file_name_does_not_cost_a_recording(tmp_path, synthetic_take):
+    other = shutil.copy(synthetic_take, tmp_path / "other.wav")
+    assert run("transcribe", "--midi", other, synthetic_take).exit_code == 1
+    assert other.read_bytes() == synthetic_take.read_bytes()
+
+
+def test_transcribe_prints_json_and_writes_midi(tmp_path, synthetic_take):
+    result = json.loads(
+        run("transcribe", synthetic_take, "--midi", tmp_path / "t.mid", "--json").stdout
+    )
+    assert len(result["pitch"]["time_s"]) == len(result["pitch"]["f0_hz"])
+    assert result["notes"][0].keys() == {"start_s", "end_s", "pitch_hz"}
+    played = [m for m in mido.MidiFile(tmp_path / "t.mid") if m.type == "note_on"]
+    assert len(played) == len(result["notes"]) == 28
+
+
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run_process("app", "--no-browser", "--port", taken.getsockname()[1])
+    assert done.returncode == 1
+    assert done.stderr.startswith(b"Cannot listen on 127.0.0.1")

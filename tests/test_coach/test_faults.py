@@ -1,0 +1,173 @@
+"""Each detector on a synthetic voice: it names its fault, in the right place, and only then."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coach.drills import prescribe
+from coach.faults import DETECTORS, find_faults
+from coach.faults.finding import _overall
+from coach.faults.scales import MAJOR, MINOR, SCALES
+from coach.taxonomy import CATEGORY_OF, Category
+from examples.takes import tune
+from examples.voice import Sung
+from tests.support import analysis_of, changed, span_of
+
+TUNE = tune()
+ENDS, STARTS = (6, 13, 20, 27), (0, 7, 14, 21)
+
+
+def shifted(notes, semitones_at):
+    return [replace(note, midi=note.midi + semitones_at(i)) for i, note in enumerate(notes)]
+
+
+def timed(factor_at):
+    return [replace(n, duration_s=n.duration_s * factor_at(i)) for i, n in enumerate(TUNE)]
+
+
+def chopped():
+    return [n if n.rest_s else replace(n, duration_s=0.3, rest_s=0.2, release_s=0.03) for n in TUNE]
+
+
+def arpeggios(top_cents):
+    steps = [0, 4, 0, 7 + top_cents / 100, 4, 2, 0]
+    return [replace(note, midi=57 + steps[i % 7]) for i, note in enumerate(TUNE)]
+
+
+def mumbled():
+    return changed(TUNE, consonant_db=-45)
+
+
+# The notes, and one on which a region must lie.
+PLANTED = {
+    "flat_notes": (shifted(TUNE, lambda i: -0.45 * (i == 9)), 9),
+    "sharp_notes": (shifted(TUNE, lambda i: 0.45 * (i == 11)), 11),
+    "unsteady_pitch": (changed(TUNE, [13], wobble_cents=45, vibrato_cents=0), 13),
+    "key_drift": (shifted(TUNE, lambda i: -0.8 * i / 27), 26),
+    "missed_leaps": (arpeggios(-55), 10),
+    "rushing": (timed(lambda i: 1 - 0.2 * np.clip((i - 12) / 6, 0, 1)), 23),
+    "dragging": (timed(lambda i: 1 + 0.22 * np.clip((i - 12) / 6, 0, 1)), 23),
+    "uneven_pulse": (timed(lambda i: {2: 1.3, 3: 0.7, 16: 1.3, 17: 0.7}.get(i, 1)), 17),
+    "choppy_line": (chopped(), 9),
+    "weak_consonants": (mumbled(), None),
+    "fading_phrase_ends": (changed(TUNE, [13, 20], fade_db=16), 20),
+    "sagging_phrase_ends": (changed(TUNE, [20], sag_cents=60, vibrato_cents=0), 20),
+    "noisy_breaths": (changed(TUNE, ENDS[:3], breath_db=-13), None),
+    "breathy_tone": (changed(TUNE, range(14, 21), noise_db=-14, tilt_db=-5), 16),
+    "dull_tone": (changed(TUNE, tilt_db=-9, noise_db=-70), None),
+    "hard_onsets": (changed(TUNE, STARTS, attack_s=0.003, consonant_db=None, level_db=0), 7),
+    "scooping": (changed(TUNE, [2, 6, 13, 14], scoop_cents=280, vibrato_cents=0), 13),
+    "uneven_vibrato": (changed(TUNE, ENDS, vibrato_cents=60, vibrato_unevenness=0.35), None),
+    "flat_dynamics": (changed(TUNE, level_db=0), None),
+    "no_phrase_shape": (changed(TUNE, range(14), level_db=0), 3),
+    "abrupt_endings": (changed(TUNE, ENDS, release_s=0.005), 13),
+}
+
+
+def faults(notes):
+    return {f.issue for f in find_faults(analysis_of(notes)) if f.severity != "polish"}
+
+
+def test_every_detector_is_tested_and_they_cover_every_category():
+    assert set(PLANTED) == set(SCALES) == {detector.__name__ for detector in DETECTORS}
+    assert {CATEGORY_OF[issue] for issue in PLANTED} == set(Category)
+
+
+@pytest.mark.parametrize("issue", PLANTED)
+def test_a_planted_fault_is_named_placed_and_given_a_drill(issue):
+    notes, index = PLANTED[issue]
+    analysis = analysis_of(notes)
+    finding = {finding.issue: finding for finding in find_faults(analysis)}[issue]
+    assert finding.severity != "polish", finding.text
+    assert finding.time in finding.text
+    if index is not None:
+        middle_s = np.mean(span_of(notes, index)) + 0.2 * notes[index].duration_s
+        assert any(r.start_s <= middle_s <= r.end_s for r in finding.regions), finding
+    drill = prescribe(finding, analysis)
+    assert finding.time in drill
+    assert "It has worked when" in drill
+
+
+def test_a_flat_note_is_named_and_measured():
+    finding = find_faults(analysis_of(PLANTED["flat_notes"][0]))[0]
+    assert "C♯4 at 0:06" in finding.text
+    assert finding.evidence[0].value == pytest.approx(45, abs=5)
+
+
+def test_a_note_more_than_half_a_semitone_flat_is_not_called_sharp():
+    assert faults(shifted(TUNE, lambda i: -0.65 * (i == 18))) == {"flat_notes"}
+
+
+def test_a_sagging_ending_is_not_also_a_flat_note():
+    assert faults(changed(TUNE, ENDS, sag_cents=75, vibrato_cents=0)) == {"sagging_phrase_ends"}
+
+
+@pytest.mark.parametrize("key_midi", [36, 45.4, 57, 64.5, 75])
+def test_good_singing_has_no_fault_from_c2_to_c6_in_any_tuning(key_midi):
+    assert faults(tune(key_midi)) == set()
+
+
+@pytest.mark.parametrize(("extent_cents", "rate_hz"), [(40, 7), (71, 6), (120, 5)])
+def test_vibrato_is_judged_by_its_centre(extent_cents, rate_hz):
+    notes = changed(timed(lambda i: 1.6), vibrato_cents=extent_cents, vibrato_hz=rate_hz)
+    analysis = analysis_of(notes)
+    assert len(analysis.notes) == len(notes)
+    assert np.median([v.rate_hz for v in analysis.vibratos]) == pytest.approx(rate_hz, abs=0.2)
+    extents_cents = [vibrato.extent_cents for vibrato in analysis.vibratos]
+    assert np.median(extents_cents) == pytest.approx(extent_cents, rel=0.15)
+    assert not {f.issue for f in find_faults(analysis) if f.size >= MINOR} & {
+        "flat_notes",
+        "sharp_notes",
+        "unsteady_pitch",
+        "uneven_vibrato",
+    }
+
+
+def test_a_slow_wide_vibrato_is_a_wobble():
+    assert "unsteady_pitch" in faults(changed(TUNE, ENDS, vibrato_cents=70, vibrato_hz=3.5))
+
+
+def test_a_slide_is_one_gesture():
+    slide = [Sung(57 + step / 10, 0.015) for step in range(70)]
+    analysis = analysis_of([*TUNE[:7], Sung(57, 0.8), *slide, Sung(64, 1.2)])
+    assert [round(note.midi) for note in analysis.phrases[-1].notes] == [57, 64]
+
+
+def test_a_loud_consonant_is_not_a_breath():
+    assert analysis_of(changed(TUNE, consonant_db=0)).breaths == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_free_time_has_no_pulse_and_so_no_rushing(seed):
+    factors = np.exp(np.random.default_rng(seed).normal(0, 0.45, len(TUNE)))
+    analysis = analysis_of(timed(lambda i: factors[i] * (1.3 - i / 50)))
+    assert analysis.pulse is None
+    assert not {f.issue for f in find_faults(analysis)} & {"rushing", "dragging", "uneven_pulse"}
+
+
+def test_a_real_vowel_exercise_gets_no_diction_claim(singing):
+    from coach.decoding import load_take
+    from coach.listening.analysis import analyse
+
+    for name in ("f2_vibrato_e", "m9_straight_u", "f6_straight_a"):
+        findings = find_faults(analyse(load_take(singing / "vocalset" / f"{name}.flac")))
+        assert "weak_consonants" not in {finding.issue for finding in findings}
+
+
+@given(st.sampled_from(sorted(SCALES)), st.floats(-3, 3), st.floats(0.01, 3))
+def test_a_worse_value_is_never_a_smaller_size(issue, start, step):
+    scale = SCALES[issue]
+    milder, worse = (scale.minor + k * (scale.major - scale.minor) for k in (start, start + step))
+    assert scale.size(milder) < scale.size(worse)
+    assert (scale.size(scale.minor), scale.size(scale.major)) == (MINOR, MAJOR)
+
+
+@given(st.lists(st.floats(0, 5), min_size=1, max_size=60), st.integers(1, 3))
+def test_it_takes_enough_events_past_the_limit_to_make_a_fault(sizes, repeats):
+    past = sum(size >= MINOR for size in sizes)
+    size = _overall(sorted(sizes, reverse=True), repeats)
+    assert size < MINOR or past >= repeats
+    assert size >= MINOR or past < max(repeats, len(sizes) / 2)

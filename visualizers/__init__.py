@@ -1,0 +1,1 @@
+"""Data in, the review's timeline, cards and HTML report out. No Streamlit."""

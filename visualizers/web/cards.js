@@ -1,0 +1,76 @@
+// The words of the review: five cards, the strength, the score and the cautions.
+
+const SEVERITIES = {
+  major: ["▲ Major", "Clearly audible, and repeated or large"],
+  minor: ["◆ Minor", "Outside the normal range"],
+  polish: ["○ Polish", "Within the normal range: the next thing worth refining"],
+};
+
+// A card plays its first region when pressed; each time button plays its own.
+function playable(item, press, attributes, ...content) {
+  const times = item.regions.map((span) => button(spanLabel(span), (event) => {
+    event.stopPropagation();
+    press(span, item);
+  }, { class: "time", "aria-label": `Play ${spanLabel(span)}` }));
+  const [head, body, ...rest] = content;
+  const card = el("article", attributes, head, body, el("div", { class: "times" }, times), rest);
+  card.onclick = (event) => {
+    const reading = event.target.closest("details") || String(getSelection()).length > 0;
+    if (item.regions.length && !reading) press(item.regions[0], item);
+  };
+  return card;
+}
+
+function evidenceList(card) {
+  if (!card.evidence.length) return null;
+  const rows = card.evidence.map(({ name, value, unit }) => [name, unit === "count" ? `${value}` : `${value} ${unit}`]);
+  return el("details", {}, el("summary", {}, "What was measured"),
+    el("dl", {}, rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
+}
+
+function diagnosisCard(card, index, press) {
+  const [severity, meaning] = SEVERITIES[card.severity];
+  const kicker = card.severity === "polish" ? "No faults found. Refine this first" : "Work on this first";
+  return playable(card, press, { class: `card ${card.category} ${card.severity} ${index ? "" : "first"}` },
+    el("header", {},
+      el("span", { class: "number" }, String(index + 1)),
+      el("div", {},
+        el("p", { class: "kicker" }, index ? null : `${kicker} · `, titled(card.category)),
+        el("h3", {}, card.heading)),
+      el("span", { class: "severity", title: meaning }, severity)),
+    el("p", { class: "claim" }, card.text),
+    card.exercise && el("p", { class: "exercise" }, el("b", {}, "Try this. "), card.exercise),
+    evidenceList(card));
+}
+
+function openSlot(index) {
+  return el("article", { class: "card open" },
+    el("header", {}, el("span", { class: "number" }, String(index + 1)), el("h3", {}, "Open slot")),
+    el("p", {}, "Nothing more could be measured. The note above the timeline says what to sing to fill it."));
+}
+
+function strengthCard(strength, press) {
+  return playable(strength, press, { class: "card strength" },
+    el("header", {},
+      el("span", { class: "number" }, "★"),
+      el("div", {}, el("p", { class: "kicker" }, "Your strength"), el("h3", {}, titled(strength.category)))),
+    el("p", { class: "claim" }, strength.text));
+}
+
+function summary(view) {
+  return el("div", { class: "summary" },
+    el("div", {},
+      el("p", { class: "kicker" }, "Score"),
+      el("p", { class: "score" }, view.score == null ? "Not measured" : [view.score.toFixed(1), el("small", {}, " / 5")]),
+      el("p", { class: "hint" }, "For comparing takes; not a grade.")),
+    el("div", {},
+      el("p", { class: "kicker" }, "Top areas"),
+      el("ol", {}, view.top3.map((category) => el("li", { class: category }, titled(category))))));
+}
+
+function cautions(view) {
+  const [first, ...others] = view.cautions;
+  return el("footer", {},
+    el("p", {}, "A semitone is 100 cents; most listeners accept about 25. A drop of 10 dB sounds about half as loud."),
+    el("p", {}, el("b", {}, `Look after your voice. ${first} `), others.join(" ")));
+}

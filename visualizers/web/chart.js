@@ -1,0 +1,121 @@
+// Draws the pitch trace on named notes, the waveform and the time axis. The work for one drawing
+// is one pass over the frames in view, whatever the take's length.
+
+const NOTE_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
+const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
+const GUTTER_PX = 36;
+const AXIS_PX = 20;
+const WAVE_SHARE = 0.22;
+
+class Chart {
+  constructor(tracks) {
+    this.tracks = tracks;
+    this.waveform = unpack(tracks.waveform);
+    this.cents = new Uint16Array(unpack(tracks.pitch).buffer);
+    this.canvas = el("canvas", { role: "img", "aria-label": "Pitch and waveform of the take over time" });
+  }
+
+  draw(from_s, to_s) {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (!width) return;
+    const scale = window.devicePixelRatio || 1;
+    this.canvas.width = width * scale;
+    this.canvas.height = height * scale;
+    const pen = this.canvas.getContext("2d");
+    const style = getComputedStyle(this.canvas);
+    pen.scale(scale, scale);
+    pen.fillStyle = pen.strokeStyle = style.color;
+    pen.font = `12px ${style.fontFamily}`;
+    pen.textBaseline = "middle";
+
+    const x = (time_s) => GUTTER_PX + ((time_s - from_s) / (to_s - from_s)) * (width - GUTTER_PX);
+    const waveHeight = (height - AXIS_PX) * WAVE_SHARE;
+    const pitchHeight = height - AXIS_PX - waveHeight;
+    const frame = { pen, x, from_s, to_s, width };
+    this.drawAxis(frame, height);
+    this.drawWaveform(frame, pitchHeight + waveHeight / 2, waveHeight / 2 - 2);
+    this.drawPitch(frame, pitchHeight);
+  }
+
+  inView({ from_s, to_s }, start_s, length) {
+    const index = (time_s) => clamp(Math.ceil((time_s - start_s) / this.tracks.hop_s), 0, length);
+    return [index(from_s), index(to_s)];
+  }
+
+  drawAxis({ pen, x, from_s, to_s, width }, height) {
+    const tick_s = TICKS_S.find((tick) => x(from_s + tick) - x(from_s) >= 64) ?? TICKS_S.at(-1);
+    pen.textAlign = "center";
+    for (let n = Math.ceil(from_s / tick_s); n * tick_s <= to_s; n++) {
+      const at = x(n * tick_s);
+      pen.globalAlpha = 0.08;
+      pen.fillRect(at, 0, 1, height - AXIS_PX);
+      pen.globalAlpha = 0.75;
+      if (at < width - 16) pen.fillText(clock(n * tick_s, tick_s < 1 ? 1 : 0), at, height - AXIS_PX / 2);
+    }
+  }
+
+  drawWaveform(frame, middle, reach) {
+    const { pen, x, width } = frame;
+    const { start_s, hop_s } = this.tracks;
+    const [first, stop] = this.inView(frame, start_s, this.waveform.length);
+    const step = Math.max(1, Math.floor((stop - first) / width));
+    const points = [];
+    for (let index = first; index < stop; index += step) {
+      const top = Math.max(...this.waveform.subarray(index, index + step));
+      points.push([x(start_s + (index + 0.5) * hop_s), 0.5 + (reach * top) / 255]);
+    }
+    pen.globalAlpha = 0.45;
+    pen.beginPath();
+    for (const [at, size] of points) pen.lineTo(at, middle - size);
+    for (const [at, size] of points.reverse()) pen.lineTo(at, middle + size);
+    pen.fill();
+  }
+
+  // The notes in view, without the odd stray frame, and never fewer than eight.
+  noteRange(first, stop) {
+    let sung = this.cents.subarray(first, stop).filter(Boolean);
+    if (!sung.length) sung = this.cents.filter(Boolean);
+    sung.sort();
+    const [low, high] = [0.01, 0.995].map((share) => sung[Math.floor(share * sung.length)] / 100);
+    const margin = Math.max(1, (8 - (high - low)) / 2);
+    return [Math.floor(low - margin) + 0.5, Math.ceil(high + margin) - 0.5];
+  }
+
+  drawPitch(frame, height) {
+    const { pen, x, width } = frame;
+    const { pitch_start_s, hop_s } = this.tracks;
+    const [first, stop] = this.inView(frame, pitch_start_s, this.cents.length);
+    const [low, high] = this.noteRange(first, stop);
+    const y = (midi) => (height * (high - midi)) / (high - low);
+    const row = height / (high - low);
+    const named = row >= 12 ? null : row >= 6.5 ? [0, 2, 4, 7, 9] : row >= 3.2 ? [0, 4, 7] : [0];
+    pen.textAlign = "right";
+    for (let midi = Math.ceil(low); midi < high; midi++) {
+      const hasName = !named || named.includes(midi % 12);
+      pen.globalAlpha = hasName ? 0.16 : 0.06;
+      pen.fillRect(GUTTER_PX, Math.round(y(midi)), width, 1);
+      pen.globalAlpha = 0.75;
+      const name = NOTE_NAMES[midi % 12] + (Math.floor(midi / 12) - 1);
+      if (hasName && y(midi) > 5) pen.fillText(name, GUTTER_PX - 5, y(midi));
+    }
+
+    pen.beginPath();
+    pen.rect(GUTTER_PX, 0, width, height);
+    pen.clip();
+    pen.beginPath();
+    const step = Math.max(1, Math.floor((stop - first) / width / 2));
+    let joined = false;
+    for (let index = first; index < stop; index += step) {
+      const at = x(pitch_start_s + index * hop_s);
+      const level = y(this.cents[index] / 100);
+      // Far out, a line through every few frames would show leaps that nobody sang.
+      if (this.cents[index] && (!joined || step > 4)) pen.moveTo(at - 0.01, level);
+      if (this.cents[index]) pen.lineTo(at, level);
+      joined = this.cents[index] > 0;
+    }
+    pen.globalAlpha = 1;
+    pen.lineWidth = stop - first > 3 * width ? 1.4 : 2.2;
+    pen.lineJoin = pen.lineCap = "round";
+    pen.stroke();
+  }
+}

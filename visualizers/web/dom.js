@@ -1,0 +1,44 @@
+// Helpers shared by the other scripts. Text only ever enters the page as text nodes.
+
+// Whoever starts a sound, or a recording, sends this on `window`; everyone else stops.
+const SOUND_EVENT = "vocal-coach-sound";
+
+function el(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (value !== false && value != null) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child != null && child !== false));
+  return node;
+}
+
+function button(label, onclick, attributes = {}) {
+  return el("button", { type: "button", onclick, ...attributes }, label);
+}
+
+function clock(time_s, decimals = 0) {
+  const scale = 10 ** decimals;
+  const shown_s = Math.floor(time_s * scale + 1e-6) / scale;
+  const seconds = (shown_s % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0");
+  return `${Math.floor(shown_s / 60)}:${seconds}`;
+}
+
+function spanLabel(span) {
+  return `${clock(span.start_s, 1)}–${clock(span.end_s, 1)}`;
+}
+
+function titled(word) {
+  return word[0] + word.slice(1).toLowerCase();
+}
+
+function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+function unpack(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}

@@ -1,0 +1,89 @@
+// Plays exact spans of the take. Times are on the file's own clock.
+
+class Player {
+  constructor(source, whole, onChange) {
+    this.source = source;
+    this.whole = whole;
+    this.onChange = onChange;
+    this.span = whole;
+    this.owner = null; // the card or selection whose span is playing
+    this.loop = false;
+    this.failed = false;
+    this.audio = el("audio", { preload: "auto" });
+    this.audio.preservesPitch = true;
+    this.audio.onplay = () => this.follow();
+    this.audio.onpause = () => this.onChange();
+    this.audio.onended = () => this.finish();
+    for (const name of ["playing", "seeked", "ratechange", "timeupdate"]) {
+      this.audio.addEventListener(name, () => this.watchEnd());
+    }
+    this.yield = (event) => event.detail !== this && this.audio.pause();
+    window.addEventListener(SOUND_EVENT, this.yield);
+  }
+
+  get playing() {
+    return !this.audio.paused;
+  }
+
+  get time_s() {
+    return clamp(this.audio.currentTime + this.source.offset_s, this.whole.start_s, this.whole.end_s);
+  }
+
+  seek(time_s) {
+    const url = this.source.url();
+    if (url && this.audio.src !== url) this.audio.src = url;
+    this.audio.currentTime = time_s - this.source.offset_s;
+  }
+
+  play(span = this.whole, owner = null, from_s = span.start_s) {
+    window.dispatchEvent(new CustomEvent(SOUND_EVENT, { detail: this }));
+    Object.assign(this, { span, owner, failed: false });
+    this.seek(from_s);
+    this.audio.play().catch((error) => {
+      this.failed = error.name !== "AbortError";
+      this.onChange();
+    });
+    this.onChange();
+  }
+
+  // Pressing what is playing stops it.
+  press(span, owner) {
+    if (this.playing && this.span === span) this.audio.pause();
+    else this.play(span, owner);
+  }
+
+  toggle() {
+    if (this.playing) this.audio.pause();
+    else if (this.time_s < this.span.end_s - 0.05) this.play(this.span, this.owner, this.time_s);
+    else this.play(this.loop ? this.span : this.whole, this.loop ? this.owner : null);
+  }
+
+  setSpeed(speed) {
+    this.audio.defaultPlaybackRate = this.audio.playbackRate = speed;
+  }
+
+  // `timeupdate` comes only four times a second, so a timer is set for the span's last moment.
+  watchEnd() {
+    clearTimeout(this.timer);
+    if (!this.playing || this.audio.seeking) return;
+    const left_ms = (1000 * (this.span.end_s - this.time_s)) / this.audio.playbackRate;
+    if (left_ms <= 4) this.finish();
+    else this.timer = setTimeout(() => this.watchEnd(), left_ms);
+  }
+
+  finish() {
+    if (this.loop) this.play(this.span, this.owner);
+    else this.audio.pause();
+  }
+
+  follow() {
+    cancelAnimationFrame(this.frame);
+    this.onChange();
+    if (this.playing) this.frame = requestAnimationFrame(() => this.follow());
+  }
+
+  destroy() {
+    window.removeEventListener(SOUND_EVENT, this.yield);
+    this.audio.pause();
+  }
+}
