@@ -13,6 +13,24 @@ from coach import CoachError
 from coach.notation import clock, parse_clock
 from coach.take import check_span
 
+_STEPS = (
+    (
+        "1. Sing",
+        "A verse of any song, in any key. Your voice alone gives the fullest review, so play any "
+        "backing through headphones.",
+    ),
+    (
+        "2. Listen",
+        "The coach measures pitch, rhythm, diction, breath, tone, technique and expression. Press "
+        "any finding to hear that very moment.",
+    ),
+    (
+        "3. Practise",
+        "Each finding comes with a short exercise on your own notes, and a way to tell that it "
+        "worked. Then sing it again.",
+    ),
+)
+
 
 def show() -> None:
     st.html(f"<style>{components.asset('page.css')}</style>")
@@ -33,6 +51,8 @@ def show() -> None:
         notice.warning(me.message)
         me.message = ""
     if visit is None:
+        with body.container():
+            _introduction()
         return
 
     job = studio().job(visit, me.span)
@@ -41,6 +61,12 @@ def show() -> None:
         wait([job.future], timeout=0.15)
     with body.container():
         _result(visit, job)
+
+
+def _introduction() -> None:
+    for column, (title, text) in zip(st.columns(len(_STEPS)), _STEPS, strict=True):
+        column.subheader(title, anchor=False)
+        column.write(text)
 
 
 def _result(visit: Visit, job: Job) -> None:

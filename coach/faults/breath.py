@@ -11,6 +11,8 @@ from coach.listening.notes import EDGE, Phrase
 _LONG_PHRASE_S = 1.5
 _MIN_LAST_NOTE_S = 0.45
 _TAIL = n_frames(0.7)
+_MAX_REBOUND_CENTS = 35.0
+_OVERSHOOT_CENTS = 30.0
 _FALL_OFF_CENTS = 150.0  # a longer fall is an ornament
 
 
@@ -26,11 +28,16 @@ def _sag_cents(analysis: Analysis, phrase: Phrase) -> float | None:
     if note.duration_s < _MIN_LAST_NOTE_S:
         return None
     line = 100 * bridge(analysis.centre[note.first : note.stop])[EDGE:-EDGE]
+    rebound_cents = float((line - np.minimum.accumulate(line))[len(line) // 3 :].max())
     third = len(line) // 3
     # Settling from an overshoot on to the note is not a sag, so the start may not lie far above it.
-    start = min(np.median(line[: len(line) // 2]), np.median(line[third : 2 * third]) + 30)
+    start = min(
+        np.median(line[: len(line) // 2]), np.median(line[third : 2 * third]) + _OVERSHOOT_CENTS
+    )
     drop_cents = float(start - np.median(line[-max(len(line) // 4, 2) :]))
-    return drop_cents if drop_cents < _FALL_OFF_CENTS else None
+    # A pitch that comes back up is swinging, not sinking.
+    swings = rebound_cents > max(_MAX_REBOUND_CENTS, 0.7 * drop_cents)
+    return None if swings or drop_cents >= _FALL_OFF_CENTS else drop_cents
 
 
 def sagging_phrase_ends(analysis: Analysis) -> Finding | None:

@@ -131,7 +131,9 @@ def _of_sound(analysis: Analysis) -> Iterator[_Candidate]:
         )
 
     if range_db := expression.level_range_db(analysis):
-        loudest = max(analysis.notes, key=lambda n: float(analysis.frames.level_db[n.core].mean()))
+        loudest = max(
+            analysis.notes, key=lambda n: (n.held, analysis.frames.level_db[n.core].mean())
+        )
         text = (
             f"You use loud and soft: your notes span about {range_db:.0f} dB, with the peak on "
             "{note} at {time}."

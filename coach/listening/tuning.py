@@ -12,7 +12,7 @@ _SPREAD_SEMITONES = 0.17
 # All heuristic.
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
 _REACH_S = 10.0  # how far a listener carries the key
-_NEW_SONG_S = 5.0
+_NEW_SONG_S = 3.0
 _MIN_VOTE_S, _FULL_VOTE_S = 0.07, 0.35
 _OWN_VOTE = 0.4  # a stray note should not pull the scale to itself
 _OUT_OF_KEY_ODDS = 0.08
