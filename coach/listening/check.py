@@ -27,7 +27,7 @@ _LOWEST_CEILING = 0.4  # of the peak: a codec overshoots a flat top
 _MIN_CLIPPED_SAMPLES = 60
 _FULL_SCALE = 0.99
 _CLIPPED_SHARE = 0.03  # of a phrase's frames
-_TAKE_LIKELY, _PHRASE_LIKELY = 0.5, 0.85
+_TAKE_LIKELY, _PHRASE_LIKELY = 0.6, 0.85
 _NARROW_DB = -70.0  # treble above 4.5 kHz, against the singing
 _MAX_HAZARD_SHARE = 0.6  # beyond this the few clean-looking phrases are not trusted either
 
