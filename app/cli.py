@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from coach import CoachError
+from coach import CoachError, ModelError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -23,7 +23,17 @@ Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="Default: the first free port from 8501.")
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+HostCalls = Annotated[
+    int,
+    typer.Option(
+        "--allow-host-keys",
+        min=0,
+        metavar="CALLS",
+        help="With --host, let visitors make this many calls in all with your keys.",
+    ),
+]
 LOOPBACK = "127.0.0.1"
+_MODEL_FACTS = {"id", "name", "route", "model", "licence", "protocol", "leaderboard", "hosted"}
 
 
 @cli.callback(invoke_without_command=True)
@@ -32,6 +42,7 @@ def _default(
     host: Host = LOOPBACK,
     port: Port = None,
     no_browser: NoBrowser = False,
+    host_calls: HostCalls = 0,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Measured feedback on your singing. With no command, opens the app."""
@@ -39,21 +50,38 @@ def _default(
         print(version("vocal-coach"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        app(host, port, no_browser)
+        app(host, port, no_browser, host_calls)
 
 
 @cli.command()
-def app(host: Host = LOOPBACK, port: Port = None, no_browser: NoBrowser = False) -> None:
+def app(
+    host: Host = LOOPBACK,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    host_calls: HostCalls = 0,
+) -> None:
     """Open the app."""
     from app.server import serve
 
-    serve(host, port, open_browser=not no_browser)
+    serve(host, port, open_browser=not no_browser, host_calls=host_calls)
 
 
 @cli.command()
 def review(
     takes: Takes,
-    model: Annotated[str, typer.Option(metavar="ID", help="The coach.")] = "acoustic",
+    model: Annotated[
+        str, typer.Option(metavar="ID", help="See `vocal-coach models`.")
+    ] = "acoustic",
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server to ask.")
+    ] = None,
+    windows: Annotated[
+        int, typer.Option(min=1, help="Calls to make if the take is longer than the model hears.")
+    ] = 1,
+    with_measurements: Annotated[
+        bool,
+        typer.Option("--with-measurements", help="Give a language model our measurements too."),
+    ] = False,
     start: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     end: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     report: Annotated[
@@ -63,17 +91,21 @@ def review(
 ) -> None:
     """Review takes: five diagnoses, each with an exercise."""
     from app.outputs import write_output
-    from app.terminal import print_review
+    from app.terminal import print_review, printable
     from coach.decoding import load_take
     from coach.listening.analysis import analyse
     from coach.models import get_coach
+    from coach.models.language import LanguageCoach
+    from coach.models.plan import plan_windows
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        coach = get_coach(model)
+        coach = get_coach(model, base_url, windows, with_measurements)
         take = load_take(path).span(start_s, end_s)
         analysis = analyse(take)
+        if isinstance(coach, LanguageCoach):
+            print(printable(plan_windows(coach.spec, analysis, windows).notice()), file=sys.stderr)
         result = coach.review(take, analysis)
         if as_json:
             _print_json(result.model_dump(mode="json"))
@@ -82,9 +114,9 @@ def review(
         if report is None:
             return None
         from visualizers.report import build_report
-        from visualizers.view import build_view
+        from visualizers.view import build_tracks, build_view
 
-        page = build_report(take, build_view(take, analysis, result))
+        page = build_report(take, build_view(build_tracks(take, analysis), result))
         return lambda: write_output(report, page.encode(), index, len(takes))
 
     _for_each(takes, run, as_json=as_json)
@@ -111,6 +143,26 @@ def transcribe(
         return (lambda: write_output(midi, result.to_midi(), index, len(takes))) if midi else None
 
     _for_each(takes, run, as_json=as_json)
+
+
+@cli.command()
+def models(as_json: Json = False) -> None:
+    """List the models, whether each is ready, and what it lacks."""
+    from app.terminal import print_model
+    from coach.models import environment_key
+    from coach.models.catalogue import all_models
+    from coach.models.readiness import check_ready
+
+    for spec in all_models():
+        state = check_ready(spec, environment_key(spec))
+        if as_json:
+            facts = spec.model_dump(include=_MODEL_FACTS)
+            limit_s = None if spec.backend == "acoustic" else spec.max_audio_s
+            _print_json(
+                facts | {"max_audio_s": limit_s, "ready": state.ready, "lacks": state.step or None}
+            )
+        else:
+            print_model(spec, state)
 
 
 def _seconds(text: str | None, option: str) -> float | None:
@@ -148,8 +200,14 @@ def _for_each(
             known = isinstance(error, CoachError)
             message = str(error) if known else f"Unexpected {type(error).__name__}: {error}"
             print(printable(f"{name}: {message}"), file=sys.stderr)
+            raw = list(error.raw_replies) if isinstance(error, ModelError) else []
+            for reply in raw:
+                print(
+                    "Raw reply:", *map(printable, reply.splitlines()), sep="\n  ", file=sys.stderr
+                )
             if as_json and not printed:
-                _print_json({"take": {"name": name}, "error": message})
+                line = {"take": {"name": name}, "error": message}
+                _print_json(line | {"raw_replies": raw} if raw else line)
     if failed:
         raise typer.Exit(1)
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from app.views import coach_page
+from app.views import coach_page, compare_page, components
+from coach import CoachError
 
 st.set_page_config(
     page_title="Vocal Coach",
@@ -11,4 +12,16 @@ st.set_page_config(
     layout="wide",
     menu_items={"About": "Vocal Coach: measured feedback on your singing."},
 )
-coach_page.show()
+st.html(f"<style>{components.asset('page.css')}</style>")
+pages = [
+    st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
+    st.Page(compare_page.show, title="Compare", url_path="compare"),
+]
+page = st.navigation(pages, position="hidden")
+with st.container(horizontal=True):
+    for each in pages:
+        st.page_link(each)
+try:
+    page.run()
+except CoachError as error:  # the models file was broken while the app was running
+    st.text(str(error))

@@ -1,6 +1,5 @@
 """Starts Streamlit with the settings that keep takes private and the app offline."""
 
-import ipaddress
 import os
 import socket
 import sys
@@ -12,8 +11,10 @@ from pathlib import Path
 from starlette.formparsers import MultiPartParser
 from streamlit.web import bootstrap
 
+from app.policy import POLICY
 from coach import CoachError
 from coach.decoding import MAX_FILE_MB
+from coach.models.catalogue import all_models, is_loopback
 
 _USUAL_PORTS = range(8501, 8601)
 _SETTINGS: dict[str, object] = {
@@ -34,10 +35,12 @@ _SETTINGS: dict[str, object] = {
 }
 
 
-def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+def serve(host: str, port: int | None, *, open_browser: bool, host_calls: int = 0) -> None:
+    all_models()  # a broken models file is reported here, not in the browser
+    POLICY.shared, POLICY.host_calls_left = not is_loopback(host), host_calls
     port = _free_port(host, port)
     settings = {**_SETTINGS, "server.address": host, "server.port": port}
-    if _is_loopback(host):
+    if is_loopback(host):
         # A web page elsewhere must not reach the app by pointing its own name at this machine.
         settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
     # Starlette would move any upload over 1 MB into a temporary file.
@@ -45,13 +48,6 @@ def serve(host: str, port: int | None, *, open_browser: bool) -> None:
     threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
     bootstrap.load_config_options(settings)
     bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], settings)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _free_port(host: str, wanted: int | None) -> int:
@@ -78,7 +74,7 @@ def _announce(host: str, port: int, open_browser: bool) -> None:
             time.sleep(0.1)
     url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
     print(f"Vocal Coach is at {url} (Ctrl+C stops it).", file=sys.stderr)
-    if not _is_loopback(host):
+    if not is_loopback(host):
         print("Others on your network can open it too, and upload takes.", file=sys.stderr)
     if open_browser:
         webbrowser.open(url)

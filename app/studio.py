@@ -10,23 +10,27 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from app.calls import INTERNAL_ERROR, Call, Question, Switchboard
 from coach import CoachError, Review
 from coach.decoding import decode_take
-from coach.listening.analysis import analyse
-from coach.models import DEFAULT_MODEL, get_coach
+from coach.listening.analysis import Analysis, analyse
+from coach.models.acoustic import AcousticCoach
+from coach.models.language import LanguageCoach, Prepared
 from coach.take import Take
 from visualizers.playback import to_flac
-from visualizers.report import build_report
-from visualizers.view import View, build_view
+from visualizers.view import Tracks, build_tracks
 
 MAX_ANALYSES = 2
 MAX_KEPT_BYTES = 600 * 2**20
 MAX_WAITING_BYTES = 2560 * 2**20  # five files at the size limit
 MAX_VISITS = 200
-MAX_SPANS = 4  # reviews kept for one take
+MAX_SPANS = 4  # kept for one take, besides those with a model's reply
+_BYTES_PER_FRAME = 240  # of an analysis and its tracks
 IDLE_S = 2 * 60 * 60
 
+T = TypeVar("T")
 Span = tuple[float | None, float | None]
 WHOLE: Span = (None, None)
 
@@ -35,8 +39,12 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Outcome:
+    """The analysis of a span, and the built-in coach's review of it."""
+
+    analysis: Analysis
+    tracks: Tracks
     review: Review
-    view: View
+    elapsed_s: float
 
 
 @dataclass
@@ -49,6 +57,12 @@ class Job:
     progress: float = 0.0
     outcome: Outcome | None = None
     error: str | None = None
+    calls: dict[object, Call] = field(default_factory=dict)
+
+    def cancel(self) -> None:
+        self.future.cancel()
+        for call in self.calls.values():
+            call.cancel()
 
 
 @dataclass
@@ -65,12 +79,14 @@ class Visit:
 
     @property
     def busy(self) -> bool:
-        return any(not job.future.done() for job in self.jobs.values())
+        jobs = list(self.jobs.values())
+        futures = [job.future for job in jobs] + [c.future for j in jobs for c in j.calls.values()]
+        return not all(future.done() for future in futures)
 
     @property
     def kept_bytes(self) -> int:
-        views = [job.outcome.view["tracks"] for job in self.jobs.values() if job.outcome]
-        return len(self.flac) + sum(len(v["waveform"]) + len(v["pitch"]) for v in views)
+        frames = sum(len(job.outcome.analysis.frames) for job in self.jobs.values() if job.outcome)
+        return len(self.flac) + _BYTES_PER_FRAME * frames
 
     def take(self) -> Take:
         with self.lock:
@@ -101,6 +117,7 @@ class Studio:
 
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(MAX_ANALYSES, "review")
+        self._switchboard = Switchboard()
         self._visits: dict[str, Visit] = {}
         self._lock = threading.RLock()
 
@@ -127,24 +144,35 @@ class Studio:
         with self._lock:
             if visit := self._visits.pop(key, None):
                 for job in visit.jobs.values():
-                    job.future.cancel()
+                    job.cancel()
 
     def job(self, visit: Visit, span: Span) -> Job:
         """The review of a span, started if this is the first time it is asked for."""
         with self._lock:
             if span not in visit.jobs:
-                spans = [each for each in visit.jobs if each != WHOLE]
-                for old in spans[: max(len(visit.jobs) + 1 - MAX_SPANS, 0)]:
-                    visit.jobs.pop(old).future.cancel()
+                spans = [
+                    each for each, job in visit.jobs.items() if each != WHOLE and not job.calls
+                ]
+                for old in spans[: max(len(spans) + 2 - MAX_SPANS, 0)]:
+                    visit.jobs.pop(old).cancel()
                 job = visit.jobs[span] = Job()
                 job.future = self._pool.submit(_review, visit, span, job)
                 job.future.add_done_callback(lambda _: self._evict())
             return visit.jobs[span]
 
-    def report(self, visit: Visit, span: Span, outcome: Outcome) -> str:
-        return self._pool.submit(
-            lambda: build_report(visit.take().span(*span), outcome.view)
-        ).result()
+    def with_take(self, visit: Visit, span: Span, work: Callable[[Take], T]) -> T:
+        """Work on the decoded sound, which counts against the limit on analyses."""
+        return self._pool.submit(lambda: work(visit.take().span(*span))).result()
+
+    def ask(self, visit: Visit, span: Span, job: Job, question: Question, key: str | None) -> None:
+        assert job.outcome
+        analysis = job.outcome.analysis
+
+        def prepare(coach: LanguageCoach) -> Prepared:
+            return self.with_take(visit, span, lambda take: coach.prepare(take, analysis))
+
+        with self._lock:
+            job.calls[question.id] = self._switchboard.place(question, key, prepare)
 
     def _evict(self) -> None:
         """Drop takes that sat idle too long, then the least recently used until the rest fit."""
@@ -164,11 +192,14 @@ def _review(visit: Visit, span: Span, job: Job) -> None:
     try:
         job.stage, job.progress = "Reading the recording", 0.05
         take = visit.take().span(*span)
+        began_s = time.monotonic()
         analysis = analyse(take, advance)
-        review = get_coach(DEFAULT_MODEL).review(take, analysis)
-        job.outcome = Outcome(review, build_view(take, analysis, review))
+        review = AcousticCoach().review(take, analysis)
+        job.outcome = Outcome(
+            analysis, build_tracks(take, analysis), review, time.monotonic() - began_s
+        )
     except CoachError as error:
         job.error = str(error)
     except Exception:
         _log.exception("A review failed")
-        job.error = "Something went wrong inside Vocal Coach. The server's log has the details."
+        job.error = INTERNAL_ERROR

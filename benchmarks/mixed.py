@@ -64,7 +64,8 @@ def main() -> None:
         heard = [_heard(voice + 10 ** (_BEHIND_DB / 20) * sound[: len(voice)]) for voice in voices]
         warned = [bool(a and a.hazards.keys() & {Hazard.BACKING, Hazard.CROWD}) for a in heard]
         print(
-            f"{name} 10 dB under: reviewed {share([bool(a) for a in heard])}, warned {share(warned)}"
+            f"{name} 10 dB under: reviewed {share([bool(a) for a in heard])}, warned "
+            f"{share(warned)}"
         )
 
     shares = []

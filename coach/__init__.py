@@ -2,8 +2,9 @@
 
 import os
 
-from coach.errors import CoachError, NoSingingError, UnreadableTakeError
+from coach.errors import CoachError, ModelError, NoSingingError, UnreadableTakeError
 from coach.schema import (
+    Check,
     Correction,
     Diagnosis,
     Evidence,
@@ -12,22 +13,26 @@ from coach.schema import (
     Review,
     Strength,
     TakeInfo,
+    Usage,
 )
 from coach.taxonomy import Category
 
 __all__ = [
     "Category",
+    "Check",
     "CoachError",
     "Correction",
     "Diagnosis",
     "Evidence",
     "Excluded",
+    "ModelError",
     "NoSingingError",
     "Region",
     "Review",
     "Strength",
     "TakeInfo",
     "UnreadableTakeError",
+    "Usage",
     "review",
 ]
 
@@ -38,8 +43,14 @@ def review(
     model: str = "acoustic",
     start_s: float | None = None,
     end_s: float | None = None,
+    base_url: str | None = None,
+    windows: int = 1,
+    with_measurements: bool = False,
 ) -> Review:
     """Review the recording at `path`, or its span from `start_s` to `end_s`.
+
+    Naming a hosted model sends it the audio, with the key from the environment. The last three
+    options are those of the command line, and apply to language models.
 
     Raises a `CoachError`, whose message names the cause, if the take cannot be coached.
     """
@@ -48,6 +59,6 @@ def review(
     from coach.listening.analysis import analyse
     from coach.models import get_coach
 
-    chosen = get_coach(model)
+    chosen = get_coach(model, base_url, windows, with_measurements)
     take = load_take(path).span(start_s, end_s)
     return chosen.review(take, analyse(take))

@@ -11,3 +11,11 @@ class UnreadableTakeError(CoachError):
 
 class NoSingingError(CoachError):
     """The file plays, but holds too little singing to coach."""
+
+
+class ModelError(CoachError):
+    """A model gave no usable review. `raw_replies` holds whatever it did say."""
+
+    def __init__(self, message: str, raw_replies: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.raw_replies = raw_replies

@@ -48,21 +48,40 @@ class TakeInfo(_Record):
     span: Region | None = None
 
 
+class Check(_Record):
+    """Our measurement beside a language model's diagnosis. `regions` are ours, not the model's."""
+
+    mark: Literal["agrees", "differs", "not_measured"]
+    text: str
+    evidence: list[Evidence] = []
+    regions: list[Region] = []
+
+
+class Usage(_Record):
+    """Tokens are None where the server gave no count, and the cost where no price is known."""
+
+    elapsed_s: float
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
 class Diagnosis(_Record):
     id: str
-    category: Category
+    category: Category | None
     issue: str | None
-    severity: Severity
+    severity: Severity | None
     text: str
     confidence: float | None = Field(default=None, ge=0, le=1)
     evidence: list[Evidence] = []
     regions: list[Region] = []
+    check: Check | None = None
 
 
 def heading(diagnosis: Diagnosis) -> str:
     """A few words to stand over a diagnosis. A polish item is never titled as a fault."""
     if diagnosis.issue not in HEADINGS:
-        return diagnosis.category.title()
+        return (diagnosis.category or "other").title()
     return HEADINGS[diagnosis.issue][diagnosis.severity == "polish"]
 
 
@@ -73,7 +92,7 @@ class Correction(_Record):
 
 
 class Strength(_Record):
-    category: Category
+    category: Category | None
     text: str
     evidence: list[Evidence] = []
     regions: list[Region] = []
@@ -92,6 +111,10 @@ class Review(_Record):
     score: float | None = Field(ge=0, le=5)
     warnings: list[str] = []
     excluded: list[Excluded] = []
+    heard: list[Region] = []
+    raw_replies: list[str] = []
+    usage: Usage | None = None
+    given_measurements: bool = False
 
     @model_validator(mode="after")
     def _corrections_are_linked(self) -> Self:

@@ -3,24 +3,36 @@
 import base64
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from coach.decoding import MAX_DURATION_S
 from coach.drills import HEALTH_CAUTIONS
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import HOP_S
 from coach.listening.frames import TAKE_HOP
+from coach.models.plan import spent
+from coach.models.second_opinion import CAVEAT
 from coach.schema import N_SLOTS, Review, heading
 from coach.take import Take
 
 View = dict[str, Any]
 
-_SCRIPTS = ("dom.js", "player.js", "chart.js", "timeline.js", "cards.js", "review.js")
+_SCRIPTS = (
+    "dom.js",
+    "player.js",
+    "chart.js",
+    "timeline.js",
+    "cards.js",
+    "review.js",
+    "comparison.js",
+)
 
 
 def script() -> str:
-    """Defines `mountReview`. The files share one scope, so no bundler is needed."""
+    """Defines `mountReview` and `mountComparison`. The files share one scope, with no bundler."""
     return "\n".join(asset(name) for name in _SCRIPTS)
 
 
@@ -33,7 +45,38 @@ def asset(name: str) -> str:
     return (files(__package__) / "web" / name).read_text(encoding="utf-8")
 
 
-def build_view(take: Take, analysis: Analysis, review: Review) -> View:
+class Tracks(BaseModel):
+    """One byte of waveform and two of pitch, in cents, for each frame; both in base64."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    start_s: float = Field(ge=0)
+    end_s: float = Field(le=2 * MAX_DURATION_S)
+    hop_s: float = Field(gt=0)
+    waveform: str
+    pitch_start_s: float
+    pitch: str
+    tuning_cents: int | None
+
+    @model_validator(mode="after")
+    def _can_be_drawn(self) -> Self:
+        base64.b64decode(self.waveform, validate=True)
+        cents = np.frombuffer(base64.b64decode(self.pitch, validate=True), "<u2")
+        if self.end_s <= self.start_s or not cents.any():
+            raise ValueError("the tracks are empty")
+        return self
+
+
+def build_view(tracks: Tracks, review: Review) -> View:
+    return {
+        **describe(review),
+        "slots": N_SLOTS,
+        "cautions": HEALTH_CAUTIONS,
+        "tracks": tracks.model_dump(mode="json"),
+    }
+
+
+def describe(review: Review) -> View:
     exercises = {correction.diagnosis_id: correction.text for correction in review.corrections}
     cards = [
         {
@@ -46,27 +89,25 @@ def build_view(take: Take, analysis: Analysis, review: Review) -> View:
     return {
         **review.model_dump(mode="json", exclude={"diagnoses", "corrections"}),
         "cards": cards,
-        "slots": N_SLOTS,
-        "cautions": HEALTH_CAUTIONS,
-        "tracks": _tracks(take, analysis),
+        "spent": review.usage and spent(review.usage),
+        "caveat": CAVEAT if any(diagnosis.check for diagnosis in review.diagnoses) else None,
     }
 
 
-def _tracks(take: Take, analysis: Analysis) -> View:
-    """One byte of waveform and two of pitch for each frame: an hour is under a megabyte."""
+def build_tracks(take: Take, analysis: Analysis) -> Tracks:
     blocks = take.samples[: len(take.samples) // TAKE_HOP * TAKE_HOP].reshape(-1, TAKE_HOP)
     heights = blocks.max(axis=1) - blocks.min(axis=1)
     tuning_cents = analysis.tuning.offset_cents if analysis.tuning else 0.0
     cents = np.nan_to_num(100 * analysis.midi - tuning_cents)
-    return {
-        "start_s": take.start_s,
-        "end_s": take.end_s,
-        "hop_s": HOP_S,
-        "waveform": _packed(255 * heights / heights.max(), "u1"),
-        "pitch_start_s": analysis.frames.origin_s,
-        "pitch": _packed(cents, "<u2"),
-        "tuning_cents": round(tuning_cents) if analysis.tuning else None,
-    }
+    return Tracks(
+        start_s=take.start_s,
+        end_s=take.end_s,
+        hop_s=HOP_S,
+        waveform=_packed(255 * heights / heights.max(), "u1"),
+        pitch_start_s=analysis.frames.origin_s,
+        pitch=_packed(cents, "<u2"),
+        tuning_cents=round(tuning_cents) if analysis.tuning else None,
+    )
 
 
 def _packed(values: np.ndarray, dtype: str) -> str:

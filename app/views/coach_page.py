@@ -1,17 +1,15 @@
-"""The Coach page: a take goes in, and its review comes out."""
-
-import re
-from concurrent.futures import wait
-from pathlib import PurePath
+"""The Coach page: a take goes in, and one model's review comes out."""
 
 import streamlit as st
 
-from app.studio import WHOLE, Job, Outcome, Visit
-from app.views import components, intake
-from app.views.state import choose_span, clear, studio, visitor
-from coach import CoachError
-from coach.notation import clock, parse_clock
-from coach.take import check_span
+from app.calls import Call, Question
+from app.studio import Job, Outcome, Visit
+from app.views import asking, components, picker, take_panel
+from app.views.state import studio, visitor
+from coach import Review
+from coach.models.catalogue import ModelSpec
+from visualizers.report import build_report
+from visualizers.view import build_view
 
 _STEPS = (
     (
@@ -33,34 +31,60 @@ _STEPS = (
 
 
 def show() -> None:
-    st.html(f"<style>{components.asset('page.css')}</style>")
     st.title("Vocal Coach", anchor=False)
     st.caption(
         "Sing, and get five things to work on, each with a moment you can hear and an exercise. "
-        "Your take stays in this server's memory: it is never saved or sent on."
+        "Your take is never saved, and is sent on only if you ask a hosted model."
     )
-    intake.show()
-
-    me = visitor()
-    visit = studio().visit(me.key)
-    if me.key and visit is None:
-        clear()
-        me.message = "Your last take was cleared from memory. Bring it again to review it."
-    notice, body = st.empty(), st.empty()
-    if me.message:
-        notice.warning(me.message)
-        me.message = ""
+    visit = take_panel.bring_take()
+    spec = picker.choose_one()
+    # Replacing this one element removes the last review at once, and with it any sound.
+    body = st.empty()
     if visit is None:
         with body.container():
             _introduction()
         return
-
-    job = studio().job(visit, me.span)
-    while not job.future.done():
-        body.progress(job.progress, job.stage)
-        wait([job.future], timeout=0.15)
+    job = take_panel.checked(visit)
     with body.container():
-        _result(visit, job)
+        _result(visit, job, spec)
+
+
+def _result(visit: Visit, job: Job, spec: ModelSpec) -> None:
+    outcome, calls, stages = job.outcome, [], []
+    review, review_id = outcome.review if outcome else None, job.id
+    with st.container(border=bool(outcome) and spec.backend != "acoustic"):
+        if outcome and spec.backend != "acoustic":
+            question = Question(spec, *asking.options([spec], outcome.analysis))
+            review = None
+            if call := job.calls.get(question.id):
+                calls, stages = [call], [call.stage]
+                review, review_id = call.review, call.id
+            _ask(visit, job, question, call)
+        waiting = st.empty()
+    if outcome and review:
+        components.review(review_id, build_view(outcome.tracks, review), visit.flac, _chosen)
+    with st.container(horizontal=True):
+        if outcome and review:
+            _downloads(visit, outcome, review)
+        take_panel.take_buttons(visit)
+    asking.follow(calls, stages, waiting)
+
+
+def _ask(visit: Visit, job: Job, question: Question, call: Call | None) -> None:
+    if call and call.error:
+        st.error("The model gave no review.")
+        st.text(call.error)
+        for reply in call.raw_replies:
+            with st.expander("Raw reply"):
+                st.code(reply, language=None, wrap_lines=True)
+    if call is None or call.error:
+        asking.offer(visit, job, [question], "Ask again" if call else "Ask this model")
+    elif call.review is None:
+        asking.cancel_button([call])
+
+
+def _chosen(event: dict[str, dict[str, float]]) -> None:
+    take_panel.span_dragged(event["span"])
 
 
 def _introduction() -> None:
@@ -69,30 +93,14 @@ def _introduction() -> None:
         column.write(text)
 
 
-def _result(visit: Visit, job: Job) -> None:
-    if job.outcome:
-        components.review(job.id, job.outcome.view, visit.flac, _span_dragged)
-    else:
-        st.error(job.error, title="This take could not be coached")
-        if visit.flac:
-            st.audio(visit.flac, format="audio/flac")
-    with st.container(horizontal=True):
-        if job.outcome:
-            _downloads(visit, job.outcome)
-        if visit.flac:
-            _span_form(visit)
-        if visitor().span != WHOLE:
-            st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
-        st.button("Clear this take", on_click=clear)
-
-
-def _downloads(visit: Visit, outcome: Outcome) -> None:
-    stem = re.sub(r"[^\w-]+", "-", PurePath(outcome.review.take.name).stem)[:60].strip("-")
-    shared, span = studio(), visitor().span
+def _downloads(visit: Visit, outcome: Outcome, review: Review) -> None:
+    stem, shared, span = take_panel.file_stem(review.take.name), studio(), visitor().span
     st.download_button(
         "Download report",
-        lambda: shared.report(visit, span, outcome),
-        f"{stem or 'take'}-review.html",
+        lambda: shared.with_take(
+            visit, span, lambda take: build_report(take, build_view(outcome.tracks, review))
+        ),
+        f"{stem}-review.html",
         "text/html",
         help="One file with the review and its sound, to send to a teacher.",
         on_click="ignore",
@@ -100,32 +108,8 @@ def _downloads(visit: Visit, outcome: Outcome) -> None:
     )
     st.download_button(
         "Download JSON",
-        outcome.review.model_dump_json(indent=2),
-        f"{stem or 'take'}-review.json",
+        review.model_dump_json(indent=2),
+        f"{stem}-review.json",
         "application/json",
         on_click="ignore",
     )
-
-
-def _span_form(visit: Visit) -> None:
-    with st.popover("Review a part"), st.form("span", border=False):
-        st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
-        st.text_input("To (m:ss)", placeholder=clock(visit.duration_s), key="span_to")
-        st.form_submit_button("Review this part", on_click=_span_typed)
-
-
-def _span_typed() -> None:
-    texts = (st.session_state.span_from.strip(), st.session_state.span_to.strip())
-    try:
-        start_s, end_s = (parse_clock(text) if text else None for text in texts)
-        check_span(start_s, end_s)
-    except ValueError:
-        visitor().message = "Write times as m:ss, such as 1:15, or as seconds, such as 75.5."
-    except CoachError as error:
-        visitor().message = str(error)
-    else:
-        choose_span((start_s, end_s))
-
-
-def _span_dragged(span: dict[str, float]) -> None:
-    choose_span((round(span["start_s"], 2), round(span["end_s"], 2)))

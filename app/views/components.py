@@ -1,5 +1,7 @@
-"""The two scripts that run in the browser: the recorder, and the review with its timeline."""
+"""The scripts that run in the browser: the recorder, and reviews with their timeline."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -32,11 +34,20 @@ def recorder(on_recording: Callable[[str], None]) -> None:
     _mount("recorder", js, asset("recorder.css"), {"max_s": MAX_RECORDING_S}, on_recording)
 
 
-def review(
-    review_id: str, data: view.View, flac: bytes, on_span: Callable[[dict[str, float]], None]
+def review(review_id: str, data: view.View, flac: bytes, on_event: Callable[[Any], None]) -> None:
+    _playable({"id": review_id, "view": data, "offset_s": 0}, flac, on_event)
+
+
+def comparison(
+    data: view.View, sound: bytes, offset_s: float, on_event: Callable[[Any], None]
 ) -> None:
+    # Named by content: a hidden name must not reach the browser inside the id.
+    digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()
+    _playable({"id": digest, "view": data, "offset_s": offset_s}, sound, on_event)
+
+
+def _playable(data: view.View, sound: bytes, on_event: Callable[[Any], None]) -> None:
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
-        st.audio(flac, format="audio/flac")
-    js = view.script() + asset("mount.js")
-    _mount("review", js, view.style(), {"id": review_id, "view": data}, on_span)
+        st.audio(sound, format="audio/flac" if sound.startswith(b"fLaC") else "audio/mpeg")
+    _mount("review", view.script() + asset("mount.js"), view.style(), data, on_event)

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.views import components
 from app.views.state import bring, visitor
@@ -40,15 +41,21 @@ def show() -> None:
 
 
 def _uploaded(key: str) -> None:
-    file = st.session_state.get(key)
+    if file := collect(key):
+        bring(partial(decode_take, file.getvalue(), file.name), file.size)
+
+
+def collect(key: str) -> UploadedFile | None:
+    """Take the file out of an uploader whose key holds `Visitor.uploads`."""
+    file: UploadedFile | None = st.session_state.get(key)
     if file is None:
-        return
-    bring(partial(decode_take, file.getvalue(), file.name), file.size)
+        return None
     # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
     visitor().uploads += 1
     context = get_script_run_ctx()
     if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
         remove(context.session_id, file.file_id)
+    return file
 
 
 def _recorded(wav_base64: str) -> None:

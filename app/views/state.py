@@ -1,13 +1,15 @@
-"""What the app remembers about one visitor: which take, which span, and any message."""
+"""What the app remembers about one visitor: their take, their choices and their keys."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
 from app.studio import WHOLE, Span, Studio
 from coach import CoachError
+from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
 from coach.take import Take
+from visualizers.comparison import Comparison
 
 
 @dataclass
@@ -16,6 +18,16 @@ class Visitor:
     span: Span = WHOLE
     message: str = ""
     uploads: int = 0
+    model: str = DEFAULT_MODEL
+    compared: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
+    own_models: dict[str, ModelSpec] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict, repr=False)
+    windows: int = 1
+    with_measurements: bool = False
+    blind: bool = False
+    shuffle: str = ""
+    picks: dict[str, int] = field(default_factory=dict)
+    saved: tuple[Comparison, bytes] | None = None
 
 
 @st.cache_resource(show_spinner=False)
@@ -43,7 +55,7 @@ def bring(load: Callable[[], Take], size_bytes: int = 0) -> None:
 def clear() -> None:
     me = visitor()
     studio().forget(me.key)
-    me.key, me.span = "", WHOLE
+    me.key, me.span, me.windows, me.saved = "", WHOLE, 1, None
 
 
 def choose_span(span: Span) -> None:

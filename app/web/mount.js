@@ -8,10 +8,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (shown?.id !== data.id) {
     shown?.review.destroy();
     const url = () => document.querySelector(".st-key-take_sound audio")?.src;
-    const onSpan = (span) => setTriggerValue("event", span);
-    shown = { id: data.id, review: mountReview(parentElement, data.view, { url, offset_s: 0 }, onSpan) };
+    const send = (event) => setTriggerValue("event", event);
+    const mount = data.view.columns ? mountComparison : mountReview;
+    const firstSight = !shown || !data.view.columns;
+    shown = { id: data.id, review: mount(parentElement, data.view, { url, offset_s: data.offset_s }, send) };
     mounted.set(parentElement, shown);
-    shown.review.root.scrollIntoView({ behavior: "smooth" });
+    if (firstSight) shown.review.root.scrollIntoView({ behavior: "smooth" });
   }
   requestAnimationFrame(shown.review.redraw);
   return () => {

@@ -35,6 +35,11 @@ DETECTORS: dict[Detector, frozenset[Hazard]] = {
 
 
 def find_faults(analysis: Analysis) -> list[Finding]:
+    """Every issue that there is something to say about, worst first."""
+    return [finding for finding in measure_faults(analysis) if not finding.absent]
+
+
+def measure_faults(analysis: Analysis) -> list[Finding]:
     """Every issue that could be measured, worst first."""
     findings = []
     for detector, hazards in DETECTORS.items():

@@ -71,6 +71,8 @@ class Finding:
     regions: tuple[Region, ...]  # worst first
     note: str  # where to practise
     time: str
+    past_limit: int  # how many places
+    absent: bool  # no note under the pitch at all, say, which leaves nothing to point at
 
     @property
     def severity(self) -> Severity:
@@ -114,8 +116,7 @@ def conclude(
     scale = SCALES[issue]
     ranked = sorted(events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
-    # No note under the pitch at all, say, leaves nothing to point at.
-    if not ranked or (scale.ideal == 0 and ranked[0].value < 1):
+    if not ranked:
         return None
     size = sizes[0] if scale.whole_take else _overall(sizes, max(repeats, scale.repeats))
     count = sum(each >= MINOR for each in sizes)
@@ -127,7 +128,9 @@ def conclude(
         ]
     worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
     note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
-    evidence = [Evidence(name=scale.measure, value=round(worst.value, 1), unit=scale.unit)]
+    absent = scale.ideal == 0 and worst.value < 1
+    value = 0.0 if absent else round(worst.value, 1)
+    evidence = [Evidence(name=scale.measure, value=value, unit=scale.unit)]
     if not scale.whole_take:
         evidence += [
             Evidence(name="places measured", value=len(sizes), unit="count"),
@@ -137,7 +140,9 @@ def conclude(
     text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time))
     support = 1.0 if scale.whole_take else len(sizes) / (len(sizes) + 1)
     confidence = round(scale.trust * trust * (0.5 + 0.5 * support), 2)
-    return Finding(issue, size, text, confidence, tuple(evidence), tuple(regions), note, time)
+    return Finding(
+        issue, size, text, confidence, tuple(evidence), tuple(regions), note, time, count, absent
+    )
 
 
 def _overall(sizes: list[float], repeats: int) -> float:

@@ -8,22 +8,28 @@ from coach.schema import Excluded
 
 _MIN_EXCLUDED_S = 0.8  # heuristic: a cough or a loud breath needs no mention
 
-_LEVEL_CLAIMS = "Tone, consonants, breaths and loudness were not judged"
+_LEVEL_CLAIMS = "tone, consonants, breaths and loudness"
+# What is wrong, what it puts in doubt, and what to do.
 _HAZARDS = {
     Hazard.CLIPPING: (
-        "The recording clips (it is overloaded) {where}. " + _LEVEL_CLAIMS + " there. "
-        "Lower the input level, or step back from the microphone."
+        "The recording clips (it is overloaded) {where}.",
+        _LEVEL_CLAIMS,
+        "Lower the input level, or step back from the microphone.",
     ),
     Hazard.BACKING: (
-        "An accompaniment plays behind the voice {where}. " + _LEVEL_CLAIMS + " there, and "
-        "pitch is less certain. For a full review, play the backing through headphones."
+        "An accompaniment plays behind the voice {where}, which makes pitch less certain.",
+        _LEVEL_CLAIMS,
+        "For a full review, play the backing through headphones.",
     ),
     Hazard.CROWD: (
-        "There is crowd or background noise behind the voice {where}. " + _LEVEL_CLAIMS + " there. "
-        "For a full review, record somewhere quieter or closer to the microphone."
+        "There is crowd or background noise behind the voice {where}.",
+        _LEVEL_CLAIMS,
+        "For a full review, record somewhere quieter or closer to the microphone.",
     ),
     Hazard.NO_TREBLE: (
-        "The recording has almost no treble, as on a phone line, so consonants were not judged."
+        "The recording has almost no treble, as on a phone line.",
+        "consonants",
+        "Record at a higher quality if you can.",
     ),
 }
 _HEARD = {"speech": "talk", "instrument": "instruments", "noise": "noise"}
@@ -44,17 +50,28 @@ def excluded(analysis: Analysis) -> list[Excluded]:
     ]
 
 
-def recording_warnings(analysis: Analysis) -> list[str]:
+def recording_warnings(analysis: Analysis, *, withheld: bool = True) -> list[str]:
+    """A language model hears everything and holds nothing back, so it is not `withheld`."""
     warnings = []
     for hazard, touched in analysis.hazards.items():
         first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
         some = f"in {touched.sum()} of {len(touched)} phrases, first at {clock(first_s)}"
-        warnings.append(_HAZARDS[hazard].format(where="throughout" if touched.all() else some))
+        trouble, doubtful, remedy = _HAZARDS[hazard]
+        result = (
+            f"{doubtful.capitalize()} were not judged there."
+            if withheld
+            else f"Doubt any claim about {doubtful} there."
+        )
+        warnings.append(
+            f"{trouble.format(where='throughout' if touched.all() else some)} {result} {remedy}"
+        )
     if left_out := excluded(analysis):
         kinds = " and ".join(dict.fromkeys(_HEARD[stretch.heard] for stretch in left_out))
         total_s = sum(stretch.end_s - stretch.start_s for stretch in left_out)
+        amount = f"{total_s:.0f} s of {kinds}, first at {clock(left_out[0].start_s)}"
         warnings.append(
-            f"Only the singing was coached. About {total_s:.0f} s of {kinds} was left out, first "
-            f"at {clock(left_out[0].start_s)}."
+            f"Only the singing was coached, which leaves out about {amount}."
+            if withheld
+            else f"The take also holds about {amount}. Choose a span to keep that from the model."
         )
     return warnings

@@ -1,25 +1,30 @@
 """The coaches that can review a take."""
 
+import os
 from typing import Protocol
 
-from coach.errors import CoachError
 from coach.listening.analysis import Analysis
 from coach.models.acoustic import AcousticCoach
+from coach.models.catalogue import ModelSpec, find_model
+from coach.models.language import LanguageCoach
 from coach.schema import Review
 from coach.take import Take
 
-DEFAULT_MODEL = AcousticCoach.id
-
 
 class Coach(Protocol):
-    id: str
-
     def review(self, take: Take, analysis: Analysis) -> Review:
         """Review a take that has passed the recording check."""
         ...
 
 
-def get_coach(model: str) -> Coach:
-    if model != AcousticCoach.id:
-        raise CoachError(f"There is no model {model!r}. The available model is {DEFAULT_MODEL!r}.")
-    return AcousticCoach()
+def environment_key(spec: ModelSpec) -> str | None:
+    return os.environ.get(spec.key_env, "").strip() or None
+
+
+def get_coach(
+    model: str, base_url: str | None = None, windows: int = 1, with_measurements: bool = False
+) -> Coach:
+    spec = find_model(model, base_url)
+    if spec.backend == "acoustic":
+        return AcousticCoach()
+    return LanguageCoach(spec, environment_key(spec), windows, with_measurements)

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import coach
 from app.cli import cli
+from benchmarks.provider import Play
 
 
 def run(*arguments):
@@ -90,3 +91,27 @@ def test_a_busy_port_is_named():
         done = run_process("app", "--no-browser", "--port", taken.getsockname()[1])
     assert done.returncode == 1
     assert done.stderr.startswith(b"Cannot listen on 127.0.0.1")
+
+
+def test_models_lists_what_is_ready_and_what_is_lacking(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    rows = {row["id"]: row for row in map(json.loads, run("models", "--json").stdout.splitlines())}
+    assert len(rows) == 14
+    assert (rows["acoustic"]["ready"], rows["gemini-3-flash-preview"]["ready"]) == (True, True)
+    assert "OPENAI_API_KEY" in rows["gpt-audio-1.5"]["lacks"]
+    assert "vllm serve moonshotai" in run("models").stdout
+
+
+def test_a_language_model_says_where_the_audio_goes_and_is_marked(synthetic_take, provider):
+    done = run("review", synthetic_take, "--model", "mine", "--base-url", provider.url("vllm"))
+    assert f"will go to the server at {provider.url('vllm')}" in done.stderr
+    assert "Our measurement agrees." in done.stdout
+    assert "second opinion" in done.stdout
+
+
+def test_a_models_failure_is_never_replaced_by_another_coach(synthetic_take, provider):
+    provider.plays["openai"] = [Play("I cannot hear audio.")]
+    done = run("review", synthetic_take, "--model", "gpt-audio-1.5", "--json")
+    line = json.loads(done.stdout)
+    assert (done.exit_code, line["raw_replies"]) == (1, ["I cannot hear audio."])
+    assert "diagnoses" not in line

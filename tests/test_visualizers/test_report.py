@@ -9,13 +9,15 @@ from coach.listening.analysis import analyse
 from coach.models.acoustic import AcousticCoach
 from examples.takes import EXAMPLES
 from visualizers.report import build_report
-from visualizers.view import build_view
+from visualizers.view import build_tracks, build_view
 
 
 def test_the_report_holds_the_span_alone_and_names_no_address():
     take = EXAMPLES[0].take().span(5, 15)
     analysis = analyse(take)
-    page = build_report(take, build_view(take, analysis, AcousticCoach().review(take, analysis)))
+    page = build_report(
+        take, build_view(build_tracks(take, analysis), AcousticCoach().review(take, analysis))
+    )
     held = dict(re.findall(r'<script id="(\w+)"[^>]*>(.*?)</script>', page))
     sound = decode_take(base64.b64decode(held["sound"]), "sound")
     assert sound.end_s == pytest.approx(10, abs=0.1)

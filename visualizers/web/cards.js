@@ -6,17 +6,25 @@ const SEVERITIES = {
   polish: ["○ Polish", "Within the normal range: the next thing worth refining"],
 };
 
+const MARKS = { agrees: "✓ Our measurement agrees", differs: "≠ Our measurement differs", not_measured: "? Not measured" };
+
+// Where a model placed its claim; failing that, where we measured the same fault.
+function spansOf(item) {
+  return item.regions.length ? item.regions : item.check?.regions ?? [];
+}
+
 // A card plays its first region when pressed; each time button plays its own.
 function playable(item, press, attributes, ...content) {
-  const times = item.regions.map((span) => button(spanLabel(span), (event) => {
+  const times = spansOf(item).map((span) => button(spanLabel(span), (event) => {
     event.stopPropagation();
     press(span, item);
   }, { class: "time", "aria-label": `Play ${spanLabel(span)}` }));
+  const ours = times.length > 0 && !item.regions.length && el("span", {}, "Our regions, not the model's:");
   const [head, body, ...rest] = content;
-  const card = el("article", attributes, head, body, el("div", { class: "times" }, times), rest);
+  const card = el("article", attributes, head, body, el("div", { class: "times" }, ours, times), rest);
   card.onclick = (event) => {
     const reading = event.target.closest("details") || String(getSelection()).length > 0;
-    if (item.regions.length && !reading) press(item.regions[0], item);
+    if (times.length && !reading) press(spansOf(item)[0], item);
   };
   return card;
 }
@@ -28,25 +36,35 @@ function evidenceList(card) {
     el("dl", {}, rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
 }
 
-function diagnosisCard(card, index, press) {
-  const [severity, meaning] = SEVERITIES[card.severity];
-  const kicker = card.severity === "polish" ? "No faults found. Refine this first" : "Work on this first";
-  return playable(card, press, { class: `card ${card.category} ${card.severity} ${index ? "" : "first"}` },
+function diagnosisCard(card, first, press) {
+  const [severity, meaning] = SEVERITIES[card.severity] ?? [];
+  const kicker = card.severity === "polish" ? "Refine this first" : "Work on this first";
+  return playable(card, press, { class: `card ${card.category} ${card.severity} ${first ? "first" : ""}` },
     el("header", {},
-      el("span", { class: "number" }, String(index + 1)),
+      el("span", { class: "number" }, String(card.number)),
       el("div", {},
-        el("p", { class: "kicker" }, index ? null : `${kicker} · `, titled(card.category)),
+        el("p", { class: "kicker" }, first && `${kicker} · `, titled(card.category)),
         el("h3", {}, card.heading)),
-      el("span", { class: "severity", title: meaning }, severity)),
+      severity && el("span", { class: "severity", title: meaning }, severity)),
     el("p", { class: "claim" }, card.text),
-    card.exercise && el("p", { class: "exercise" }, el("b", {}, "Try this. "), card.exercise),
+    card.check && el("p", { class: `check ${card.check.mark}` }, el("b", {}, `${MARKS[card.check.mark]}. `), card.check.text),
+    el("p", { class: "exercise" }, card.exercise ? [el("b", {}, "Try this. "), card.exercise] : "The model gave no exercise for this."),
     evidenceList(card));
 }
 
 function openSlot(index) {
   return el("article", { class: "card open" },
     el("header", {}, el("span", { class: "number" }, String(index + 1)), el("h3", {}, "Open slot")),
-    el("p", {}, "Nothing more could be measured. The note above the timeline says what to sing to fill it."));
+    el("p", {}, "Nothing was reported here, and nothing is made up to fill it."));
+}
+
+function notes(review) {
+  const given = review.given_measurements ? ["This model was given our measurements as well as the audio, so its claims get no marks."] : [];
+  return [...given, ...(review.warnings ?? [])].map((text) => el("p", { class: "warning" }, text));
+}
+
+function rawReplies(review) {
+  return (review.raw_replies ?? []).map((text) => el("details", { class: "raw" }, el("summary", {}, "Raw reply"), el("pre", {}, text)));
 }
 
 function strengthCard(strength, press) {
@@ -61,7 +79,7 @@ function summary(view) {
   return el("div", { class: "summary" },
     el("div", {},
       el("p", { class: "kicker" }, "Score"),
-      el("p", { class: "score" }, view.score == null ? "Not measured" : [view.score.toFixed(1), el("small", {}, " / 5")]),
+      el("p", { class: "score" }, view.score == null ? "None" : [view.score.toFixed(1), el("small", {}, " / 5")]),
       el("p", { class: "hint" }, "For comparing takes; not a grade.")),
     el("div", {},
       el("p", { class: "kicker" }, "Top areas"),
@@ -71,6 +89,7 @@ function summary(view) {
 function cautions(view) {
   const [first, ...others] = view.cautions;
   return el("footer", {},
+    view.caveat && el("p", {}, el("b", {}, view.caveat)),
     el("p", {}, "A semitone is 100 cents; most listeners accept about 25. A drop of 10 dB sounds about half as loud."),
     el("p", {}, el("b", {}, `Look after your voice. ${first} `), others.join(" ")));
 }

@@ -9,7 +9,7 @@ function el(tag, attributes = {}, ...children) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child != null && child !== false));
+  node.append(...children.flat(3).filter((child) => child != null && child !== false));
   return node;
 }
 
@@ -29,7 +29,7 @@ function spanLabel(span) {
 }
 
 function titled(word) {
-  return word[0] + word.slice(1).toLowerCase();
+  return word ? word[0] + word.slice(1).toLowerCase() : "Other";
 }
 
 function clamp(value, low, high) {

@@ -1,43 +1,71 @@
 // Puts the timeline and the cards together. `source` is {url(), offset_s}: where the sound is,
-// and the time in the take at which it begins. `onSpan`, if given, is asked to review a span.
+// and the time in the take at which it begins. `send`, if given, tells the app what was chosen.
 
-function mountReview(parent, view, source, onSpan) {
-  const whole = { start_s: view.tracks.start_s, end_s: view.tracks.end_s };
-  const lit = new Map();
-  const player = new Player(source, whole, () => {
-    timeline.update();
-    for (const [item, card] of lit) card.classList.toggle("active", item === player.owner);
-  });
-  const timeline = new Timeline(view, player, onSpan);
-  const press = (span, owner) => timeline.press(span, owner);
+// A player, its timeline, and the cards that light up with them.
+class Stage {
+  constructor(view, lanes, excluded, source, onSpan) {
+    for (const lane of lanes) lane.cards.forEach((card, index) => (card.number ??= index + 1));
+    this.cards = new Map();
+    this.player = new Player(source, { start_s: view.tracks.start_s, end_s: view.tracks.end_s }, () => {
+      this.timeline.update();
+      for (const [item, card] of this.cards) card.classList.toggle("active", item === this.player.owner);
+    });
+    this.timeline = new Timeline({ tracks: view.tracks, lanes, excluded }, this.player, onSpan);
+    this.press = (span, owner) => this.timeline.press(span, owner);
+  }
 
-  view.cards.forEach((card, index) => lit.set(card, diagnosisCard(card, index, press)));
-  for (const strength of view.strengths) lit.set(strength, strengthCard(strength, press));
-  const [first, ...others] = Array.from({ length: view.slots }, (_, index) => lit.get(view.cards[index]) ?? openSlot(index));
+  lit(item, card) {
+    this.cards.set(item, card);
+    return card;
+  }
 
-  const { name, span, duration_s } = view.take;
-  const extent = span ? `${spanLabel(span)} of ${clock(duration_s)}` : clock(duration_s);
-  const root = el("div", { class: "review" },
-    el("h2", {}, name, el("small", {}, `${extent} · model: ${view.model}`)),
-    view.warnings.map((text) => el("p", { class: "warning" }, text)),
-    timeline.root,
-    el("div", { class: "lead" }, first,
-      el("div", { class: "side" }, view.strengths.map((strength) => lit.get(strength)), summary(view))),
-    el("div", { class: "others" }, others),
-    cautions(view));
-  parent.append(root);
-
-  const redraw = () => timeline.redraw();
-  const scheme = matchMedia("(prefers-color-scheme: dark)");
-  scheme.addEventListener("change", redraw);
-  return {
-    root,
-    redraw,
-    destroy() {
+  mount(parent, ...content) {
+    const root = el("div", { class: "review" }, ...content);
+    parent.append(root);
+    const redraw = () => this.timeline.redraw();
+    const scheme = matchMedia("(prefers-color-scheme: dark)");
+    scheme.addEventListener("change", redraw);
+    const destroy = () => {
       scheme.removeEventListener("change", redraw);
-      timeline.observer.disconnect();
-      player.destroy();
+      this.timeline.observer.disconnect();
+      this.player.destroy();
       root.remove();
-    },
-  };
+    };
+    return { root, redraw, destroy };
+  }
+}
+
+function takeHeading({ name, span, duration_s }, detail) {
+  const extent = span ? `${spanLabel(span)} of ${clock(duration_s)}` : clock(duration_s);
+  return el("h2", {}, name, el("small", {}, extent, detail && " · ", detail));
+}
+
+function slots(view, review, stage, leads) {
+  return Array.from({ length: view.slots }, (_, index) => {
+    const card = review.cards[index];
+    return card ? stage.lit(card, diagnosisCard(card, leads && !index, stage.press)) : openSlot(index);
+  });
+}
+
+function unheard(heard, whole) {
+  if (!heard?.length) return [];
+  return [[whole.start_s, heard[0].start_s], [heard.at(-1).end_s, whole.end_s]]
+    .filter(([start_s, end_s]) => end_s - start_s > 0.05)
+    .map(([start_s, end_s]) => ({ start_s, end_s, heard: "unheard" }));
+}
+
+function mountReview(parent, view, source, send) {
+  const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })] }));
+  const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
+  const stage = new Stage(view, lanes, excluded, source, send && ((span) => send({ span })));
+  const [first, ...others] = slots(view, view, stage, true);
+  const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
+  return stage.mount(parent,
+    takeHeading(view.take, [`model: ${view.model}`, view.spent].filter(Boolean).join(" · ")),
+    notes(view),
+    stage.timeline.root,
+    el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),
+    el("div", { class: "others" }, others),
+    rawReplies(view),
+    cautions(view));
 }

@@ -2,7 +2,12 @@
 
 const SPEEDS = [1, 0.75, 0.5];
 const CLOSEST_S = 1.5;
-const HEARD = { speech: "talk", instrument: "instrument", noise: "noise" };
+const LEFT_OUT = {
+  speech: "talk, not coached",
+  instrument: "instrument, not coached",
+  noise: "noise, not coached",
+  unheard: "not heard by the model",
+};
 
 class Timeline {
   constructor(view, player, onSpan) {
@@ -45,20 +50,37 @@ class Timeline {
     return element;
   }
 
+  greyed(span) {
+    return this.place(el("div", { class: "excluded", title: LEFT_OUT[span.heard] }, el("span", {}, LEFT_OUT[span.heard])), span);
+  }
+
+  // Regions that would cover each other go on further rows of their lane.
+  buildLane({ label, cards, heard }, shades) {
+    const rows = [{ end_s: -Infinity, chips: [] }];
+    const room_s = label ? (this.whole.end_s - this.whole.start_s) / 45 : 0;
+    const marks = cards.flatMap((card) => spansOf(card).map((span) => [span, card]));
+    for (const [span, card] of marks.sort(([a], [b]) => a.start_s - b.start_s)) {
+      const ours = !card.regions.length;
+      const look = `${card.category} ${card.severity} ${ours ? "ours" : ""} ${label ? "shared" : ""}`;
+      const text = ours ? `${card.heading} (our region)` : card.heading;
+      const name = `${label ? `${label}, ` : ""}${card.number}. ${text}, ${spanLabel(span)}`;
+      const content = [el("b", {}, String(card.number)), el("span", {}, text)];
+      const chip = button(content, () => this.press(span, card), { class: `region ${look}`, title: name, "aria-label": `Play ${name}` });
+      let row = rows.find((each) => each.end_s <= span.start_s + 0.05);
+      if (!row) rows.push((row = { chips: [] }));
+      row.end_s = Math.max(span.end_s, span.start_s + room_s);
+      row.chips.push(this.place(chip, span, card));
+      shades.push(this.place(el("div", { class: `shade ${look}` }), span, card));
+    }
+    return el("div", { class: label ? "named" : null },
+      unheard(heard, this.whole).map((span) => this.greyed(span)),
+      label && el("p", {}, label),
+      rows.map((row) => el("div", { class: "lane" }, row.chips)));
+  }
+
   buildStage() {
-    const shades = this.view.excluded.map((span) => this.place(
-      el("div", { class: "excluded", title: `Not coached: ${HEARD[span.heard]}` },
-        el("span", {}, `${HEARD[span.heard]}, not coached`)), span));
-    const lanes = this.view.cards.map((card, index) => {
-      const look = `${card.category} ${card.severity}`;
-      shades.push(...card.regions.map((span) => this.place(el("div", { class: `shade ${look}` }), span, card)));
-      return el("div", { class: "lane" }, card.regions.map((span) => {
-        const name = `${index + 1}. ${card.heading}, ${spanLabel(span)}`;
-        const attributes = { class: `region ${look}`, title: name, "aria-label": `Play ${name}` };
-        const label = [el("b", {}, String(index + 1)), el("span", {}, card.heading)];
-        return this.place(button(label, () => this.press(span, card), attributes), span, card);
-      }));
-    });
+    const shades = this.view.excluded.map((span) => this.greyed(span));
+    const lanes = this.view.lanes.map((lane) => this.buildLane(lane, shades));
     this.playhead = el("div", { class: "playhead" });
     this.marquee = el("div", { class: "marquee", hidden: "" });
     this.surface = el("div", { class: "surface" }, shades, this.marquee, this.playhead);
@@ -114,9 +136,9 @@ class Timeline {
 
   // A shaded region plays itself; anywhere else plays on from there.
   tap(at_s) {
-    for (const card of this.view.cards) {
-      const span = card.regions.find((region) => region.start_s <= at_s && at_s <= region.end_s);
-      if (span && (card.severity !== "polish" || card === this.player.owner)) return this.press(span, card);
+    for (const [{ label }, card] of this.view.lanes.flatMap((lane) => lane.cards.map((each) => [lane, each]))) {
+      const span = spansOf(card).find((region) => region.start_s <= at_s && at_s <= region.end_s);
+      if (span && ((card.severity !== "polish" && !label) || card === this.player.owner)) return this.press(span, card);
     }
     this.select(null);
     this.player.play(this.whole, null, at_s);

@@ -1,0 +1,48 @@
+"""Which models and keys this visitor may use."""
+
+import streamlit as st
+from streamlit.errors import StreamlitAPIException
+
+from app.policy import POLICY
+from app.views.state import visitor
+from coach.models import environment_key
+from coach.models.catalogue import ModelSpec, all_models
+from coach.models.readiness import Readiness, check_ready
+
+
+def offered() -> dict[str, ModelSpec]:
+    return {spec.id: spec for spec in all_models()} | visitor().own_models
+
+
+def key_slot(spec: ModelSpec) -> str:
+    """A typed key is filed under the one address that it may go to."""
+    return f"{spec.key_env} {spec.base_url}"
+
+
+def own_key(spec: ModelSpec) -> str | None:
+    return visitor().keys.get(key_slot(spec))
+
+
+def host_key(spec: ModelSpec) -> str | None:
+    if not spec.key_env or not POLICY.lends_keys:
+        return None
+    try:
+        secret = st.secrets.get(spec.key_env)
+    except (FileNotFoundError, StreamlitAPIException):
+        secret = None
+    return environment_key(spec) or (str(secret) if secret else None)
+
+
+def readiness(spec: ModelSpec) -> Readiness:
+    state = _check(spec.model_dump_json(), own_key(spec) or host_key(spec))
+    if state.ready:
+        return state
+    if spec.needs_key:
+        where = "" if POLICY.shared else f", or set {spec.key_env}"
+        return Readiness(False, f"Enter your key from {spec.provider}{where}.")
+    return Readiness(False, "The host has not set this model up.") if POLICY.shared else state
+
+
+@st.cache_data(ttl=10, max_entries=200, show_spinner=False)
+def _check(spec_json: str, key: str | None) -> Readiness:
+    return check_ready(ModelSpec.model_validate_json(spec_json), key)

@@ -1,0 +1,132 @@
+"""Choosing models, entering keys, and adding a model of one's own."""
+
+import streamlit as st
+
+from app.policy import POLICY
+from app.views import access
+from app.views.state import visitor
+from coach import CoachError
+from coach.models.catalogue import DEFAULT_MODEL, ModelSpec, find_model
+from visualizers.comparison import MAX_MODELS
+
+
+def _labels(models: dict[str, ModelSpec]) -> dict[str, str]:
+    def state(spec: ModelSpec) -> str:
+        found = access.readiness(spec)
+        if found.ready or spec.needs_key:
+            return "ready" if found.ready else "needs a key"
+        return "needs a download" if found.downloads else "needs setting up"
+
+    return {model_id: f"{spec.name} ({state(spec)})" for model_id, spec in models.items()}
+
+
+def choose_one() -> ModelSpec:
+    me, models = visitor(), access.offered()
+
+    def chosen() -> None:
+        me.model = st.session_state.model
+
+    st.session_state.model = me.model if me.model in models else DEFAULT_MODEL
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        labels = _labels(models)
+        st.selectbox(
+            "Who listens",
+            list(models),
+            format_func=labels.__getitem__,
+            key="model",
+            on_change=chosen,
+            width=380,
+        )
+        _own_model()
+    spec = models[st.session_state.model]
+    _set_up([spec])
+    return spec
+
+
+def choose_several() -> list[ModelSpec]:
+    me, models = visitor(), access.offered()
+
+    def chosen() -> None:
+        me.compared = st.session_state.compared
+
+    st.session_state.compared = [model_id for model_id in me.compared if model_id in models]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            f"Two to {MAX_MODELS} models",
+            list(models),
+            format_func=_labels(models).__getitem__,
+            key="compared",
+            on_change=chosen,
+            max_selections=MAX_MODELS,
+        )
+        _own_model()
+    specs = [models[model_id] for model_id in st.session_state.compared]
+    _set_up(specs)
+    return specs
+
+
+def _set_up(specs: list[ModelSpec]) -> None:
+    """For each model, the one step that it lacks; and one key field for each provider."""
+    with st.container():
+        for spec in specs:
+            if not (state := access.readiness(spec)).ready:
+                st.text(f"{spec.name} is not ready. {state.step}")
+        for slot, spec in {access.key_slot(spec): spec for spec in specs if spec.needs_key}.items():
+            if not access.own_key(spec) and not access.host_key(spec):
+                st.text_input(
+                    f"Key for {spec.key_env}".replace("_", r"\_"),
+                    type="password",
+                    key=slot,
+                    on_change=_keep_key,
+                    args=(slot,),
+                    help="Kept in memory, for you alone, until you close this page.",
+                    autocomplete="off",
+                    width=380,
+                )
+        if visitor().keys:
+            st.button("Forget my keys", on_click=visitor().keys.clear, type="tertiary")
+
+
+def _keep_key(slot: str) -> None:
+    if key := st.session_state[slot].strip():
+        visitor().keys[slot] = key
+
+
+def _own_model() -> None:
+    if POLICY.shared:
+        return
+    with st.popover("Add a model"), st.form("own_model", border=False, clear_on_submit=True):
+        st.text_input(
+            "Model",
+            key="own_name",
+            help="The name that your server knows, or `ollama:NAME`, `openrouter:NAME`, or "
+            "`transformers:` and a folder or hub name.",
+        )
+        st.text_input(
+            "Base URL, if it has a server", placeholder="http://127.0.0.1:8000/v1", key="own_url"
+        )
+        st.text_input("Key, if it needs one", type="password", key="own_key", autocomplete="off")
+        st.form_submit_button("Add", on_click=_add_model)
+
+
+def _add_model() -> None:
+    me, typed = visitor(), st.session_state
+    name, url = typed.own_name.strip(), typed.own_url.strip()
+    if POLICY.shared or not name:
+        return
+    try:
+        spec = find_model(name, url or None)
+    except CoachError:
+        me.message = (
+            "That model could not be added. Give its name with a base URL that starts with http, "
+            "or a name such as `ollama:gemma4`."
+        )
+        return
+    if url:
+        spec = spec.model_copy(
+            update={"id": f"{name} at {spec.host}", "name": f"{spec.name} at {spec.host}"}
+        )
+    me.own_models[spec.id], me.model = spec, spec.id
+    me.compared = [*dict.fromkeys([*me.compared, spec.id])][:MAX_MODELS]
+    if key := typed.own_key.strip():
+        me.keys[access.key_slot(spec)] = key

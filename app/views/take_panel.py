@@ -1,0 +1,79 @@
+"""What both pages share: bringing a take, waiting for its check, and choosing a span."""
+
+import re
+from concurrent.futures import wait
+from pathlib import PurePath
+
+import streamlit as st
+
+from app.studio import WHOLE, Job, Visit
+from app.views import intake
+from app.views.state import choose_span, clear, studio, visitor
+from coach import CoachError
+from coach.notation import clock, parse_clock
+from coach.take import check_span
+
+
+def bring_take() -> Visit | None:
+    intake.show()
+    me = visitor()
+    visit = studio().visit(me.key)
+    if me.key and visit is None:
+        clear()
+        me.message = "Your last take was cleared from memory. Bring it again to review it."
+    notice = st.empty()
+    if me.message:
+        notice.warning(me.message)
+        me.message = ""
+    return visit
+
+
+def checked(visit: Visit) -> Job:
+    """Waits for the analysis, and shows the cause if the take cannot be coached."""
+    job, place = studio().job(visit, visitor().span), st.empty()
+    while not job.future.done():
+        place.progress(job.progress, job.stage)
+        wait([job.future], timeout=0.15)
+    place.empty()
+    if job.outcome is None:
+        with place.container():
+            st.error(job.error, title="This take could not be coached")
+            if visit.flac:
+                st.audio(visit.flac, format="audio/flac")
+    return job
+
+
+def file_stem(take_name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", PurePath(take_name).stem)[:60].strip("-") or "take"
+
+
+def take_buttons(visit: Visit) -> None:
+    if visit.flac:
+        _span_form(visit)
+    if visitor().span != WHOLE:
+        st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
+    st.button("Clear this take", on_click=clear)
+
+
+def _span_form(visit: Visit) -> None:
+    with st.popover("Review a part"), st.form("span", border=False):
+        st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
+        st.text_input("To (m:ss)", placeholder=clock(visit.duration_s), key="span_to")
+        st.form_submit_button("Review this part", on_click=_span_typed)
+
+
+def _span_typed() -> None:
+    texts = (st.session_state.span_from.strip(), st.session_state.span_to.strip())
+    try:
+        start_s, end_s = (parse_clock(text) if text else None for text in texts)
+        check_span(start_s, end_s)
+    except ValueError:
+        visitor().message = "Write times as m:ss, such as 1:15, or as seconds, such as 75.5."
+    except CoachError as error:
+        visitor().message = str(error)
+    else:
+        choose_span((start_s, end_s))
+
+
+def span_dragged(span: dict[str, float]) -> None:
+    choose_span((round(span["start_s"], 2), round(span["end_s"], 2)))

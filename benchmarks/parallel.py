@@ -1,0 +1,60 @@
+"""Four hosted models at once against the slowest alone, through the app's own queue.
+
+The providers are a loopback stand-in with fixed delays, so this measures our overhead only.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from concurrent.futures import wait
+from pathlib import Path
+
+from app.calls import Question
+from app.studio import WHOLE, Studio
+from benchmarks.provider import KEYS, Play, Provider
+from benchmarks.speed import write_take
+from coach.decoding import load_take
+from coach.models.catalogue import FILE_VARIABLE, find_model
+
+_DELAYS_S = {
+    "qwen3.5-omni-flash": 3.0,
+    "gemini-3-flash-preview": 4.0,
+    "gpt-audio-1.5": 5.0,
+    "qwen3.5-omni-plus": 6.0,
+}
+_TAKE_S, _TARGET = 60, 1.2
+
+
+def time_calls_s(provider: Provider, take: Path, delays_s: dict[str, float]) -> float:
+    studio = Studio()
+    visit = studio.visit(studio.admit(lambda: load_take(take)))
+    assert visit
+    job = studio.job(visit, WHOLE)
+    job.future.result()
+    began_s = time.perf_counter()
+    for model, delay_s in delays_s.items():
+        spec = find_model(model)
+        provider.plays[spec.route].append(Play(delay_s=delay_s))
+        studio.ask(visit, WHOLE, job, Question(spec), KEYS[spec.key_env])
+    wait([call.future for call in job.calls.values()])
+    if errors := [call.error for call in job.calls.values() if call.error]:
+        sys.exit(errors[0])
+    return time.perf_counter() - began_s
+
+
+def main() -> None:
+    provider, slowest = Provider(), max(_DELAYS_S, key=_DELAYS_S.__getitem__)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ[FILE_VARIABLE] = str(provider.write_catalogue(Path(folder, "models.toml")))
+        take = write_take(Path(folder, "take.flac"), _TAKE_S)
+        time_calls_s(provider, take, {slowest: 0.0})  # loads the SDK
+        alone_s = time_calls_s(provider, take, {slowest: _DELAYS_S[slowest]})
+        together_s = time_calls_s(provider, take, _DELAYS_S)
+    print(f"Slowest alone {alone_s:.2f} s; four at once {together_s:.2f} s")
+    print(f"Ratio {together_s / alone_s:.2f}, at most {_TARGET}")
+    sys.exit(0 if together_s <= _TARGET * alone_s else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+import json
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.provider import REVIEW, Play
+from tests.browser.actions import assert_plays, download, press, reviewed, upload
+
+MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
+
+
+def choose(page, label, name):
+    page.get_by_role("combobox", name=label).click()
+    page.keyboard.type(name)
+    page.get_by_role("option", name=name).click()
+    page.keyboard.press("Escape")
+
+
+@pytest.fixture
+def three_models(visit, real_take):
+    page = visit()
+    upload(page, real_take)
+    reviewed(page, real_take.name)
+    page.get_by_role("link", name="Compare").click()
+    choose(page, "Two to 4 models", "GPT-Audio 1.5")
+    expect(page.get_by_text("GPT-Audio 1.5: 12 seconds of audio")).to_be_visible()
+    choose(page, "Two to 4 models", "Gemini 3")
+    expect(page.get_by_text("Gemini 3 Flash Preview: 12 seconds of audio")).to_be_visible()
+    return page
+
+
+def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
+    three_models, provider, visit, tmp_path
+):
+    page, gate = three_models, threading.Event()
+    provider.plays["openai"] = [Play(gate=gate)]
+    provider.plays["gemini"] = [Play(f"I can't hear audio. {MARKUP}")]
+    assert provider.received == []
+    press(page, "Compare")
+    ours, slow, failed = (page.locator(".column").nth(index) for index in range(3))
+    expect(failed).to_contain_text("could not hear the audio")
+    expect(slow).to_contain_text("Listening")
+    expect(ours.locator(".card:not(.strength)")).to_have_count(5)
+    gate.set()
+    expect(slow).to_contain_text("1,000 tokens in, 500 out · estimated cost $0.011")
+    expect(page.locator(".grid tbody tr")).to_have_count(7)
+    expect(page.locator(".grid tbody tr").first).to_contain_text("1. Flat notes")
+    region = REVIEW["diagnoses"][0]["regions"][0]
+    assert_plays(page, page.locator(".named").nth(1).locator(".region").first, region)
+
+    path = tmp_path / "saved.json"
+    download(page, "Save this comparison").save_as(path)
+    assert "secret" not in path.read_text(encoding="utf-8")
+    later = visit()
+    later.get_by_role("link", name="Compare").click()
+    later.get_by_role("button", name="Open a saved comparison").click()
+    later.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(path)
+    reviewed(later, "not a live run")
+    later.keyboard.press("Escape")
+    expect(later.locator(".column").nth(2).locator("pre")).to_contain_text(MARKUP)
+    assert_plays(later, later.locator(".named").nth(1).locator(".region").first, region)
+    assert len(provider.received) == 2
+
+
+def test_blind_names_appear_only_after_the_pick(three_models):
+    page = three_models
+    page.get_by_text("Blind: hide the names").click()
+    press(page, "Compare")
+    expect(page.locator(".pick")).to_have_count(3)
+    assert not [
+        w
+        for w in ("GPT", "Gemini", "Built-in", "tokens")
+        if w in page.locator(".review").inner_html()
+    ]
+    press(page, "Model B is the most useful")
+    expect(page.locator(".column > h3").nth(1)).to_contain_text("Your pick")
+    expect(page.locator(".review")).to_contain_text("GPT-Audio 1.5")
+
+
+def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
+    page, gate = visit(), threading.Event()
+    reply = {"diagnoses": [{"text": f"Flat. {MARKUP}", "category": "<b>x</b>"}]}
+    failure = Play(status=400, body={"error": {"message": MARKUP}})
+    provider.plays["openai"] = [Play(gate=gate), failure, Play(json.dumps(reply))]
+    press(page, "Flat notes")
+    reviewed(page, "Synthetic")
+    choose(page, "Who listens", "GPT-Audio 1.5")
+    press(page, "Ask this model")
+    expect(page.get_by_text("Listening, 1 s")).to_be_visible()
+    press(page, "Cancel")
+    expect(page.get_by_text("The call was cancelled.")).to_be_visible()
+    gate.set()
+    press(page, "Ask again")
+    expect(page.get_by_text("rejected the request")).to_contain_text(MARKUP)
+    assert page.locator("[href*=invalid], [src*=invalid]").count() == 0
+    press(page, "Ask again")
+    expect(page.locator(".card.first")).to_contain_text(MARKUP)
+    expect(page.locator(".card.first")).to_contain_text("Our measurement agrees")
+    expect(page.locator(".card.first")).to_contain_text("Our regions, not the model's")
+    expect(page.locator(".card.open")).to_have_count(4)
+    assert page.locator("[href*=invalid], [src*=invalid]").count() == 0

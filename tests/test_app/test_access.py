@@ -1,0 +1,94 @@
+"""Keys and limits, through the real pages with no browser."""
+
+import threading
+from pathlib import Path
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from app.calls import Question, Switchboard
+from app.policy import POLICY
+from benchmarks.provider import KEYS, Play
+from coach.listening.analysis import analyse
+from coach.models.catalogue import find_model
+from examples.takes import EXAMPLES
+
+GPT, KEY = "gpt-audio-1.5", KEYS["OPENAI_API_KEY"]
+
+
+def button(page, label):
+    return next(each for each in page.button if each.label == label)
+
+
+@pytest.fixture
+def open_page():
+    st.cache_data.clear()
+
+    def start(secrets=()):
+        page = AppTest.from_file(Path(__file__).parents[2] / "app" / "main.py", default_timeout=90)
+        page.secrets.update(secrets)
+        button(page.run(), "Flat notes").click().run()
+        return page.selectbox(key="model").select(GPT).run()
+
+    return start
+
+
+@pytest.fixture
+def shared(monkeypatch):
+    monkeypatch.setattr(POLICY, "shared", True)
+    monkeypatch.setattr(POLICY, "host_calls_left", 0)
+
+
+def test_nothing_is_sent_until_asked_and_no_rerun_sends_it_again(open_page, provider):
+    page = open_page()
+    assert provider.received == []
+    button(page, "Ask this model").click().run()
+    page.selectbox(key="model").select("acoustic").run()
+    page.selectbox(key="model").select(GPT).run().run()
+    assert len(provider.received) == 1
+    assert not page.exception
+    assert "Ask this model" not in [each.label for each in page.button]
+
+
+def test_a_key_can_come_from_streamlits_secrets(open_page, provider, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    button(open_page({"OPENAI_API_KEY": f"stored-{KEY}"}), "Ask this model").click().run()
+    assert provider.received[0].headers["authorization"] == f"Bearer stored-{KEY}"
+
+
+def test_visitors_get_no_address_field_and_only_their_own_key(open_page, provider, shared):
+    page = open_page()
+    assert [field.label for field in page.text_input if "URL" in field.label] == []
+    assert button(page, "Ask this model").disabled
+    page.text_input[0].input(f"typed-{KEY}").run()
+    button(page, "Ask this model").click().run()
+    assert [call.headers["authorization"] for call in provider.received] == [f"Bearer typed-{KEY}"]
+    assert button(open_page(), "Ask this model").disabled
+
+
+def test_the_hosts_keys_are_lent_up_to_the_cap(open_page, provider, shared):
+    POLICY.host_calls_left = 1
+    first, second = open_page(), open_page()
+    for page in (first, second):
+        button(page, "Ask this model").click().run()
+    assert len(provider.received) == 1
+    assert button(second, "Ask this model").disabled
+
+
+def test_local_models_queue_while_hosted_ones_run(provider):
+    take, gate, board = EXAMPLES[0].take(), threading.Event(), Switchboard()
+    analysis = analyse(take)
+    provider.plays["vllm"] = [Play(gate=gate)]
+    first, second, hosted = (
+        board.place(Question(find_model(model)), KEY, lambda coach: coach.prepare(take, analysis))
+        for model in ("kimi-audio", "mimo-audio", GPT)
+    )
+    hosted.future.result(60)
+    stages = [first.stage, second.stage]
+    second.cancel()
+    gate.set()
+    first.future.result(60)
+    assert stages == ["Listening", "Queued: models on this machine run one at a time"]
+    assert first.review
+    assert "cancelled" in second.error

@@ -1,0 +1,120 @@
+"""Several models' reviews of one take: as a view, blind or not, and as a file."""
+
+import base64
+import random
+import re
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from coach import CoachError, Review, TakeInfo
+from coach.drills import HEALTH_CAUTIONS
+from coach.schema import N_SLOTS
+from visualizers.view import Tracks, View, describe
+
+MAX_FILE_MB = 80  # an hour of the MP3 inside, in base64, with room to spare
+MIN_MODELS, MAX_MODELS = 2, 4
+
+_MAKERS = (
+    r"OpenAI|ChatGPT|GPT|Google|Gemini|Alibaba|Qwen|NVIDIA|Flamingo|Kimi|"
+    r"Moonshot|MiMo|Xiaomi|Tencent|Covo"
+)
+
+
+class Entry(BaseModel):
+    """One model's column. With neither a review nor an error, it is still at work."""
+
+    name: str
+    review: Review | None = None
+    error: str | None = None
+    raw_replies: list[str] = []
+    stage: str = ""
+
+    @property
+    def pending(self) -> bool:
+        return self.review is None and self.error is None
+
+
+class Comparison(BaseModel):
+    kind: Literal["vocal-coach-comparison"] = "vocal-coach-comparison"
+    format: Literal[1] = 1
+    saved_on: date | None = None
+    take: TakeInfo
+    tracks: Tracks
+    entries: list[Entry] = Field(min_length=MIN_MODELS, max_length=MAX_MODELS)
+    sound_mp3: str = ""  # base64, of the compared span alone
+
+    def save(self, mp3: bytes) -> str:
+        saved = {"saved_on": date.today(), "sound_mp3": base64.b64encode(mp3).decode()}
+        return self.model_copy(update=saved).model_dump_json()
+
+
+def open_comparison(data: bytes) -> tuple[Comparison, bytes]:
+    """A saved comparison, and its sound."""
+    if len(data) > MAX_FILE_MB * 2**20:
+        raise CoachError(
+            f"A saved comparison is at most {MAX_FILE_MB} MB, and this file is larger."
+        )
+    try:
+        comparison = Comparison.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        mp3 = base64.b64decode(comparison.sound_mp3, validate=True)
+    except ValueError as error:
+        newer = isinstance(error, ValidationError) and error.errors()[0]["loc"] == ("format",)
+        cause = (
+            "was saved by a newer Vocal Coach"
+            if newer
+            else "is damaged, or is not a saved comparison"
+        )
+        raise CoachError(f"This file {cause}.") from None
+    if not mp3 or comparison.saved_on is None:
+        raise CoachError("This file is not a saved comparison: it has no sound or no date.")
+    return comparison.model_copy(update={"sound_mp3": ""}), mp3
+
+
+def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: int | None) -> View:
+    """With a `shuffle` seed the order is random, and names are hidden until one is `picked`."""
+    entries = list(comparison.entries)
+    blind = shuffle is not None and picked is None
+    if shuffle is not None:
+        random.Random(shuffle).shuffle(entries)
+    # Who finishes first would give a model away.
+    hold = blind and any(entry.pending for entry in entries)
+    columns = []
+    for index, entry in enumerate(entries):
+        letter = f"Model {chr(ord('A') + index)}"
+        if hold:
+            column: View = {"stage": "Hidden until every model has finished"}
+        elif entry.review:
+            column = _disguise(describe(entry.review), entries) if blind else describe(entry.review)
+        elif blind:
+            column = {"error": "This model gave no review."}
+        else:
+            column = {"error": entry.error, "raw_replies": entry.raw_replies, "stage": entry.stage}
+        name = letter if blind else entry.name if shuffle is None else f"{letter}: {entry.name}"
+        columns.append({"cards": [], **column, "name": name, "picked": index == picked})
+    return {
+        "take": comparison.take.model_dump(mode="json"),
+        "tracks": comparison.tracks.model_dump(mode="json"),
+        "saved_on": comparison.saved_on and comparison.saved_on.isoformat(),
+        "columns": columns,
+        "blind": blind,
+        "slots": N_SLOTS,
+        "cautions": HEALTH_CAUTIONS,
+    }
+
+
+def _disguise(described: View, entries: list[Entry]) -> View:
+    """Only what every model has: no evidence, marks, notes, score, costs or raw reply."""
+    names = "|".join(re.escape(entry.name) for entry in entries)
+    telling = re.compile(rf"\b(?:{names})(?!\w)|\b(?:{_MAKERS})[\w.-]*", re.IGNORECASE)
+
+    def plain(item: View) -> View:
+        kept = {key: item.get(key) for key in ("category", "severity", "heading", "regions")}
+        words = {key: telling.sub("[name]", item.get(key) or "") for key in ("text", "exercise")}
+        return {**kept, **words, "evidence": []}
+
+    return {
+        "cards": [plain(card) for card in described["cards"]],
+        "strengths": [plain(strength) | {"regions": []} for strength in described["strengths"]],
+    }
