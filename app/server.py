@@ -48,6 +48,8 @@ def serve(host: str, port: int | None, *, open_browser: bool, host_calls: int = 
     threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
     bootstrap.load_config_options(settings)
     bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], settings)
+    # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
+    os._exit(0)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -15,7 +15,7 @@ from coach.decoding import load_take
 from coach.errors import NoSingingError
 from coach.faults import find_faults
 from coach.listening.analysis import analyse
-from coach.take import Take
+from coach.take import RATE_HZ, Take
 
 _MIN_S, _MAX_S = 6.0, 20.0
 
@@ -33,7 +33,8 @@ def main() -> None:
         plain = clip.kind == "solo" and clip.label in ("", "control", "straight", "professional")
         if not plain or clip.duration_s < _MIN_S or clip.held_out == ("--tuning" in sys.argv):
             continue
-        take = load_take(clip.path).span(0, _MAX_S)
+        sound = np.trim_zeros(load_take(clip.path).samples)[: round(_MAX_S * RATE_HZ)]
+        take = Take(clip.path.name, sound, len(sound) / RATE_HZ)
         analysis, untouched = analyse(take), faults(take)
         for issue, edit in EDITS.items():
             if (edited := edit(take.samples, analysis)) is not None:

@@ -40,12 +40,13 @@ _ISSUES = {
         r"runs\b|riffs?|melisma|ornament", "blur|smear|slopp|unclear|mudd|imprecis"
     ),
     "strained_high_notes": _near("high|upper|top", "strain|tight|forc|squeez|tens|push"),
-    "vocal_fry": r"fry\b|creak",
     "noisy_breaths": _near(r"breaths?\b|breathing|inhal", "nois|audible|loud") + "|gasp",
     "broken_phrases": _near(r"breath(?:s|e|es|ing)?\b", "middle of|mid-|break|interrupt"),
     "breathy_tone": r"breathy|breathiness|airy|air (?:leak|escap)",
+    "vocal_fry": r"fry\b|creak",
     "pressed_tone": r"pressed|squeez|strain|forced|constrict|tight|tension|tense",
-    "dull_tone": f"dull|muffled|{_WEAK}{_GAP}(?:resonan|ring|bright)",
+    "dull_tone": r"dull|muffled|(?:tone|timbre) (?:is|sounds) (?:\w+ )?flat\b"
+    + f"|{_WEAK}{_GAP}\\b(?:resonan|ring|bright)",
     "weak_consonants": _near(
         "consonant", "weak|soft|unclear|swallow|drop|miss|lost|blur|indistinct|mumbl"
     ),
@@ -96,9 +97,13 @@ def issue_named(name: str) -> str | None:
     return issue if issue in CATEGORY_OF else None
 
 
-def issue_of(text: str) -> str | None:
+def issue_of(text: str, category: Category | None = None) -> str | None:
+    """Only among the issues of `category`, if one is given."""
     said = _DENIAL.sub(" ", text.lower())
-    return next((issue for issue, pattern in _ISSUE_PATTERNS.items() if pattern.search(said)), None)
+    for issue, pattern in _ISSUE_PATTERNS.items():
+        if category in (None, CATEGORY_OF[issue]) and pattern.search(said):
+            return issue
+    return None
 
 
 def category_of(text: str) -> Category | None:

@@ -44,6 +44,7 @@ def options(specs: list[ModelSpec], analysis: Analysis) -> tuple[int, bool]:
             key="windows",
             on_change=keep,
             args=("windows",),
+            width=520,
         )
     return windows, me.with_measurements
 
@@ -52,14 +53,16 @@ def offer(visit: Visit, job: Job, questions: list[Question], label: str) -> None
     """Says where the audio will go. Only this button sends it."""
     assert job.outcome
     calls = {}
+    st.text(f"Take: {job.outcome.review.take.name}")
     for question in questions:
         plan = plan_windows(question.spec, job.outcome.analysis, question.windows)
         calls[question.id] = len(plan.windows)
         st.text(f"{plan.notice()} Licence: {question.spec.licence}.")
     states = [access.readiness(question.spec) for question in questions]
+    blocked = not all(state.ready or state.downloads for state in states)
 
     def send() -> None:
-        for question in questions:
+        for question in [] if blocked else questions:
             earlier = job.calls.get(question.id)
             if earlier and not earlier.error:  # a double click must not pay twice
                 continue
@@ -72,7 +75,6 @@ def offer(visit: Visit, job: Job, questions: list[Question], label: str) -> None
             else:
                 studio().ask(visit, visitor().span, job, question, own or lent)
 
-    blocked = not all(state.ready or state.downloads for state in states)
     st.button(label, type="primary", on_click=send, disabled=blocked)
 
 

@@ -7,6 +7,7 @@ from app.views import access
 from app.views.state import visitor
 from coach import CoachError
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec, find_model
+from coach.notation import number
 from visualizers.comparison import MAX_MODELS
 
 
@@ -52,7 +53,7 @@ def choose_several() -> list[ModelSpec]:
     st.session_state.compared = [model_id for model_id in me.compared if model_id in models]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
-            f"Two to {MAX_MODELS} models",
+            f"Two to {number(MAX_MODELS)} models",
             list(models),
             format_func=_labels(models).__getitem__,
             key="compared",

@@ -16,7 +16,7 @@ _MIDDLE_C = 60
 # All heuristic.
 _FIRST_HARMONIC_RANGE_DB = (-6.0, 12.0)
 _INAUDIBLE_AIR_DB = -45.0  # against the voice: a dark vowel can have faint overtones and no air
-_ABOVE_ROOM_DB = 6.0
+_ABOVE_ROOM_DB, _DIGITAL_SILENCE_DB = 6.0, -100.0
 _RING_BAND_HZ = (2000.0, 3600.0)
 _PASSAGE_S = 1.2  # of note cores; one vowel or consonant must not decide
 _MIN_TONE_S = 0.8
@@ -51,6 +51,7 @@ def _room_db(analysis: Analysis) -> float:
     # Not from before the first breath, where the recording may not have begun.
     first = max(int((~np.isnan(analysis.midi)).argmax()) - n_frames(0.1), 0)
     pauses = heard[first:][(np.isnan(analysis.midi) & ~analysis.foreign)[first:]]
+    pauses = pauses[pauses > _DIGITAL_SILENCE_DB]
     return float(np.percentile(pauses, 10)) if len(pauses) * HOP_S >= 0.3 else -np.inf
 
 

@@ -8,7 +8,8 @@ from coach.listening.arrays import drop_short, n_frames, runs, windows
 from coach.listening.notes import Phrase
 
 # All heuristic.
-_PASSAGE_GAPS = 6
+_PASSAGE_GAPS, _MEMORY_GAPS = 6, 48
+_PULSE_LAG_PERCENT = 5.0
 _PASSAGE_SHARE = 0.8  # of the worst change; the region covers all that comes this near it
 _SILENT_DB = 22.0  # under the notes on both sides
 _MIN_SILENCE, _MIN_SILENCE_IN_WORDS = n_frames(0.06), n_frames(0.11)  # a "p" or "t" is shorter
@@ -30,8 +31,14 @@ def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Finding | None:
     passages_s = np.median(np.lib.stride_tricks.sliding_window_view(units_s, _PASSAGE_GAPS), axis=1)
     # Each passage is set against all that came before it.
     starts = np.arange(_PASSAGE_GAPS, len(passages_s))
-    before_s = np.array([np.median(units_s[max(start - 48, 0) : start]) for start in starts])
+    before_s = np.array(
+        [np.median(units_s[max(start - _MEMORY_GAPS, 0) : start]) for start in starts]
+    )
     change = sign * 100 * (before_s / passages_s[starts] - 1)
+    # Short notes whose starts were missed can mimic a new tempo, so the pulse itself must move too.
+    moved = np.array([np.median(pulse.unit_s[max(s - _MEMORY_GAPS, 0) : s]) for s in starts])
+    moved = sign * 100 * (moved / pulse.unit_s[starts + _PASSAGE_GAPS - 1] - 1)
+    change = np.minimum(change, moved + _PULSE_LAG_PERCENT)
     worst = int(change.argmax())
     nearly = change >= min(_PASSAGE_SHARE * change[worst], change[worst])
     begin, end = next(run for run in runs(nearly) if run[0] <= worst < run[1])

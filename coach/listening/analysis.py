@@ -105,16 +105,14 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     def edge(frame: int, note: Note, *, start: bool) -> float | None:
         return edge_ms(take, frames.time_s(frame), midi_to_hz(note.midi), start=start)
 
-    # Digital silence before or after the sound is an editor's doing, like the file's own ends.
-    heard = take.samples != 0
-    from_s = take.start_s + int(heard.argmax()) / RATE_HZ
-    to_s = take.end_s - int(heard[::-1].argmax()) / RATE_HZ
+    # Digital silence before the sound is an editor's doing, like the file's own start.
+    from_s = take.start_s + int((take.samples != 0).argmax()) / RATE_HZ
     return Analysis(
         start_s=take.start_s,
         end_s=take.end_s,
         frames=frames,
         stretches=stretches,
-        foreign=other | (frames.times_s < from_s) | (frames.times_s > to_s),
+        foreign=other | (frames.times_s < from_s) | (frames.times_s > take.end_s),
         words=scene.words,
         midi=midi,
         centre=centre,

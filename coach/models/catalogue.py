@@ -131,14 +131,18 @@ def all_models() -> list[ModelSpec]:
 
 
 def find_model(model_id: str, base_url: str | None = None) -> ModelSpec:
-    """By catalogue id, as `ROUTE:NAME`, or by any name that the server at `base_url` knows."""
+    """By catalogue id or hub name, as a folder or `ROUTE:NAME`, or by a name at `base_url`."""
     ours, theirs = _tables()
     known = ours["models"] | theirs.get("models", {})
     given: Table = {} if base_url is None else {"base_url": base_url}
+    if model_id not in known and base_url is None:
+        model_id = next((k for k, e in known.items() if e.get("model") == model_id), model_id)
     if model_id not in known:
         route, _, name = model_id.partition(":")
         if name and route != "builtin" and route in ours["routes"] | theirs.get("routes", {}):
             given |= {"route": route, "model": name}
+        elif base_url is None and Path(model_id, "config.json").is_file():
+            given |= {"route": "transformers"}
         elif base_url is None:
             raise CoachError(
                 f"There is no model {model_id!r}. `vocal-coach models` lists them; for a model on "

@@ -35,7 +35,9 @@ class Claim:
         """The model's own labels come first; its words fill only what it left out."""
         category = claims.category_of(label)
         issue = (
-            claims.issue_named(issue_label) or claims.issue_of(issue_label) or claims.issue_of(text)
+            claims.issue_named(issue_label)
+            or claims.issue_of(issue_label)
+            or claims.issue_of(text, category)
         )
         return cls(
             text, category or (CATEGORY_OF[issue] if issue else claims.category_of(text)), issue

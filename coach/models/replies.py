@@ -14,8 +14,8 @@ from coach.models.prose import read_prose
 
 _MAX_CHARS = 100_000
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
-_LISTS = ("diagnoses", "diagnosis", "issues", "problems")
-_OPENS_A_REVIEW = re.compile(rf"""["'](?:{"|".join(_LISTS)})["']\s*:""", re.IGNORECASE)
+_LISTS = ("diagnoses", "diagnosis", "diagnosis_claims", "issues", "problems")
+_LOOKS_LIKE_JSON = re.compile(r"""\{\s*["']\w+["']\s*:""")
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,\s*(?=[\]}])')
 _SOUND = r"(?:audio|recordings?|sound files?|clips?|files?|attachments?)"
 _DEAF = re.compile(
@@ -56,13 +56,20 @@ class _Item(BaseModel):
     issue: Text = ""
     severity: Text = ""
     regions: Items = _called("regions", "region", "times", "time", "timestamps", default=[])
-    diagnosis_id: Text = _called("diagnosis_id", "for", "target", default="")
+    diagnosis_id: Text = _called("diagnosis_id", "target_diagnosis_id", "for", "target", default="")
 
 
 class _Body(BaseModel):
     diagnoses: Items = _called(*_LISTS, default=[])
-    corrections: Items = _called("corrections", "prescriptions", "exercises", default=[])
-    strengths: Items = _called("strengths", "strength", default=[])
+    corrections: Items = _called(
+        "corrections",
+        "prescriptions",
+        "correction_claims",
+        "prescription_claims",
+        "exercises",
+        default=[],
+    )
+    strengths: Items = _called("strengths", "strength", "strength_claims", default=[])
     top3: Items = _called("top3", "top_3", "top_three", default=[])
     score: Any = None
 
@@ -78,8 +85,10 @@ def read_reply(text: str) -> Draft:
     outside = said.partition("{")[0] if body is not None and len(draft.claims) > 1 else said
     if _DEAF.search(outside):
         raise ModelError("The model said that it could not hear the audio. Asking again may work.")
-    if body is None and _OPENS_A_REVIEW.search(said):
-        raise ModelError("The model's reply is broken or unfinished JSON.")
+    if body is None and _LOOKS_LIKE_JSON.search(said):
+        raise ModelError(
+            "The model's reply is broken or unfinished JSON, or holds no list of diagnoses."
+        )
     if not draft.claims:
         raise ModelError("The model's reply holds no diagnosis.")
     return draft

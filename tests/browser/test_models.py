@@ -23,9 +23,9 @@ def three_models(visit, real_take):
     upload(page, real_take)
     reviewed(page, real_take.name)
     page.get_by_role("link", name="Compare").click()
-    choose(page, "Two to 4 models", "GPT-Audio 1.5")
+    choose(page, "Two to four models", "GPT-Audio 1.5")
     expect(page.get_by_text("GPT-Audio 1.5: 12 seconds of audio")).to_be_visible()
-    choose(page, "Two to 4 models", "Gemini 3")
+    choose(page, "Two to four models", "Gemini 3")
     expect(page.get_by_text("Gemini 3 Flash Preview: 12 seconds of audio")).to_be_visible()
     return page
 

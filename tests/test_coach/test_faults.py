@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coach.decoding import load_take
 from coach.drills import prescribe
-from coach.faults import DETECTORS, find_faults
+from coach.faults import DETECTORS, find_faults, measure_faults
 from coach.faults.finding import _overall
 from coach.faults.scales import MAJOR, MINOR, SCALES
+from coach.listening.analysis import analyse
 from coach.taxonomy import CATEGORY_OF, Category
 from examples.takes import tune
 from examples.voice import Sung
@@ -101,6 +103,10 @@ def test_a_note_more_than_half_a_semitone_flat_is_not_called_sharp():
     assert faults(shifted(TUNE, lambda i: -0.65 * (i == 18))) == {"flat_notes"}
 
 
+def test_the_last_ending_counts_though_digital_silence_follows():
+    assert faults(changed(TUNE, [27], sag_cents=60, vibrato_cents=0)) == {"sagging_phrase_ends"}
+
+
 def test_a_sagging_ending_is_not_also_a_flat_note():
     assert faults(changed(TUNE, ENDS, sag_cents=75, vibrato_cents=0)) == {"sagging_phrase_ends"}
 
@@ -148,10 +154,13 @@ def test_free_time_has_no_pulse_and_so_no_rushing(seed):
     assert not {f.issue for f in find_faults(analysis)} & {"rushing", "dragging", "uneven_pulse"}
 
 
-def test_a_real_vowel_exercise_gets_no_diction_claim(singing):
-    from coach.decoding import load_take
-    from coach.listening.analysis import analyse
+def test_a_professional_singing_to_a_click_does_not_rush(singing):
+    analysis = analyse(load_take(singing / "csd" / "alphabet_en001b.mp3"))
+    sizes = {finding.issue: finding.size for finding in measure_faults(analysis)}
+    assert max(sizes["rushing"], sizes["dragging"]) < MINOR
 
+
+def test_a_real_vowel_exercise_gets_no_diction_claim(singing):
     for name in ("f2_vibrato_e", "m9_straight_u", "f6_straight_a"):
         findings = find_faults(analyse(load_take(singing / "vocalset" / f"{name}.flac")))
         assert "weak_consonants" not in {finding.issue for finding in findings}

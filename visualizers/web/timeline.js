@@ -97,7 +97,7 @@ class Timeline {
     };
     const cents = this.view.tracks.tuning_cents;
     const tuning = cents == null ? "" :
-      ` Note lines follow your own tuning, ${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"} A440.`;
+      ` Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
     this.hint = el("p", { class: "hint" }, `Press a number to hear that spot, or drag across the chart to select.${tuning}`);
     this.selectionBar = el("p", { class: "selection", hidden: "" });
     this.trouble = el("p", { class: "warning", role: "alert", hidden: "" }, "This browser could not play the sound.");

@@ -66,12 +66,30 @@ def test_prose_is_split_into_claims_in_its_own_words():
         (f"I cannot listen to the recording, but here is an example. {TEXT}", "could not hear"),
         ('{"diagnoses": [], "note": "No audio was attached."}', "could not hear"),
         (TEXT[:400], "unfinished JSON"),
+        ('{"verdict": "The tone is breathy."}', "no list of diagnoses"),
         ("What a lovely song.", "no diagnosis"),
     ],
 )
 def test_what_is_not_a_review(text, cause):
     with pytest.raises(ModelError, match=cause):
         read_reply(text)
+
+
+def test_a_paragraph_that_lists_its_topics_and_folds_in_its_advice():
+    draft = read_reply(
+        "Nice voice, but I hear problems with timing and breath support. For the timing you should "
+        "clap. Also the pitch is off, which can be helped by humming."
+    )
+    assert [(claim.category, claim.correction) for claim in draft.claims] == [
+        ("RHYTHM", "For the timing you should clap."),
+        ("BREATH", None),
+        ("PITCH", "This can be helped by humming."),
+    ]
+
+
+def test_an_issue_is_sought_only_in_the_models_own_category():
+    reply = {"diagnoses": [{"category": "PITCH", "text": "Flat notes, and no dynamic contrast."}]}
+    assert read_reply(json.dumps(reply)).claims[0].issue == "flat_notes"
 
 
 def test_not_hearing_the_consonants_is_a_claim():
@@ -84,6 +102,7 @@ def test_not_hearing_the_consonants_is_a_claim():
         ("Several notes sit a little flat.", "flat_notes"),
         ("The dynamics are flat.", "flat_dynamics"),
         ("The pitch goes flat at the end of phrases.", "sagging_phrase_ends"),
+        ("The tone is rather flat.", "dull_tone"),
         ("The B-flat is sharp.", "sharp_notes"),
         ("The top notes sound strained.", "strained_high_notes"),
         ("It is not breathy but pressed.", "pressed_tone"),

@@ -59,7 +59,7 @@ def test_each_class_loads_and_hears_the_audio(install, ask, model):
 
 
 def test_a_folder_outside_the_catalogue_keeps_its_classs_limit(install):
-    assert get_coach(f"transformers:{install('r1-aqa')}").spec.max_audio_s == 30
+    assert get_coach(str(install("r1-aqa"))).spec.max_audio_s == 30
 
 
 def test_generation_can_be_cancelled(install):
