@@ -4,6 +4,7 @@ import asyncio
 import base64
 import io
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -42,8 +43,15 @@ class OpenAIBackend:
             raise ModelError(f"The key for {spec.key_env} holds a stray character. Copy it again.")
 
     def ask(self, samples: Samples, prompt: str, cancel: threading.Event) -> Reply:
+        call = self._until_cancelled(self._request(samples, prompt), cancel)
         try:
-            reply = asyncio.run(self._until_cancelled(self._request(samples, prompt), cancel))
+            # On a thread of its own, since the caller may have an event loop, as a notebook does.
+            with ThreadPoolExecutor(1) as thread:
+                try:
+                    reply = thread.submit(asyncio.run, call).result()
+                except KeyboardInterrupt:
+                    cancel.set()
+                    raise
         except ServiceError as error:
             raw = (self._hide_key(error.raw),) if error.raw else ()
             raise ModelError(self._hide_key(error.cause), raw) from None

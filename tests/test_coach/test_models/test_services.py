@@ -1,8 +1,10 @@
 """The real SDK against a loopback server that enforces each provider's rules."""
 
+import asyncio
 import json
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -48,6 +50,14 @@ def test_each_route_keeps_its_providers_rules(ask, provider, model):
         1,
         "PCM_16",
     )
+
+
+def test_a_model_can_be_asked_from_inside_an_event_loop(ask):
+    async def notebook_cell():
+        return ask(GPT)
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, notebook_cell()).result().score == 3.5
 
 
 def test_the_cost_follows_the_tokens(ask):
