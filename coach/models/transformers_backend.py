@@ -13,7 +13,7 @@ from coach.models.backend import CANCELLED, Reply
 from coach.models.catalogue import ModelSpec
 from coach.take import Samples
 
-INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install ".[local]"'
+INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install -e ".[local]"'
 
 # By `model_type`: the class, and the seconds past which its processor cuts the sound unasked.
 # The Omni models' full classes insist on making speech, so their Thinker halves are used.

@@ -36,6 +36,11 @@ def downloaded_review(page):
     return json.loads(download(page, "Download JSON").path().read_text(encoding="utf-8"))
 
 
+def earliest(diagnosis):
+    """A lane's regions stand in order of time."""
+    return min(diagnosis["regions"], key=lambda region: region["start_s"])
+
+
 def listen(page):
     page.locator(".timeline audio").evaluate(_LISTEN)
 

@@ -12,6 +12,7 @@ from tests.browser.actions import (
     assert_plays,
     download,
     downloaded_review,
+    earliest,
     listen,
     press,
     reviewed,
@@ -37,7 +38,7 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
     expect(page.locator(".card:not(.strength) .claim")).to_have_text(
         [diagnosis["text"] for diagnosis in review["diagnoses"]]
     )
-    first, second = (diagnosis["regions"][0] for diagnosis in review["diagnoses"][:2])
+    first, second = earliest(review["diagnoses"][0]), review["diagnoses"][1]["regions"][0]
     assert_plays(page, page.locator(".region").first, first)
     assert_plays(page, page.locator(".others .claim").first, second)
     audio = page.locator(".timeline audio")
@@ -47,7 +48,7 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
 
 
 def test_a_region_loops_slowly_at_the_same_pitch_under_a_moving_playhead(example):
-    region = downloaded_review(example)["diagnoses"][0]["regions"][0]
+    region = earliest(downloaded_review(example)["diagnoses"][0])
     playhead = example.locator(".playhead")
     before = playhead.bounding_box()["x"]
     press(example, "Loop")
@@ -95,7 +96,7 @@ def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, t
     press(example, "Review only this")
     reviewed(example, " of 0:20")
     review = downloaded_review(example)
-    span, region = review["take"]["span"], review["diagnoses"][0]["regions"][0]
+    span, region = review["take"]["span"], earliest(review["diagnoses"][0])
     assert list(span.values()) == pytest.approx([5.15, 15.45], abs=0.1)
     assert_plays(example, example.locator(".region").first, region)
 

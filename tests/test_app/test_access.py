@@ -2,12 +2,16 @@
 
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
+from typer.testing import CliRunner
 
+from app import server
 from app.calls import Question, Switchboard
+from app.cli import cli
 from app.policy import POLICY
 from benchmarks.provider import KEYS, Play
 from coach.listening.analysis import analyse
@@ -55,6 +59,25 @@ def test_a_key_can_come_from_streamlits_secrets(open_page, provider, monkeypatch
     monkeypatch.delenv("OPENAI_API_KEY")
     button(open_page({"OPENAI_API_KEY": f"stored-{KEY}"}), "Ask this model").click().run()
     assert provider.received[0].headers["authorization"] == f"Bearer stored-{KEY}"
+
+
+def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, provider):
+    page = open_page()
+    for field, text in (("own_name", "mine"), ("own_url", provider.url("vllm")), ("own_key", "k1")):
+        page.text_input(key=field).input(text)
+    button(page, "Add").click().run()
+    button(page, "Ask this model").click().run()
+    (call,) = provider.received
+    assert (call.body["model"], call.headers["authorization"]) == ("mine", "Bearer k1")
+
+
+@pytest.mark.parametrize(("host", "is_shared"), [("127.0.0.1", False), ("0.0.0.0", True)])
+def test_the_host_flag_decides_who_is_a_visitor(monkeypatch, shared, host, is_shared):
+    for name in ("bootstrap", "os", "_free_port", "_announce", "MultiPartParser"):
+        monkeypatch.setattr(server, name, Mock())
+    CliRunner().invoke(cli, ["--host", host, "--allow-host-keys", "7"], catch_exceptions=False)
+    assert (POLICY.shared, POLICY.host_calls_left) == (is_shared, 7)
+    assert server.bootstrap.run.call_args.args[-1]["browser.gatherUsageStats"] is False
 
 
 def test_visitors_get_no_address_field_and_only_their_own_key(open_page, provider, shared):
