@@ -14,6 +14,7 @@ from coach.schema import Region, TakeInfo
 RATE_HZ = 32_000
 
 _MIN_SPAN_S = 0.01
+_EXPORT_PEAK = 0.9
 
 Samples = NDArray[np.float32]
 
@@ -70,3 +71,8 @@ def check_span(start_s: float | None, end_s: float | None) -> None:
 def peak(samples: Samples) -> float:
     """The largest magnitude, without copying a long take."""
     return float(max(samples.max(initial=0.0), -samples.min(initial=0.0)))
+
+
+def export_gain(samples: Samples) -> float:
+    """The gain that fills a 16-bit file without clipping it."""
+    return _EXPORT_PEAK / (peak(samples) or _EXPORT_PEAK)

@@ -5,9 +5,8 @@ from typing import Any
 
 import soundfile
 
-from coach.take import RATE_HZ, Take, peak
+from coach.take import RATE_HZ, Take, export_gain
 
-_PEAK = 0.9
 _BLOCK = 10 * RATE_HZ
 
 
@@ -21,7 +20,7 @@ def to_mp3(take: Take) -> bytes:
 
 
 def _encode(take: Take, **options: Any) -> bytes:
-    gain = _PEAK / (peak(take.samples) or _PEAK)
+    gain = export_gain(take.samples)
     file = io.BytesIO()
     with soundfile.SoundFile(file, "w", RATE_HZ, 1, **options) as sound:
         for first in range(0, len(take.samples), _BLOCK):

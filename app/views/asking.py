@@ -10,7 +10,7 @@ from app.calls import FINISHED, Call, Question
 from app.policy import POLICY
 from app.studio import Job, Visit
 from app.views import access
-from app.views.state import studio, visitor
+from app.views.state import remembered, studio, visitor
 from coach import CoachError
 from coach.listening.analysis import Analysis
 from coach.models.catalogue import ModelSpec
@@ -20,30 +20,21 @@ from coach.models.plan import MAX_WINDOWS, plan_windows
 def options(specs: list[ModelSpec], analysis: Analysis) -> tuple[int, bool]:
     """How many windows to send, and whether to send our measurements too."""
     me = visitor()
-
-    def keep(name: str) -> None:
-        setattr(me, name, st.session_state[name])
-
-    st.session_state.with_measurements = me.with_measurements
     st.toggle(
         "Also give the model our measurements",
-        key="with_measurements",
-        on_change=keep,
-        args=("with_measurements",),
+        **remembered("with_measurements", me.with_measurements),
         help="It can then repeat them without hearing anything, so its claims get no marks.",
     )
     most = min(
         max((plan_windows(spec, analysis).available for spec in specs), default=1), MAX_WINDOWS
     )
-    st.session_state.windows = windows = min(me.windows, most)
+    windows = min(me.windows, most)
     if most > 1:
         st.number_input(
             "Windows to send (the take is longer than a model hears, and each window is a call)",
             1,
             most,
-            key="windows",
-            on_change=keep,
-            args=("windows",),
+            **remembered("windows", windows),
             width=520,
         )
     return windows, me.with_measurements

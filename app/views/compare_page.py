@@ -4,6 +4,7 @@ import secrets
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.calls import Call, Question
 from app.studio import Job, Outcome, Visit
@@ -35,14 +36,7 @@ def show() -> None:
             on_change=_blind_changed,
         )
         with st.popover("Open a saved comparison"):
-            key = f"saved_{me.uploads}"
-            st.file_uploader(
-                "Saved comparison",
-                key=key,
-                on_change=_open,
-                args=(key,),
-                max_upload_size=MAX_FILE_MB,
-            )
+            intake.uploader("Saved comparison", _open, max_upload_size=MAX_FILE_MB)
     body = st.empty()
     if me.saved:
         comparison, mp3 = me.saved
@@ -141,12 +135,11 @@ def _blind_changed() -> None:
     me.blind, me.shuffle, me.picks = st.session_state.blind, secrets.token_hex(), {}
 
 
-def _open(key: str) -> None:
-    if file := intake.collect(key):
-        try:
-            visitor().saved = open_comparison(file.getvalue())
-        except CoachError as error:
-            visitor().message = str(error)
+def _open(file: UploadedFile) -> None:
+    try:
+        visitor().saved = open_comparison(file.getvalue())
+    except CoachError as error:
+        visitor().message = str(error)
 
 
 def _close() -> None:

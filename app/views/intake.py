@@ -1,7 +1,9 @@
 """Three ways to bring a take: upload, record, or pick an example."""
 
 import base64
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,14 +19,7 @@ def show() -> None:
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
-        key = f"upload_{visitor().uploads}"
-        st.file_uploader(
-            "Audio or video file",
-            key=key,
-            on_change=_uploaded,
-            args=(key,),
-            label_visibility="collapsed",
-        )
+        uploader("Audio or video file", _uploaded, label_visibility="collapsed")
         st.caption(
             f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
             "Trim a bigger file, or export its sound alone."
@@ -40,22 +35,26 @@ def show() -> None:
         st.caption("A computer-made voice, with one planted fault each.")
 
 
-def _uploaded(key: str) -> None:
-    if file := collect(key):
-        bring(partial(decode_take, file.getvalue(), file.name), file.size)
+def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any) -> None:
+    """A file uploader that hands each file over and keeps none."""
+    key = f"{label} {visitor().uploads}"
+
+    def collect() -> None:
+        file: UploadedFile | None = st.session_state.get(key)
+        if file is None:
+            return
+        # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
+        visitor().uploads += 1
+        context = get_script_run_ctx()
+        if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+            remove(context.session_id, file.file_id)
+        on_file(file)
+
+    st.file_uploader(label, key=key, on_change=collect, **options)
 
 
-def collect(key: str) -> UploadedFile | None:
-    """Take the file out of an uploader whose key holds `Visitor.uploads`."""
-    file: UploadedFile | None = st.session_state.get(key)
-    if file is None:
-        return None
-    # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
-    visitor().uploads += 1
-    context = get_script_run_ctx()
-    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
-        remove(context.session_id, file.file_id)
-    return file
+def _uploaded(file: UploadedFile) -> None:
+    bring(partial(decode_take, file.getvalue(), file.name), file.size)
 
 
 def _recorded(wav_base64: str) -> None:

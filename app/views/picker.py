@@ -4,7 +4,7 @@ import streamlit as st
 
 from app.policy import POLICY
 from app.views import access
-from app.views.state import visitor
+from app.views.state import remembered, visitor
 from coach import CoachError
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec, find_model
 from coach.notation import number
@@ -23,45 +23,35 @@ def _labels(models: dict[str, ModelSpec]) -> dict[str, str]:
 
 def choose_one() -> ModelSpec:
     me, models = visitor(), access.offered()
-
-    def chosen() -> None:
-        me.model = st.session_state.model
-
-    st.session_state.model = me.model if me.model in models else DEFAULT_MODEL
+    model_id = me.model if me.model in models else DEFAULT_MODEL
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = _labels(models)
         st.selectbox(
             "Who listens",
             list(models),
             format_func=labels.__getitem__,
-            key="model",
-            on_change=chosen,
+            **remembered("model", model_id),
             width=380,
         )
         _own_model()
-    spec = models[st.session_state.model]
+    spec = models[model_id]
     _set_up([spec])
     return spec
 
 
 def choose_several() -> list[ModelSpec]:
     me, models = visitor(), access.offered()
-
-    def chosen() -> None:
-        me.compared = st.session_state.compared
-
-    st.session_state.compared = [model_id for model_id in me.compared if model_id in models]
+    compared = [model_id for model_id in me.compared if model_id in models]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
             f"Two to {number(MAX_MODELS)} models",
             list(models),
             format_func=_labels(models).__getitem__,
-            key="compared",
-            on_change=chosen,
+            **remembered("compared", compared),
             max_selections=MAX_MODELS,
         )
         _own_model()
-    specs = [models[model_id] for model_id in st.session_state.compared]
+    specs = [models[model_id] for model_id in compared]
     _set_up(specs)
     return specs
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -38,6 +39,12 @@ def studio() -> Studio:
 def visitor() -> Visitor:
     me: Visitor = st.session_state.setdefault("visitor", Visitor())
     return me
+
+
+def remembered(name: str, value: object) -> dict[str, Any]:
+    """Arguments that show `value` in a widget and keep its changes in `Visitor`, across pages."""
+    st.session_state[name] = value
+    return {"key": name, "on_change": lambda: setattr(visitor(), name, st.session_state[name])}
 
 
 def bring(load: Callable[[], Take], size_bytes: int = 0) -> None:

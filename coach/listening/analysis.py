@@ -21,7 +21,7 @@ from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
 from coach.take import RATE_HZ, Take
 
-_WORDS_LIKELY = 0.7  # heuristic
+_LIKELY, _WORDS_LIKELY = 0.5, 0.7  # heuristic
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
 
 
@@ -92,11 +92,11 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     singing = mask_of([s for s in stretches if s.source == Source.SINGING], len(frames))
     other = mask_of([s for s in stretches if s.source != Source.SINGING], len(frames))
     # Between two sung notes the tracker may latch on to the backing.
-    other |= singing & (scene.source[:, Source.INSTRUMENT] > 0.5) & (scene.backing > 0.5)
+    other |= singing & (scene.source[:, Source.INSTRUMENT] > _LIKELY) & (scene.backing > _LIKELY)
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
-    if scene.backing[singing].mean() > 0.5:
+    if scene.backing[singing].mean() > _LIKELY:
         notes = drop_strays(notes)
     if not notes:
         raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")

@@ -28,7 +28,7 @@ _MIN_CLIPPED_SAMPLES = 60
 _FULL_SCALE = 0.99
 _CLIPPED_SHARE = 0.03  # of a phrase's frames
 _TAKE_LIKELY, _PHRASE_LIKELY = 0.6, 0.85
-_NARROW_DB = -70.0  # treble above 4.5 kHz, against the singing
+_TREBLE_BAND_HZ, _NARROW_DB = (4900.0, 8000.0), -70.0  # its level against the singing
 _MAX_HAZARD_SHARE = 0.6  # beyond this the few clean-looking phrases are not trusted either
 
 _CAUSES = {
@@ -97,7 +97,7 @@ def find_hazards(
         chances = np.array([likely[span].mean() for span in spans])
         throughout = np.average(chances, weights=lengths) > _TAKE_LIKELY
         touched[hazard] = (chances > _PHRASE_LIKELY) | throughout
-    treble_db = mean_db(frames.level_between_db(4900, 8000)) - mean_db(frames.level_db)
+    treble_db = mean_db(frames.level_between_db(*_TREBLE_BAND_HZ)) - mean_db(frames.level_db)
     touched[Hazard.NO_TREBLE] = np.full(len(phrases), treble_db < _NARROW_DB)
     return {
         hazard: mask | (np.average(mask, weights=lengths) > _MAX_HAZARD_SHARE)

@@ -20,9 +20,7 @@ from coach.models.replies import read_reply
 from coach.models.second_opinion import check_diagnoses
 from coach.notation import counted, span_label
 from coach.schema import Region, Review, Usage
-from coach.take import RATE_HZ, Samples, Take, peak
-
-_PEAK = 0.9
+from coach.take import RATE_HZ, Samples, Take, export_gain
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ class LanguageCoach:
                 own = heard if len(plan.windows) == 1 else _measured(clip)
             findings = find_faults(own) if own else []
             prompt = build_prompt(self.spec, clip.end_s - clip.start_s, clip.start_s, findings)
-            clips.append((samples * (_PEAK / (peak(samples) or _PEAK)), prompt))
+            clips.append((samples * export_gain(samples), prompt))
         blank = Review(
             model=self.spec.id,
             take=take.info(),
