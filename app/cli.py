@@ -1,7 +1,6 @@
 """The `vocal-coach` command. Heavy modules load inside each command, so `--help` is instant."""
 
 import io
-import json
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -10,14 +9,13 @@ from typing import Annotated
 
 import typer
 
-from coach import CoachError, ModelError
+from app.commands.bench import bench
+from app.commands.common import BaseUrl, Json, Model, Takes, for_each, print_json, tell
+from app.commands.prepare import prepare
+from coach import CoachError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-Takes = Annotated[
-    list[Path], typer.Argument(metavar="TAKE...", help="Audio or video files.", readable=False)
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 serves your network.")]
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="Default: the first free port from 8501.")
@@ -69,12 +67,8 @@ def app(
 @cli.command()
 def review(
     takes: Takes,
-    model: Annotated[
-        str, typer.Option(metavar="ID", help="See `vocal-coach models`.")
-    ] = "acoustic",
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server to ask.")
-    ] = None,
+    model: Model = "acoustic",
+    base_url: BaseUrl = None,
     windows: Annotated[
         int, typer.Option(min=1, help="Calls to make if the take is longer than the model hears.")
     ] = 1,
@@ -91,10 +85,12 @@ def review(
 ) -> None:
     """Review takes: five diagnoses, each with an exercise."""
     from app.outputs import write_output
-    from app.terminal import print_review, printable
+    from app.terminal import print_review
+    from benchmark_bridge.scorecard import scorecard, scored_as
     from coach.decoding import load_take
     from coach.listening.analysis import analyse
     from coach.models import get_coach
+    from coach.models.catalogue import find_model
     from coach.models.language import LanguageCoach
     from coach.models.plan import plan_windows
 
@@ -105,21 +101,22 @@ def review(
         take = load_take(path).span(start_s, end_s)
         analysis = analyse(take)
         if isinstance(coach, LanguageCoach):
-            print(printable(plan_windows(coach.spec, analysis, windows).notice()), file=sys.stderr)
+            tell(plan_windows(coach.spec, analysis, windows).notice())
         result = coach.review(take, analysis)
+        row = scored_as(find_model(model, base_url))
         if as_json:
-            _print_json(result.model_dump(mode="json"))
+            print_json(result.model_dump(mode="json"))
         else:
-            print_review(result)
+            print_review(result, scorecard(row))
         if report is None:
             return None
         from visualizers.report import build_report
         from visualizers.view import build_tracks, build_view
 
-        page = build_report(take, build_view(build_tracks(take, analysis), result))
+        page = build_report(take, build_view(build_tracks(take, analysis), result, row))
         return lambda: write_output(report, page.encode(), index, len(takes))
 
-    _for_each(takes, run, as_json=as_json)
+    for_each(takes, run, as_json=as_json)
 
 
 @cli.command()
@@ -137,12 +134,12 @@ def transcribe(
     def run(index: int, path: Path) -> Callable[[], None] | None:
         result = transcription.transcribe(load_take(path))
         if as_json:
-            _print_json(result.model_dump(mode="json"))
+            print_json(result.model_dump(mode="json"))
         else:
             print_notes(result)
         return (lambda: write_output(midi, result.to_midi(), index, len(takes))) if midi else None
 
-    _for_each(takes, run, as_json=as_json)
+    for_each(takes, run, as_json=as_json)
 
 
 @cli.command()
@@ -158,11 +155,15 @@ def models(as_json: Json = False) -> None:
         if as_json:
             facts = spec.model_dump(include=_MODEL_FACTS)
             limit_s = None if spec.backend == "acoustic" else spec.max_audio_s
-            _print_json(
+            print_json(
                 facts | {"max_audio_s": limit_s, "ready": state.ready, "lacks": state.step or None}
             )
         else:
             print_model(spec, state)
+
+
+cli.add_typer(bench, name="bench")
+cli.command()(prepare)
 
 
 def _seconds(text: str | None, option: str) -> float | None:
@@ -174,44 +175,6 @@ def _seconds(text: str | None, option: str) -> float | None:
         raise typer.BadParameter(str(error), param_hint=option) from None
 
 
-def _print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False), flush=True)
-
-
-def _for_each(
-    takes: list[Path], run: Callable[[int, Path], Callable[[], None] | None], *, as_json: bool
-) -> None:
-    """One line for each take, whatever happens. `run` prints, and returns what is left to save."""
-    from app.terminal import printable
-    from coach.decoding import take_name
-
-    failed = False
-    for index, path in enumerate(takes):
-        printed = False
-        try:
-            save = run(index, path)
-            printed = True
-            if save:
-                save()
-        except BrokenPipeError:
-            raise
-        except Exception as error:  # the other takes must still run
-            failed, name = True, take_name(path)
-            known = isinstance(error, CoachError)
-            message = str(error) if known else f"Unexpected {type(error).__name__}: {error}"
-            print(printable(f"{name}: {message}"), file=sys.stderr)
-            raw = list(error.raw_replies) if isinstance(error, ModelError) else []
-            for reply in raw:
-                print(
-                    "Raw reply:", *map(printable, reply.splitlines()), sep="\n  ", file=sys.stderr
-                )
-            if as_json and not printed:
-                line = {"take": {"name": name}, "error": message}
-                _print_json(line | {"raw_replies": raw} if raw else line)
-    if failed:
-        raise typer.Exit(1)
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -219,4 +182,5 @@ def main() -> None:
     try:
         cli(prog_name="vocal-coach")
     except CoachError as error:
-        sys.exit(str(error))
+        tell(str(error))
+        sys.exit(1)

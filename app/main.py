@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.views import coach_page, compare_page, components
+from app.views import coach_page, compare_page, components, experts_page, leaderboard_page
 from coach import CoachError
 
 st.set_page_config(
@@ -16,6 +16,8 @@ st.html(f"<style>{components.asset('page.css')}</style>")
 pages = [
     st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
     st.Page(compare_page.show, title="Compare", url_path="compare"),
+    st.Page(experts_page.show, title="Experts", url_path="experts"),
+    st.Page(leaderboard_page.show, title="Leaderboard", url_path="leaderboard"),
 ]
 page = st.navigation(pages, position="hidden")
 with st.container(horizontal=True):
@@ -23,5 +25,5 @@ with st.container(horizontal=True):
         st.page_link(each)
 try:
     page.run()
-except CoachError as error:  # the models file was broken while the app was running
+except CoachError as error:  # a settings file was broken while the app was running
     st.text(str(error))

@@ -51,6 +51,7 @@ class Outcome:
 class Job:
     """One review of one span. Once `future` is done there is an outcome or an error."""
 
+    span: Span = WHOLE
     id: str = field(default_factory=secrets.token_hex)
     future: Future[None] = field(default_factory=Future)
     stage: str = "Waiting for a free turn: other takes are being reviewed"
@@ -155,7 +156,7 @@ class Studio:
                 ]
                 for old in spans[: max(len(spans) + 2 - MAX_SPANS, 0)]:
                     visit.jobs.pop(old).cancel()
-                job = visit.jobs[span] = Job()
+                job = visit.jobs[span] = Job(span)
                 job.future = self._pool.submit(_review, visit, span, job)
                 job.future.add_done_callback(lambda _: self._evict())
             return visit.jobs[span]

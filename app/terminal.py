@@ -6,6 +6,8 @@ import unicodedata
 
 import typer
 
+from benchmark_bridge.records import Judgement, Recording
+from benchmark_bridge.scorecard import Section
 from coach import Diagnosis, Region, Review
 from coach.drills import HEALTH_CAUTIONS
 from coach.models.catalogue import ModelSpec
@@ -31,39 +33,46 @@ def printable(text: str) -> str:
     return "".join("?" if unicodedata.category(char) in ("Cc", "Cs") else char for char in flat)
 
 
-def _say(text: str, colour: str | None = None, *, bold: bool = False, indent: str = "") -> None:
+def say(text: str, colour: str | None = None, *, bold: bool = False, indent: str = "") -> None:
     width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
     lines = textwrap.fill(printable(text), width, initial_indent=indent, subsequent_indent=indent)
     typer.secho(lines, fg=colour, bold=bold)
 
 
-def print_review(review: Review) -> None:
+def print_review(review: Review, scorecard: list[Section]) -> None:
     span = review.take.span
     extent = span_label(span.start_s, span.end_s) if span else clock(review.take.duration_s)
     score = "not measured" if review.score is None else f"{review.score:.1f} / 5"
-    _say(f"{review.take.name} ({extent}), model {review.model}", bold=True)
-    _say(f"Score {score}. Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    say(f"{review.take.name} ({extent}), model {review.model}", bold=True)
+    say(f"Score {score}. Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
     if review.given_measurements:
-        _say("The model was given our measurements as well as the audio.", "yellow")
+        say("The model was given our measurements as well as the audio.", "yellow")
     for warning in review.warnings:
-        _say(f"Note: {warning}", "yellow")
+        say(f"Note: {warning}", "yellow")
     for strength in review.strengths:
-        _say(f"Strength: {strength.text}", "green")
+        say(f"Strength: {strength.text}", "green")
     exercises = {correction.diagnosis_id: correction.text for correction in review.corrections}
     for number, diagnosis in enumerate(review.diagnoses, 1):
         _print_diagnosis(number, diagnosis, exercises.get(diagnosis.id))
     if any(diagnosis.check for diagnosis in review.diagnoses):
         print()
-        _say(CAVEAT)
+        say(CAVEAT)
     if review.usage:
-        _say(f"{spent(review.usage)}. --json includes the raw reply.")
+        say(f"{spent(review.usage)}. --json includes the raw reply.")
+    for section in scorecard:
+        print()
+        say(section.title, bold=True)
+        for line in section.lines:
+            others = "".join(f"; {name} {level:.1%}" for name, level in line.baselines.items())
+            say(f"{line.title}: {line.shown} ({line.beside}{others})", indent="   ")
+        say(" ".join(section.notes), indent="   ")
     print()
-    _say(" ".join(HEALTH_CAUTIONS))
+    say(" ".join(HEALTH_CAUTIONS))
     print()
 
 
 def print_notes(transcription: Transcription) -> None:
-    _say(f"{transcription.take.name}: {len(transcription.notes)} notes", bold=True)
+    say(f"{transcription.take.name}: {len(transcription.notes)} notes", bold=True)
     for note in transcription.notes:
         name = note_name(transcription.midi_number(note))
         print(f"{note.start_s:8.2f} s {note.end_s:8.2f} s  {name:<4}{note.pitch_hz:8.1f} Hz")
@@ -75,7 +84,7 @@ def _print_diagnosis(number: int, diagnosis: Diagnosis, exercise: str | None) ->
 
     print()
     labels = ", ".join(label.lower() for label in (diagnosis.category, diagnosis.severity) if label)
-    _say(
+    say(
         f"{number}. {heading(diagnosis)} ({labels})".removesuffix(" ()"),
         _COLOURS[diagnosis.severity],
         bold=True,
@@ -88,11 +97,28 @@ def _print_diagnosis(number: int, diagnosis: Diagnosis, exercise: str | None) ->
         lines.append(f"{_MARKS[check.mark]} {check.text}{ours}")
     lines.append(f"Try this: {exercise}" if exercise else "The model gave no exercise for this.")
     for line in lines:
-        _say(line, indent="   ")
+        say(line, indent="   ")
+
+
+def print_table(rows: list[dict[str, str]]) -> None:
+    lines = [list(rows[0]), *([printable(cell) for cell in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for first, *rest in lines:
+        print(first.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), sep="  ")
+    print()
+
+
+def print_judgement(recording: Recording, judgement: Judgement) -> None:
+    say(f"{recording.id}: {len(judgement.hits)} of {len(recording.issues)} hit", bold=True)
+    for issue, verdict in zip(recording.issues, judgement.diagnoses, strict=True):
+        say(f"{' '.join([verdict.label, *verdict.matched])}: {issue.text}", indent="   ")
+    for mark in judgement.corrections:
+        say(f"Correction {mark.id}, {mark.label}: {mark.reason}", indent="   ")
+    print()
 
 
 def print_model(spec: ModelSpec, state: Readiness) -> None:
-    _say(
+    say(
         f"{spec.id}: {spec.name}, {'ready' if state.ready else 'not ready'}",
         "green" if state.ready else None,
         bold=True,

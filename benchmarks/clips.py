@@ -39,9 +39,13 @@ class Clip:
         )
 
 
-def singing_folder() -> Path:
+def data_folder() -> Path:
     default = Path(__file__).resolve().parents[2] / "shared"
-    return Path(os.environ.get(DATA_VARIABLE, default)).resolve() / "singing"
+    return Path(os.environ.get(DATA_VARIABLE, default)).resolve()
+
+
+def singing_folder() -> Path:
+    return data_folder() / "singing"
 
 
 def load_clips() -> list[Clip]:

@@ -6,10 +6,12 @@ Its replies are scripted, so they say nothing about any real model.
 import base64
 import io
 import json
+import re
 import threading
 import time
 import tomllib
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -75,19 +77,29 @@ class Received:
         return str(self.body["messages"][0]["content"][-1]["text"])
 
     @property
+    def clips(self) -> list[Json]:
+        parts = self.body["messages"][0]["content"]
+        return (
+            []
+            if isinstance(parts, str)
+            else [p["input_audio"] for p in parts if "input_audio" in p]
+        )
+
+    @property
     def audio(self) -> Any:
-        data = self.body["messages"][0]["content"][0]["input_audio"]["data"]
+        data = self.clips[0]["data"]
         return soundfile.info(io.BytesIO(base64.b64decode(data.rpartition(",")[2])))
 
 
 def broken_rule(call: Received, size_bytes: int) -> str | None:
     route, body = call.route, call.body
-    first = body["messages"][0]["content"][0]
-    if first["type"] != "input_audio":
-        return "audio comes first"
-    data, text_only = first["input_audio"]["data"], body.get("modalities") == ["text"]
+    if not call.clips:  # a judge
+        return None
+    data, text_only = call.clips[0]["data"], body.get("modalities") == ["text"]
     rules = {
-        "format is wav or mp3": first["input_audio"]["format"] in ("wav", "mp3"),
+        "audio comes first": body["messages"][0]["content"][-1]["type"] == "text",
+        "one clip": len(call.clips) == 1 or not re.search("flamingo|Kimi", body["model"]),
+        "format is wav or mp3": call.clips[0]["format"] in ("wav", "mp3"),
         "only DashScope takes a data URL": data.startswith("data:;base64,")
         == (route == "dashscope"),
         "modalities": text_only == (route in ("openai", "dashscope", "vllm-omni")),
@@ -117,6 +129,7 @@ class Provider(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.plays: dict[str, list[Play]] = defaultdict(list)
+        self.script: Callable[[Received], Play] | None = None  # answers once `plays` are used up
         self.received: list[Received] = []
         self.served_models: list[str] = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -159,7 +172,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif rule := broken_rule(call, len(raw)):
             play = Play(status=400, body={"error": {"message": f"Broken rule: {rule}"}})
         else:
-            play = plays.pop(0) if plays else Play()
+            play = plays.pop(0) if plays else (self.server.script or (lambda _: Play()))(call)
         time.sleep(play.delay_s)
         if play.gate:
             play.gate.wait(120)

@@ -39,7 +39,7 @@ _ISSUES = {
     "blurred_runs": _near(
         r"runs\b|riffs?|melisma|ornament", "blur|smear|slopp|unclear|mudd|imprecis"
     ),
-    "strained_high_notes": _near("high|upper|top", "strain|tight|forc|squeez|tens|push"),
+    "strained_high_notes": _near("high|upper(?! body)|top", "strain|tight|forc|squeez|tens|push"),
     "noisy_breaths": _near(r"breaths?\b|breathing|inhal", "nois|audible|loud") + "|gasp",
     "broken_phrases": _near(r"breath(?:s|e|es|ing)?\b", "middle of|mid-|break|interrupt"),
     "breathy_tone": r"breathy|breathiness|airy|air (?:leak|escap)",
@@ -72,8 +72,8 @@ _ISSUES = {
 _CATEGORIES = {
     Category.PITCH: r"pitch|intonation|tun(?:e|ing)\b|off[- ]key",
     Category.RHYTHM: r"rhythm|timing|tempo|beat\b|groove",
-    Category.DICTION: r"diction|pronunc|enunciat|articulat|lyric|consonant|vowel",
-    Category.BREATH: r"breath(?!y|iness)|support|airflow",
+    Category.DICTION: r"diction|pronunc|enunciat|articulat|lyric|consonant|vowel|words\b",
+    Category.BREATH: r"breath(?!y|iness)|support|air(?:flow)?\b|sustain\b|pressure|abdom|diaphragm",
     Category.PHONATION: (
         r"phonation|vocali[sz]ation|tone\b|timbre|resonan|nasal|vo(?:ice|"
         r"cal) (?:quality|production)"
@@ -106,16 +106,31 @@ def issue_of(text: str, category: Category | None = None) -> str | None:
     return None
 
 
+def issues_of(text: str) -> list[str]:
+    """Every issue that the text asserts. Words that name a particular one count for no other."""
+    said, found = _DENIAL.sub(" ", text.lower()), []
+    for issue, pattern in _ISSUE_PATTERNS.items():
+        said, count = pattern.subn(" ; ", said)
+        found += [issue] * bool(count)
+    return found
+
+
+def denied_issues(text: str) -> list[str]:
+    """As in "the tone is not breathy"."""
+    denials = (denial.split(maxsplit=1)[1] for denial in _DENIAL.findall(text.lower()))
+    return [issue for denial in denials if (issue := issue_of(denial))]
+
+
 def category_of(text: str) -> Category | None:
     """The category that the text mentions first. Reads labels such as "Vocalization" too."""
+    return next(iter(categories_of(text)), None)
+
+
+def categories_of(text: str) -> list[Category]:
+    """In the order of their first mention."""
     found = [
         (match.start(), category)
         for category, pattern in _CATEGORY_PATTERNS.items()
         if (match := pattern.search(text.lower().replace("_", " ")))
     ]
-    return min(found)[1] if found else None
-
-
-def denies_a_fault(text: str) -> bool:
-    """As in "the tone is not breathy"."""
-    return any(issue_of(denial.split(maxsplit=1)[1]) for denial in _DENIAL.findall(text.lower()))
+    return [category for _, category in sorted(found)]

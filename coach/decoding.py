@@ -57,6 +57,17 @@ def decode_take(data: bytes, name: str) -> Take:
     return _decode(io.BytesIO(data), len(data), name)
 
 
+def stated_duration_s(path: Path) -> float | None:
+    """What the header says, without decoding. None if it does not say, or cannot be read."""
+    try:
+        with path.open("rb") as source:
+            container, stream = _open(source)
+            with container:
+                return _stated_duration_s(container, stream)
+    except (OSError, av.FFmpegError, UnreadableTakeError):
+        return None
+
+
 def take_name(path: Path) -> str:
     """The file's name as text that can always be printed."""
     return os.fsencode(path.name or path).decode("utf-8", "replace")

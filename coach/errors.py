@@ -19,3 +19,7 @@ class ModelError(CoachError):
     def __init__(self, message: str, raw_replies: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.raw_replies = raw_replies
+
+
+class UnreachedError(ModelError):
+    """The model never worked on the call: a key, a quota, a connection or a set-up failed first."""

@@ -1,11 +1,17 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
 
-from benchmarks.clips import DATA_VARIABLE, load_clips, singing_folder
+from benchmarks.clips import DATA_VARIABLE, data_folder, load_clips, singing_folder
 from benchmarks.provider import KEYS, Provider
+from tests.benchmark_files import Mirror, stand_in_release
 from tests.support import write_wav
+
+# Tests run with the hub offline. Models that they need are fetched first, in this environment.
+_ONLINE = dict(os.environ)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -51,6 +57,8 @@ def provider_server(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOCAL_COACH_MODELS", str(catalogue))
         patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("VOCAL_COACH_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("VOCAL_COACH_RELEASE", raising=False)
         for name in ("DASHSCOPE_BASE_URL", "VLLM_API_KEY", "LLAMA_API_KEY", "VOCAL_COACH_API_KEY"):
             patch.delenv(name, raising=False)
         for name, key in KEYS.items():
@@ -62,6 +70,63 @@ def provider_server(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def provider(provider_server):
     provider_server.plays.clear()
+    provider_server.script = None
     provider_server.received.clear()
     provider_server.served_models.clear()
     return provider_server
+
+
+@pytest.fixture(scope="session")
+def fetched(missing):
+    """Runs a line of Python that downloads a model, unless it is already in the hub's cache."""
+
+    def fetch(code):
+        done = subprocess.run([sys.executable, "-c", code], env=_ONLINE, capture_output=True)
+        if done.returncode:
+            missing(f"a model could not be downloaded: {done.stderr.decode()[-300:]}")
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def embedder(fetched, provider_server):
+    from benchmark_bridge.embedding import local_embedder
+
+    fetched("from benchmark_bridge.embedding import get_embedder; get_embedder()")
+    return local_embedder()
+
+
+@pytest.fixture(scope="session")
+def vcb(missing):
+    folder = data_folder() / "vocalcoachbench"
+    if not folder.is_dir():
+        missing(f"no benchmark samples in {folder}; set {DATA_VARIABLE}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_release(vcb, clips, tmp_path_factory):
+    return stand_in_release(vcb, clips, tmp_path_factory.mktemp("benchmark") / "release")
+
+
+@pytest.fixture(scope="session")
+def mirror_server(provider_server):
+    server = Mirror()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ENDPOINT", server.url)
+        patch.setenv("VOCAL_COACH_GITHUB_MIRROR", server.url)
+        yield server
+    server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def mirror(mirror_server):
+    """Stands in for GitHub and the hub in every test, and holds nothing until it is filled."""
+    mirror_server.reset()
+    return mirror_server
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("VOCAL_COACH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

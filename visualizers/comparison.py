@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from coach import CoachError, Review, TakeInfo
 from coach.drills import HEALTH_CAUTIONS
 from coach.schema import N_SLOTS
-from visualizers.view import Tracks, View, describe
+from visualizers.view import Tracks, View, describe, scorecard_view
 
 MAX_FILE_MB = 80  # an hour of the MP3 inside, in base64, with room to spare
 MIN_MODELS, MAX_MODELS = 2, 4
@@ -30,6 +30,7 @@ class Entry(BaseModel):
     error: str | None = None
     raw_replies: list[str] = []
     stage: str = ""
+    scored_as: str | None = None  # whose scorecard it has; None in files that did not record it
 
     @property
     def pending(self) -> bool:
@@ -87,6 +88,8 @@ def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: i
             column: View = {"stage": "Hidden until every model has finished"}
         elif entry.review:
             column = _disguise(describe(entry.review), entries) if blind else describe(entry.review)
+            if not blind and entry.scored_as is not None:
+                column["scorecard"] = scorecard_view(entry.scored_as)
         elif blind:
             column = {"error": "This model gave no review."}
         else:
@@ -94,6 +97,7 @@ def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: i
         name = letter if blind else entry.name if shuffle is None else f"{letter}: {entry.name}"
         columns.append({"cards": [], **column, "name": name, "picked": index == picked})
     return {
+        "kind": "comparison",
         "take": comparison.take.model_dump(mode="json"),
         "tracks": comparison.tracks.model_dump(mode="json"),
         "saved_on": comparison.saved_on and comparison.saved_on.isoformat(),

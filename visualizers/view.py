@@ -1,6 +1,7 @@
 """A review as the plain data, script and style that draw it, in the app and in the report."""
 
 import base64
+from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from benchmark_bridge.scorecard import scorecard
 from coach.decoding import MAX_DURATION_S
 from coach.drills import HEALTH_CAUTIONS
 from coach.listening.analysis import Analysis
@@ -25,14 +27,16 @@ _SCRIPTS = (
     "player.js",
     "chart.js",
     "timeline.js",
+    "trust.js",
     "cards.js",
     "review.js",
     "comparison.js",
+    "experts.js",
 )
 
 
 def script() -> str:
-    """Defines `mountReview` and `mountComparison`. The files share one scope, with no bundler."""
+    """Defines a `mount…` function for each view. The files share one scope, with no bundler."""
     return "\n".join(asset(name) for name in _SCRIPTS)
 
 
@@ -67,13 +71,18 @@ class Tracks(BaseModel):
         return self
 
 
-def build_view(tracks: Tracks, review: Review) -> View:
+def build_view(tracks: Tracks, review: Review, scored_as: str = "") -> View:
     return {
         **describe(review),
+        "scorecard": scorecard_view(scored_as),
         "slots": N_SLOTS,
         "cautions": HEALTH_CAUTIONS,
         "tracks": tracks.model_dump(mode="json"),
     }
+
+
+def scorecard_view(model_id: str) -> list[View]:
+    return [asdict(section) for section in scorecard(model_id)]
 
 
 def describe(review: Review) -> View:

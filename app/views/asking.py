@@ -64,7 +64,7 @@ def offer(visit: Visit, job: Job, questions: list[Question], label: str) -> None
             except CoachError as error:
                 visitor().message = str(error)
             else:
-                studio().ask(visit, visitor().span, job, question, own or lent)
+                studio().ask(visit, job.span, job, question, own or lent)
 
     st.button(label, type="primary", on_click=send, disabled=blocked)
 

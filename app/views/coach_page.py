@@ -3,13 +3,15 @@
 import streamlit as st
 
 from app.calls import Call, Question
-from app.studio import Job, Outcome, Visit
-from app.views import asking, components, picker, take_panel
+from app.studio import Job, Visit
+from app.views import asking, benchmark_data, components, picker, take_panel
 from app.views.state import studio, visitor
+from benchmark_bridge.scorecard import scored_as
 from coach import Review
 from coach.models.catalogue import ModelSpec
+from visualizers.experts import with_similar
 from visualizers.report import build_report
-from visualizers.view import build_view
+from visualizers.view import View, build_view
 
 _STEPS = (
     (
@@ -62,11 +64,22 @@ def _result(visit: Visit, job: Job, spec: ModelSpec) -> None:
             _ask(visit, job, question, call)
         waiting = st.empty()
     if outcome and review:
-        components.review(review_id, build_view(outcome.tracks, review), visit.flac, _chosen)
+        view = build_view(outcome.tracks, review, scored_as(spec))
+        library = benchmark_data.library()
+        if library and library.recordings:
+            shown = with_similar(view, benchmark_data.search(library), visitor().example_id)
+            components.review(f"{review_id} with trainers", shown, visit.flac, _chosen)
+        else:
+            components.review(review_id, view, visit.flac, _chosen)
     with st.container(horizontal=True):
         if outcome and review:
-            _downloads(visit, outcome, review)
+            _downloads(visit, view, review)
         take_panel.take_buttons(visit)
+    if outcome and review and library and not library.recordings:
+        st.caption(
+            "With the benchmark, each diagnosis also shows what trainers told other singers."
+        )
+        benchmark_data.offer_download()
     asking.follow(calls, stages, waiting)
 
 
@@ -93,13 +106,11 @@ def _introduction() -> None:
         column.write(text)
 
 
-def _downloads(visit: Visit, outcome: Outcome, review: Review) -> None:
+def _downloads(visit: Visit, view: View, review: Review) -> None:
     stem, shared, span = take_panel.file_stem(review.take.name), studio(), visitor().span
     st.download_button(
         "Download report",
-        lambda: shared.with_take(
-            visit, span, lambda take: build_report(take, build_view(outcome.tracks, review))
-        ),
+        lambda: shared.with_take(visit, span, lambda take: build_report(take, view)),
         f"{stem}-review.html",
         "text/html",
         help="One file with the review and its sound, to send to a teacher.",

@@ -10,6 +10,7 @@ from app.calls import Call, Question
 from app.studio import Job, Outcome, Visit
 from app.views import asking, components, intake, picker, take_panel
 from app.views.state import studio, visitor
+from benchmark_bridge.scorecard import scored_as
 from coach import CoachError, Usage
 from coach.models.catalogue import ModelSpec
 from visualizers.comparison import (
@@ -92,9 +93,11 @@ def _live(visit: Visit, job: Job, specs: list[ModelSpec]) -> None:
 def _entry(spec: ModelSpec, outcome: Outcome, call: Call | None) -> Entry:
     if call is None:
         usage = Usage(elapsed_s=round(outcome.elapsed_s, 2), cost_usd=0.0)
-        return Entry(name=spec.name, review=outcome.review.model_copy(update={"usage": usage}))
+        review = outcome.review.model_copy(update={"usage": usage})
+        return Entry(name=spec.name, review=review, scored_as=scored_as(spec))
     return Entry(
         name=spec.name,
+        scored_as=scored_as(spec),
         review=call.review,
         error=call.error,
         raw_replies=list(call.raw_replies),

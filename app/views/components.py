@@ -46,8 +46,13 @@ def comparison(
     _playable({"id": digest, "view": data, "offset_s": offset_s}, sound, on_event)
 
 
+def experts(data: view.View, flac: bytes) -> None:
+    comparison(data, flac, 0.0, lambda _: None)
+
+
 def _playable(data: view.View, sound: bytes, on_event: Callable[[Any], None]) -> None:
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
-        st.audio(sound, format="audio/flac" if sound.startswith(b"fLaC") else "audio/mpeg")
+        if sound:
+            st.audio(sound, format="audio/flac" if sound.startswith(b"fLaC") else "audio/mpeg")
     _mount("review", view.script() + asset("mount.js"), view.style(), data, on_event)

@@ -1,6 +1,7 @@
 """Three ways to bring a take: upload, record, or pick an example."""
 
 import base64
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,9 +10,11 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from app.views import components
+from app.views import benchmark_data, components
 from app.views.state import bring, visitor
+from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
+from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
 
@@ -33,6 +36,20 @@ def show() -> None:
             for example in EXAMPLES:
                 st.button(example.title, on_click=bring, args=(example.take,))
         st.caption("A computer-made voice, with one planted fault each.")
+        _real_examples()
+
+
+def _real_examples() -> None:
+    library = benchmark_data.library()
+    if not (takes := demo_takes(library) if library else []):
+        return
+    with st.popover("Real singers"):
+        for recording, path in takes:
+            load = partial(benchmark_take, recording, path)
+            label = re.sub(r"[^\w .'-]", " ", recording.title)
+            st.button(label, recording.id, on_click=bring, args=(load, 0, recording.id))
+            st.text(audio_credit(recording.source))
+        st.caption(f"The demo recordings of {AUTHORS}.")
 
 
 def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any) -> None:

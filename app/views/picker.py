@@ -35,28 +35,31 @@ def choose_one() -> ModelSpec:
         )
         _own_model()
     spec = models[model_id]
-    _set_up([spec])
+    set_up([spec])
     return spec
 
 
-def choose_several() -> list[ModelSpec]:
-    me, models = visitor(), access.offered()
-    compared = [model_id for model_id in me.compared if model_id in models]
+def choose_several(
+    field: str = "compared", label: str = f"Two to {number(MAX_MODELS)} models"
+) -> list[ModelSpec]:
+    """`field` is where `Visitor` keeps the choice."""
+    models = access.offered()
+    compared = [model_id for model_id in getattr(visitor(), field) if model_id in models]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
-            f"Two to {number(MAX_MODELS)} models",
+            label,
             list(models),
             format_func=_labels(models).__getitem__,
-            **remembered("compared", compared),
+            **remembered(field, compared),
             max_selections=MAX_MODELS,
         )
         _own_model()
     specs = [models[model_id] for model_id in compared]
-    _set_up(specs)
+    set_up(specs)
     return specs
 
 
-def _set_up(specs: list[ModelSpec]) -> None:
+def set_up(specs: list[ModelSpec]) -> None:
     """For each model, the one step that it lacks; and one key field for each provider."""
     with st.container():
         for spec in specs:
@@ -114,8 +117,12 @@ def _add_model() -> None:
         )
         return
     if url:
+        place = spec.host
+        taken = me.own_models.get(f"{name} at {place}")
+        if taken and taken.base_url != spec.base_url:
+            place = spec.base_url
         spec = spec.model_copy(
-            update={"id": f"{name} at {spec.host}", "name": f"{spec.name} at {spec.host}"}
+            update={"id": f"{name} at {place}", "name": f"{spec.name} at {place}"}
         )
     me.own_models[spec.id], me.model = spec, spec.id
     me.compared = [*dict.fromkeys([*me.compared, spec.id])][:MAX_MODELS]

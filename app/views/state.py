@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from app.studio import WHOLE, Span, Studio
+from benchmark_bridge.records import Judgement
 from coach import CoachError
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
 from coach.take import Take
@@ -29,6 +30,12 @@ class Visitor:
     shuffle: str = ""
     picks: dict[str, int] = field(default_factory=dict)
     saved: tuple[Comparison, bytes] | None = None
+    example_id: str | None = None  # of the benchmark recording that is this visitor's take
+    recording_id: str = ""
+    recording_heard: tuple[object, str] = (None, "")  # which file, and its key in the studio
+    challengers: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
+    judge: str = ""
+    verdicts: dict[object, Judgement] = field(default_factory=dict)
 
 
 @st.cache_resource(show_spinner=False)
@@ -47,7 +54,7 @@ def remembered(name: str, value: object) -> dict[str, Any]:
     return {"key": name, "on_change": lambda: setattr(visitor(), name, st.session_state[name])}
 
 
-def bring(load: Callable[[], Take], size_bytes: int = 0) -> None:
+def bring(load: Callable[[], Take], size_bytes: int = 0, example_id: str | None = None) -> None:
     """Put a new take in place of this visitor's last."""
     me = visitor()
     try:
@@ -56,7 +63,7 @@ def bring(load: Callable[[], Take], size_bytes: int = 0) -> None:
         me.message = str(error)
     else:
         clear()
-        me.key = key
+        me.key, me.example_id = key, example_id
 
 
 def clear() -> None:

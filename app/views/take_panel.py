@@ -1,4 +1,4 @@
-"""What both pages share: bringing a take, waiting for its check, and choosing a span."""
+"""What the pages share: bringing a take, waiting for its check, and choosing a span."""
 
 import re
 from concurrent.futures import wait
@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from app.studio import WHOLE, Job, Visit
+from app.studio import WHOLE, Job, Span, Visit
 from app.views import intake
 from app.views.state import choose_span, clear, studio, visitor
 from coach import CoachError
@@ -21,16 +21,20 @@ def bring_take() -> Visit | None:
     if me.key and visit is None:
         clear()
         me.message = "Your last take was cleared from memory. Bring it again to review it."
-    notice = st.empty()
-    if me.message:
-        notice.warning(me.message)
-        me.message = ""
+    show_message()
     return visit
 
 
-def checked(visit: Visit) -> Job:
+def show_message() -> None:
+    me, notice = visitor(), st.empty()
+    if me.message:
+        notice.warning(me.message)
+        me.message = ""
+
+
+def checked(visit: Visit, span: Span | None = None) -> Job:
     """Waits for the analysis, and shows the cause if the take cannot be coached."""
-    job, place = studio().job(visit, visitor().span), st.empty()
+    job, place = studio().job(visit, span or visitor().span), st.empty()
     while not job.future.done():
         place.progress(job.progress, job.stage)
         wait([job.future], timeout=0.15)

@@ -6,6 +6,9 @@ from typing import Protocol
 
 from coach.take import Samples
 
+# One clip, or labels and clips in the order that the model should meet them.
+Sound = Samples | tuple[str | Samples, ...]
+
 CANCELLED = "The call was cancelled."
 
 
@@ -19,6 +22,11 @@ class Reply:
 
 
 class Backend(Protocol):
-    def ask(self, samples: Samples, prompt: str, cancel: threading.Event) -> Reply:
+    def ask(self, sound: Sound, prompt: str, cancel: threading.Event) -> Reply:
         """One call, with mono samples at the model's rate. Raises `ModelError`."""
         ...
+
+
+def in_order(sound: Sound, prompt: str) -> tuple[str | Samples, ...]:
+    """Audio first: asked the other way round, some models answer as if none were attached."""
+    return (*(sound if isinstance(sound, tuple) else (sound,)), prompt)

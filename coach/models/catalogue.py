@@ -61,6 +61,7 @@ class ModelSpec(BaseModel):
     extra_body: Table = {}
 
     max_audio_s: float = Field(default=180, ge=5)
+    two_clips: bool = True
     rate_hz: int = Field(default=16_000, ge=8_000, le=48_000)
     max_output_tokens: int = Field(default=2000, gt=0)
     timeout_s: float = Field(default=300, gt=0)
@@ -169,8 +170,9 @@ def _build(model_id: str, ours: Table, theirs: Table, given: Table) -> ModelSpec
         fields["base_url"] = address
     for layer in (theirs.get("routes", {}).get(route, {}), entry, own, given):
         fields = _overlay(fields, layer)
-    if "model" in own and "leaderboard" not in own:
-        fields["leaderboard"] = False  # other weights do not inherit a published score
+    moved = {"model", "route", "base_url"} & own.keys() and "leaderboard" not in own
+    if moved or "base_url" in given:
+        fields["leaderboard"] = False  # what may be other weights inherits no published score
     if route == "openrouter" and str(fields["model"]).startswith("openai/"):
         fields["extra_body"] = own.get("extra_body", {})  # OpenAI's audio models refuse `reasoning`
     try:

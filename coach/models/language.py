@@ -10,8 +10,9 @@ from coach.errors import CoachError, ModelError, NoSingingError
 from coach.faults import find_faults
 from coach.listening import caveats
 from coach.listening.analysis import Analysis, analyse
-from coach.models.backend import CANCELLED, Backend, Reply
+from coach.models.backend import CANCELLED, Reply
 from coach.models.catalogue import ModelSpec
+from coach.models.connection import connect
 from coach.models.draft import Draft, encodable
 from coach.models.merge import merge
 from coach.models.plan import MAX_WINDOWS, Plan, cost_usd, plan_windows
@@ -44,17 +45,7 @@ class LanguageCoach:
     def __post_init__(self) -> None:
         if not 1 <= self.windows <= MAX_WINDOWS:
             raise CoachError(f"The number of windows runs from 1 to {MAX_WINDOWS}.")
-        self._backend: Backend
-        if self.spec.backend == "openai":
-            from coach.models.openai_backend import OpenAIBackend
-
-            self._backend = OpenAIBackend(self.spec, self.key)
-        else:
-            from coach.models.transformers_backend import TransformersBackend
-
-            self._backend = local = TransformersBackend(self.spec)
-            if not self.spec.leaderboard:
-                self.spec = self.spec.model_copy(update={"max_audio_s": local.max_audio_s()})
+        self.spec, self._backend = connect(self.spec, self.key)
 
     def review(self, take: Take, analysis: Analysis) -> Review:
         return self.ask(self.prepare(take, analysis))

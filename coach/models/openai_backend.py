@@ -12,8 +12,8 @@ import httpx2
 import openai
 import soundfile
 
-from coach.errors import ModelError
-from coach.models.backend import CANCELLED, Reply
+from coach.errors import ModelError, UnreachedError
+from coach.models.backend import CANCELLED, Reply, Sound, in_order
 from coach.models.catalogue import ModelSpec
 from coach.models.service_errors import ServiceError, explain
 from coach.take import Samples
@@ -38,12 +38,22 @@ class OpenAIBackend:
     def __init__(self, spec: ModelSpec, key: str | None) -> None:
         self._spec, self._key = spec, (key or "").strip()
         if spec.needs_key and not self._key:
-            raise ModelError(f"{spec.name} needs a key from {spec.provider}: set {spec.key_env}.")
+            raise UnreachedError(
+                f"{spec.name} needs a key from {spec.provider}: set {spec.key_env}."
+            )
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(f"The key for {spec.key_env} holds a stray character. Copy it again.")
+            raise UnreachedError(
+                f"The key for {spec.key_env} holds a stray character. Copy it again."
+            )
 
-    def ask(self, samples: Samples, prompt: str, cancel: threading.Event) -> Reply:
-        call = self._until_cancelled(self._request(samples, prompt), cancel)
+    def ask(self, sound: Sound, prompt: str, cancel: threading.Event) -> Reply:
+        return self.send(self._request(sound, prompt), cancel)
+
+    def send(self, request: dict[str, Any], cancel: threading.Event) -> Reply:
+        """A whole chat request, in the SDK's arguments."""
+        if self._spec.stream:
+            request = request | {"stream": True, "stream_options": {"include_usage": True}}
+        call = self._until_cancelled(request, cancel)
         try:
             # On a thread of its own, since the caller may have an event loop, as a notebook does.
             with ThreadPoolExecutor(1) as thread:
@@ -54,21 +64,23 @@ class OpenAIBackend:
                     raise
         except ServiceError as error:
             raw = (self._hide_key(error.raw),) if error.raw else ()
-            raise ModelError(self._hide_key(error.cause), raw) from None
+            kind = ModelError if error.reached else UnreachedError
+            raise kind(self._hide_key(error.cause), raw) from None
         return replace(reply, text=self._hide_key(reply.text))
 
     def _hide_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _MIN_SECRET_CHARS else text
 
-    def _request(self, samples: Samples, prompt: str) -> dict[str, Any]:
-        spec, wav = self._spec, io.BytesIO()
-        soundfile.write(wav, samples, spec.rate_hz, "PCM_16", format="WAV")
-        audio = {
-            "data": spec.audio_prefix + base64.b64encode(wav.getvalue()).decode(),
-            "format": "wav",
-        }
-        # Audio first: asked the other way round, some models answer as if none were attached.
-        parts = [{"type": "input_audio", "input_audio": audio}, {"type": "text", "text": prompt}]
+    def _part(self, content: str | Samples) -> dict[str, Any]:
+        if isinstance(content, str):
+            return {"type": "text", "text": content}
+        wav = io.BytesIO()
+        soundfile.write(wav, content, self._spec.rate_hz, "PCM_16", format="WAV")
+        data = self._spec.audio_prefix + base64.b64encode(wav.getvalue()).decode()
+        return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
+
+    def _request(self, sound: Sound, prompt: str) -> dict[str, Any]:
+        spec, parts = self._spec, [self._part(each) for each in in_order(sound, prompt)]
         request: dict[str, Any] = {
             "model": spec.model,
             "messages": [{"role": "user", "content": parts}],
@@ -79,8 +91,6 @@ class OpenAIBackend:
             request["temperature"] = 0
         if spec.text_modality:
             request["modalities"] = ["text"]
-        if spec.stream:
-            request |= {"stream": True, "stream_options": {"include_usage": True}}
         return request
 
     async def _until_cancelled(self, request: dict[str, Any], cancel: threading.Event) -> Reply:
@@ -92,7 +102,9 @@ class OpenAIBackend:
                 task.cancel()
                 await asyncio.wait([task])
                 late = f"{self._spec.name} did not answer within {self._spec.timeout_s:g} seconds."
-                raise ServiceError(CANCELLED if cancel.is_set() else late)
+                if cancel.is_set():
+                    raise ServiceError(CANCELLED, reached=False)
+                raise ServiceError(late)
             await asyncio.wait([task], timeout=_CANCEL_POLL_S)
         return task.result()
 
@@ -151,10 +163,14 @@ class OpenAIBackend:
             if not gathered.text:
                 start = f" Start it with: {spec.start_command}"
                 advice = start if spec.start and spec.runs_here else " Check the network."
-                raise ServiceError(f"The connection to {spec.base_url} failed.{advice}") from None
+                cause = f"The connection to {spec.base_url} failed.{advice}"
+                raise ServiceError(cause, reached=False) from None
         except openai.APIError as error:  # inside a stream: the model has worked, so no retry
             failure = explain(spec, None, error.body or error.message)
-            raise ServiceError(failure.cause, gathered.text + failure.raw) from None
+            reached = failure.reached or bool(gathered.text)
+            raise ServiceError(
+                failure.cause, gathered.text + failure.raw, reached=reached
+            ) from None
         except ValueError:
             raise ServiceError(f"{spec.base_url} sent a garbled reply.", gathered.text) from None
         return gathered.reply()
@@ -179,7 +195,7 @@ class _Gathered:
         body = part.model_dump(warnings=False) if isinstance(part, openai.BaseModel) else part
         if not isinstance(body, dict):
             cause = f"{spec.base_url} sent a page, not a model's reply. Check the base URL."
-            raise ServiceError(cause, str(body))
+            raise ServiceError(cause, str(body), reached=False)
         choices = body.get("choices")
         choice = _table(choices[0]) if isinstance(choices, list) and choices else {}
         if error := body.get("error") or choice.get("error"):

@@ -69,7 +69,7 @@ def _add(draft: Draft, sentence: str) -> Claim | None:
     claim = Claim.read(sentence)
     labelled = sentence.lower().startswith("strength")
     complains = claim.issue or (claim.category and _COMPLAINT.search(sentence))
-    denied = not claim.issue and claims.denies_a_fault(sentence)
+    denied = not claim.issue and claims.denied_issues(sentence)
     if labelled or denied or not complains:
         if labelled or (claim.category and _PRAISE.search(sentence)):
             praise = re.sub(r"^strengths?:\s*", "", sentence, flags=re.I)

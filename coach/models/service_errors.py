@@ -14,6 +14,7 @@ class ServiceError(Exception):
     raw: str = ""
     passing: bool = False  # the model did no work, and a later try may succeed
     wait_s: float | None = None
+    reached: bool = True  # the model, or its moderation, got as far as this very input
 
 
 def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
@@ -32,7 +33,9 @@ def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
             status = error["code"]
     cause, passing = _cause(spec, status, raw.lower())
     quoted = "" if "<html" in message.lower() else message.strip()[:_QUOTED_CHARS]
-    return ServiceError(f"{cause} It said: {quoted}" if quoted else cause, raw, passing)
+    said = f"{cause} It said: {quoted}" if quoted else cause
+    reached = not passing and (status in (None, 408, 413, 500) or "moderation" in cause)
+    return ServiceError(said, raw, passing, reached=reached)
 
 
 def _cause(spec: ModelSpec, status: int | None, text: str) -> tuple[str, bool]:

@@ -8,10 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from coach.errors import ModelError
-from coach.models.backend import CANCELLED, Reply
+from coach.errors import ModelError, UnreachedError
+from coach.models.backend import CANCELLED, Reply, Sound, in_order
 from coach.models.catalogue import ModelSpec
-from coach.take import Samples
 
 INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install -e ".[local]"'
 
@@ -63,15 +62,29 @@ def is_downloaded(spec: ModelSpec) -> bool:
     return bool(shards) and (not numbered or not total.isdigit() or len(shards) >= int(total))
 
 
+def download(spec: ModelSpec) -> None:
+    """Fetch a checkpoint without loading it."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(spec.model, ignore_patterns=["*.bin", "*.h5", "*.msgpack", "*.onnx"])
+    except Exception as error:  # the hub raises too many kinds to list
+        raise UnreachedError(f"{spec.model} could not be downloaded: {_gist(error)}") from None
+
+
 class TransformersBackend:
     def __init__(self, spec: ModelSpec) -> None:
         if not is_installed():
-            raise ModelError(f"{spec.name} runs on this machine. {INSTALL}")
+            raise UnreachedError(f"{spec.name} runs on this machine. {INSTALL}")
         self._spec = spec
 
-    def max_audio_s(self) -> float:
+    def limits(self) -> dict[str, object]:
         """A model outside the catalogue is known only by its configuration."""
-        return min(self._spec.max_audio_s, self._kind()[1])
+        name, max_audio_s = self._kind()
+        return {
+            "max_audio_s": min(self._spec.max_audio_s, max_audio_s),
+            "two_clips": "Flamingo" not in name,
+        }
 
     def _kind(self) -> tuple[str, int]:
         from transformers import AutoConfig
@@ -81,22 +94,27 @@ class TransformersBackend:
                 _source(self._spec), trust_remote_code=False
             ).model_type
         except Exception as error:
-            raise ModelError(f"{self._spec.model} could not be opened: {_gist(error)}") from None
+            raise UnreachedError(
+                f"{self._spec.model} could not be opened: {_gist(error)}"
+            ) from None
         if kind.removesuffix("_thinker") not in _CLASSES:
-            raise ModelError(
+            raise UnreachedError(
                 f"{self._spec.model} is a {kind} model. Those that run here are "
                 f"{', '.join(_CLASSES)}; serve others with vLLM."
             )
         return _CLASSES[kind.removesuffix("_thinker")]
 
-    def ask(self, samples: Samples, prompt: str, cancel: threading.Event) -> Reply:
+    def ask(self, sound: Sound, prompt: str, cancel: threading.Event) -> Reply:
         with _turn:
+            loaded = None
             try:
-                return self._generate(self._load(), samples, prompt, cancel)
+                loaded = self._load()
+                return self._generate(loaded, sound, prompt, cancel)
             except ModelError:
                 raise
             except Exception as error:  # torch and the hub raise too many kinds to list
-                raise ModelError(f"{self._spec.name} could not run: {_gist(error)}") from None
+                kind = ModelError if loaded else UnreachedError
+                raise kind(f"{self._spec.name} could not run: {_gist(error)}") from None
 
     def _load(self) -> _Loaded:
         import torch
@@ -119,7 +137,7 @@ class TransformersBackend:
             source, dtype=self._spec.dtype, device_map=device, output_loading_info=True
         )
         if missing := sorted(info["missing_keys"]):
-            raise ModelError(
+            raise UnreachedError(
                 f"{self._spec.model} lacks {len(missing)} weights, such as {missing[0]}, so it "
                 "would answer at random. Download it again."
             )
@@ -127,12 +145,17 @@ class TransformersBackend:
         return _loaded[0]
 
     def _generate(
-        self, loaded: _Loaded, samples: Samples, prompt: str, cancel: threading.Event
+        self, loaded: _Loaded, sound: Sound, prompt: str, cancel: threading.Event
     ) -> Reply:
         import torch
 
         spec, model, processor = self._spec, loaded.model, loaded.processor
-        parts = [{"type": "audio", "audio": samples}, {"type": "text", "text": prompt}]
+        parts = [
+            {"type": "text", "text": each}
+            if isinstance(each, str)
+            else {"type": "audio", "audio": each}
+            for each in in_order(sound, prompt)
+        ]
         inputs = processor.apply_chat_template(
             [{"role": "user", "content": parts}],
             add_generation_prompt=True,
@@ -163,7 +186,7 @@ class TransformersBackend:
         text = processor.tokenizer.decode(new, skip_special_tokens=True)
         complete = new[-1] in ends
         if cancel.is_set():
-            raise ModelError(CANCELLED, (text,))
+            raise UnreachedError(CANCELLED, (text,))
         if not complete and time.monotonic() > deadline_s:
             raise ModelError(
                 f"{spec.name} did not finish within {spec.timeout_s:g} seconds.", (text,)

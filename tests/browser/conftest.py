@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,13 +35,16 @@ class Server:
     written: Path
 
 
-@pytest.fixture(scope="session")
-def server(tmp_path_factory, provider_server):
-    folder = tmp_path_factory.mktemp("server")
+@contextmanager
+def serving(folder, flags=()):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    arguments = [folder / "written", "--no-browser", "--port", str(port)]
-    process = subprocess.Popen([sys.executable, "-B", "-c", SERVER, *arguments], cwd=folder)
+    arguments = [folder / "written", "--no-browser", "--port", str(port), *flags]
+    process = subprocess.Popen(
+        [sys.executable, "-B", "-c", SERVER, *arguments],
+        cwd=folder,
+        env=os.environ | {"VOCAL_COACH_HOME": str(folder / "home")},
+    )
     try:
         for _ in range(600):
             with socket.socket() as probe:
@@ -52,6 +56,19 @@ def server(tmp_path_factory, provider_server):
     finally:
         process.terminate()
         process.wait(30)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, provider_server, mirror_server):
+    with serving(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """Starts a server with an empty home, for a test that stores things or needs flags."""
+    with ExitStack() as stack:
+        yield lambda *flags: stack.enter_context(serving(tmp_path, flags))
 
 
 @pytest.fixture(scope="session")
@@ -77,11 +94,12 @@ def visit(browser, server):
     """Opens a page as a new visitor. No page may throw, or ask anything of another host."""
     contexts, problems = [], []
 
-    def watch(request):
-        if not request.url.startswith((server.url, "blob:", "data:", "file:")):
-            problems.append(request.url)
-
     def open_page(url=server.url, script="", **options):
+        def watch(request):
+            own = "/".join(url.split("/")[:3]) if url.startswith("http") else "file:"
+            if not request.url.startswith((own, "blob:", "data:")):
+                problems.append(request.url)
+
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         )

@@ -2,25 +2,13 @@ import json
 import os
 import shutil
 import socket
-import subprocess
-import sys
 
 import mido
 import pytest
-from typer.testing import CliRunner
 
 import coach
-from app.cli import cli
 from benchmarks.provider import Play
-
-
-def run(*arguments):
-    return CliRunner().invoke(cli, [str(argument) for argument in arguments])
-
-
-def run_process(*arguments, **environment):
-    command = [sys.executable, "-m", "app", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, env=os.environ | environment, timeout=120)
+from tests.command_line import run, run_process
 
 
 def test_json_has_one_line_for_each_take_in_order(tmp_path, synthetic_take):

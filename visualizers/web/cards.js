@@ -49,7 +49,8 @@ function diagnosisCard(card, first, press) {
     el("p", { class: "claim" }, card.text),
     card.check && el("p", { class: `check ${card.check.mark}` }, el("b", {}, `${MARKS[card.check.mark]}. `), card.check.text),
     el("p", { class: "exercise" }, card.exercise ? [el("b", {}, "Try this. "), card.exercise] : "The model gave no exercise for this."),
-    evidenceList(card));
+    evidenceList(card),
+    similarClaims(card));
 }
 
 function openSlot(index) {
@@ -90,6 +91,7 @@ function cautions(view) {
   const [first, ...others] = view.cautions;
   return el("footer", {},
     view.caveat && el("p", {}, el("b", {}, view.caveat)),
+    view.similar_credit && el("p", {}, view.similar_credit),
     el("p", {}, "A semitone is 100 cents; most listeners accept about 25. A drop of 10 dB sounds about half as loud."),
     el("p", {}, el("b", {}, `Look after your voice. ${first} `), others.join(" ")));
 }

@@ -29,7 +29,7 @@ function modelColumn(view, column, stage, onPick) {
   ] : [el("p", { class: column.error ? "failure" : "waiting", role: "status" }, column.error ?? `${column.stage}…`)];
   return el("section", { class: "column" },
     el("h3", {}, column.name, column.picked && el("span", { class: "severity" }, "★ Your pick")),
-    ...body, rawReplies(column));
+    ...body, scorecard(column.scorecard, false), rawReplies(column));
 }
 
 function facts(column) {

@@ -1,6 +1,12 @@
 // Puts the timeline and the cards together. `source` is {url(), offset_s}: where the sound is,
 // and the time in the take at which it begins. `send`, if given, tells the app what was chosen.
 
+function mountStill(parent, ...content) {
+  const root = el("div", { class: "review" }, ...content);
+  parent.append(root);
+  return { root, redraw() {}, destroy: () => root.remove() };
+}
+
 // A player, its timeline, and the cards that light up with them.
 class Stage {
   constructor(view, lanes, excluded, source, onSpan) {
@@ -20,8 +26,7 @@ class Stage {
   }
 
   mount(parent, ...content) {
-    const root = el("div", { class: "review" }, ...content);
-    parent.append(root);
+    const { root } = mountStill(parent, ...content);
     const redraw = () => this.timeline.redraw();
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", redraw);
@@ -66,6 +71,7 @@ function mountReview(parent, view, source, send) {
     stage.timeline.root,
     el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),
     el("div", { class: "others" }, others),
+    scorecard(view.scorecard, true),
     rawReplies(view),
     cautions(view));
 }

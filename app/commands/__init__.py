@@ -1,0 +1,1 @@
+"""The commands. Heavy modules load inside each one, so `--help` is instant."""

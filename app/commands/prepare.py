@@ -1,0 +1,56 @@
+"""`vocal-coach prepare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.commands.bench import fetch_parts
+from app.commands.bench_run import ReleaseFolder
+from app.commands.common import tell
+from coach import CoachError
+
+
+def prepare(
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="ID...", help="Models that the demo will use.")
+    ] = None,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    release: ReleaseFolder = None,
+    all_audio: Annotated[
+        bool, typer.Option("--all-audio", help="Also get every packaged benchmark recording.")
+    ] = False,
+) -> None:
+    """Download all that a demo needs, and say whether this machine can go offline."""
+    from app.terminal import say
+    from coach.models import environment_key, transformers_backend
+    from coach.models.catalogue import find_model
+    from coach.models.plan import footprint
+    from coach.models.readiness import check_ready
+
+    specs = [find_model(name) for name in [*(model or []), *(more or [])]]
+    ready = fetch_parts(release, all_audio)
+    for spec in specs:
+        try:
+            if spec.hosted or spec.leaves_machine:
+                raise CoachError(
+                    f"It runs at {spec.provider}, so it needs the network. Save a comparison to "
+                    "show it offline."
+                )
+            if check_ready(spec, None).downloads and not Path(spec.model).is_dir():
+                tell(f"Downloading {spec.model}. {footprint(spec)}")
+                transformers_backend.download(spec)
+            if not (state := check_ready(spec, environment_key(spec))).ready:
+                raise CoachError(state.step)
+        except CoachError as error:
+            ready = False
+            say(f"{spec.name}: not ready. {error}")
+        else:
+            say(f"{spec.name}: ready.")
+    if not ready:
+        say(
+            "This machine is not ready to go offline. The built-in coach works regardless.",
+            bold=True,
+        )
+        raise typer.Exit(1)
+    say("This machine is ready to go offline.", bold=True)

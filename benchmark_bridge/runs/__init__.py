@@ -1,0 +1,1 @@
+"""Benchmark runs: `plan` lists the calls, `runner` makes them, `folder` keeps the replies."""

@@ -1,0 +1,100 @@
+"""Writes an entry as the files that the official toolkit takes, and checks them as it would."""
+
+import json
+from pathlib import Path
+
+from benchmark_bridge.leaderboard import METRICS
+from benchmark_bridge.predictions import FILE_OF, TASKS, Task, known_ids, read_answers
+from benchmark_bridge.release import DATASET_VERSION, Release
+from benchmark_bridge.runs.entry import Entry
+from benchmark_bridge.runs.folder import RunFolder
+from benchmark_bridge.runs.scoring import Score
+from benchmark_bridge.tables import read_rows, to_lines
+from coach.errors import CoachError
+from coach.storage import write_whole
+from coach.textfiles import to_csv
+
+CSV_FILE, _RECEIPT = "leaderboard_row.csv", "provenance.json"
+
+
+def export(entry: Entry, result: Score, release: Release, out: Path) -> list[str]:
+    """Returns what keeps the files from being a complete submission."""
+    same = out.resolve() == entry.folder.resolve()
+    foreign = not (out / _RECEIPT).exists() and any((out / f).exists() for f in FILE_OF.values())
+    if foreign and not same:
+        raise CoachError(
+            f"{out} holds prediction files that we did not write. Choose another --out."
+        )
+    try:
+        for task, name in FILE_OF.items() if entry.manifest or not same else ():
+            if task in entry.rows:
+                write_whole(out / name, to_lines(entry.rows[task]))
+            else:
+                (out / name).unlink(missing_ok=True)
+        if entry.manifest:
+            run = RunFolder(entry.folder)
+            write_whole(
+                out / "raw_replies.jsonl", to_lines(r.model_dump() for r in run.replies().values())
+            )
+        write_whole(out / CSV_FILE, _csv_row(entry, result, release))
+        write_whole(out / _RECEIPT, _receipt(entry))
+    except (OSError, ValueError) as error:
+        raise CoachError(f"{out} could not be written: {error}") from None
+    return problems(out, release, entry.pending)
+
+
+def _receipt(entry: Entry) -> bytes:
+    settings = entry.manifest.settings if entry.manifest else {}
+    shared = {key: value for key, value in settings.items() if key != "base_url"}
+    return json.dumps({"policy": "strict_all_attempts", "settings": shared}, indent=1).encode()
+
+
+def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:
+    # A row is made to stand beside published ones, where an unvalidated figure may not.
+    figures = {name: result.figures[name] for name in METRICS}
+    row = {
+        "model": entry.name,
+        "protocol": entry.manifest.protocol if entry.manifest else "N/A",
+        "access": entry.manifest.access if entry.manifest else "N/A",
+        "status": "unverified",
+        "comparable": str(result.comparable).lower(),
+        "dataset_version": DATASET_VERSION if release.canonical else "custom",
+        **{n: "N/A" if f.value is None or f.unvalidated else f.value for n, f in figures.items()},
+        "judge": (result.judge or "N/A").partition(" at ")[0],
+        "notes": " ".join(result.notes),
+    }
+    return to_csv([list(row), list(row.values())])
+
+
+def problems(folder: Path, release: Release, pending: int) -> list[str]:
+    """Reads the files back. Raises `RejectedError` for one that the scorer would refuse."""
+    rows = {t: read_rows(folder / FILE_OF[t]) for t in TASKS if (folder / FILE_OF[t]).is_file()}
+    answers, found = read_answers(release, rows), []
+    usable: dict[Task, int] = {
+        "top3": sum(len(labels) == 3 for labels in answers.top3.values()),
+        "score": len(answers.scores),
+        "segment": len(answers.segments),
+        "direct": len(answers.winners),
+        "claims": sum(bool(said.diagnoses) for said in answers.claims.values()),
+    }
+    if not release.canonical:
+        found.append(
+            "The annotations fail the pinned hashes, so the toolkit's --require-canonical refuses "
+            "them."
+        )
+    if pending:
+        found.append(f"{pending} calls are pending. Repeat the `bench run` command to make them.")
+    for task, name in FILE_OF.items():
+        total, count = len(set(known_ids(release, task).values())), len(rows.get(task, []))
+        if task not in rows and total:
+            found.append(f"There is no {name}: that task was not run, or had no audio.")
+        elif count < total:
+            found.append(
+                f"{name} has {count} of {total} rows; the toolkit counts the rest as wrong."
+            )
+        if usable[task] < count:
+            found.append(
+                f"{name}: {count - usable[task]} of {count} rows hold no full answer, and stay in "
+                "the denominator."
+            )
+    return found

@@ -1,0 +1,82 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import assert_plays, press, reviewed, upload
+from tests.command_line import lines
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(option)
+    page.get_by_role("option", name=option).click()
+
+
+def test_from_one_click_to_verdicts(
+    visit, own_server, mirror, vcb, sample_release, embedder, real_take
+):
+    page = visit(f"{own_server().url}/experts")
+    press(page, "Download the benchmark")
+    expect(page.get_by_text("Not everything could be downloaded")).to_be_visible()
+    mirror.fill(vcb, sample_release)
+    press(page, "Download the benchmark")
+    # The demo arrives, and the sample annotations fail the real hashes.
+    expect(page.get_by_text("does not match its published hash")).to_be_visible()
+    reviewed(page, "Hello")
+    expect(page.locator(".trainers h3")).to_have_text(["Trainer 13", "Trainer 14"])
+    expect(page.get_by_text("These trainers share 1 of their top three")).to_be_visible()
+    official = page.locator(".verdicts", has_text="Published replies, with official verdicts")
+    expect(official.locator("tbody tr")).to_have_count(16)
+    expect(official.locator("td.CONTRADICT")).to_have_count(2)
+    expect(official.locator("td.STRICT_HIT").first).to_contain_text("slightly off-key")
+    expect(official).not_to_contain_text("unvalidated")
+    press(page, "Play")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+    page.get_by_text("Run models on this recording").click()
+    choose(page, "Models", "GPT-Audio 1.5")
+    page.keyboard.press("Escape")
+    press(page, "Ask these models")
+    ours = page.locator(".verdicts", has_text="Your models, with estimated verdicts")
+    expect(ours.locator("thead th")).to_contain_text(["Built-in coach", "GPT-Audio 1.5"])
+    expect(ours).to_contain_text(re.compile("kappa 0.5.*129 verdicts.*unvalidated"))
+    expect(ours.locator("td.STRICT_HIT").first).to_contain_text("unvalidated")
+
+    choose(page, "Recording", "Take NOOO")
+    expect(official.locator("tbody tr")).to_have_count(21)
+
+    page.get_by_role("link", name="Coach").click()
+    upload(page, real_take)
+    reviewed(page, real_take.name)
+    similar = page.locator(".similar").first
+    similar.locator("summary").click()
+    expect(similar).to_contain_text("About other recordings")
+    expect(similar.locator("blockquote").first).to_be_visible()
+    page.get_by_role("button", name="Real singers").click()
+    press(page, "Sparks Fly")
+    reviewed(page, "Sparks Fly (MRSSing via VocalCoachBench, CC BY 4.0)")
+
+
+def test_a_local_copy_and_the_leaderboard(visit, own_server, sample_release, home):
+    lines("bench", "run", "--release", sample_release, "--tasks", "top3")
+    lines("bench", "score", "acoustic")
+    page = visit(f"{own_server().url}/experts")
+    page.get_by_role("button", name="Local copies").click()
+    page.get_by_label("Folder of a copy of the benchmark").fill(str(sample_release))
+    press(page, "Use these")
+    reviewed(page, "Hello")
+    page.keyboard.press("Escape")
+    region = page.get_by_role("button", name=re.compile("Play Both trainers"))
+    assert_plays(page, region, {"start_s": 10, "end_s": 14})
+
+    page.get_by_role("link", name="Leaderboard").click()
+    expect(page.get_by_text("Showing 13 of 13 models")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("Chance 42.9%")
+    page.get_by_text("Simple", exact=True).click()
+    expect(page.get_by_text("Showing 3 of 13 models")).to_be_visible()
+    choose(page, "Chart", "Better take, side by side")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("N/A")
+    page.get_by_text("Closed", exact=True).click()
+    expect(page.get_by_text("No model on the leaderboard fits")).to_be_visible()
+    expect(page.locator(".st-key-run_1")).to_contain_text("not a benchmark score")

@@ -1,0 +1,192 @@
+"""Runs on the sample release, with other clips as its audio: wiring, and no score of any model."""
+
+import csv
+import json
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from benchmark_bridge.leaderboard import METRICS
+from benchmark_bridge.runs.folder import RunFolder
+from benchmarks.provider import Play
+from tests.benchmark_files import copy_tree, rows, write_rows
+from tests.command_line import lines, run
+from tests.test_benchmark_bridge.test_judges import REPLY, scripted_judge
+
+GPT = ("--model", "gpt-audio-1.5")
+ANSWER = {
+    "top3_issues": ["BREATH", "PHONATION", "PITCH"],
+    "quality_score_0_5": 3,
+    "category": "PHONATION",
+    "winner": "A",
+}
+
+
+@pytest.fixture(autouse=True)
+def answering(provider, home, embedder):
+    provider.script = lambda _: Play(json.dumps(ANSWER | json.loads(REPLY)))
+
+
+@pytest.fixture
+def start(sample_release, tmp_path):
+    return lambda *more, out="run": (
+        "bench",
+        "run",
+        "--release",
+        sample_release,
+        "--out",
+        tmp_path / out,
+        *more,
+    )
+
+
+@pytest.fixture
+def withheld(sample_release):
+    return "--audio", sample_release.parent / "withheld"
+
+
+def test_the_built_in_coach_from_run_to_export(start, withheld, sample_release, tmp_path):
+    (summary,) = lines(*start(*withheld))
+    (score,) = lines("bench", "score", tmp_path / "run")
+    (export,) = lines("bench", "export", tmp_path / "run")
+    assert (summary["pending"], summary["spent_usd"]) == (0, 0)
+    assert None not in score["metrics"].values()
+    assert set(METRICS) < score["metrics"].keys()
+    assert not score["comparable"]
+    assert (score["figures"]["dx_hit"]["units"], score["unfamiliar"]["dx_hit"]["value"]) == (
+        4,
+        None,
+    )
+    assert any("pinned hashes" in problem for problem in export["problems"])
+
+    submission = tmp_path / "run" / "submission"
+    (again,) = lines("bench", "score", submission, "--release", sample_release)
+    same = [name for name in score["metrics"] if "segment" not in name]
+    assert [again["metrics"][name] for name in same] == [score["metrics"][name] for name in same]
+    (row,) = csv.DictReader((submission / "leaderboard_row.csv").read_text().splitlines())
+    assert (row["status"], row["dx_strict"], row["rx_valid"]) == ("unverified", "N/A", "N/A")
+    assert float(row["dx_hit"]) == score["metrics"]["dx_hit"]
+    judged = lines(
+        "bench", "judge", submission / "claims_predictions.jsonl", "--release", sample_release
+    )
+    assert sum(len(each["diagnoses"]) for each in judged) == 65
+
+
+def test_a_subset_says_so_and_has_its_own_baselines(start, provider, vcb, tmp_path):
+    lines(*start(*GPT))
+    (score,) = lines("bench", "score", tmp_path / "run")
+    official = {path.read_text().strip() for path in (vcb / "prompts" / "main").iterdir()}
+    assert {call.prompt for call in provider.received} < official
+    assert (score["metrics"]["direct"], score["metrics"]["score_rank"]) == (None, None)
+    assert "side by side 0 of 1 triplets" in " ".join(score["notes"])
+    top3 = score["figures"]["top3_macro_f1"]
+    assert top3["interval"][0] <= top3["value"] <= top3["interval"][1]
+    assert 0 < top3["majority"] < top3["chance"] < 0.6
+    assert "(unvalidated)" in run("bench", "score", tmp_path / "run").stdout
+
+
+def test_a_bad_reply_counts_and_an_unreached_call_waits(start, provider, tmp_path):
+    quota = Play(status=429, body={"error": {"code": "insufficient_quota"}})
+    provider.plays["openai"] = [Play("I cannot hear."), quota, Play(status=500, body={})]
+    command = start(*GPT, "--tasks", "top3", "--workers", "1")
+    done = run(*command, "--json")
+    assert (done.exit_code, json.loads(done.stdout)["pending"]) == (1, 1)
+    assert "pending" in " ".join(lines("bench", "score", tmp_path / "run")[0]["notes"])
+    assert lines(*command)[0]["saved"] == 1
+    assert len(provider.received) == 5
+    assert (
+        lines("bench", "score", tmp_path / "run")[0]["figures"]["valid_top3_rate"]["value"] == 0.5
+    )
+
+
+def test_a_wrong_key_costs_no_item(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-a-wrong-one")
+    done = run(*start(*GPT))
+    assert (done.exit_code, RunFolder(tmp_path / "run").replies()) == (1, {})
+    assert "did not accept the key" in done.stderr and "sk-a-wrong-one" not in done.stderr
+
+
+def test_a_killed_run_resumes(start, provider, tmp_path):
+    gate, log = threading.Event(), tmp_path / "run" / "replies.jsonl"
+    provider.plays["openai"] = [Play("PITCH"), Play("RHYTHM"), Play(gate=gate), Play(gate=gate)]
+    command = start(*GPT, "--tasks", "top3")
+    with subprocess.Popen([sys.executable, "-m", "app", *map(str, command)]) as process:
+        # Both held calls must be in flight together, which only concurrent calls can be.
+        while len(provider.received) < 4 or not log.exists() or log.read_text().count("\n") < 2:
+            assert process.poll() is None
+            time.sleep(0.05)
+        assert "Another command" in str(run(*command).exception)
+        process.kill()
+    gate.set()
+    saved = log.read_text()
+    log.write_text(saved + '{"task": "top3", "id": "URS')
+    assert lines(*command)[0]["saved"] == 2
+    assert (len(provider.received), len(rows(log))) == (6, 4)
+    assert log.read_text().startswith(saved)
+
+
+def test_changed_settings_or_audio_are_refused(sample_release, tmp_path, provider, real_take):
+    release = copy_tree(sample_release, tmp_path / "release")
+    command = ("bench", "run", "--release", release, "--out", tmp_path / "run", "--tasks", "top3")
+    lines(*command, *GPT, "--limit", "1")
+    assert "other settings (" in str(run(*command, "--model", "gemini-3-flash-preview").exception)
+    assert lines(*command, *GPT, "--limit", "2")[0]["saved"] == 1
+    next(release.rglob("GTSinger*.wav")).write_bytes(real_take.read_bytes())
+    assert "the audio of B_GTSinger" in str(run(*command, *GPT).exception)
+    assert len(provider.received) == 2
+
+
+def test_the_cost_is_estimated_and_capped(start, provider):
+    (plan,) = lines(*start(*GPT, "--tasks", "top3", "--dry-run"))
+    assert "nothing was sent" in str(
+        run(*start(*GPT, "--max-cost", plan["estimate_usd"])).exception
+    )
+    assert provider.received == []
+    # The stand-in bills more tokens than the estimate allows for.
+    done = run(
+        *start(*GPT, "--tasks", "top3", "--workers", "1", "--max-cost", plan["estimate_usd"] * 1.01)
+    )
+    assert "would pass --max-cost" in done.stderr
+    assert 0 < len(provider.received) < 4
+
+
+@pytest.mark.parametrize(
+    ("model", "n_clips"), [("gpt-audio-1.5", 2), ("qwen3.5-omni-plus", 2), ("kimi-audio", 1)]
+)
+def test_two_takes_go_as_the_model_can_hear_them(start, withheld, provider, model, n_clips):
+    assert lines(*start("--model", model, "--tasks", "direct", *withheld))[0]["failed"] == 0
+    assert [len(call.clips) for call in provider.received] == [n_clips] * 3
+    assert ("Audio B from" in provider.received[0].prompt) == (n_clips == 1)
+
+
+def test_the_simple_protocol(start, withheld, provider, tmp_path):
+    prose = "The pitch is flat. Practise slow scales against a piano every day."
+    provider.script = lambda call: Play("3.5" if "one number" in call.prompt else prose)
+    lines(*start("--model", "covo-audio", "--tasks", "score,claims", "--limit", "1", *withheld))
+    lines("bench", "export", tmp_path / "run", "--out", tmp_path / "out")
+    assert {row["quality_score_0_5"] for row in rows(tmp_path / "out/score_predictions.jsonl")} == {
+        3.5
+    }
+    (row,) = rows(tmp_path / "out/claims_predictions.jsonl")
+    assert json.loads(row["response_text"])["prescription_claims"][0]["target_diagnosis_id"] == "d1"
+
+
+def test_two_runs_are_compared_in_pairs_and_a_paid_judge_is_asked_once(start, provider, tmp_path):
+    lines(*start(*GPT, "--tasks", "top3,claims", out="a"))
+    lines(*start(*GPT, "--tasks", "top3", "--limit", "3", out="b"))
+    provider.script, calls = scripted_judge, len(provider.received)
+    for _ in range(2):
+        first, _, gap = lines("bench", "score", tmp_path / "a", tmp_path / "b", "--judge", "llm")
+        assert len(provider.received) == calls + 8
+    assert first["metrics"]["dx_hit"] == 1
+    top3 = gap["difference"]["top3_macro_f1"]
+    assert (top3["value"], top3["interval"], top3["units"]) == (0, [0, 0], 3)
+
+
+def test_a_rejected_file_is_explained(sample_release, tmp_path):
+    write_rows(tmp_path / "top3_predictions.jsonl", [{"audio_id": "URSing__URSing_NOOO"}] * 2)
+    error = run("bench", "export", tmp_path, "--release", sample_release).exception
+    assert "top3_predictions.jsonl is rejected" in str(error) and "two rows" in str(error)

@@ -1,0 +1,58 @@
+"""Plotly figures for results: data in, a figure out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from benchmark_bridge.leaderboard import METRICS, Row, percent, published
+
+_COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}
+_LINE = {"color": "#8a8f9c", "width": 2}
+
+
+def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
+    """A model that was not evaluated keeps its place, with N/A and no bar."""
+    ranked = sorted(rows, key=lambda row: -1 if (v := row.metrics[metric]) is None else v)
+    figure = go.Figure()
+    for access, colour in _COLOURS.items():
+        own = [row for row in ranked if row.access == access]
+        values = [row.metrics[metric] for row in own]
+        figure.add_bar(
+            x=values,
+            y=[row.model for row in own],
+            name=access.title(),
+            orientation="h",
+            marker_color=colour,
+            text=[percent(value) for value in values],
+            textposition="auto",
+            insidetextanchor="start",
+            hoverinfo="skip",
+        )
+    for row in ranked:
+        if row.metrics[metric] is None:
+            figure.add_annotation(x=0, y=row.model, text="N/A", showarrow=False, xanchor="left")
+    baselines = {"No audio": published().majority.metrics[metric], "Chance": METRICS[metric].chance}
+    for name, level in baselines.items():
+        if level is not None:
+            label = f"{name} {percent(level)}"
+            figure.add_vline(
+                level,
+                line=_LINE,
+                line_dash="dash",
+                annotation_text=label,
+                annotation_position="top",
+            )
+    top = max(v or 0 for v in [*baselines.values(), *(row.metrics[metric] for row in ranked)])
+    return figure.update_layout(
+        barmode="overlay",
+        height=110 + 30 * len(rows),
+        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        legend={"orientation": "h"},
+        xaxis={"tickformat": ".0%", "range": [0, 1.12 * top or 0.1], "fixedrange": True},
+        yaxis={
+            "categoryarray": [row.model for row in ranked],
+            "categoryorder": "array",
+            "fixedrange": True,
+        },
+    )
