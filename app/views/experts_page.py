@@ -56,8 +56,8 @@ def show() -> None:
         )
         benchmark_data.settings_form()
         _search(library)
-    if not (library.release and library.demo):
-        with st.container():
+    with st.container():
+        if not (library.release and library.demo):
             lacking = (
                 "the four demo recordings with published replies"
                 if library.release

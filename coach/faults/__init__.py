@@ -1,7 +1,8 @@
 """The detectors: measurements in, findings out. One module a category."""
 
 from coach.faults import breath, diction, expression, phonation, pitch, rhythm, technique
-from coach.faults.finding import Detector, Finding
+from coach.faults.finding import Detector, Finding, conclude
+from coach.faults.taste import PLAIN, Taste
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 
@@ -34,16 +35,18 @@ DETECTORS: dict[Detector, frozenset[Hazard]] = {
 }
 
 
-def find_faults(analysis: Analysis) -> list[Finding]:
+def find_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
     """Every issue that there is something to say about, worst first."""
-    return [finding for finding in measure_faults(analysis) if not finding.absent]
+    findings = measure_faults(analysis, taste)
+    return [each for each in findings if not each.absent and each.issue not in taste.on_purpose]
 
 
-def measure_faults(analysis: Analysis) -> list[Finding]:
+def measure_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
     """Every issue that could be measured, worst first."""
     findings = []
     for detector, hazards in DETECTORS.items():
         safe = analysis.without(hazards)
-        if safe.phrases and (finding := detector(safe)):
+        measure = detector(safe) if safe.phrases else None
+        if measure and (finding := conclude(safe, measure, taste.scale(measure.issue))):
             findings.append(finding)
     return sorted(findings, key=lambda finding: -finding.size)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import bridge, n_frames
 from coach.listening.notes import EDGE, Phrase
@@ -40,7 +40,7 @@ def _sag_cents(analysis: Analysis, phrase: Phrase) -> float | None:
     return None if swings or drop_cents >= _FALL_OFF_CENTS else drop_cents
 
 
-def sagging_phrase_ends(analysis: Analysis) -> Finding | None:
+def sagging_phrase_ends(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -57,10 +57,10 @@ def sagging_phrase_ends(analysis: Analysis) -> Finding | None:
         for phrase in _long_phrases(analysis)
         if (sag_cents := _sag_cents(analysis, phrase)) is not None
     ]
-    return conclude(analysis, "sagging_phrase_ends", events, word)
+    return Measure("sagging_phrase_ends", events, word)
 
 
-def fading_phrase_ends(analysis: Analysis) -> Finding | None:
+def fading_phrase_ends(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -81,10 +81,10 @@ def fading_phrase_ends(analysis: Analysis) -> Finding | None:
         if sung[tail].sum() >= EDGE and sung[body].any():
             drop_db = np.median(level_db[body][sung[body]]) - np.median(level_db[tail][sung[tail]])
             events.append(Event(float(drop_db), split, phrase.stop, phrase.notes[-1].midi))
-    return conclude(analysis, "fading_phrase_ends", events, word)
+    return Measure("fading_phrase_ends", events, word)
 
 
-def noisy_breaths(analysis: Analysis) -> Finding | None:
+def noisy_breaths(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -101,4 +101,4 @@ def noisy_breaths(analysis: Analysis) -> Finding | None:
         for breath in analysis.breaths
         if breath.level_db < 0
     ]
-    return conclude(analysis, "noisy_breaths", events, word)
+    return Measure("noisy_breaths", events, word)

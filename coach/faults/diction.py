@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import mean_db, n_frames, smooth
 
@@ -14,7 +14,7 @@ _PASSAGE_S = 8.0
 _REACH = n_frames(0.16)  # consonants stand just outside the notes
 
 
-def weak_consonants(analysis: Analysis) -> Finding | None:
+def weak_consonants(analysis: Analysis) -> Measure | None:
     frames = analysis.frames
     worded = [p for p in analysis.phrases if analysis.has_words(p.first, p.stop)]
     if (
@@ -56,4 +56,4 @@ def weak_consonants(analysis: Analysis) -> Finding | None:
         )
 
     event = Event(crisp_db, phrase.first, phrase.stop, phrase.notes[0].midi)
-    return conclude(analysis, "weak_consonants", [event], word)
+    return Measure("weak_consonants", [event], word)

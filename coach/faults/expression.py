@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, beyond_consonants, conclude
+from coach.faults.finding import Event, Measure, Tally, beyond_consonants
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import n_frames, smooth
 from coach.listening.notes import EDGE
@@ -23,7 +23,7 @@ def level_range_db(analysis: Analysis) -> float | None:
     return float(np.ptp(np.percentile(levels_db, [10, 90])))
 
 
-def flat_dynamics(analysis: Analysis) -> Finding | None:
+def flat_dynamics(analysis: Analysis) -> Measure | None:
     range_db = level_range_db(analysis)
     if range_db is None:
         return None
@@ -41,10 +41,10 @@ def flat_dynamics(analysis: Analysis) -> Finding | None:
     event = Event(
         range_db, phrase.first, phrase.stop, float(np.median([n.midi for n in phrase.notes]))
     )
-    return conclude(analysis, "flat_dynamics", [event], word)
+    return Measure("flat_dynamics", [event], word)
 
 
-def no_phrase_shape(analysis: Analysis) -> Finding | None:
+def no_phrase_shape(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         swell = f"rises and falls by only about {t.value:.1f} dB"
         if t.fault:
@@ -66,10 +66,10 @@ def no_phrase_shape(analysis: Analysis) -> Finding | None:
             events.append(
                 Event(swell_db, phrase.first, phrase.stop, max(n.midi for n in phrase.notes))
             )
-    return conclude(analysis, "no_phrase_shape", events, word)
+    return Measure("no_phrase_shape", events, word)
 
 
-def abrupt_endings(analysis: Analysis) -> Finding | None:
+def abrupt_endings(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -88,6 +88,5 @@ def abrupt_endings(analysis: Analysis) -> Finding | None:
         and phrase.notes[-1].duration_s >= _MIN_LAST_NOTE_S
         and (decay_ms := analysis.decay_ms[phrase.first]) is not None
     ]
-    return conclude(
-        analysis, "abrupt_endings", events, word, repeats=beyond_consonants(analysis, events)
+    return Measure("abrupt_endings", events, word, repeats=beyond_consonants(analysis, events)
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from coach.faults.scales import MAJOR, MINOR, SCALES
+from coach.faults.scales import MAJOR, MINOR, Scale
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note
 from coach.notation import clock, note_name, number
@@ -44,6 +44,7 @@ class Tally:
     value: float
     note: str
     time: str
+    limit: float
 
     @property
     def where(self) -> str:
@@ -79,7 +80,18 @@ class Finding:
         return "major" if self.size >= MAJOR else "minor" if self.size >= MINOR else "polish"
 
 
-Detector = Callable[[Analysis], Finding | None]
+@dataclass(frozen=True)
+class Measure:
+    """Every chance that the singer had to show an issue, and how to word the result."""
+
+    issue: str
+    events: Sequence[Event]
+    word: Callable[[Tally], str]
+    trust: float = 1.0
+    repeats: int = 1
+
+
+Detector = Callable[[Analysis], Measure | None]
 
 
 def region(analysis: Analysis, first: int, stop: int) -> Region:
@@ -103,17 +115,9 @@ def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
     return 1
 
 
-def conclude(
-    analysis: Analysis,
-    issue: str,
-    events: Sequence[Event],
-    word: Callable[[Tally], str],
-    *,
-    trust: float = 1.0,
-    repeats: int = 1,
-) -> Finding | None:
-    """Weigh every chance the singer had to show an issue. No chances, no finding."""
-    scale = SCALES[issue]
+def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | None:
+    """Weigh a measure against its limits. No chances, no finding."""
+    issue, events, word, trust, repeats = measure.issue, measure.events, measure.word, measure.trust, measure.repeats
     ranked = sorted(events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
     if not ranked:
@@ -137,7 +141,7 @@ def conclude(
             Evidence(name="places past the limit", value=count, unit="count"),
         ]
     evidence.append(Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit))
-    text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time))
+    text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time, scale.minor))
     support = 1.0 if scale.whole_take else len(sizes) / (len(sizes) + 1)
     confidence = round(scale.trust * trust * (0.5 + 0.5 * support), 2)
     return Finding(

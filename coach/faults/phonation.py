@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, beyond_consonants, conclude
+from coach.faults.finding import Event, Measure, Tally, beyond_consonants
 from coach.faults.scales import SCALES
 from coach.listening import harmonics
 from coach.listening.analysis import Analysis
@@ -78,7 +78,7 @@ def breathiness_db(analysis: Analysis) -> list[Event]:
     return events
 
 
-def breathy_tone(analysis: Analysis) -> Finding | None:
+def breathy_tone(analysis: Analysis) -> Measure | None:
     events = breathiness_db(analysis)
     limit_db = SCALES["breathy_tone"].minor
 
@@ -97,10 +97,10 @@ def breathy_tone(analysis: Analysis) -> Finding | None:
             "in it than would start to sound breathy."
         )
 
-    return conclude(analysis, "breathy_tone", events, word)
+    return Measure("breathy_tone", events, word)
 
 
-def dull_tone(analysis: Analysis) -> Finding | None:
+def dull_tone(analysis: Analysis) -> Measure | None:
     ring_db = analysis.frames.harmonic_db[:, harmonics.HARMONIC_BANDS][:, -1]
     # "Oo" and humming are dark by nature, so only words are judged, by their brighter vowels.
     passages = [
@@ -127,10 +127,10 @@ def dull_tone(analysis: Analysis) -> Finding | None:
         )
 
     event = Event(bright_db, darkest[0].first, darkest[-1].stop, darkest[0].midi)
-    return conclude(analysis, "dull_tone", [event], word)
+    return Measure("dull_tone", [event], word)
 
 
-def hard_onsets(analysis: Analysis) -> Finding | None:
+def hard_onsets(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         start = f"{t.where} jumps from silence to full voice in about {t.value:.0f} ms"
         if t.fault:
@@ -150,6 +150,5 @@ def hard_onsets(analysis: Analysis) -> Finding | None:
         and phrase.notes[0].duration_s >= _MIN_ONSET_NOTE_S
         and (rise_ms := analysis.rise_ms[phrase.first]) is not None
     ]
-    return conclude(
-        analysis, "hard_onsets", events, word, repeats=beyond_consonants(analysis, events)
+    return Measure("hard_onsets", events, word, repeats=beyond_consonants(analysis, events)
     )

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import HOP_S, bridge, n_frames, smooth
 from coach.listening.notes import EDGE, Note
@@ -32,7 +32,7 @@ def _trust(analysis: Analysis) -> float:
     return 1.0 if analysis.tuning and analysis.tuning.clear else _UNCLEAR_TRUST
 
 
-def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Finding | None:
+def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Measure | None:
     def word(t: Tally) -> str:
         if not t.fault:
             opening = (
@@ -60,18 +60,18 @@ def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Finding
             early_cents = sign * (100 * (np.nanmedian(early) - note.midi) + tuned.error_cents)
             error_cents = min(error_cents, float(early_cents))
         events.append(Event(error_cents, note.first, note.stop, _meant(analysis, tuned)))
-    return conclude(analysis, issue, events, word, trust=_trust(analysis))
+    return Measure(issue, events, word, trust=_trust(analysis))
 
 
 def _meant(analysis: Analysis, tuned: TunedNote) -> float:
     return tuned.target + (analysis.tuning.offset_cents / 100 if analysis.tuning else 0)
 
 
-def flat_notes(analysis: Analysis) -> Finding | None:
+def flat_notes(analysis: Analysis) -> Measure | None:
     return _off_centre(analysis, "flat_notes", -1, "flat")
 
 
-def sharp_notes(analysis: Analysis) -> Finding | None:
+def sharp_notes(analysis: Analysis) -> Measure | None:
     return _off_centre(analysis, "sharp_notes", 1, "sharp")
 
 
@@ -89,7 +89,7 @@ def _wander_cents(analysis: Analysis, note: Note) -> float:
     return 100 * float(min(rise.max(), fall.max()))
 
 
-def unsteady_pitch(analysis: Analysis) -> Finding | None:
+def unsteady_pitch(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -107,7 +107,7 @@ def unsteady_pitch(analysis: Analysis) -> Finding | None:
             for index, event in enumerate(events):
                 if event.first <= np.median(vibrato.turns) < event.stop:
                     events[index] = replace(event, value=max(event.value, 2 * vibrato.extent_cents))
-    return conclude(analysis, "unsteady_pitch", events, word)
+    return Measure("unsteady_pitch", events, word)
 
 
 def _drift_cents(song: Sequence[TunedNote]) -> float:
@@ -116,7 +116,7 @@ def _drift_cents(song: Sequence[TunedNote]) -> float:
     return float(np.median(keys_cents[-len(song) // 4 :]) - np.median(keys_cents[: len(song) // 4]))
 
 
-def key_drift(analysis: Analysis) -> Finding | None:
+def key_drift(analysis: Analysis) -> Measure | None:
     if not analysis.tuning or not analysis.tuning.clear:
         return None
     songs = [
@@ -141,10 +141,10 @@ def key_drift(analysis: Analysis) -> Finding | None:
 
     late = song[-len(song) // 4].note
     event = Event(abs(drift_cents), late.first, song[-1].note.stop, _meant(analysis, song[0]))
-    return conclude(analysis, "key_drift", [event], word)
+    return Measure("key_drift", [event], word)
 
 
-def missed_leaps(analysis: Analysis) -> Finding | None:
+def missed_leaps(analysis: Analysis) -> Measure | None:
     events, ways = [], {}
     for before, after in pairwise(analysis.tuning.notes if analysis.tuning else ()):
         leap = after.target - before.target
@@ -167,4 +167,4 @@ def missed_leaps(analysis: Analysis) -> Finding | None:
             return f"{t.of('leaps', 'lands', 'land')} off the note. The worst is {leap}."
         return f"Missing leaps is not a habit of yours. The least exact is {leap}."
 
-    return conclude(analysis, "missed_leaps", events, word, trust=_trust(analysis))
+    return Measure("missed_leaps", events, word, trust=_trust(analysis))

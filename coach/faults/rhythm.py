@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import drop_short, n_frames, runs, windows
 from coach.listening.notes import Phrase
@@ -20,7 +20,7 @@ def _pitch_at(analysis: Analysis, frame: int) -> float:
     return min(analysis.notes, key=lambda note: abs(note.first - frame)).midi
 
 
-def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Finding | None:
+def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Measure | None:
     pulse = analysis.pulse
     if pulse is None:
         return None
@@ -55,18 +55,18 @@ def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Finding | None:
         return f"You {verb}: {passage}." if t.fault else f"Your tempo holds well; {passage}."
 
     event = Event(float(change.max()), first, stop, _pitch_at(analysis, first))
-    return conclude(analysis, issue, [event], word)
+    return Measure(issue, [event], word)
 
 
-def rushing(analysis: Analysis) -> Finding | None:
+def rushing(analysis: Analysis) -> Measure | None:
     return _tempo_change(analysis, "rushing", 1)
 
 
-def dragging(analysis: Analysis) -> Finding | None:
+def dragging(analysis: Analysis) -> Measure | None:
     return _tempo_change(analysis, "dragging", -1)
 
 
-def uneven_pulse(analysis: Analysis) -> Finding | None:
+def uneven_pulse(analysis: Analysis) -> Measure | None:
     pulse = analysis.pulse
     if pulse is None:
         return None
@@ -91,7 +91,7 @@ def uneven_pulse(analysis: Analysis) -> Finding | None:
             "ms."
         )
 
-    return conclude(analysis, "uneven_pulse", events, word)
+    return Measure("uneven_pulse", events, word)
 
 
 def _silent_percent(analysis: Analysis, phrase: Phrase) -> float:
@@ -103,7 +103,7 @@ def _silent_percent(analysis: Analysis, phrase: Phrase) -> float:
     return 100 * float(drop_short(level_db < near_db - _SILENT_DB, shortest).mean())
 
 
-def choppy_line(analysis: Analysis) -> Finding | None:
+def choppy_line(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -121,4 +121,4 @@ def choppy_line(analysis: Analysis) -> Finding | None:
         for phrase in analysis.phrases
         if len(phrase.notes) >= _MIN_LINE_NOTES and phrase.duration_s >= _MIN_LINE_S
     ]
-    return conclude(analysis, "choppy_line", events, word)
+    return Measure("choppy_line", events, word)

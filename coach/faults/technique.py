@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.faults.finding import Event, Finding, Tally, conclude
+from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import HOP_S
 from coach.listening.notes import Note
@@ -40,7 +40,7 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
     return length_ms, depth
 
 
-def scooping(analysis: Analysis) -> Finding | None:
+def scooping(analysis: Analysis) -> Measure | None:
     events = []
     depths: dict[float, float] = {}
     for phrase in analysis.phrases:
@@ -62,7 +62,7 @@ def scooping(analysis: Analysis) -> Finding | None:
             )
         return f"Scooping is not a habit of yours. In the longest slide, {slide}."
 
-    return conclude(analysis, "scooping", events, word)
+    return Measure("scooping", events, word)
 
 
 def sustained_vibratos(analysis: Analysis) -> list[Vibrato]:
@@ -78,7 +78,7 @@ def vibrato_event(analysis: Analysis, vibrato: Vibrato, value: float) -> Event:
     return Event(value, first, stop, float(np.median(analysis.centre[first:stop])))
 
 
-def uneven_vibrato(analysis: Analysis) -> Finding | None:
+def uneven_vibrato(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
             return (
@@ -91,4 +91,4 @@ def uneven_vibrato(analysis: Analysis) -> Finding | None:
         )
 
     events = [vibrato_event(analysis, v, 100 * v.unevenness) for v in sustained_vibratos(analysis)]
-    return conclude(analysis, "uneven_vibrato", events, word)
+    return Measure("uneven_vibrato", events, word)

@@ -14,7 +14,7 @@ from coach.listening.edges import edge_ms
 from coach.listening.frames import Frames, Progress, measure_frames
 from coach.listening.notes import Note, Phrase, drop_strays, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
-from coach.listening.scene import Source, hear_scene
+from coach.listening.scene import Scene, Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
@@ -85,7 +85,10 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     """Measure a take, or raise `NoSingingError` if it fails the recording check."""
     check.require_sound(take)
     frames = measure_frames(take, progress)
-    scene = hear_scene(frames)
+    return interpret(take, frames, hear_scene(frames))
+
+
+def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     stretches = find_stretches(frames, scene)
     check.require_singing(take, frames, stretches)
 

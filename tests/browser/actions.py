@@ -53,3 +53,10 @@ def assert_plays(page, target, region, offset_s=0):
     (_, from_s), *_, (_, to_s) = page.evaluate("heard")
     assert from_s + offset_s == pytest.approx(region["start_s"], abs=0.03)
     assert to_s + offset_s == pytest.approx(region["end_s"], abs=0.12)
+
+
+def choose(page, label, name):
+    page.get_by_role("combobox", name=label).click()
+    page.keyboard.type(name)
+    page.get_by_role("option", name=name).click()
+    page.keyboard.press("Escape")

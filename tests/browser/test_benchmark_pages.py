@@ -2,15 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import assert_plays, press, reviewed, upload
+from tests.browser.actions import assert_plays, choose, press, reviewed, upload
 from tests.command_line import lines
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type(option)
-    page.get_by_role("option", name=option).click()
 
 
 def test_from_one_click_to_verdicts(
@@ -36,7 +29,6 @@ def test_from_one_click_to_verdicts(
 
     page.get_by_text("Run models on this recording").click()
     choose(page, "Models", "GPT-Audio 1.5")
-    page.keyboard.press("Escape")
     press(page, "Ask these models")
     ours = page.locator(".verdicts", has_text="Your models, with estimated verdicts")
     expect(ours.locator("thead th")).to_contain_text(["Built-in coach", "GPT-Audio 1.5"])

@@ -5,16 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
-from tests.browser.actions import assert_plays, download, press, reviewed, upload
+from tests.browser.actions import choose, assert_plays, download, press, reviewed, upload
 
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
-
-
-def choose(page, label, name):
-    page.get_by_role("combobox", name=label).click()
-    page.keyboard.type(name)
-    page.get_by_role("option", name=name).click()
-    page.keyboard.press("Escape")
 
 
 @pytest.fixture
