@@ -11,6 +11,7 @@ import typer
 
 from app.commands.bench import bench
 from app.commands.common import BaseUrl, Json, Model, Takes, for_each, print_json, tell
+from app.commands.ear_test import ear_test
 from app.commands.prepare import prepare
 from coach import CoachError
 
@@ -76,6 +77,12 @@ def review(
         bool,
         typer.Option("--with-measurements", help="Give a language model our measurements too."),
     ] = False,
+    style: Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")] = "none",
+    strictness: Annotated[str, typer.Option(help="gentle, normal or strict.")] = "normal",
+    on_purpose: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ISSUE", help="Leave out an issue, such as scooping."),
+    ] = None,
     start: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     end: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     report: Annotated[
@@ -88,6 +95,7 @@ def review(
     from app.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
     from coach.decoding import load_take
+    from coach.faults.taste import Taste
     from coach.listening.analysis import analyse
     from coach.models import get_coach
     from coach.models.catalogue import find_model
@@ -97,7 +105,8 @@ def review(
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        coach = get_coach(model, base_url, windows, with_measurements)
+        taste = Taste.named(style, strictness, on_purpose or ())
+        coach = get_coach(model, base_url, windows, with_measurements, taste)
         take = load_take(path).span(start_s, end_s)
         analysis = analyse(take)
         if isinstance(coach, LanguageCoach):
@@ -162,6 +171,7 @@ def models(as_json: Json = False) -> None:
             print_model(spec, state)
 
 
+cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.views import coach_page, compare_page, components, experts_page, leaderboard_page
+from app.views import coach_page, compare_page, components, ear_page, experts_page, leaderboard_page
 from coach import CoachError
 
 st.set_page_config(
@@ -16,6 +16,7 @@ st.html(f"<style>{components.asset('page.css')}</style>")
 pages = [
     st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
     st.Page(compare_page.show, title="Compare", url_path="compare"),
+    st.Page(ear_page.show, title="Ear test", url_path="ear-test"),
     st.Page(experts_page.show, title="Experts", url_path="experts"),
     st.Page(leaderboard_page.show, title="Leaderboard", url_path="leaderboard"),
 ]

@@ -10,14 +10,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from app.calls import INTERNAL_ERROR, Call, Question, Switchboard
+from app.tasks import Task
+from benchmark_bridge.ear.sitting import Sitting
 from coach import CoachError, Review
 from coach.decoding import decode_take
 from coach.listening.analysis import Analysis, analyse
 from coach.models.acoustic import AcousticCoach
 from coach.models.language import LanguageCoach, Prepared
+from coach.resynthesis.plants import Bench
 from coach.take import Take
 from visualizers.playback import to_flac
 from visualizers.view import Tracks, build_tracks
@@ -59,11 +62,18 @@ class Job:
     outcome: Outcome | None = None
     error: str | None = None
     calls: dict[object, Call] = field(default_factory=dict)
+    tasks: dict[object, Task[Any]] = field(default_factory=dict)
+    bench: Bench | None = None  # the excerpt that ear tests use
+    sittings: dict[object, Sitting] = field(default_factory=dict)
+
+    @property
+    def work(self) -> list[Call | Task[Any]]:
+        return [*self.calls.values(), *self.tasks.values()]
 
     def cancel(self) -> None:
         self.future.cancel()
-        for call in self.calls.values():
-            call.cancel()
+        for each in self.work:
+            each.cancel()
 
 
 @dataclass
@@ -81,13 +91,14 @@ class Visit:
     @property
     def busy(self) -> bool:
         jobs = list(self.jobs.values())
-        futures = [job.future for job in jobs] + [c.future for j in jobs for c in j.calls.values()]
+        futures = [job.future for job in jobs] + [c.future for j in jobs for c in j.work]
         return not all(future.done() for future in futures)
 
     @property
     def kept_bytes(self) -> int:
         frames = sum(len(job.outcome.analysis.frames) for job in self.jobs.values() if job.outcome)
-        return len(self.flac) + _BYTES_PER_FRAME * frames
+        excerpts = sum(job.bench.take.samples.nbytes for job in self.jobs.values() if job.bench)
+        return len(self.flac) + _BYTES_PER_FRAME * frames + excerpts
 
     def take(self) -> Take:
         with self.lock:
@@ -151,9 +162,7 @@ class Studio:
         """The review of a span, started if this is the first time it is asked for."""
         with self._lock:
             if span not in visit.jobs:
-                spans = [
-                    each for each, job in visit.jobs.items() if each != WHOLE and not job.calls
-                ]
+                spans = [each for each, job in visit.jobs.items() if each != WHOLE and not job.work]
                 for old in spans[: max(len(spans) + 2 - MAX_SPANS, 0)]:
                     visit.jobs.pop(old).cancel()
                 job = visit.jobs[span] = Job(span)

@@ -15,7 +15,7 @@ from coach.models.plan import spent
 from coach.models.readiness import Readiness
 from coach.models.second_opinion import CAVEAT
 from coach.notation import clock, note_name, span_label
-from coach.schema import heading
+from coach.schema import heading, taste_label
 from coach.transcription import Transcription
 
 _MAX_WIDTH = 100
@@ -45,6 +45,8 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
     score = "not measured" if review.score is None else f"{review.score:.1f} / 5"
     say(f"{review.take.name} ({extent}), model {review.model}", bold=True)
     say(f"Score {score}. Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    if chosen := taste_label(review):
+        say(f"{chosen.capitalize()}.")
     if review.given_measurements:
         say("The model was given our measurements as well as the audio.", "yellow")
     for warning in review.warnings:

@@ -1,9 +1,21 @@
 """How far one model can be trusted, as lines to show beside its review."""
 
+import json
 from dataclasses import dataclass, field
+from importlib.resources import files
 
 from benchmark_bridge.leaderboard import METRICS, OTHER_PROMPTS, percent, published
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
+
+OWN_FIGURES = files(__package__) / "own_figures.json"  # `benchmarks.accuracy --write` makes it
+# From MusicListenBench's paper, in percent. The figures of the other models were not to be had.
+_LISTEN = {"qwen2.5-omni": (61.2, 61.2, 36.7, 41.0), "audio-flamingo-3": (52.7, 51.4, 49.6, 47.6)}
+_LISTEN_LINES = (
+    ("Plain questions", "Tells whether two short pieces of music differ."),
+    ("Listens", "Follows a real change, and ignores a harmless one."),
+    ("Misses", "Is wrong when the music changes. Lower is better."),
+    ("False flips", "Is wrong when only the room, hiss, tone or key changes. Lower is better."),
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,41 @@ def scored_as(spec: ModelSpec) -> str:
 
 
 def scorecard(model_id: str) -> list[Section]:
-    return [_benchmark(model_id)]
+    own = [_own()] if model_id == DEFAULT_MODEL else []
+    return [*own, _benchmark(model_id), *([_listening(model_id)] if model_id in _LISTEN else [])]
+
+
+def _own() -> Section:
+    lines = [
+        Line(row["title"], f"Target: {row['target']}.", row["value"], row["shown"], row["count"])
+        for row in json.loads(OWN_FIGURES.read_text(encoding="utf-8"))
+    ]
+    note = (
+        "Our own measurements, on singers left out of tuning; nobody else has checked them. "
+        "† Few clips or unnamed singers, not held out, and nothing was fitted to their labels."
+    )
+    return Section("In our own tests", [note], lines)
+
+
+def _listening(model_id: str) -> Section:
+    lines = [
+        Line(
+            title,
+            meaning,
+            level / 100,
+            f"{level}%",
+            "1,000 items" if n != 1 else "2,000 items",
+            {"chance": 0.5},
+        )
+        for n, ((title, meaning), level) in enumerate(
+            zip(_LISTEN_LINES, _LISTEN[model_id], strict=True)
+        )
+    ]
+    note = (
+        "Published by AMAAI Lab. MusicListenBench uses synthesised music with no singing, and "
+        "scored this model by its letter probabilities."
+    )
+    return Section("On MusicListenBench", [note], lines)
 
 
 def _ordinal(number: int) -> str:

@@ -5,6 +5,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from coach.decoding import load_take
+from coach.take import RATE_HZ, Take
+
 DATA_VARIABLE = "VOCAL_COACH_TEST_DATA"
 # High and low voices from each dataset. EN-Alto-2 sings in VocalCoachBench and must stay here.
 _HELD_OUT_SINGERS = {
@@ -15,6 +20,7 @@ _HELD_OUT_SINGERS = {
     "vocadito": "S11",
     "vocalset": "f2 f6 m2 m9",
 }
+_EXCERPT_S, _MIN_PLANTED_S = 20.0, 6.0
 _HELD_OUT_LABELS = ("piano reference", "drum set")
 
 
@@ -29,6 +35,17 @@ class Clip:
     pair: str
     f0_path: Path | None
     notes_path: Path | None
+
+    @property
+    def is_plain(self) -> bool:
+        """Long enough to plant faults in, and sung with no technique that was asked for."""
+        plain = self.label in ("", "control", "straight", "professional")
+        return (
+            self.kind == "solo"
+            and plain
+            and self.duration_s >= _MIN_PLANTED_S
+            and self.dataset != "popbutfy"
+        )
 
     @property
     def held_out(self) -> bool:
@@ -67,6 +84,12 @@ def load_clips() -> list[Clip]:
             )
             for row in csv.DictReader(manifest)
         ]
+
+
+def excerpt(clip: Clip) -> Take:
+    """Its first `_EXCERPT_S` of sound."""
+    sound = np.trim_zeros(load_take(clip.path).samples)[: round(_EXCERPT_S * RATE_HZ)]
+    return Take(clip.path.name, sound, len(sound) / RATE_HZ)
 
 
 def share(outcomes: list[bool]) -> str:

@@ -1,23 +1,20 @@
-"""Does each detector hear its fault when it is planted in a held-out singer's take?
+"""The detectors that the ear test leaves out, on faults planted in held-out singers' takes.
 
 With `--tuning`, uses the singers on whom the limits may be tuned instead.
 """
 
 import sys
 from collections import defaultdict
-from dataclasses import replace
 
-import numpy as np
-
-from benchmarks.clips import load_clips, share
+from benchmarks.clips import excerpt, load_clips, share
 from benchmarks.edits import EDITS
-from coach.decoding import load_take
 from coach.errors import NoSingingError
 from coach.faults import find_faults
+from coach.faults.phonation import creak_percent
+from coach.faults.scales import SCALES
 from coach.listening.analysis import analyse
-from coach.take import RATE_HZ, Take
-
-_MIN_S, _MAX_S = 6.0, 20.0
+from coach.listening.frames import measure_frames
+from coach.take import Take
 
 
 def faults(take: Take) -> set[str]:
@@ -29,21 +26,19 @@ def faults(take: Take) -> set[str]:
 
 def main() -> None:
     before, after = defaultdict(list), defaultdict(list)
-    for clip in load_clips():
-        plain = clip.kind == "solo" and clip.label in ("", "control", "straight", "professional")
-        if not plain or clip.duration_s < _MIN_S or clip.held_out == ("--tuning" in sys.argv):
-            continue
-        sound = np.trim_zeros(load_take(clip.path).samples)[: round(_MAX_S * RATE_HZ)]
-        take = Take(clip.path.name, sound, len(sound) / RATE_HZ)
+    clips = [c for c in load_clips() if c.kind == "solo" and c.held_out != ("--tuning" in sys.argv)]
+    for take in (excerpt(clip) for clip in clips if clip.is_plain):
         analysis, untouched = analyse(take), faults(take)
         for issue, edit in EDITS.items():
             if (edited := edit(take.samples, analysis)) is not None:
                 before[issue].append(issue in untouched)
-                after[issue].append(
-                    issue in faults(replace(take, samples=np.asarray(edited, np.float32)))
-                )
-    print(f"{'issue':<22}{'named when planted':<22}named in the untouched take")
-    for issue in EDITS:
+                after[issue].append(issue in faults(take.with_samples(edited)))
+    # Real creak is labelled, but in excerpts too short for a review, so the measure stands in.
+    for clip in clips:
+        creaks = creak_percent(measure_frames(excerpt(clip))).max() >= SCALES["vocal_fry"].minor
+        (after if clip.label == "vocal_fry" else before)["vocal_fry"].append(bool(creaks))
+    print(f"{'issue':<22}{'named when there':<22}named in untouched takes")
+    for issue in [*EDITS, "vocal_fry"]:
         print(f"{issue:<22}{share(after[issue]):<22}{share(before[issue])}")
 
 

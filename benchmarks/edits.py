@@ -1,14 +1,18 @@
-"""Plain signal edits that plant one clearly audible fault in a real take."""
+"""Plants the faults that the ear test does not, and bends pitch in a second way."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
+from librosa.effects import time_stretch
 from scipy import signal
 
+from coach.faults.technique import sustained_vibratos
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S, Floats, n_frames, smooth
+from coach.listening.arrays import HOP_S, Floats, smooth
 from coach.listening.notes import Note
-from coach.take import RATE_HZ
+from coach.resynthesis.psola import reshape
+from coach.take import RATE_HZ, Take
 
 # An edit returns None where the take gives it nothing to work on.
 Edit = Callable[[Floats, Analysis], Floats | None]
@@ -18,8 +22,17 @@ def _at_samples(track: Floats, sound: Floats, analysis: Analysis) -> Floats:
     return np.interp(np.arange(len(sound)) / RATE_HZ, analysis.frames.times_s, track)
 
 
-def _bend(sound: Floats, analysis: Analysis, cents: Floats) -> Floats:
-    """Like a tape that speeds up and slows down: no vocoder is involved."""
+def tape(take: Take, analysis: Analysis, cents: Floats, speed: Floats | None) -> Floats:
+    """Pitch as on a tape that speeds up and slows down, and tempo by a phase vocoder.
+
+    Neither shares anything with the ear test's PSOLA, on which the detectors were tuned.
+    """
+    sound = take.samples
+    if speed is not None:
+        pace = _at_samples(speed, sound, analysis)
+        first, stop = np.flatnonzero(pace > 1)[[0, -1]]
+        faster = time_stretch(sound[first:stop], rate=pace.max(), n_fft=1024)
+        return np.concatenate([sound[:first], faster, sound[stop:]])
     read_at = np.cumsum(2 ** (-_at_samples(cents, sound, analysis) / 1200))
     fine = signal.resample_poly(sound, 4, 1)
     positions = np.interp(np.arange(int(read_at[-1])), read_at, np.arange(len(sound)))
@@ -30,48 +43,14 @@ def _gain(sound: Floats, analysis: Analysis, gain_db: Floats) -> Floats:
     return sound * 10 ** (_at_samples(gain_db, sound, analysis) / 20)
 
 
-def _over(analysis: Analysis, notes: list[Note], shape: Callable[[Floats], Floats]) -> Floats:
-    """`shape` maps seconds into a note to a value."""
-    track = np.zeros(len(analysis.frames))
-    for note in notes:
-        track[note.first : note.stop] = shape(np.arange(note.stop - note.first) * HOP_S)
-    return track
-
-
 def _longest(analysis: Analysis, least_s: float, count: int = 1) -> list[Note]:
     notes = sorted((n for n in analysis.notes if n.core_s >= least_s), key=lambda n: -n.core_s)
     return notes[:count] if len(notes) >= count else []
 
 
-def _bent(least_s: float, count: int, shape: Callable[[Floats], Floats]) -> Edit:
-    def edit(sound: Floats, analysis: Analysis) -> Floats | None:
-        notes = _longest(analysis, least_s, count)
-        return _bend(sound, analysis, _over(analysis, notes, shape)) if notes else None
-
-    return edit
-
-
 def _endings(analysis: Analysis, least_s: float) -> list[Note]:
     phrases = [p for p in analysis.phrases if p.duration_s >= 2 and analysis.ends_freely(p)]
     return [p.notes[-1] for p in phrases if p.notes[-1].duration_s >= least_s]
-
-
-def _sag(sound: Floats, analysis: Analysis) -> Floats | None:
-    notes = _endings(analysis, 0.6)
-    cents = _over(analysis, notes, lambda s: -70 * np.clip((s / s[-1] - 0.4) / 0.35, 0, 1))
-    return _bend(sound, analysis, cents) if notes else None
-
-
-def _fade(sound: Floats, analysis: Analysis) -> Floats | None:
-    notes, gain_db = _endings(analysis, 0.3), np.zeros(len(analysis.frames))
-    for note in notes:
-        gain_db[note.stop - n_frames(1.2) : note.stop] = np.linspace(0, -22, n_frames(1.2))
-    return _gain(sound, analysis, gain_db) if notes else None
-
-
-def _chop(sound: Floats, analysis: Analysis) -> Floats | None:
-    gain_db = _over(analysis, analysis.notes, lambda s: -45.0 * (s > max(s[-1] - 0.13, 0.1)))
-    return _gain(sound, analysis, gain_db)
 
 
 def _cut_off(sound: Floats, analysis: Analysis) -> Floats | None:
@@ -108,32 +87,66 @@ def _low_pass(sound: Floats, cutoff_hz: float, order: int) -> Floats:
     )
 
 
-def _air(sound: Floats, analysis: Analysis) -> Floats | None:
-    band = signal.butter(2, [1200, 6000], "bandpass", fs=RATE_HZ, output="sos")
-    noise = signal.sosfilt(band, np.random.default_rng(0).standard_normal(len(sound)))
-    level = np.sqrt(np.maximum(_low_pass(sound**2, 30, 1), 0))
-    return np.asarray(_low_pass(sound, 1500, 1) + 0.12 * level * noise / noise.std())
+def _split(sound: Floats, analysis: Analysis) -> Floats | None:
+    notes = [n for n in _longest(analysis, 0.6) if analysis.has_words(n.first, n.stop)]
+    if not notes:
+        return None
+    at = round(analysis.frames.time_s((notes[0].core.start + notes[0].core.stop) / 2) * RATE_HZ)
+    taper = np.minimum(np.abs(np.arange(len(sound)) - at) / (0.04 * RATE_HZ), 1)
+    pause = np.random.default_rng(0).normal(0, sound.std() / 30, round(0.4 * RATE_HZ))
+    return np.insert(sound * taper, at, pause)
 
 
-def _mumble(sound: Floats, analysis: Analysis) -> Floats | None:
-    unvoiced = _at_samples(np.ceil(smooth(np.isnan(analysis.midi) * 1.0, 7)), sound, analysis)
-    return np.asarray(sound + unvoiced * (_low_pass(sound, 1500, 3) - sound))
+def _psola(sound: Floats, analysis: Analysis, cents: Floats, speed: Floats | None = None) -> Floats:
+    return reshape(
+        Take("", np.asarray(sound, np.float32), len(sound) / RATE_HZ), analysis, cents, speed
+    )
+
+
+def _crack(sound: Floats, analysis: Analysis) -> Floats | None:
+    cents = np.zeros(len(analysis.frames))
+    for note in _longest(analysis, 0.6):
+        middle = (note.core.start + note.core.stop) // 2
+        cents[middle - 5 : middle + 5] = 500
+    return _gain(_psola(sound, analysis, cents), analysis, -cents / 100) if cents.any() else None
+
+
+def _drift(sound: Floats, analysis: Analysis) -> Floats | None:
+    cents = np.linspace(0, -120, len(analysis.frames))
+    return _psola(sound, analysis, cents) if sum(n.held for n in analysis.notes) >= 20 else None
+
+
+def _drag(sound: Floats, analysis: Analysis) -> Floats | None:
+    speed = np.where(np.linspace(0, 1, len(analysis.frames)) > 0.6, 0.8, 1.0)
+    return _psola(sound, analysis, 0 * speed, speed) if len(analysis.notes) >= 16 else None
+
+
+def _fall_short(sound: Floats, analysis: Analysis) -> Floats | None:
+    cents, count = np.zeros(len(analysis.frames)), 0
+    for before, note in pairwise(analysis.notes):
+        if before.held and note.core_s >= 0.25 and note.midi - before.midi > 2.6:
+            cents[note.first : note.stop], count = -50, count + 1
+    return _psola(sound, analysis, cents) if count >= 2 else None
+
+
+def _falter(sound: Floats, analysis: Analysis) -> Floats | None:
+    speed = np.ones(len(analysis.frames))
+    for vibrato in (vibratos := sustained_vibratos(analysis)):
+        first, stop = int(vibrato.turns[0]), int(vibrato.turns[-1])
+        speed[first:stop] = np.exp(0.4 * np.sin(np.arange(stop - first) * HOP_S * 2 * np.pi / 0.8))
+    return _psola(sound, analysis, 0 * speed, speed) if vibratos else None
 
 
 EDITS: dict[str, Edit] = {
-    "flat_notes": _bent(0.3, 1, lambda s: np.full_like(s, -50)),
-    "sharp_notes": _bent(0.3, 1, lambda s: np.full_like(s, 50)),
-    "unsteady_pitch": _bent(0.8, 1, lambda s: 50 * np.sin(2 * np.pi * 2 * s)),
-    "scooping": _bent(0.45, 3, lambda s: -250 * np.clip(1 - s / 0.35, 0, 1)),
-    "sagging_phrase_ends": _sag,
-    "fading_phrase_ends": _fade,
+    "key_drift": _drift,
+    "missed_leaps": _fall_short,
+    "dragging": _drag,
     "noisy_breaths": _gasp,
-    "choppy_line": _chop,
-    "abrupt_endings": _cut_off,
-    "hard_onsets": _bump,
-    "flat_dynamics": _squash,
-    "no_phrase_shape": _squash,
-    "breathy_tone": _air,
+    "broken_phrases": _split,
     "dull_tone": lambda sound, _: _low_pass(sound, 900, 3),
-    "weak_consonants": _mumble,
+    "hard_onsets": _bump,
+    "uneven_vibrato": _falter,
+    "register_break": _crack,
+    "no_phrase_shape": _squash,
+    "abrupt_endings": _cut_off,
 }

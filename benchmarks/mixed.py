@@ -4,6 +4,7 @@ The last rows need Debian's asterisk-core-sounds-en-g722, asterisk-core-sounds-f
 fretsonfire-songs-muldjord and fretsonfire-songs-sectoid.
 """
 
+from functools import cache
 from pathlib import Path
 
 import av
@@ -53,15 +54,29 @@ def _sung_share(analysis: Analysis | None, first: int, stop: int) -> float:
     return seconds[Source.SINGING] / (sum(seconds.values()) or 1)
 
 
+@cache
+def backgrounds() -> dict[str, Floats]:
+    """A real piano, and ten real talkers at once. None was used in fitting."""
+    clips = [clip for clip in load_clips() if clip.held_out]
+    talks = [_load(c.path) for c in clips if c.kind == "speech"]
+    crowd = np.sum([np.roll(np.resize(t, 15 * RATE_HZ), 9001 * n) for n, t in enumerate(talks)], 0)
+    piano = np.concatenate([_load(c.path) for c in clips if c.label == "piano reference"])
+    return {"piano": piano, "crowd": crowd}
+
+
+def behind(voice: Floats, sound: Floats) -> Floats:
+    sound = np.resize(sound, len(voice))
+    return np.asarray(voice + sound * voice.std() / sound.std() * 10 ** (_BEHIND_DB / 20))
+
+
 def main() -> None:
     clips = [clip for clip in load_clips() if clip.held_out]
     voices = [_load(c.path) for c in clips if c.kind == "solo" and c.duration_s > 8]
     talks = [_load(c.path) for c in clips if c.kind == "speech"]
     pianos = [_load(c.path) for c in clips if c.label == "piano reference"]
-    crowd = np.sum([np.roll(np.resize(t, 15 * RATE_HZ), 9001 * n) for n, t in enumerate(talks)], 0)
 
-    for name, sound in (("piano", np.concatenate(pianos)), ("crowd", 0.05 * crowd / crowd.std())):
-        heard = [_heard(voice + 10 ** (_BEHIND_DB / 20) * sound[: len(voice)]) for voice in voices]
+    for name, sound in backgrounds().items():
+        heard = [_heard(behind(voice, sound)) for voice in voices]
         warned = [bool(a and a.hazards.keys() & {Hazard.BACKING, Hazard.CROWD}) for a in heard]
         print(
             f"{name} 10 dB under: reviewed {share([bool(a) for a in heard])}, warned "

@@ -3,7 +3,7 @@
 import mir_eval
 import numpy as np
 
-from benchmarks.clips import Clip, load_clips
+from benchmarks.clips import Clip
 from coach.decoding import load_take
 from coach.listening.arrays import Floats
 from coach.transcription import transcribe
@@ -29,19 +29,3 @@ def note_f1(clip: Clip) -> float:
         truth[:, :2], truth[:, 2], heard[:, :2], heard[:, 2], onset_tolerance=0.1, offset_ratio=None
     )
     return float(scores[2])
-
-
-def main() -> None:
-    solo = [clip for clip in load_clips() if clip.kind == "solo"]
-    pitches = [pitch_accuracy(clip) for clip in solo if clip.f0_path]
-    within_50, within_20 = np.mean(pitches, axis=0)
-    print(
-        f"Pitch, mean of {len(pitches)} clips: {within_50:.1%} within 50 cents, {within_20:.1%} "
-        "within 20"
-    )
-    scores = [note_f1(clip) for clip in solo if clip.notes_path]
-    print(f"Notes, mean of {len(scores)} clips: F1 {np.mean(scores):.2f}")
-
-
-if __name__ == "__main__":
-    main()

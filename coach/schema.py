@@ -115,6 +115,10 @@ class Review(_Record):
     raw_replies: list[str] = []
     usage: Usage | None = None
     given_measurements: bool = False
+    style: str = "none"
+    strictness: str = "normal"
+    on_purpose: list[str] = []
+    versions: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _corrections_are_linked(self) -> Self:
@@ -123,3 +127,14 @@ class Review(_Record):
             if correction.diagnosis_id not in ids:
                 raise ValueError(f"correction {correction.id} names no diagnosis of this review")
         return self
+
+
+def taste_label(review: Review) -> str:
+    """What the singer chose, where that is not the default."""
+    meant = ", ".join(issue.replace("_", " ") for issue in review.on_purpose)
+    parts = (
+        review.style != "none" and f"style: {review.style.replace('-', ' ')}",
+        review.strictness != "normal" and review.strictness,
+        meant and f"on purpose: {meant}",
+    )
+    return " · ".join(part for part in parts if isinstance(part, str) and part)

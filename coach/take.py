@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from coach.errors import CoachError
 from coach.notation import clock
@@ -38,6 +38,11 @@ class Take:
         if len(self.samples) < round(self.file_duration_s * RATE_HZ):
             span = Region(start_s=round(self.start_s, 3), end_s=round(self.end_s, 3))
         return TakeInfo(name=self.name, duration_s=round(self.file_duration_s, 3), span=span)
+
+    def with_samples(self, samples: ArrayLike) -> "Take":
+        """Another version of this take, which may be longer or shorter."""
+        changed = replace(self, samples=np.asarray(samples, np.float32))
+        return replace(changed, file_duration_s=max(self.file_duration_s, changed.end_s))
 
     def span(self, start_s: float | None = None, end_s: float | None = None) -> "Take":
         """The part between two times of the file. An end past the file's end means its end."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from benchmark_bridge.ear.results import EarResult
 from benchmark_bridge.leaderboard import METRICS, Row, percent, published
 
 _COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}
@@ -55,4 +56,33 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
             "categoryorder": "array",
             "fixedrange": True,
         },
+    )
+
+
+def ear_chart(result: EarResult) -> Any:
+    figure, names = go.Figure(), [category.title() for category in result.by_category]
+    for title, colour, values in (
+        ("Named when planted", _COLOURS["open"], [r.hit_rate for r in result.by_category.values()]),
+        (
+            "Named on the control",
+            _LINE["color"],
+            [r.control_rate for r in result.by_category.values()],
+        ),
+    ):
+        text = [f"{value or 0:.0%}" for value in values]
+        figure.add_bar(
+            x=names,
+            y=values,
+            name=title,
+            marker_color=colour,
+            text=text,
+            textposition="outside",
+            hoverinfo="skip",
+        )
+    return figure.update_layout(
+        height=320,
+        margin={"l": 0, "r": 0, "t": 10, "b": 0},
+        legend={"orientation": "h"},
+        xaxis={"fixedrange": True},
+        yaxis={"tickformat": ".0%", "range": [0, 1.12], "fixedrange": True},
     )

@@ -16,7 +16,7 @@ const url = URL.createObjectURL(new Blob([sound], {type: "audio/mpeg"}));
 const source = {url: () => url, offset_s: view.tracks.start_s};
 mountReview(document.getElementById("review"), view, source);
 """
-_PAGE_STYLE = """
+PAGE_STYLE = """
 :root { color-scheme: light dark; }
 body { margin: 0 auto; padding: 1.5rem 1rem 3rem; max-width: 76rem;
   font-family: system-ui, sans-serif;
@@ -51,7 +51,7 @@ def build_report(take: Take, view: View) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>Vocal Coach: {escape(take.name)}</title>
-<style>{_PAGE_STYLE}{style()}</style>
+<style>{PAGE_STYLE}{style()}</style>
 </head>
 <body>
 <h1>Vocal Coach review</h1>

@@ -17,7 +17,7 @@ from coach.listening.arrays import HOP_S
 from coach.listening.frames import TAKE_HOP
 from coach.models.plan import spent
 from coach.models.second_opinion import CAVEAT
-from coach.schema import N_SLOTS, Review, heading
+from coach.schema import N_SLOTS, Review, heading, taste_label
 from coach.take import Take
 
 View = dict[str, Any]
@@ -98,6 +98,10 @@ def describe(review: Review) -> View:
     return {
         **review.model_dump(mode="json", exclude={"diagnoses", "corrections"}),
         "cards": cards,
+        "taste": taste_label(review),
+        "made_by": "Versions: " + ", ".join(map(" ".join, review.versions.items()))
+        if review.versions
+        else None,
         "spent": review.usage and spent(review.usage),
         "caveat": CAVEAT if any(diagnosis.check for diagnosis in review.diagnoses) else None,
     }

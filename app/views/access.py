@@ -33,6 +33,14 @@ def host_key(spec: ModelSpec) -> str | None:
     return environment_key(spec) or (str(secret) if secret else None)
 
 
+def spend(spec: ModelSpec, calls: int) -> str | None:
+    """The key for these calls. Raises if they would pass what the host allows."""
+    own, lent = own_key(spec), host_key(spec)
+    if not own and (lent or spec.needs_key):
+        POLICY.spend(calls)
+    return own or lent
+
+
 def readiness(spec: ModelSpec) -> Readiness:
     state = _check(spec.model_dump_json(), own_key(spec) or host_key(spec))
     if state.ready:

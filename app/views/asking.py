@@ -2,13 +2,14 @@
 
 import time
 from concurrent.futures import FIRST_COMPLETED, wait
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from app.calls import FINISHED, Call, Question
-from app.policy import POLICY
 from app.studio import Job, Visit
+from app.tasks import Task
 from app.views import access
 from app.views.state import remembered, studio, visitor
 from coach import CoachError
@@ -57,14 +58,12 @@ def offer(visit: Visit, job: Job, questions: list[Question], label: str) -> None
             earlier = job.calls.get(question.id)
             if earlier and not earlier.error:  # a double click must not pay twice
                 continue
-            own, lent = access.own_key(question.spec), access.host_key(question.spec)
             try:
-                if not own and (lent or question.spec.needs_key):
-                    POLICY.spend(calls[question.id])
+                key = access.spend(question.spec, calls[question.id])
             except CoachError as error:
                 visitor().message = str(error)
             else:
-                studio().ask(visit, job.span, job, question, own or lent)
+                studio().ask(visit, job.span, job, question, key)
 
     st.button(label, type="primary", on_click=send, disabled=blocked)
 
@@ -75,6 +74,16 @@ def cancel_button(calls: list[Call]) -> None:
             call.cancel()
 
     st.button("Cancel", on_click=cancel)
+
+
+def wait_for(task: Task[Any]) -> None:
+    """Shows a task's progress, with a way to stop it, and reruns the page when it is over."""
+    place = st.empty()
+    st.button("Cancel", on_click=task.cancel)
+    while not task.future.done():
+        place.progress(task.share, task.stage)
+        wait([task.future], 0.2)
+    st.rerun()
 
 
 def any_pending(stages: list[str]) -> bool:

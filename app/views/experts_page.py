@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from app.calls import Call, Question
-from app.policy import POLICY
 from app.studio import WHOLE, Job, Visit
 from app.views import access, asking, benchmark_data, components, picker, take_panel
 from app.views.state import remembered, studio, visitor
@@ -186,8 +185,7 @@ def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | N
         if st.button("Ask the judge"):
             try:
                 for name in waiting:
-                    if not access.own_key(spec):
-                        POLICY.spend(_CALLS_TO_JUDGE)
+                    access.spend(spec, _CALLS_TO_JUDGE)
                     with st.spinner("The judge is reading"):
                         me.verdicts[keys[name]] = judge.judge(recording.issues, said[name])
             except CoachError as error:

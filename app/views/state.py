@@ -9,6 +9,7 @@ import streamlit as st
 from app.studio import WHOLE, Span, Studio
 from benchmark_bridge.records import Judgement
 from coach import CoachError
+from coach.faults.taste import PLAIN
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
 from coach.take import Take
 from visualizers.comparison import Comparison
@@ -35,6 +36,10 @@ class Visitor:
     recording_heard: tuple[object, str] = (None, "")  # which file, and its key in the studio
     challengers: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
     judge: str = ""
+    quick: bool = False
+    style: str = PLAIN.style
+    strictness: str = PLAIN.strictness
+    on_purpose: list[str] = field(default_factory=list)
     verdicts: dict[object, Judgement] = field(default_factory=dict)
 
 

@@ -18,17 +18,19 @@ DETECTORS: dict[Detector, frozenset[Hazard]] = {
     pitch.missed_leaps: frozenset(),
     rhythm.rushing: frozenset(),
     rhythm.dragging: frozenset(),
-    rhythm.uneven_pulse: frozenset(),
     rhythm.choppy_line: _MASKING,
     diction.weak_consonants: LEVEL_HAZARDS | {Hazard.NO_TREBLE},
     breath.fading_phrase_ends: LEVEL_HAZARDS,
     breath.sagging_phrase_ends: frozenset(),
     breath.noisy_breaths: LEVEL_HAZARDS,
+    breath.broken_phrases: _MASKING,
     phonation.breathy_tone: LEVEL_HAZARDS,
     phonation.dull_tone: LEVEL_HAZARDS,
+    phonation.vocal_fry: LEVEL_HAZARDS,
     phonation.hard_onsets: LEVEL_HAZARDS,
     technique.scooping: frozenset(),
     technique.uneven_vibrato: frozenset(),
+    technique.register_break: _MASKING,
     expression.flat_dynamics: LEVEL_HAZARDS,
     expression.no_phrase_shape: LEVEL_HAZARDS,
     expression.abrupt_endings: LEVEL_HAZARDS,
@@ -49,4 +51,4 @@ def measure_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
         measure = detector(safe) if safe.phrases else None
         if measure and (finding := conclude(safe, measure, taste.scale(measure.issue))):
             findings.append(finding)
-    return sorted(findings, key=lambda finding: -finding.size)
+    return sorted(findings, key=lambda finding: finding.rank, reverse=True)

@@ -1,19 +1,24 @@
 """How phrases end, and how loud the breaths between them are."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import bridge, n_frames
-from coach.listening.notes import EDGE, Phrase
+from coach.listening.arrays import HOP_S, bridge, n_frames, smooth
+from coach.listening.notes import EDGE, Note, Phrase
 
 # All heuristic.
 _LONG_PHRASE_S = 1.5
-_MIN_LAST_NOTE_S = 0.45
-_TAIL = n_frames(0.7)
-_MAX_REBOUND_CENTS = 35.0
-_OVERSHOOT_CENTS = 30.0
-_FALL_OFF_CENTS = 150.0  # a longer fall is an ornament
+_MIN_HELD, _LAST_NOTE, _HEARD = n_frames(0.26), n_frames(1.6), n_frames(1.2)
+_WAY_IN, _WAY_OUT = n_frames(0.06), n_frames(0.1)
+_TAIL, _BODY = (n_frames(0.5), n_frames(0.1)), (n_frames(2.2), n_frames(0.9))  # before the end
+_MAX_REBOUND_CENTS = 45.0
+_STEP_CENTS, _SUNK_SEMITONES = 50.0, 1.4  # a new note moves this far in 130 ms; a sag is slower
+_SIDE, _SPLIT_MS, _SAME_NOTE_SEMITONES = n_frames(0.13), (250.0, 900.0), 0.6
+_VOWEL_BANDS, _SAME_VOWEL_DB = 14, 2.6
+_FALL_OFF_CENTS = 170.0  # a longer fall is an ornament
 
 
 def _long_phrases(analysis: Analysis) -> list[Phrase]:
@@ -22,22 +27,33 @@ def _long_phrases(analysis: Analysis) -> list[Phrase]:
     ]
 
 
-def _sag_cents(analysis: Analysis, phrase: Phrase) -> float | None:
+def _last_note(analysis: Analysis, phrase: Phrase) -> Note:
+    """The note on which the phrase ends, even if it sank so far as to be cut in two."""
+    index, notes = len(phrase.notes) - 1, phrase.notes
+    while index and notes[index].first - notes[index - 1].stop <= 1:
+        join = analysis.centre[notes[index].first - _WAY_IN : notes[index].first + _WAY_IN + 1]
+        lower = 0 < notes[index - 1].midi - notes[index].midi < _SUNK_SEMITONES
+        if not (lower and 100 * (join[0] - join[-1]) < _STEP_CENTS):
+            break
+        index -= 1
+    return notes[index]
+
+
+def _sag(analysis: Analysis, phrase: Phrase) -> Event | None:
     """How far the last note sinks, leaving out the fall that every singer has at the very end."""
-    note = phrase.notes[-1]
-    if note.duration_s < _MIN_LAST_NOTE_S:
+    note = _last_note(analysis, phrase)
+    first, stop = max(note.first + _WAY_IN, phrase.stop - _LAST_NOTE), phrase.stop - _WAY_OUT
+    if stop - first < _MIN_HELD:
         return None
-    line = 100 * bridge(analysis.centre[note.first : note.stop])[EDGE:-EDGE]
-    rebound_cents = float((line - np.minimum.accumulate(line))[len(line) // 3 :].max())
-    third = len(line) // 3
-    # Settling from an overshoot on to the note is not a sag, so the start may not lie far above it.
-    start = min(
-        np.median(line[: len(line) // 2]), np.median(line[third : 2 * third]) + _OVERSHOOT_CENTS
-    )
-    drop_cents = float(start - np.median(line[-max(len(line) // 4, 2) :]))
+    line = smooth(100 * bridge(analysis.centre[first:stop]), 5)
+    half = len(line) // 2
+    drop_cents = float(np.median(line[:half]) - np.median(line[-max(len(line) // 6, 3) :]))
+    rebound_cents = float((line - np.minimum.accumulate(line))[half:].max())
     # A pitch that comes back up is swinging, not sinking.
-    swings = rebound_cents > max(_MAX_REBOUND_CENTS, 0.7 * drop_cents)
-    return None if swings or drop_cents >= _FALL_OFF_CENTS else drop_cents
+    if rebound_cents > max(_MAX_REBOUND_CENTS, 0.8 * drop_cents) or drop_cents >= _FALL_OFF_CENTS:
+        return None
+    start = float(np.median(line[:half])) / 100
+    return Event(drop_cents, max(note.first, phrase.stop - _HEARD), phrase.stop, start)
 
 
 def sagging_phrase_ends(analysis: Analysis) -> Measure | None:
@@ -52,11 +68,7 @@ def sagging_phrase_ends(analysis: Analysis) -> Measure | None:
             f"{t.value:.0f} cents."
         )
 
-    events = [
-        Event.on(phrase.notes[-1], sag_cents)
-        for phrase in _long_phrases(analysis)
-        if (sag_cents := _sag_cents(analysis, phrase)) is not None
-    ]
+    events = [sag for phrase in _long_phrases(analysis) if (sag := _sag(analysis, phrase))]
     return Measure("sagging_phrase_ends", events, word)
 
 
@@ -76,11 +88,14 @@ def fading_phrase_ends(analysis: Analysis) -> Measure | None:
     level_db, sung = analysis.frames.level_db, ~np.isnan(analysis.midi)
     events = []
     for phrase in _long_phrases(analysis):
-        split = phrase.stop - _TAIL
-        body, tail = slice(phrase.first, split), slice(split, phrase.stop - EDGE)
+        body, tail = (
+            slice(max(phrase.stop - a, phrase.first), phrase.stop - b) for a, b in (_BODY, _TAIL)
+        )
         if sung[tail].sum() >= EDGE and sung[body].any():
             drop_db = np.median(level_db[body][sung[body]]) - np.median(level_db[tail][sung[tail]])
-            events.append(Event(float(drop_db), split, phrase.stop, phrase.notes[-1].midi))
+            events.append(
+                Event(float(drop_db), phrase.stop - _HEARD, phrase.stop, phrase.notes[-1].midi)
+            )
     return Measure("fading_phrase_ends", events, word)
 
 
@@ -102,3 +117,35 @@ def noisy_breaths(analysis: Analysis) -> Measure | None:
         if breath.level_db < 0
     ]
     return Measure("noisy_breaths", events, word)
+
+
+def broken_phrases(analysis: Analysis) -> Measure | None:
+    """A pause with the same note and vowel, at full voice, on both sides: a syllable in two."""
+
+    def word(t: Tally) -> str:
+        pause = f"{t.where} stops for {t.value / 1000:.1f} seconds and goes on with the same vowel"
+        if t.fault:
+            return f"A pause seems to split a word: {pause}. A repeated word sounds the same."
+        return f"Your line is mostly unbroken. At most, {pause}."
+
+    frames, events = analysis.frames, []
+    for before, after in pairwise(analysis.notes):
+        gap_ms, long_enough = (
+            1000 * HOP_S * (after.first - before.stop),
+            min(before.core_s, after.core_s) >= _SIDE * HOP_S,
+        )
+        if not (
+            long_enough
+            and _SPLIT_MS[0] <= gap_ms <= _SPLIT_MS[1]
+            and analysis.has_words(before.first, after.stop)
+        ):
+            continue
+        sides = (
+            slice(before.stop - _WAY_IN - _SIDE, before.stop - _WAY_IN),
+            slice(after.first + _WAY_IN, after.first + _WAY_IN + _SIDE),
+        )
+        one_db, other_db = (frames.band_db[side, :_VOWEL_BANDS].mean(axis=0) for side in sides)
+        same_note = abs(before.midi - after.midi) < _SAME_NOTE_SEMITONES
+        if same_note and np.abs(one_db - other_db).mean() < _SAME_VOWEL_DB:
+            events.append(Event(gap_ms, sides[0].start, sides[1].stop, before.midi))
+    return Measure("broken_phrases", events, word, sure=False)

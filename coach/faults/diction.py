@@ -56,4 +56,4 @@ def weak_consonants(analysis: Analysis) -> Measure | None:
         )
 
     event = Event(crisp_db, phrase.first, phrase.stop, phrase.notes[0].midi)
-    return Measure("weak_consonants", [event], word)
+    return Measure("weak_consonants", [event], word, throughout=True)

@@ -41,7 +41,7 @@ def flat_dynamics(analysis: Analysis) -> Measure | None:
     event = Event(
         range_db, phrase.first, phrase.stop, float(np.median([n.midi for n in phrase.notes]))
     )
-    return Measure("flat_dynamics", [event], word)
+    return Measure("flat_dynamics", [event], word, throughout=True)
 
 
 def no_phrase_shape(analysis: Analysis) -> Measure | None:
@@ -88,5 +88,4 @@ def abrupt_endings(analysis: Analysis) -> Measure | None:
         and phrase.notes[-1].duration_s >= _MIN_LAST_NOTE_S
         and (decay_ms := analysis.decay_ms[phrase.first]) is not None
     ]
-    return Measure("abrupt_endings", events, word, repeats=beyond_consonants(analysis, events)
-    )
+    return Measure("abrupt_endings", events, word, repeats=beyond_consonants(analysis, events))

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from coach.faults.scales import MAJOR, MINOR, Scale
+from coach.faults.confidence import chance, cues
+from coach.faults.scales import MAJOR, MINOR, SCALES, Scale
 from coach.listening.analysis import Analysis
+from coach.listening.arrays import n_frames
 from coach.listening.notes import Note
 from coach.notation import clock, note_name, number
 from coach.schema import Evidence, Region, Severity
@@ -14,10 +16,12 @@ from coach.schema import Evidence, Region, Severity
 _MIN_REGION_S = 0.3  # shorter is hard to hear
 _MAX_REGIONS, _MAX_POLISH_REGIONS = 8, 2
 _FEW = 5  # with fewer chances than this, a share is counted out of this many
-_RARE_SHARE, _RARE_SIZE = 0.04, 1.5  # so rare and so small a slip is ordinary
+_RARE_SHARE, _RARE_SIZE = 0.04, 1.25  # so rare and so small a slip is ordinary
 _REPEATS_WITH_WORDS, _SHARE_WITH_WORDS = 2, 0.7
 _ALIKE_SIZE = 0.15
-_NEARLY_MINOR = 0.97
+_TRUST_WEIGHT = 3.0
+_NEARLY_MINOR, _NEARLY_MAJOR = 0.97, 1.6
+_TOUCHING = n_frames(0.4)
 
 
 @dataclass(frozen=True)
@@ -67,13 +71,23 @@ class Finding:
     issue: str
     size: float  # on the scale that all issues share: see `scales`
     text: str
-    confidence: float
+    cues: tuple[float, ...]  # what its confidence rests on
+    events: tuple[Event, ...]  # worst first
     evidence: tuple[Evidence, ...]
     regions: tuple[Region, ...]  # worst first
     note: str  # where to practise
     time: str
     past_limit: int  # how many places
     absent: bool  # no note under the pitch at all, say, which leaves nothing to point at
+
+    @property
+    def confidence(self) -> float:
+        return chance(self.issue, self.cues)
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """By severity. Within one, what is surely the singer's goes before what a room fakes."""
+        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * SCALES[self.issue].trust
 
     @property
     def severity(self) -> Severity:
@@ -89,6 +103,9 @@ class Measure:
     word: Callable[[Tally], str]
     trust: float = 1.0
     repeats: int = 1
+    sure: bool = True  # False keeps a finding from being major
+    throughout: bool = False  # as a fault it covers all the singing; its event is an example
+    joins: bool = False  # its events are passages, which make one region where they touch
 
 
 Detector = Callable[[Analysis], Measure | None]
@@ -117,20 +134,30 @@ def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
 
 def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | None:
     """Weigh a measure against its limits. No chances, no finding."""
-    issue, events, word, trust, repeats = measure.issue, measure.events, measure.word, measure.trust, measure.repeats
+    issue, events, word, trust, repeats = (
+        measure.issue,
+        measure.events,
+        measure.word,
+        measure.trust,
+        measure.repeats,
+    )
     ranked = sorted(events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
     if not ranked:
         return None
     size = sizes[0] if scale.whole_take else _overall(sizes, max(repeats, scale.repeats))
+    size = size if measure.sure else min(size, _NEARLY_MAJOR)
     count = sum(each >= MINOR for each in sizes)
     if size >= MINOR:
-        shown = ranked[: min(count, _MAX_REGIONS)]
+        shown = (_joined(ranked[:count]) if measure.joins else ranked[:count])[:_MAX_REGIONS]
     else:
         shown = ranked[
             : sum(each >= sizes[0] - _ALIKE_SIZE for each in sizes[:_MAX_POLISH_REGIONS])
         ]
     worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
+    if size >= MINOR and measure.throughout:
+        whole = region(analysis, analysis.phrases[0].first, analysis.phrases[-1].stop)
+        regions += [whole] * (whole != regions[0])
     note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
     absent = scale.ideal == 0 and worst.value < 1
     value = 0.0 if absent else round(worst.value, 1)
@@ -142,11 +169,32 @@ def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | No
         ]
     evidence.append(Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit))
     text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time, scale.minor))
-    support = 1.0 if scale.whole_take else len(sizes) / (len(sizes) + 1)
-    confidence = round(scale.trust * trust * (0.5 + 0.5 * support), 2)
+    clues = cues(size, sizes[0], count, trust)
     return Finding(
-        issue, size, text, confidence, tuple(evidence), tuple(regions), note, time, count, absent
+        issue,
+        size,
+        text,
+        clues,
+        tuple(ranked),
+        tuple(evidence),
+        tuple(regions),
+        note,
+        time,
+        count,
+        absent,
     )
+
+
+def _joined(events: Sequence[Event]) -> list[Event]:
+    """Still worst first."""
+    groups: list[tuple[int, Event]] = []
+    for rank, event in sorted(enumerate(events), key=lambda pair: pair[1].first):
+        if groups and event.first <= groups[-1][1].stop + _TOUCHING:
+            best, last = groups[-1]
+            groups[-1] = min(best, rank), replace(last, stop=max(last.stop, event.stop))
+        else:
+            groups.append((rank, event))
+    return [event for _, event in sorted(groups, key=lambda pair: pair[0])]
 
 
 def _overall(sizes: list[float], repeats: int) -> float:

@@ -3,24 +3,19 @@
 import numpy as np
 
 from coach.faults.finding import Event, Measure, Tally, beyond_consonants
-from coach.faults.scales import SCALES
-from coach.listening import harmonics
+from coach.listening import harmonics, tone
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S, Floats, n_frames, to_db
+from coach.listening.arrays import HOP_S, Floats, n_frames, runs, smooth
+from coach.listening.frames import Frames
 from coach.listening.notes import Note
 
-# Heuristic: the slopes are those of the tuning singers' takes. They only ever excuse a note.
-_LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.6
-_HIGH_NOTE_FIRST_HARMONIC_DB_PER_OCTAVE = 3.4
-_MIDDLE_C = 60
 # All heuristic.
-_FIRST_HARMONIC_RANGE_DB = (-6.0, 12.0)
-_INAUDIBLE_AIR_DB = -45.0  # against the voice: a dark vowel can have faint overtones and no air
-_ABOVE_ROOM_DB, _DIGITAL_SILENCE_DB = 6.0, -100.0
-_RING_BAND_HZ = (2000.0, 3600.0)
+_DIGITAL_SILENCE_DB = -100.0
+_USUAL_RISE_DB, _RISE_WEIGHT = 2.0, 2.0  # of air over the take's clearer passages
 _PASSAGE_S = 1.2  # of note cores; one vowel or consonant must not decide
 _MIN_TONE_S = 0.8
 _SOFT_DB = -20.0
+_VOICE_BAND_HZ, _ROUGH_DB, _CREAK_HZ, _CREAK = (60.0, 2000.0), -26.0, 90.0, n_frames(0.5)
 _MIN_ONSET_NOTE_S = 0.15
 
 
@@ -46,8 +41,8 @@ def _passages(analysis: Analysis) -> list[list[Note]]:
 
 
 def _room_db(analysis: Analysis) -> float:
-    """The background's level in the ring band, from the quietest moments round the singing."""
-    heard = analysis.frames.level_between_db(*_RING_BAND_HZ)
+    """The background's level where air is measured, from the quietest moments round the singing."""
+    heard = analysis.frames.level_between_db(*tone.AIR_BAND_HZ)
     # Not from before the first breath, where the recording may not have begun.
     first = max(int((~np.isnan(analysis.midi)).argmax()) - n_frames(0.1), 0)
     pauses = heard[first:][(np.isnan(analysis.midi) & ~analysis.foreign)[first:]]
@@ -56,48 +51,41 @@ def _room_db(analysis: Analysis) -> float:
 
 
 def breathiness_db(analysis: Analysis) -> list[Event]:
-    """For each passage: air against overtones at 2 to 3.6 kHz, plus half of H1 minus H2."""
-    frames, room_db = analysis.frames, _room_db(analysis)
-    events = []
-    for notes in _passages(analysis):
-        index = _cores(analysis, notes)
-        levels_db: Floats = frames.harmonic_db[index]
-        octaves = (analysis.midi[index] - _MIDDLE_C) / 12
-        air_db = levels_db[:, harmonics.NOISE_BANDS][:, -1]
-        # Noise that the room would make anyway is not the singer's.
-        room_share = 10 ** ((room_db + _ABOVE_ROOM_DB - frames.level_db[index]) / 10)
-        air_db = to_db(np.maximum(10 ** (air_db / 10) - room_share, 10 ** (air_db / 10) / 10))
-        ratio_db = air_db - levels_db[:, harmonics.HARMONIC_BANDS][:, -1]
-        ratio_db += _LOW_NOTE_NOISE_DB_PER_OCTAVE * np.minimum(octaves, 0)
-        first_db = levels_db[:, harmonics.FIRST] - levels_db[:, harmonics.SECOND]
-        first_db = np.clip(first_db, *_FIRST_HARMONIC_RANGE_DB)
-        first_db -= _HIGH_NOTE_FIRST_HARMONIC_DB_PER_OCTAVE * np.maximum(octaves, 0)
-        index_db = min(np.median(ratio_db + first_db / 2), np.median(air_db) - _INAUDIBLE_AIR_DB)
-        longest = max(notes, key=lambda note: note.core_s)
-        events.append(Event(float(index_db), notes[0].first, notes[-1].stop, longest.midi))
-    return events
+    """For each passage: the index, raised where it is airier than the rest of the same take."""
+    frames, room_db, passages = analysis.frames, _room_db(analysis), _passages(analysis)
+    cores = [_cores(analysis, notes) for notes in passages]
+    airs_db = [tone.air_db(frames, index, room_db) for index in cores]
+    clear_db = float(np.percentile(airs_db, 25)) + _USUAL_RISE_DB if passages else 0.0
+    return [
+        Event(
+            tone.breathiness(frames, index, room_db) + _RISE_WEIGHT * max(air_db - clear_db, 0),
+            notes[0].first,
+            notes[-1].stop,
+            max(notes, key=lambda note: note.core_s).midi,
+        )
+        for notes, index, air_db in zip(passages, cores, airs_db, strict=True)
+    ]
 
 
 def breathy_tone(analysis: Analysis) -> Measure | None:
     events = breathiness_db(analysis)
-    limit_db = SCALES["breathy_tone"].minor
 
     def word(t: Tally) -> str:
         passage = f"the passage from {t.time}, around {t.note},"
-        margin = f"{max(abs(t.value - limit_db), 1):.0f} dB"
+        margin = f"{max(abs(t.value - t.limit), 1):.0f} dB"
         if t.fault:
             return (
                 f"{t.of('passages', 'sounds', 'sound')} airy: {passage} has about {margin} more "
                 "air in it than the top of the usual range. If that is not the colour you want, "
                 "clear it."
             )
-        side = "less" if t.value < limit_db else "more"
+        side = "less" if t.value < t.limit else "more"
         return (
             f"Your tone is mostly clear. The airiest is {passage} with about {margin} {side} air "
             "in it than would start to sound breathy."
         )
 
-    return Measure("breathy_tone", events, word)
+    return Measure("breathy_tone", events, word, joins=True)
 
 
 def dull_tone(analysis: Analysis) -> Measure | None:
@@ -127,7 +115,7 @@ def dull_tone(analysis: Analysis) -> Measure | None:
         )
 
     event = Event(bright_db, darkest[0].first, darkest[-1].stop, darkest[0].midi)
-    return Measure("dull_tone", [event], word)
+    return Measure("dull_tone", [event], word, throughout=True)
 
 
 def hard_onsets(analysis: Analysis) -> Measure | None:
@@ -150,5 +138,34 @@ def hard_onsets(analysis: Analysis) -> Measure | None:
         and phrase.notes[0].duration_s >= _MIN_ONSET_NOTE_S
         and (rise_ms := analysis.rise_ms[phrase.first]) is not None
     ]
-    return Measure("hard_onsets", events, word, repeats=beyond_consonants(analysis, events)
+    return Measure("hard_onsets", events, word, repeats=beyond_consonants(analysis, events))
+
+
+def creak_percent(frames: Frames) -> Floats:
+    """Round each frame, how much of the sound is a low rattle with no clean pitch."""
+    voice = (frames.level_between_db(*_VOICE_BAND_HZ) > frames.level_db - 1.5) & (
+        frames.level_db > _SOFT_DB
     )
+    rough = frames.harmonic_db[:, harmonics.NOISE_BANDS][:, 0] > _ROUGH_DB
+    return 100 * smooth(1.0 * (voice & rough & (frames.f0_hz < _CREAK_HZ)), _CREAK)
+
+
+def vocal_fry(analysis: Analysis) -> Measure | None:
+    def word(t: Tally) -> str:
+        rattle = (
+            f"{t.value:.0f}% of the half second at {t.time} is a low rattle with no clean pitch"
+        )
+        if t.fault:
+            return (
+                f"{t.of('phrases', 'creaks', 'creak')}: {rattle}. If that is not a colour you "
+                "chose, sing through it."
+            )
+        return f"Creak is not a habit of yours. At most, {rattle}."
+
+    shares, events = creak_percent(analysis.frames) * ~analysis.foreign, []
+    for phrase in analysis.phrases:
+        begin = max(phrase.first - _CREAK // 2, 0)
+        worst = begin + int(shares[begin : phrase.stop + _CREAK // 2].argmax())
+        first, stop = next(r for r in runs(shares >= shares[worst] / 2) if r[0] <= worst < r[1])
+        events.append(Event(float(shares[worst]), first, stop, phrase.notes[0].midi))
+    return Measure("vocal_fry", events, word)

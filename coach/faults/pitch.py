@@ -1,26 +1,29 @@
 """Is each note where the singer's own scale puts it, and does it stay there?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S, bridge, n_frames, smooth
+from coach.listening.arrays import HOP_S, bridge, n_frames, runs, smooth
 from coach.listening.notes import EDGE, Note
 from coach.listening.tuning import TunedNote
+from coach.listening.vibrato import turning_points
 from coach.notation import clock
 
 # All heuristic.
-_JUDGED_CORE_S = 0.22  # a shorter note is heard as passing
+_JUDGED_CORE_S = 0.2  # a shorter note is heard as passing
 _LONG_CORE_S = 0.45
 _WOBBLE_HZ, _MIN_WOBBLE_TURNS = 4.1, 3  # well under vibrato's 4.5 to 7.5 Hz, a swing is a wobble
+_HALF_SWING_S, _SWING_SEMITONES, _SYLLABLE_DB = (0.14, 0.3), (0.6, 1.9), 9.0
 _LEAP_SEMITONES = 3
 _LEAP_GAP_S = 0.3
 _MIN_DRIFT_NOTES, _MIN_DRIFT_S = 16, 12.0
-_UNCLEAR_TRUST, _UNCLEAR_DOUBT_CENTS = 0.7, 8.0  # when the key itself is uncertain
+_UNCLEAR_TRUST = 0.7  # when the key itself is uncertain
 
 
 def judged_notes(analysis: Analysis) -> list[TunedNote]:
@@ -47,13 +50,11 @@ def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Measure
             text += " Your key was hard to pin down, so check it against the tune."
         return text
 
-    events, doubt_cents = [], 0.0 if _trust(analysis) == 1 else _UNCLEAR_DOUBT_CENTS
+    events = []
     last_notes = {phrase.notes[-1].first for phrase in analysis.phrases}
     for tuned in judged_notes(analysis):
         note = tuned.note
-        # A note that moves is only as far off as most of it is.
-        errors_cents = sign * (100 * (analysis.centre[note.core] - note.midi) + tuned.error_cents)
-        error_cents = float(np.nanpercentile(errors_cents, 25)) - doubt_cents
+        error_cents = sign * tuned.error_cents
         if note.first in last_notes and note.duration_s >= _LONG_CORE_S:
             # A last note that starts true and then sinks is a sagging ending, not a flat note.
             early = analysis.centre[note.first + EDGE : (note.first + note.stop) // 2]
@@ -89,6 +90,32 @@ def _wander_cents(analysis: Analysis, note: Note) -> float:
     return 100 * float(min(rise.max(), fall.max()))
 
 
+def _slow_swings(analysis: Analysis) -> Iterator[Event]:
+    """A wobble so wide that it was cut into notes: even swings, with no new syllable."""
+    for first, stop in runs(~np.isnan(analysis.midi)):
+        line = smooth(analysis.midi[first:stop], 5)
+        turns = turning_points(line, _SWING_SEMITONES[0] / 2)
+        for three in sliding_window_view(turns, 3) if len(turns) >= 3 else ():
+            gaps_s, swings = np.diff(three) * HOP_S, np.abs(np.diff(line[three]))
+            slow = _HALF_SWING_S[0] <= gaps_s.min() and gaps_s.max() <= _HALF_SWING_S[1]
+            wide = _SWING_SEMITONES[0] <= swings.min() and swings.max() < _SWING_SEMITONES[1]
+            level_db = analysis.frames.level_db[first + three[0] : first + three[-1]]
+            if (
+                slow
+                and wide
+                and swings.max() < 1.7 * swings.min()
+                and np.ptp(level_db) < _SYLLABLE_DB
+            ):
+                begin, end = (
+                    max(first, first + three[0] - EDGE),
+                    min(stop, first + three[-1] + EDGE),
+                )
+                # Averaged over a cycle, as `_wander_cents` is, so that the two compare.
+                yield Event(
+                    60 * float(swings.min()), int(begin), int(end), float(line[three[:2]].mean())
+                )
+
+
 def unsteady_pitch(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
         if t.fault:
@@ -107,6 +134,12 @@ def unsteady_pitch(analysis: Analysis) -> Measure | None:
             for index, event in enumerate(events):
                 if event.first <= np.median(vibrato.turns) < event.stop:
                     events[index] = replace(event, value=max(event.value, 2 * vibrato.extent_cents))
+    for swing in _slow_swings(analysis):
+        met = [each for each in events if each.first < swing.stop and swing.first < each.stop]
+        if not met or max(each.value for each in met) < swing.value:
+            first, stop = min(e.first for e in [swing, *met]), max(e.stop for e in [swing, *met])
+            events = [each for each in events if each not in met]
+            events.append(replace(swing, first=first, stop=stop))
     return Measure("unsteady_pitch", events, word)
 
 

@@ -1,23 +1,37 @@
-"""Tempo and pulse, only where a pulse was measured; and whether the notes join up."""
+"""Changes of tempo, and whether the notes join up."""
+
+from functools import partial
 
 import numpy as np
 
 from coach.faults.finding import Event, Measure, Tally
+from coach.faults.scales import SCALES
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import drop_short, n_frames, runs, windows
-from coach.listening.notes import Phrase
+from coach.listening.arrays import HOP_S, n_frames, runs, windows
+from coach.listening.notes import EDGE
+from coach.listening.tempo import find_new_tempo
 
 # All heuristic.
 _PASSAGE_GAPS, _MEMORY_GAPS = 6, 48
 _PULSE_LAG_PERCENT = 5.0
 _PASSAGE_SHARE = 0.8  # of the worst change; the region covers all that comes this near it
-_SILENT_DB = 22.0  # under the notes on both sides
-_MIN_SILENCE, _MIN_SILENCE_IN_WORDS = n_frames(0.06), n_frames(0.11)  # a "p" or "t" is shorter
+_SILENT_DB, _NEAR = 28.0, n_frames(0.8)  # under the notes on both sides
+_GAP = (n_frames(0.048), n_frames(0.4))  # longer is a breath
+_GAPS_IN_A_ROW, _MAX_LINE, _LEAD = 3, n_frames(3.0), n_frames(0.25)
+_CLOSURE_MS = 16.0  # with words, this much of a gap is put down to a "p" or a "t"
 _MIN_LINE_NOTES, _MIN_LINE_S = 4, 1.5
 
 
 def _pitch_at(analysis: Analysis, frame: int) -> float:
     return min(analysis.notes, key=lambda note: abs(note.first - frame)).midi
+
+
+def _tempo_words(sign: int, t: Tally) -> str:
+    way, verb = ("faster", "rush") if sign > 0 else ("slower", "drag")
+    passage = f"the passage from {t.time} runs about {t.value:.0f}% {way} than what came before it"
+    if t.fault:
+        return f"You {verb}: {passage}. If the song changes pace there, ignore this."
+    return f"Your tempo holds well; {passage}."
 
 
 def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Measure | None:
@@ -46,79 +60,66 @@ def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Measure | None:
         int(pulse.first[starts[begin]]),
         int(pulse.stop[starts[end - 1] + _PASSAGE_GAPS - 1]),
     )
-    way, verb = ("faster", "rush") if sign > 0 else ("slower", "drag")
-
-    def word(t: Tally) -> str:
-        passage = (
-            f"the passage from {t.time} runs about {t.value:.0f}% {way} than your pulse before it"
-        )
-        return f"You {verb}: {passage}." if t.fault else f"Your tempo holds well; {passage}."
-
     event = Event(float(change.max()), first, stop, _pitch_at(analysis, first))
-    return Measure(issue, [event], word)
+    return Measure(issue, [event], partial(_tempo_words, sign))
+
+
+def _tempo(analysis: Analysis, issue: str, sign: int) -> Measure | None:
+    by_pulse = _tempo_change(analysis, issue, sign)
+    if by_pulse and by_pulse.events[0].value >= SCALES[issue].minor:
+        return by_pulse
+    if (new := find_new_tempo(analysis.frames, analysis.phrases, sign)) is None:
+        return by_pulse
+    event = Event(new.percent, new.first, new.stop, _pitch_at(analysis, new.first))
+    return Measure(issue, [event], partial(_tempo_words, sign), sure=False)
 
 
 def rushing(analysis: Analysis) -> Measure | None:
-    return _tempo_change(analysis, "rushing", 1)
+    return _tempo(analysis, "rushing", 1)
 
 
 def dragging(analysis: Analysis) -> Measure | None:
-    return _tempo_change(analysis, "dragging", -1)
+    return _tempo(analysis, "dragging", -1)
 
 
-def uneven_pulse(analysis: Analysis) -> Measure | None:
-    pulse = analysis.pulse
-    if pulse is None:
-        return None
-    # A late note lengthens one gap and shortens the next by as much. Anything else may be the tune.
-    errors_ms = 1000 * (pulse.gaps_s - pulse.units * pulse.unit_s)
-    pitch_of = {note.first: note.midi for note in analysis.notes}
+def _lines(analysis: Analysis) -> list[Event]:
+    """Each three short silences in a row, valued by the shortest. One or two may be consonants."""
+    level_db = analysis.frames.level_db
+    inside = np.zeros(len(level_db), bool)
+    for phrase in analysis.phrases:
+        inside[phrase.first : phrase.stop] = True
+    silent = level_db < windows(level_db, _NEAR).max(axis=1) - _SILENT_DB
+    gaps = [
+        (first, stop)
+        for first, stop in runs(silent)
+        if _GAP[0] <= stop - first <= _GAP[1]
+        and inside[max(first - EDGE, 0) : first].any()
+        and inside[stop : stop + EDGE].any()
+    ]
     events = []
-    for index in np.flatnonzero(pulse.stop[:-1] == pulse.first[1:]):
-        before_ms, after_ms = errors_ms[index], errors_ms[index + 1]
-        moved_ms = min(abs(before_ms), abs(after_ms)) if before_ms * after_ms < 0 else 0.0
-        first, stop = int(pulse.stop[index]), int(pulse.stop[index + 1])
-        events.append(Event(float(moved_ms), first, stop, pitch_of[first]))
-
-    def word(t: Tally) -> str:
-        if t.fault:
-            return (
-                f"{t.of('notes', 'starts', 'start')} off your own pulse, the furthest {t.where} "
-                f"by about {t.value:.0f} ms."
-            )
-        return (
-            f"Your pulse is even. The note furthest from it is {t.where}, by about {t.value:.0f} "
-            "ms."
-        )
-
-    return Measure("uneven_pulse", events, word)
-
-
-def _silent_percent(analysis: Analysis, phrase: Phrase) -> float:
-    level_db = analysis.frames.level_db[phrase.first : phrase.stop]
-    near_db = windows(level_db, n_frames(0.6)).max(axis=1)
-    shortest = (
-        _MIN_SILENCE_IN_WORDS if analysis.has_words(phrase.first, phrase.stop) else _MIN_SILENCE
-    )
-    return 100 * float(drop_short(level_db < near_db - _SILENT_DB, shortest).mean())
+    for index in range(len(gaps) - _GAPS_IN_A_ROW + 1):
+        row = gaps[index : index + _GAPS_IN_A_ROW]
+        first, stop = max(row[0][0] - _LEAD, 0), row[-1][1] + _LEAD
+        if row[-1][1] - row[0][0] < _MAX_LINE:
+            shortest_ms = 1000 * HOP_S * min(end - start for start, end in row)
+            shortest_ms -= _CLOSURE_MS * analysis.has_words(first, stop)
+            events.append(Event(shortest_ms, first, stop, _pitch_at(analysis, first)))
+    return events
 
 
 def choppy_line(analysis: Analysis) -> Measure | None:
     def word(t: Tally) -> str:
+        gaps = f"three notes in a row are parted by silences of {t.value:.0f} ms or more"
         if t.fault:
             return (
-                f"{t.of('phrases', 'comes', 'come')} out in separate pieces: the one from {t.time} "
-                f"is silent for {t.value:.0f}% of its length. Unless it is meant to be detached, "
-                "join it up."
+                f"The line from {t.time} comes out in separate pieces: {gaps}. Unless it is meant "
+                "to be detached, join it up."
             )
-        return (
-            f"Your notes mostly join up. The phrase from {t.time} has the most gaps, "
-            f"{t.value:.0f}% of its length."
-        )
+        return f"Your notes mostly join up. From {t.time}, {gaps}."
 
-    events = [
-        Event(_silent_percent(analysis, phrase), phrase.first, phrase.stop, phrase.notes[0].midi)
+    joined = [
+        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi)
         for phrase in analysis.phrases
         if len(phrase.notes) >= _MIN_LINE_NOTES and phrase.duration_s >= _MIN_LINE_S
     ]
-    return Measure("choppy_line", events, word)
+    return Measure("choppy_line", [*_lines(analysis), *joined], word, joins=True)

@@ -55,7 +55,9 @@ class Taste:
             ("issue", sorted(self.on_purpose), CATEGORY_OF),
         ):
             if unknown := [each for each in given if each not in known]:
-                raise CoachError(f"There is no {name} {unknown[0]!r}. Choose from {', '.join(known)}.")
+                raise CoachError(
+                    f"There is no {name} {unknown[0]!r}. Choose from {', '.join(known)}."
+                )
 
     @classmethod
     def named(cls, style: str, strictness: str, on_purpose: Iterable[str]) -> "Taste":
@@ -69,7 +71,9 @@ class Taste:
         scale = SCALES[issue]
         steps = STYLES[self.style].get(issue, 0.0) + STRICTNESS[self.strictness]
         shift = steps * (scale.major - scale.minor)
-        return replace(scale, minor=round(scale.minor + shift, 2), major=round(scale.major + shift, 2))
+        return replace(
+            scale, minor=round(scale.minor + shift, 2), major=round(scale.major + shift, 2)
+        )
 
 
 PLAIN = Taste()

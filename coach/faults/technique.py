@@ -4,17 +4,23 @@ import numpy as np
 
 from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S
+from coach.listening.arrays import HOP_S, n_frames, runs
 from coach.listening.notes import Note
 from coach.listening.vibrato import Vibrato
 
 # All heuristic.
 _UNDER_SEMITONES = 0.5
-_MIN_DEPTH_SEMITONES = 0.8
+_MIN_DEPTH_SEMITONES = 1.0
 _RIPPLE_SEMITONES = 0.12
 _JUMP_SEMITONES = 1.5  # in one frame: a break in the track, not a slide
 _LEGATO_MS = 270.0  # a quicker glide up from the last note is ordinary legato
-_MIN_NOTE_S, _MIN_CORE_S = 0.3, 0.1
+_MIN_NOTE_S, _MIN_CORE_S = 0.25, 0.08
+_LEAD_IN, _HEARD = (
+    n_frames(0.06),
+    n_frames(0.65),
+)  # the slide and its landing, not a whole long note
+_FLIP, _MAX_CRACK, _STEADY = n_frames(0.048), n_frames(0.32), n_frames(0.08)
+_MIN_FLIP_SEMITONES, _SAME_NOTE_SEMITONES = 2.5, 1.6
 _MIN_CYCLES = 4
 _MIN_EXTENT_CENTS = 25.0  # narrower is heard as a straight tone
 
@@ -47,7 +53,11 @@ def scooping(analysis: Analysis) -> Measure | None:
         for before, note in zip((None, *phrase.notes), phrase.notes, strict=False):
             if note.core_s >= _MIN_CORE_S and note.duration_s >= _MIN_NOTE_S:
                 length_ms, depth = _scoop(analysis, note, before)
-                events.append(Event.on(note, length_ms))
+                first, stop = (
+                    max(note.first - _LEAD_IN, phrase.first),
+                    min(note.stop, note.first + _HEARD),
+                )
+                events.append(Event(length_ms, first, stop, note.midi))
                 depths.setdefault(length_ms, depth)
 
     def word(t: Tally) -> str:
@@ -92,3 +102,36 @@ def uneven_vibrato(analysis: Analysis) -> Measure | None:
 
     events = [vibrato_event(analysis, v, 100 * v.unevenness) for v in sustained_vibratos(analysis)]
     return Measure("uneven_vibrato", events, word)
+
+
+def register_break(analysis: Analysis) -> Measure | None:
+    """A crack: the pitch flips up and straight back, faster than any ornament."""
+
+    def word(t: Tally) -> str:
+        flip = f"{t.where} flips up by about {t.value:.0f} semitones and straight back"
+        if t.fault:
+            return f"The voice sounds as if it cracks: {flip}. A yodel sounds the same."
+        return f"There is a small catch in the line: {flip}."
+
+    events, line = [], analysis.midi
+    jumps = np.r_[line[_FLIP:] - line[:-_FLIP], np.zeros(_FLIP)]
+    for up, _ in runs(jumps > _MIN_FLIP_SEMITONES):
+        down = next(
+            (up + a for a, _ in runs(jumps[up : up + _MAX_CRACK] < -_MIN_FLIP_SEMITONES)), None
+        )
+        if down is None or up < _STEADY:
+            continue
+        before, top, after = (
+            line[up - _STEADY : up],
+            line[up + _FLIP : down + 1],
+            line[down + _FLIP + 1 :][:_STEADY],
+        )
+        sides = np.r_[before, after]
+        if len(top) >= _FLIP and len(after) == _STEADY and np.ptp(sides) < _SAME_NOTE_SEMITONES:
+            rise = float(np.median(top) - np.median(sides))
+            # An exact octave is more likely the tracker's slip than the singer's.
+            if rise > 0 and abs(rise - 12) > 1:
+                events.append(
+                    Event(rise, up - 2 * _STEADY, down + 3 * _STEADY, float(np.median(sides)))
+                )
+    return Measure("register_break", events, word, sure=False)

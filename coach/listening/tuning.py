@@ -7,25 +7,25 @@ import numpy as np
 from coach.listening.arrays import HOP_S, Floats
 from coach.listening.notes import Note
 
-# Trained singers' median note error is near 11 cents and ordinary singers' 19 (Mauch et al. 2014).
-_SPREAD_SEMITONES = 0.17
-# All heuristic.
+# All heuristic: chosen by shifting single notes of the tuning singers, and finding them again.
+_SPREAD_SEMITONES = 0.27
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
-_REACH_S = 10.0  # how far a listener carries the key
+_REACH_S = 12.0  # how far a listener carries the key
 _NEW_SONG_S = 3.0
-_MIN_VOTE_S, _FULL_VOTE_S = 0.07, 0.35
-_OWN_VOTE = 0.4  # a stray note should not pull the scale to itself
-_OUT_OF_KEY_ODDS = 0.08
-_SUNG_ELSEWHERE_ODDS = 3.0
-_MISS_SEMITONES = 0.25  # the scale of misses, which have longer tails than ordinary error
+_MIN_VOTE_S, _FULL_VOTE_S = 0.06, 0.15
 _STRAY_SHARE = 0.15
-_CHROMATIC_SEMITONES = 0.22  # this close to a semitone, a note is taken as meant
+_SHARPNESS = 1.2  # of the vote, since the spread above is wider than most singers'
+_CLEAN_SEMITONES, _SUNG_ELSEWHERE = 0.08, 0.12
+_HIT_SEMITONES, _MISS_SEMITONES, _MISS_ODDS = 0.12, 0.9, 0.3
+_CHROMATIC_SEMITONES = 0.2  # this close to a semitone, a note is taken as meant
 _CLEAR_LOG_ODDS = 1.0  # for a scale, against pitches drawn at random
 
 _OFFSETS = np.arange(-0.5, 0.5, 0.01)
 # A major scale has the notes of its relative minor and of every mode, so twelve keys suffice.
-_MAJOR_SCALE = np.array([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1])
-_IN_KEY = np.array([np.where(np.roll(_MAJOR_SCALE, key), 1, _OUT_OF_KEY_ODDS) for key in range(12)])
+_MAJOR_SCALE = np.array([1, 0.06, 1, 0.06, 1, 0.6, 0.06, 1, 0.06, 1, 0.06, 0.6])
+_IN_KEY = np.array([np.roll(_MAJOR_SCALE, key) for key in range(12)]) / _MAJOR_SCALE.sum()
+# Tunes favour repeats and whole steps, and shun the tritone and sevenths.
+_INTERVAL_ODDS = np.array([1, 0.85, 1, 0.85, 0.8, 0.8, 0.5, 0.7, 0.55, 0.6, 0.5, 0.45, 0.6, 0.4])
 
 
 @dataclass(frozen=True)
@@ -77,19 +77,18 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
     for index, at_s in enumerate(time_s):
         span = slice(*np.searchsorted(time_s, [at_s - 3 * _REACH_S, at_s + 3 * _REACH_S]))
         near = np.exp(-0.5 * ((time_s[span] - at_s) / _REACH_S) ** 2)
-        near[index - span.start] = _OWN_VOTE
         total = np.einsum("n,nko->ko", near, votes[span])
-        odds = np.exp(total - total.max())
-        best = int(odds.sum(axis=0).argmax())
-        offsets.append(_OFFSETS[best])
-        log_odds.append(float(total.max() + np.log(odds.mean())))
-        # A note that the singer hits cleanly elsewhere is the likelier aim.
+        odds = np.exp(_SHARPNESS * (total - total.max()))
+        offsets.append(_OFFSETS[best := int(odds.sum(axis=0).argmax())])
+        log_odds.append(float(total.max() + np.log(np.exp(total - total.max()).mean())))
+        # The note has had its say in the tuning, but may not choose its own key.
+        others = total[:, best] - votes[index][:, best]
+        keys = np.exp(_SHARPNESS * (others - others.max()))
         near[index - span.start] = 0
-        tuned_midi = midi[span] - _OFFSETS[best]
-        clean = near * (np.abs(tuned_midi - np.round(tuned_midi)) < _CHROMATIC_SEMITONES)
-        sung = np.bincount(np.round(tuned_midi).astype(int) % 12, clean, 12)
-        aims = (odds[:, best] @ _IN_KEY) * (1 + _SUNG_ELSEWHERE_ODDS * np.minimum(sung, 2))
-        targets.append(_target(midi[index] - _OFFSETS[best], aims))
+        in_key = keys @ _IN_KEY / keys.sum()
+        targets.append(
+            _target(midi[span] - offsets[-1], index - span.start, near * weights[span], in_key)
+        )
 
     # A drift past half a semitone renames the notes; following it keeps their names.
     followed = np.unwrap(offsets, period=1.0)
@@ -113,19 +112,31 @@ def _log_odds(midi: float) -> Floats:
     density = (
         np.exp(-0.5 * (away / _SPREAD_SEMITONES) ** 2) / _SPREAD_SEMITONES / np.sqrt(2 * np.pi)
     )
-    in_key = _IN_KEY @ density / _IN_KEY[0].mean()
+    in_key = 12 * _IN_KEY @ density
     return np.asarray(np.log(_STRAY_SHARE + (1 - _STRAY_SHARE) * in_key), np.float32)
 
 
-def _target(midi: float, aims: Floats) -> int:
-    """The nearest semitone, unless the note is well off it and the other side is in the key.
+def _target(midi: Floats, index: int, nearness: Floats, in_key: Floats) -> int:
+    """The nearest semitone, unless the note is well off it and the other side fits the tune.
 
     Otherwise a note 65 cents flat would be called 35 cents sharp of a note nobody meant.
     """
-    nearest = round(midi)
-    if abs(midi - nearest) < _CHROMATIC_SEMITONES:
-        return nearest
-    return max(
-        (nearest, nearest + (1 if midi > nearest else -1)),
-        key=lambda target: aims[target % 12] * np.exp(-abs(midi - target) / _MISS_SEMITONES),
-    )
+    pitch, named = float(midi[index]), np.round(midi).astype(int)
+    if abs(pitch - round(pitch)) < _CHROMATIC_SEMITONES:
+        return round(pitch)
+    clean = nearness * np.exp(-0.5 * ((midi - named) / _CLEAN_SEMITONES) ** 2)
+    neighbours = np.r_[named[max(index - 1, 0) : index], named[index + 1 : index + 2]]
+
+    def odds(target: int) -> float:
+        # A note that the singer hits cleanly elsewhere, above all in this octave, is a likely aim.
+        sung = sum(
+            min(clean[same].sum(), 1) for same in (named == target, named % 12 == target % 12)
+        )
+        steps = _INTERVAL_ODDS.take(np.abs(neighbours - target), mode="clip").prod()
+        away = abs(pitch - target)
+        landing = np.exp(-0.5 * (away / _HIT_SEMITONES) ** 2) + _MISS_ODDS * np.exp(
+            -away / _MISS_SEMITONES
+        )
+        return float((in_key[target % 12] + _SUNG_ELSEWHERE * sung) * steps * landing)
+
+    return max((int(pitch), int(pitch) + 1), key=odds)

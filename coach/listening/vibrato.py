@@ -45,7 +45,7 @@ def find_vibrato(midi: Floats) -> tuple[Floats, list[Vibrato]]:
     centre, found = midi.copy(), []
     for first, stop in runs(~np.isnan(midi)):
         piece = midi[first:stop]
-        turns = _turning_points(piece)
+        turns = turning_points(piece)
         for chain in _chains(turns, piece[turns]):
             _flatten(piece, chain, centre[first:stop])
             before, at, after = piece[chain - 1], piece[chain], piece[chain + 1]
@@ -54,16 +54,16 @@ def find_vibrato(midi: Floats) -> tuple[Floats, list[Vibrato]]:
     return centre, found
 
 
-def _turning_points(piece: Floats) -> np.ndarray:
+def turning_points(piece: Floats, least_semitones: float = _TURN_SEMITONES) -> np.ndarray:
     values = piece.tolist()
     turns, high, low, direction = [], 0, 0, 0
     for index, value in enumerate(values):
         high = index if value > values[high] else high
         low = index if value < values[low] else low
-        if direction >= 0 and values[high] - value > _TURN_SEMITONES:
+        if direction >= 0 and values[high] - value > least_semitones:
             turns.append(high)
             direction, low = -1, index
-        elif direction <= 0 and value - values[low] > _TURN_SEMITONES:
+        elif direction <= 0 and value - values[low] > least_semitones:
             turns.append(low)
             direction, high = 1, index
     return np.array([turn for turn in turns if turn > 0], int)

@@ -20,6 +20,7 @@ from coach.models.prompt import build_prompt
 from coach.models.replies import read_reply
 from coach.models.second_opinion import check_diagnoses
 from coach.notation import counted, span_label
+from coach.provenance import versions
 from coach.schema import Region, Review, Usage
 from coach.take import RATE_HZ, Samples, Take, export_gain
 
@@ -83,6 +84,7 @@ class LanguageCoach:
             score=None,
             warnings=warnings,
             given_measurements=self.with_measurements,
+            versions=versions() | {"language_model": self.spec.model},
         )
         return Prepared(plan, clips, heard, blank)
 

@@ -1,7 +1,7 @@
 """Changes to a take that should make no difference to its review. The amounts are heuristic."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,8 +21,7 @@ class Condition:
     pace: float = 1.0
 
     def version(self, take: Take) -> Take:
-        changed = replace(take, samples=np.asarray(self.change(take.samples), np.float32))
-        return replace(changed, file_duration_s=max(take.file_duration_s, changed.end_s))
+        return take.with_samples(self.change(take.samples))
 
     def moved(self, at_s: float, take: Take) -> float:
         """Where a moment of the take lies in its changed version."""

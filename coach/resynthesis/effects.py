@@ -23,7 +23,8 @@ def low_pass(samples: Floats, cutoff_hz: float, order: int) -> Floats:
 
 
 def envelope(samples: Floats, width_s: float = 0.03) -> Floats:
-    return np.sqrt(np.maximum(moving_mean(np.square(samples, dtype=float), round(width_s * RATE_HZ)), 0))
+    power = moving_mean(np.square(samples, dtype=float), round(width_s * RATE_HZ))
+    return np.asarray(np.sqrt(np.maximum(power, 0)))
 
 
 def _sung_rms(samples: Floats) -> float:
@@ -34,7 +35,9 @@ def _sung_rms(samples: Floats) -> float:
 def air(samples: Floats) -> Floats:
     """Aspiration noise that follows the voice's level, and is as strong as it."""
     white = np.random.default_rng(0).standard_normal(len(samples))
-    noise = filtered(white, lambda hz: (hz / 1000) ** 2 / (1 + (hz / 1000) ** 2) / (1 + (hz / 3500) ** 2))
+    noise = filtered(
+        white, lambda hz: (hz / 1000) ** 2 / (1 + (hz / 1000) ** 2) / (1 + (hz / 3500) ** 2)
+    )
     return np.asarray(envelope(samples) * noise / noise.std())
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -55,14 +55,19 @@ class Plant:
         places = self.places(analysis)
         return random.Random(f"{self.issue} {seed}").choice(places) if places else None
 
-    def version(self, bench: Bench, span: Span, amount: float) -> tuple[Take, Region]:
-        """The changed take, and where in it the fault lies."""
-        take, samples = bench.take, np.asarray(self.apply(bench, span, amount), np.float32)
-        changed = replace(take, samples=samples)
+    @property
+    def resynthesises(self) -> bool:
+        return self.apply not in (_fade, _chop, _dull, _squash)
+
+    def version(self, bench: Bench, span: Span, amount: float) -> Take:
+        return bench.take.with_samples(self.apply(bench, span, amount))
+
+    def truth(self, bench: Bench, span: Span, amount: float) -> Region:
+        """Where the fault lies in the changed take."""
         start_s, end_s = (bench.analysis.frames.time_s(frame) for frame in span)
-        end_s += changed.end_s - take.end_s
-        truth = Region(start_s=round(max(start_s, take.start_s), 3), end_s=round(end_s, 3))
-        return replace(changed, file_duration_s=max(take.file_duration_s, changed.end_s)), truth
+        if self.apply is _rush:
+            end_s = start_s + (end_s - start_s) / (1 + amount / 100)
+        return Region(start_s=round(max(start_s, bench.take.start_s), 3), end_s=round(end_s, 3))
 
 
 def _of(part: Note | Phrase) -> Span:
@@ -75,6 +80,13 @@ def _seconds(span: Span) -> Floats:
 
 def _held(least_s: float, analysis: Analysis) -> list[Span]:
     return [_of(note) for note in analysis.notes if note.held and note.duration_s >= least_s]
+
+
+def _not_already(sign: int, analysis: Analysis) -> list[Span]:
+    """Flattening a note that was sharp would mend it."""
+    tuned = analysis.tuning.notes if analysis.tuning else []
+    opposed = {_of(each.note) for each in tuned if sign * each.error_cents < -20}
+    return [span for span in _NOTES(analysis) if span not in opposed]
 
 
 def _endings(analysis: Analysis) -> list[Phrase]:
@@ -96,7 +108,9 @@ def _passages(length_s: float, least_notes: int, analysis: Analysis) -> list[Spa
     for phrase in analysis.phrases:
         for index, note in enumerate(phrase.notes):
             inside = [n for n in phrase.notes[index:] if n.first < note.first + n_frames(length_s)]
-            if len(inside) >= least_notes and inside[-1].stop - note.first >= n_frames(0.8 * length_s):
+            if len(inside) >= least_notes and inside[-1].stop - note.first >= n_frames(
+                0.8 * length_s
+            ):
                 spans.append((note.first, inside[-1].stop))
     return spans
 
@@ -127,11 +141,15 @@ def _wobble(bench: Bench, span: Span, cents: float) -> Floats:
 
 def _scoop(bench: Bench, span: Span, cents: float) -> Floats:
     length_s = min(0.1 + cents / 1100, 0.7 * _seconds(span)[-1])
-    return bench.bent(span, -cents * np.cos(np.pi / 2 * np.clip(_seconds(span) / length_s, 0, 1)) ** 2)
+    return bench.bent(
+        span, -cents * np.cos(np.pi / 2 * np.clip(_seconds(span) / length_s, 0, 1)) ** 2
+    )
 
 
 def _sag(bench: Bench, span: Span, cents: float) -> Floats:
-    return bench.bent(span, np.interp(_seconds(span) / _seconds(span)[-1], [0.15, 0.9], [0, -cents]))
+    return bench.bent(
+        span, np.interp(_seconds(span) / _seconds(span)[-1], [0.15, 0.9], [0, -cents])
+    )
 
 
 def _fade(bench: Bench, span: Span, drop_db: float) -> Floats:
@@ -179,12 +197,35 @@ def _squash(bench: Bench, span: Span, ratio: float) -> Floats:
 _NOTES, _LONG_NOTES = partial(_held, 0.45), partial(_held, 0.7)
 _PASSAGES, _LINES = partial(_passages, 2.0, 1), partial(_passages, 2.5, 4)
 PLANTS = (
-    Plant("flat_notes", (30, 50, 70), 2, "one note {} cents flat", _NOTES, lambda b, s, c: b.bent(s, -c)),
-    Plant("sharp_notes", (30, 50, 70), 2, "one note {} cents sharp", _NOTES, Bench.bent),
+    Plant(
+        "flat_notes",
+        (30, 50, 70),
+        2,
+        "one note {} cents flat",
+        partial(_not_already, -1),
+        lambda b, s, c: b.bent(s, -c),
+    ),
+    Plant(
+        "sharp_notes",
+        (30, 50, 70),
+        2,
+        "one note {} cents sharp",
+        partial(_not_already, 1),
+        Bench.bent,
+    ),
     Plant("unsteady_pitch", (25, 50, 80), 2, "a slow wobble of ±{} cents", _LONG_NOTES, _wobble),
     Plant("scooping", (100, 200, 300), 2, "a scoop from {} cents under", _NOTES, _scoop),
-    Plant("fading_phrase_ends", (10, 18, 28), 0, "an ending that fades by {} dB", _last_seconds, _fade),
-    Plant("sagging_phrase_ends", (35, 70, 110), 2, "a last note that sinks {} cents", _last_notes, _sag),
+    Plant(
+        "fading_phrase_ends", (10, 18, 28), 0, "an ending that fades by {} dB", _last_seconds, _fade
+    ),
+    Plant(
+        "sagging_phrase_ends",
+        (35, 70, 110),
+        2,
+        "a last note that sinks {} cents",
+        _last_notes,
+        _sag,
+    ),
     Plant("breathy_tone", (5, 12, 25), 0.1, "a passage with {}% air", _PASSAGES, _breathy),
     Plant("rushing", (12, 25, 40), 0.5, "a passage {}% faster", _later_part, _rush),
     Plant("choppy_line", (60, 120, 180), 0, "gaps of {} ms between notes", _LINES, _chop),

@@ -57,6 +57,8 @@ def reshape(take: Take, analysis: Analysis, cents: Floats, speed: Floats | None 
         first, stop = max(int(at - rise) + 1, 0), min(int(at + fall) + 1, len(sound))
         lags = np.arange(first, stop) - at
         window = np.cos(np.pi / 2 * lags / np.where(lags < 0, rise, fall).clip(1)) ** 2
-        sound[first:stop] += window * fine.take(np.rint(_FINE * (mark + lags)).astype(int), mode="clip")
+        sound[first:stop] += window * fine.take(
+            np.rint(_FINE * (mark + lags)).astype(int), mode="clip"
+        )
         weight[first:stop] += window
     return np.asarray(sound / np.maximum(weight, _MIN_OVERLAP), np.float32)

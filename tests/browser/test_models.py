@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
-from tests.browser.actions import choose, assert_plays, download, press, reviewed, upload
+from tests.browser.actions import assert_plays, choose, download, press, reviewed, upload
 
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
 

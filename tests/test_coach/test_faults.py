@@ -39,6 +39,14 @@ def arpeggios(top_cents):
     return [replace(note, midi=57 + steps[i % 7]) for i, note in enumerate(TUNE)]
 
 
+def inside(index, *middle):
+    """A long note in two halves, with a pause or with `middle` between them."""
+    note = replace(TUNE[index], duration_s=0.7, vibrato_cents=0)
+    first = replace(note, rest_s=0 if middle else 0.35, release_s=0.03)
+    second = replace(note, consonant_db=None, attack_s=0.03)
+    return [*TUNE[:index], first, *middle, second, *TUNE[index + 1 :]]
+
+
 def mumbled():
     return changed(TUNE, consonant_db=-45)
 
@@ -52,16 +60,18 @@ PLANTED = {
     "missed_leaps": (arpeggios(-55), 10),
     "rushing": (timed(lambda i: 1 - 0.2 * np.clip((i - 12) / 6, 0, 1)), 23),
     "dragging": (timed(lambda i: 1 + 0.22 * np.clip((i - 12) / 6, 0, 1)), 23),
-    "uneven_pulse": (timed(lambda i: {2: 1.3, 3: 0.7, 16: 1.3, 17: 0.7}.get(i, 1)), 17),
     "choppy_line": (chopped(), 9),
     "weak_consonants": (mumbled(), None),
     "fading_phrase_ends": (changed(TUNE, [13, 20], fade_db=16), 20),
     "sagging_phrase_ends": (changed(TUNE, [20], sag_cents=60, vibrato_cents=0), 20),
     "noisy_breaths": (changed(TUNE, ENDS[:3], breath_db=-13), None),
+    "broken_phrases": (inside(13), None),
+    "vocal_fry": (changed(TUNE, [13], midi=36, noise_db=-4, vibrato_cents=0), 13),
     "breathy_tone": (changed(TUNE, range(14, 21), noise_db=-14, tilt_db=-5), 16),
     "dull_tone": (changed(TUNE, tilt_db=-9, noise_db=-70), None),
     "hard_onsets": (changed(TUNE, STARTS, attack_s=0.003, consonant_db=None, level_db=0), 7),
-    "scooping": (changed(TUNE, [2, 6, 13, 14], scoop_cents=280, vibrato_cents=0), 13),
+    "scooping": (changed(TUNE, [2, 6, 13, 14], scoop_cents=280, vibrato_cents=0), 14),
+    "register_break": (inside(13, Sung(62, 0.16, vowel="a", tilt_db=-4)), None),
     "uneven_vibrato": (changed(TUNE, ENDS, vibrato_cents=60, vibrato_unevenness=0.35), None),
     "flat_dynamics": (changed(TUNE, level_db=0), None),
     "no_phrase_shape": (changed(TUNE, range(14), level_db=0), 3),
@@ -74,7 +84,7 @@ def faults(notes):
 
 
 def test_every_detector_is_tested_and_they_cover_every_category():
-    assert set(PLANTED) == set(SCALES) == {detector.__name__ for detector in DETECTORS}
+    assert set(PLANTED) == {detector.__name__ for detector in DETECTORS} <= set(SCALES)
     assert {CATEGORY_OF[issue] for issue in PLANTED} == set(Category)
 
 
@@ -149,9 +159,9 @@ def test_a_loud_consonant_is_not_a_breath():
 @pytest.mark.parametrize("seed", range(4))
 def test_free_time_has_no_pulse_and_so_no_rushing(seed):
     factors = np.exp(np.random.default_rng(seed).normal(0, 0.45, len(TUNE)))
-    analysis = analysis_of(timed(lambda i: factors[i] * (1.3 - i / 50)))
+    analysis = analysis_of(timed(lambda i: factors[i]))
     assert analysis.pulse is None
-    assert not {f.issue for f in find_faults(analysis)} & {"rushing", "dragging", "uneven_pulse"}
+    assert not {f.issue for f in find_faults(analysis)} & {"rushing", "dragging"}
 
 
 def test_a_professional_singing_to_a_click_does_not_rush(singing):

@@ -2,7 +2,7 @@
 
 const SEVERITIES = {
   major: ["▲ Major", "Clearly audible, and repeated or large"],
-  minor: ["◆ Minor", "Outside the normal range"],
+  minor: ["◆ Minor", "Audible, and worth fixing unless you meant it"],
   polish: ["○ Polish", "Within the normal range: the next thing worth refining"],
 };
 
@@ -32,11 +32,21 @@ function playable(item, press, attributes, ...content) {
 function evidenceList(card) {
   if (!card.evidence.length) return null;
   const rows = card.evidence.map(({ name, value, unit }) => [name, unit === "count" ? `${value}` : `${value} ${unit}`]);
+  if (card.confidence != null) rows.push(["chance that this verdict holds in another room", `${Math.round(100 * card.confidence)}%`]);
   return el("details", {}, el("summary", {}, "What was measured"),
     el("dl", {}, rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
 }
 
-function diagnosisCard(card, first, press) {
+// What the app can do about a card. A report has no app behind it.
+function actions(card, send) {
+  const buttons = Object.entries(card.actions ?? {}).map(([name, label]) => button(label, (event) => {
+    event.stopPropagation();
+    send({ [name]: card.issue });
+  }));
+  return buttons.length > 0 && el("div", { class: "times" }, buttons);
+}
+
+function diagnosisCard(card, first, press, send) {
   const [severity, meaning] = SEVERITIES[card.severity] ?? [];
   const kicker = card.severity === "polish" ? "Refine this first" : "Work on this first";
   return playable(card, press, { class: `card ${card.category} ${card.severity} ${first ? "first" : ""}` },
@@ -49,6 +59,7 @@ function diagnosisCard(card, first, press) {
     el("p", { class: "claim" }, card.text),
     card.check && el("p", { class: `check ${card.check.mark}` }, el("b", {}, `${MARKS[card.check.mark]}. `), card.check.text),
     el("p", { class: "exercise" }, card.exercise ? [el("b", {}, "Try this. "), card.exercise] : "The model gave no exercise for this."),
+    send && actions(card, send),
     evidenceList(card),
     similarClaims(card));
 }
@@ -91,6 +102,7 @@ function cautions(view) {
   const [first, ...others] = view.cautions;
   return el("footer", {},
     view.caveat && el("p", {}, el("b", {}, view.caveat)),
+    view.made_by && el("p", {}, view.made_by),
     view.similar_credit && el("p", {}, view.similar_credit),
     el("p", {}, "A semitone is 100 cents; most listeners accept about 25. A drop of 10 dB sounds about half as loud."),
     el("p", {}, el("b", {}, `Look after your voice. ${first} `), others.join(" ")));

@@ -45,10 +45,10 @@ function takeHeading({ name, span, duration_s }, detail) {
   return el("h2", {}, name, el("small", {}, extent, detail && " · ", detail));
 }
 
-function slots(view, review, stage, leads) {
+function slots(view, review, stage, leads, send) {
   return Array.from({ length: view.slots }, (_, index) => {
     const card = review.cards[index];
-    return card ? stage.lit(card, diagnosisCard(card, leads && !index, stage.press)) : openSlot(index);
+    return card ? stage.lit(card, diagnosisCard(card, leads && !index, stage.press, send)) : openSlot(index);
   });
 }
 
@@ -63,10 +63,10 @@ function mountReview(parent, view, source, send) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })] }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
   const stage = new Stage(view, lanes, excluded, source, send && ((span) => send({ span })));
-  const [first, ...others] = slots(view, view, stage, true);
+  const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
   return stage.mount(parent,
-    takeHeading(view.take, [`model: ${view.model}`, view.spent].filter(Boolean).join(" · ")),
+    takeHeading(view.take, [`model: ${view.model}`, view.taste, view.spent].filter(Boolean).join(" · ")),
     notes(view),
     stage.timeline.root,
     el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),

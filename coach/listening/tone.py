@@ -1,0 +1,59 @@
+"""The breathiness index: a linear model, which `fitting/breathiness.py` rebuilds."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from coach.listening import harmonics
+from coach.listening.arrays import Floats, to_db
+from coach.listening.frames import Frames
+from coach.listening.pitch import to_midi
+
+WEIGHTS_FILE = "breathiness.npz"
+AIR_BAND_HZ = (1000.0, 2000.0)
+# All heuristic.
+_WEAK_FIRST_HARMONIC_DB = -15.0
+_ABOVE_ROOM_DB = 3.0
+_MIDDLE_C = 60
+_LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.0
+
+
+def _low_octaves(frames: Frames, index: np.ndarray) -> Floats:
+    return np.minimum(to_midi(frames.f0_hz[index]) - _MIDDLE_C, 0) / 12
+
+
+def _noise_db(frames: Frames, index: np.ndarray, band: int, room_db: float) -> Floats:
+    """Between the harmonics, less what the room would have made anyway."""
+    heard = 10 ** (frames.harmonic_db[index, harmonics.NOISE_BANDS][:, band] / 10)
+    room = 10 ** ((room_db + _ABOVE_ROOM_DB - frames.level_db[index]) / 10)
+    return to_db(np.maximum(heard - room, heard / 10))
+
+
+def features(frames: Frames, index: np.ndarray, room_db: float = -np.inf) -> Floats:
+    """Over these frames, in dB: the first harmonic, the overtones, the noise; and how low it is."""
+    levels_db = frames.harmonic_db[index]
+    columns = [
+        np.maximum(levels_db[:, harmonics.FIRST], _WEAK_FIRST_HARMONIC_DB),
+        levels_db[:, harmonics.HARMONIC_BANDS][:, -1],
+        _noise_db(frames, index, 1, room_db),
+        6 * _low_octaves(frames, index),
+    ]
+    return np.asarray(np.median(columns, axis=1))
+
+
+def air_db(frames: Frames, index: np.ndarray, room_db: float) -> float:
+    """Noise from 1 to 3.6 kHz, allowing for pitch. It compares passages of one recording."""
+    both_db = (_noise_db(frames, index, 1, room_db) + _noise_db(frames, index, 2, room_db)) / 2
+    return float(np.median(both_db + _LOW_NOTE_NOISE_DB_PER_OCTAVE * _low_octaves(frames, index)))
+
+
+@cache
+def _weights() -> Floats:
+    with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file:
+        return np.asarray(np.load(file)["weights"])
+
+
+def breathiness(frames: Frames, index: np.ndarray, room_db: float = -np.inf) -> float:
+    """In dB of noise, or what is worth as much. At 0, breathy and plain are equally likely."""
+    return float(features(frames, index, room_db) @ _weights()[:-1] + _weights()[-1])
