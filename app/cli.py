@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,20 @@ from typing import Annotated
 import typer
 
 from app.commands.bench import bench
-from app.commands.common import BaseUrl, Json, Model, Takes, for_each, print_json, tell
+from app.commands.common import (
+    BaseUrl,
+    Json,
+    Model,
+    Part,
+    Reference,
+    SameKey,
+    Takes,
+    for_each,
+    print_json,
+    tell,
+)
 from app.commands.ear_test import ear_test
+from app.commands.melody import grade, rank
 from app.commands.prepare import prepare
 from coach import CoachError
 
@@ -31,6 +44,11 @@ HostCalls = Annotated[
         help="With --host, let visitors make this many calls in all with your keys.",
     ),
 ]
+Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors; keeps nothing.")]
+TlsFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", exists=True, dir_okay=False, help="PEM, to serve HTTPS."),
+]
 LOOPBACK = "127.0.0.1"
 _MODEL_FACTS = {"id", "name", "route", "model", "licence", "protocol", "leaderboard", "hosted"}
 
@@ -42,6 +60,9 @@ def _default(
     port: Port = None,
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
+    booth: Booth = False,
+    tls_cert: TlsFile = None,
+    tls_key: TlsFile = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Measured feedback on your singing. With no command, opens the app."""
@@ -49,7 +70,7 @@ def _default(
         print(version("vocal-coach"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        app(host, port, no_browser, host_calls)
+        app(host, port, no_browser, host_calls, booth, tls_cert, tls_key)
 
 
 @cli.command()
@@ -58,11 +79,17 @@ def app(
     port: Port = None,
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
+    booth: Booth = False,
+    tls_cert: TlsFile = None,
+    tls_key: TlsFile = None,
 ) -> None:
     """Open the app."""
     from app.server import serve
 
-    serve(host, port, open_browser=not no_browser, host_calls=host_calls)
+    if (tls_cert is None) != (tls_key is None):
+        raise CoachError("HTTPS needs both --tls-cert and --tls-key.")
+    tls = (tls_cert, tls_key) if tls_cert and tls_key else None
+    serve(host, port, open_browser=not no_browser, host_calls=host_calls, booth=booth, tls=tls)
 
 
 @cli.command()
@@ -85,6 +112,12 @@ def review(
     ] = None,
     start: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     end: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
+    reference: Reference = None,
+    part: Part = None,
+    same_key: SameKey = False,
+    lyrics: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The words, as plain text.", readable=False)
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a playable report.")
     ] = None,
@@ -101,14 +134,16 @@ def review(
     from coach.models.catalogue import find_model
     from coach.models.language import LanguageCoach
     from coach.models.plan import plan_windows
+    from coach.reference.guide import Guide
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
+    guide = cache(lambda: Guide.load(reference, part, same_key, lyrics))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
         taste = Taste.named(style, strictness, on_purpose or ())
         coach = get_coach(model, base_url, windows, with_measurements, taste)
         take = load_take(path).span(start_s, end_s)
-        analysis = analyse(take)
+        analysis = guide().apply(take, analyse(take))
         if isinstance(coach, LanguageCoach):
             tell(plan_windows(coach.spec, analysis, windows).notice())
         result = coach.review(take, analysis)
@@ -171,6 +206,8 @@ def models(as_json: Json = False) -> None:
             print_model(spec, state)
 
 
+cli.command()(grade)
+cli.command()(rank)
 cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)

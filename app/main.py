@@ -2,7 +2,17 @@
 
 import streamlit as st
 
-from app.views import coach_page, compare_page, components, ear_page, experts_page, leaderboard_page
+from app.policy import POLICY
+from app.views import (
+    booth_page,
+    coach_page,
+    compare_page,
+    components,
+    ear_page,
+    experts_page,
+    journal_page,
+    leaderboard_page,
+)
 from coach import CoachError
 
 st.set_page_config(
@@ -20,9 +30,13 @@ pages = [
     st.Page(experts_page.show, title="Experts", url_path="experts"),
     st.Page(leaderboard_page.show, title="Leaderboard", url_path="leaderboard"),
 ]
+if POLICY.booth:
+    pages = [st.Page(booth_page.show, title="Vocal Coach", default=True)]
+elif not POLICY.shared:
+    pages.insert(1, st.Page(journal_page.show, title="Journal", url_path="journal"))
 page = st.navigation(pages, position="hidden")
 with st.container(horizontal=True):
-    for each in pages:
+    for each in [] if POLICY.booth else pages:
         st.page_link(each)
 try:
     page.run()

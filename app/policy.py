@@ -9,6 +9,7 @@ from coach import CoachError
 @dataclass
 class Policy:
     shared: bool = False  # served to others, who are not the host
+    booth: bool = False
     host_calls_left: int = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 

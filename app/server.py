@@ -2,6 +2,7 @@
 
 import os
 import socket
+import ssl
 import sys
 import threading
 import time
@@ -35,17 +36,36 @@ _SETTINGS: dict[str, object] = {
 }
 
 
-def serve(host: str, port: int | None, *, open_browser: bool, host_calls: int = 0) -> None:
+def serve(
+    host: str,
+    port: int | None,
+    *,
+    open_browser: bool,
+    host_calls: int = 0,
+    booth: bool = False,
+    tls: tuple[Path, Path] | None = None,
+) -> None:
     all_models()  # a broken models file is reported here, not in the browser
-    POLICY.shared, POLICY.host_calls_left = not is_loopback(host), host_calls
+    POLICY.shared, POLICY.host_calls_left = booth or not is_loopback(host), host_calls
+    POLICY.booth = booth
     port = _free_port(host, port)
     settings = {**_SETTINGS, "server.address": host, "server.port": port}
+    if tls:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*tls)
+        except OSError:
+            raise CoachError(
+                f"{tls[0]} and {tls[1]} are not a PEM certificate and its key."
+            ) from None
+        settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
     if is_loopback(host):
         # A web page elsewhere must not reach the app by pointing its own name at this machine.
         settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
     # Starlette would move any upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
-    threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
+    threading.Thread(
+        target=_announce, args=(host, port, open_browser, bool(tls)), daemon=True
+    ).start()
     bootstrap.load_config_options(settings)
     bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
@@ -66,7 +86,7 @@ def _free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _announce(host: str, port: int, open_browser: bool) -> None:
+def _announce(host: str, port: int, open_browser: bool, secure: bool) -> None:
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     while True:
         try:
@@ -74,7 +94,7 @@ def _announce(host: str, port: int, open_browser: bool) -> None:
             break
         except OSError:
             time.sleep(0.1)
-    url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
+    url = f"{'https' if secure else 'http'}://{f'[{local}]' if ':' in local else local}:{port}"
     print(f"Vocal Coach is at {url} (Ctrl+C stops it).", file=sys.stderr)
     if not is_loopback(host):
         print("Others on your network can open it too, and upload takes.", file=sys.stderr)

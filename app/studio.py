@@ -172,7 +172,10 @@ class Studio:
 
     def with_take(self, visit: Visit, span: Span, work: Callable[[Take], T]) -> T:
         """Work on the decoded sound, which counts against the limit on analyses."""
-        return self._pool.submit(lambda: work(visit.take().span(*span))).result()
+        return self.in_turn(lambda: work(visit.take().span(*span)))
+
+    def in_turn(self, work: Callable[[], T]) -> T:
+        return self._pool.submit(work).result()
 
     def ask(self, visit: Visit, span: Span, job: Job, question: Question, key: str | None) -> None:
         assert job.outcome

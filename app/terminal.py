@@ -8,17 +8,18 @@ import typer
 
 from benchmark_bridge.records import Judgement, Recording
 from benchmark_bridge.scorecard import Section
-from coach import Diagnosis, Region, Review
+from coach import Diagnosis, Grade, Region, Review
 from coach.drills import HEALTH_CAUTIONS
 from coach.models.catalogue import ModelSpec
 from coach.models.plan import spent
 from coach.models.readiness import Readiness
 from coach.models.second_opinion import CAVEAT
 from coach.notation import clock, note_name, span_label
+from coach.reference.wording import grade_lines, note_label
 from coach.schema import heading, taste_label
 from coach.transcription import Transcription
 
-_MAX_WIDTH = 100
+_MAX_WIDTH, _MAX_NOTES = 100, 20
 _COLOURS = {"major": "red", "minor": "yellow", "polish": "cyan", None: None}
 _MARKS = {
     "agrees": "Our measurement agrees.",
@@ -44,7 +45,10 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
     extent = span_label(span.start_s, span.end_s) if span else clock(review.take.duration_s)
     score = "not measured" if review.score is None else f"{review.score:.1f} / 5"
     say(f"{review.take.name} ({extent}), model {review.model}", bold=True)
-    say(f"Score {score}. Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    if review.melody and review.melody.same_song:
+        print_grade(review.melody)
+    lead = "" if review.melody and review.melody.same_song else f"Score {score}. "
+    say(f"{lead}Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
     if chosen := taste_label(review):
         say(f"{chosen.capitalize()}.")
     if review.given_measurements:
@@ -71,6 +75,16 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
     print()
     say(" ".join(HEALTH_CAUTIONS))
     print()
+
+
+def print_grade(grade: Grade) -> None:
+    against = f"{grade.reference}{f' ({grade.part})' if grade.part else ''}"
+    say(f"Against {against}: {'. '.join(grade_lines(grade))}.")
+    off = [note for note in grade.notes if note.faults] if grade.same_song else []
+    for note in off[:_MAX_NOTES]:
+        say(f"{clock(note.start_s)} {note_label(note)}", indent="   ")
+    if len(off) > _MAX_NOTES:
+        say(f"And {len(off) - _MAX_NOTES} more, which --json lists.", indent="   ")
 
 
 def print_notes(transcription: Transcription) -> None:

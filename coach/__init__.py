@@ -10,11 +10,14 @@ from coach.schema import (
     Diagnosis,
     Evidence,
     Excluded,
+    Grade,
+    NoteResult,
     Region,
     Review,
     Strength,
     TakeInfo,
     Usage,
+    Word,
 )
 from coach.taxonomy import Category
 
@@ -26,14 +29,17 @@ __all__ = [
     "Diagnosis",
     "Evidence",
     "Excluded",
+    "Grade",
     "ModelError",
     "NoSingingError",
+    "NoteResult",
     "Region",
     "Review",
     "Strength",
     "TakeInfo",
     "UnreadableTakeError",
     "Usage",
+    "Word",
     "review",
 ]
 
@@ -50,6 +56,10 @@ def review(
     style: str = "none",
     strictness: str = "normal",
     on_purpose: Iterable[str] = (),
+    reference: str | os.PathLike[str] | None = None,
+    part: str | None = None,
+    same_key: bool = False,
+    lyrics: str | os.PathLike[str] | None = None,
 ) -> Review:
     """Review the recording at `path`, or its span from `start_s` to `end_s`.
 
@@ -63,9 +73,11 @@ def review(
     from coach.faults.taste import Taste
     from coach.listening.analysis import analyse
     from coach.models import get_coach
+    from coach.reference.guide import Guide
 
     chosen = get_coach(
         model, base_url, windows, with_measurements, Taste.named(style, strictness, on_purpose)
     )
+    guide = Guide.load(reference, part, same_key, lyrics)
     take = load_take(path).span(start_s, end_s)
-    return chosen.review(take, analyse(take))
+    return chosen.review(take, guide.apply(take, analyse(take)))

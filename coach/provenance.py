@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_MEASURING = ("listening", "faults", "drills", "models/acoustic.py")
+_MEASURING = ("listening", "faults", "drills", "reference", "models/acoustic.py")
 
 
 def _digest(paths: list[Path]) -> str:

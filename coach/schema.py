@@ -9,6 +9,9 @@ from coach.taxonomy import HEADINGS, Category
 N_SLOTS = 5
 
 Severity = Literal["major", "minor", "polish"]
+NoteStatus = Literal[
+    "in_tune", "flat", "sharp", "wrong", "early", "late", "cut_short", "missed", "extra"
+]
 
 
 class _Record(BaseModel):
@@ -98,6 +101,48 @@ class Strength(_Record):
     regions: list[Region] = []
 
 
+class NoteResult(_Record):
+    """A target note, placed in the take's time and key; or an extra note, with no `number`."""
+
+    number: int | None
+    status: NoteStatus  # the worst of `faults`
+    faults: list[NoteStatus]
+    name: str
+    midi: float
+    start_s: float
+    end_s: float
+    error_cents: float | None
+    late_ms: float | None
+
+
+class Grade(_Record):
+    """A take against a melody. Pass or fail was fitted on exercises, so songs show `notes_hit`."""
+
+    reference: str
+    part: str | None
+    scale: Literal["exercise", "song"]
+    same_song: bool
+    score: float = Field(ge=0, le=100)
+    grade: int = Field(ge=1, le=4)
+    passed: bool
+    pitch: float
+    rhythm: float
+    notes_hit: float
+    key_semitones: int  # the singer's key against the melody's, without octaves
+    octaves: int
+    notes: list[NoteResult]
+    warnings: list[str]
+
+
+class Word(_Record):
+    """A word of the lyrics. One that was not `heard` is placed between its neighbours."""
+
+    text: str
+    heard: bool
+    start_s: float
+    end_s: float
+
+
 class Review(_Record):
     """One coach's verdict on one take."""
 
@@ -119,6 +164,8 @@ class Review(_Record):
     strictness: str = "normal"
     on_purpose: list[str] = []
     versions: dict[str, str] = {}
+    melody: Grade | None = None
+    words: list[Word] = []
 
     @model_validator(mode="after")
     def _corrections_are_linked(self) -> Self:

@@ -9,7 +9,7 @@ import soundfile
 from coach.listening.analysis import analyse
 from coach.models.acoustic import AcousticCoach
 from coach.take import RATE_HZ, Take
-from examples.voice import sing
+from examples.voice import Sung, sing
 
 
 def take_of(samples, name="take"):
@@ -57,3 +57,20 @@ def encode(path, samples, container, codec, rate_hz=48_000, video=False, delay_s
                 output.mux(picture.encode(av.VideoFrame(32, 32, "yuv420p")))
             output.mux(picture.encode(None))
     return path
+
+
+def performed(melody, shift=0, slower=1.0):
+    """A melody, well sung by the synthetic voice."""
+    ends_s = [note.start_s for note in melody.notes[1:]] + [melody.notes[-1].end_s]
+    return [
+        Sung(
+            note.midi + shift,
+            slower * (note.end_s - note.start_s),
+            rest_s=slower * (end_s - note.end_s),
+            vowel="aeo"[index % 3],
+            level_db=(0, -3, -7, -4)[index % 4],
+            tilt_db=2.0,
+            consonant_db=-14.0,
+        )
+        for index, (note, end_s) in enumerate(zip(melody.notes, ends_s, strict=True))
+    ]

@@ -1,6 +1,7 @@
 """Plotly figures for results: data in, a figure out."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import plotly.graph_objects as go
@@ -85,4 +86,18 @@ def ear_chart(result: EarResult) -> Any:
         legend={"orientation": "h"},
         xaxis={"fixedrange": True},
         yaxis={"tickformat": ".0%", "range": [0, 1.12], "fixedrange": True},
+    )
+
+
+def progress_chart(times: Sequence[datetime], values: Sequence[float | None]) -> Any:
+    """Takes stand evenly, in the order kept. One that lacks the measure leaves a gap."""
+    labels = [f"{number}. {time:%d %b %Y, %H:%M}" for number, time in enumerate(times, 1)]
+    figure = go.Figure(
+        go.Scatter(
+            x=labels, y=values, mode="lines+markers", marker={"size": 10, "color": _COLOURS["open"]}
+        )
+    )
+    margin = {"l": 0, "r": 0, "t": 10, "b": 0}
+    return figure.update_layout(
+        height=280, margin=margin, xaxis={"type": "category"}, dragmode=False
     )

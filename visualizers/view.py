@@ -17,7 +17,8 @@ from coach.listening.arrays import HOP_S
 from coach.listening.frames import TAKE_HOP
 from coach.models.plan import spent
 from coach.models.second_opinion import CAVEAT
-from coach.schema import N_SLOTS, Review, heading, taste_label
+from coach.reference.wording import grade_lines, note_label
+from coach.schema import N_SLOTS, Grade, Review, heading, taste_label
 from coach.take import Take
 
 View = dict[str, Any]
@@ -28,6 +29,7 @@ _SCRIPTS = (
     "chart.js",
     "timeline.js",
     "trust.js",
+    "melody.js",
     "cards.js",
     "review.js",
     "comparison.js",
@@ -98,12 +100,23 @@ def describe(review: Review) -> View:
     return {
         **review.model_dump(mode="json", exclude={"diagnoses", "corrections"}),
         "cards": cards,
+        "melody": _melody(review.melody) if review.melody and review.melody.same_song else None,
         "taste": taste_label(review),
         "made_by": "Versions: " + ", ".join(map(" ".join, review.versions.items()))
         if review.versions
         else None,
         "spent": review.usage and spent(review.usage),
         "caveat": CAVEAT if any(diagnosis.check for diagnosis in review.diagnoses) else None,
+    }
+
+
+def _melody(grade: Grade) -> View:
+    headline, detail = grade_lines(grade)
+    return {
+        "title": " · ".join(filter(None, [grade.reference, grade.part])),
+        "headline": headline,
+        "detail": detail,
+        "notes": [note.model_dump() | {"label": note_label(note)} for note in grade.notes],
     }
 
 

@@ -19,6 +19,18 @@ Model = Annotated[str, typer.Option(metavar="ID", help="See `vocal-coach models`
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server to ask.")
 ]
+Reference = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        help="The melody: MIDI, MusicXML, a recording, a pitch track, or one of ours such as "
+        "amazing-grace.",
+    ),
+]
+Part = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A score's part, by name or number.")
+]
+SameKey = Annotated[bool, typer.Option("--same-key", help="Count another key as wrong.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before making paid calls.")]
 
 

@@ -16,6 +16,7 @@ def prepare(
         list[str] | None, typer.Option(metavar="ID...", help="Models that the demo will use.")
     ] = None,
     more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    lyrics: Annotated[bool, typer.Option("--lyrics", help="Also get Whisper, for lyrics.")] = False,
     release: ReleaseFolder = None,
     all_audio: Annotated[
         bool, typer.Option("--all-audio", help="Also get every packaged benchmark recording.")
@@ -23,12 +24,17 @@ def prepare(
 ) -> None:
     """Download all that a demo needs, and say whether this machine can go offline."""
     from app.terminal import say
+    from coach.listening.words import whisper_model
     from coach.models import environment_key, transformers_backend
     from coach.models.catalogue import find_model
     from coach.models.plan import footprint
     from coach.models.readiness import check_ready
 
     specs = [find_model(name) for name in [*(model or []), *(more or [])]]
+    if lyrics:
+        specs.append(
+            find_model(f"transformers:{whisper_model()}").model_copy(update={"name": "Whisper"})
+        )
     ready = fetch_parts(release, all_audio)
     for spec in specs:
         try:

@@ -1,14 +1,27 @@
 """The Coach page: a take goes in, and one model's review comes out."""
 
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
 from app.calls import Call, Question
-from app.studio import Job, Visit
-from app.views import asking, benchmark_data, components, picker, take_panel
+from app.studio import Job, Outcome, Visit
+from app.views import (
+    asking,
+    benchmark_data,
+    components,
+    journal_page,
+    picker,
+    practice,
+    song_panel,
+    take_panel,
+)
 from app.views.state import studio, visitor
 from benchmark_bridge.scorecard import scored_as
 from coach import Review
 from coach.models.catalogue import ModelSpec
+from coach.taxonomy import CATEGORY_OF
 from visualizers.experts import with_similar
 from visualizers.report import build_report
 from visualizers.view import View, build_view
@@ -36,10 +49,12 @@ def show() -> None:
     st.title("Vocal Coach", anchor=False)
     st.caption(
         "Sing, and get five things to work on, each with a moment you can hear and an exercise. "
-        "Your take is never saved, and is sent on only if you ask a hosted model."
+        "Your take is saved only if you keep it in your journal, and is sent on only if you ask a "
+        "hosted model."
     )
     visit = take_panel.bring_take()
     spec = picker.choose_one()
+    song_panel.show()
     # Replacing this one element removes the last review at once, and with it any sound.
     body = st.empty()
     if visit is None:
@@ -52,35 +67,54 @@ def show() -> None:
 
 
 def _result(visit: Visit, job: Job, spec: ModelSpec) -> None:
-    outcome, calls, stages = job.outcome, [], []
-    review, review_id = outcome.review if outcome else None, job.id
+    outcome, calls, stages = job.outcome and song_panel.guided(visit, job), [], []
+    review = outcome.review if outcome else None
     with st.container(border=bool(outcome) and spec.backend != "acoustic"):
         if outcome and spec.backend != "acoustic":
             question = Question(spec, *asking.options([spec], outcome.analysis))
-            review = None
-            if call := job.calls.get(question.id):
+            call, review = job.calls.get(question.id), None
+            if call:
                 calls, stages = [call], [call.stage]
-                review, review_id = call.review, call.id
+                review = call.review and _with_guide(call.review, outcome)
             _ask(visit, job, question, call)
         waiting = st.empty()
+    library = benchmark_data.library()
     if outcome and review:
         view = build_view(outcome.tracks, review, scored_as(spec))
-        library = benchmark_data.library()
+        shown = _with_actions(view) if spec.backend == "acoustic" else view
         if library and library.recordings:
-            shown = with_similar(view, benchmark_data.search(library), visitor().example_id)
-            components.review(f"{review_id} with trainers", shown, visit.flac, _chosen)
-        else:
-            components.review(review_id, view, visit.flac, _chosen)
+            shown = with_similar(shown, benchmark_data.search(library), visitor().example_id)
+        components.review(job.id, shown, visit.flac, _chosen)
     with st.container(horizontal=True):
         if outcome and review:
             _downloads(visit, view, review)
+            journal_page.keep_button(visit, replace(outcome, review=review))
         take_panel.take_buttons(visit)
-    if outcome and review and library and not library.recordings:
-        st.caption(
-            "With the benchmark, each diagnosis also shows what trainers told other singers."
-        )
-        benchmark_data.offer_download()
+    with st.container():
+        if outcome and review and library and not library.recordings:
+            st.caption(
+                "With the benchmark, each diagnosis also shows what trainers told other singers."
+            )
+            benchmark_data.offer_download()
+    if outcome and visitor().practising:
+        practice.show(visit, job, outcome)
     asking.follow(calls, stages, waiting)
+
+
+def _with_guide(review: Review, outcome: Outcome) -> Review:
+    """The notes and words are our measurement, whoever wrote the review."""
+    own, warnings = outcome.review, [*outcome.analysis.remarks, *review.warnings]
+    return review.model_copy(
+        update={"melody": own.melody, "words": own.words, "warnings": warnings}
+    )
+
+
+def _with_actions(view: View) -> View:
+    def actions(card: View) -> dict[str, str]:
+        meant = {} if card["severity"] == "polish" else {"on_purpose": "It was on purpose"}
+        return {"practise": "Practise this"} | meant
+
+    return view | {"cards": [card | {"actions": actions(card)} for card in view["cards"]]}
 
 
 def _ask(visit: Visit, job: Job, question: Question, call: Call | None) -> None:
@@ -96,8 +130,14 @@ def _ask(visit: Visit, job: Job, question: Question, call: Call | None) -> None:
         asking.cancel_button([call])
 
 
-def _chosen(event: dict[str, dict[str, float]]) -> None:
-    take_panel.span_dragged(event["span"])
+def _chosen(event: dict[str, Any]) -> None:
+    me = visitor()
+    if "span" in event:
+        take_panel.span_dragged(event["span"])
+    elif event.get("practise") in CATEGORY_OF:
+        me.practising = event["practise"]
+    elif event.get("on_purpose") in CATEGORY_OF:
+        me.on_purpose = [*dict.fromkeys([*me.on_purpose, event["on_purpose"]])]
 
 
 def _introduction() -> None:

@@ -1,4 +1,4 @@
-"""The Compare page: one take, several models, side by side."""
+"""The Compare page: several models on one take, or several takes of one song."""
 
 import secrets
 from typing import Any
@@ -8,8 +8,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.calls import Call, Question
 from app.studio import Job, Outcome, Visit
-from app.views import asking, components, intake, picker, take_panel
-from app.views.state import studio, visitor
+from app.views import asking, components, intake, picker, ranking_panel, take_panel
+from app.views.state import remembered, studio, visitor
 from benchmark_bridge.scorecard import scored_as
 from coach import CoachError, Usage
 from coach.models.catalogue import ModelSpec
@@ -25,7 +25,16 @@ from visualizers.playback import to_mp3
 
 
 def show() -> None:
-    st.title("Compare models", anchor=False)
+    st.title("Compare", anchor=False)
+    choice = remembered("comparing", visitor().comparing)
+    if (
+        st.segmented_control(
+            "Compare", ["Models", "Takes"], required=True, label_visibility="collapsed", **choice
+        )
+        == "Takes"
+    ):
+        ranking_panel.show()
+        return
     st.caption("One take and one span, reviewed by several models side by side.")
     me, visit = visitor(), take_panel.bring_take()
     specs = picker.choose_several()

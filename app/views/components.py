@@ -28,22 +28,26 @@ def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any],
     component(key=name, data=data, on_event_change=deliver)
 
 
-def recorder(on_recording: Callable[[str], None]) -> None:
-    """Calls back with a WAV file in base64."""
+def recorder(on_recording: Callable[[str], None], name: str = "recorder", timed_s: int = 0) -> None:
+    """Calls back with a WAV file in base64. A timed one counts down, and keeps no copy."""
     js = view.asset("dom.js") + asset("recorder.js")
-    _mount("recorder", js, asset("recorder.css"), {"max_s": MAX_RECORDING_S}, on_recording)
+    data = {"max_s": timed_s or MAX_RECORDING_S, "timed": bool(timed_s)}
+    _mount(name, js, asset("recorder.css"), data, on_recording)
+
+
+def _digest(data: view.View) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
 def review(review_id: str, data: view.View, flac: bytes, on_event: Callable[[Any], None]) -> None:
-    _playable({"id": review_id, "view": data, "offset_s": 0}, flac, on_event)
+    _playable({"id": review_id + _digest(data), "view": data, "offset_s": 0}, flac, on_event)
 
 
 def comparison(
     data: view.View, sound: bytes, offset_s: float, on_event: Callable[[Any], None]
 ) -> None:
     # Named by content: a hidden name must not reach the browser inside the id.
-    digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()
-    _playable({"id": digest, "view": data, "offset_s": offset_s}, sound, on_event)
+    _playable({"id": _digest(data), "view": data, "offset_s": offset_s}, sound, on_event)
 
 
 def experts(data: view.View, flac: bytes) -> None:

@@ -11,35 +11,37 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.views import benchmark_data, components
-from app.views.state import bring, visitor
+from app.views.state import visitor
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
+Bring = Callable[..., None]  # as `state.bring`
 
-def show() -> None:
+
+def show(bring: Bring) -> None:
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
-        uploader("Audio or video file", _uploaded, label_visibility="collapsed")
+        uploader("Audio or video file", partial(uploaded, bring), label_visibility="collapsed")
         st.caption(
             f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
             "Trim a bigger file, or export its sound alone."
         )
     with record:
         st.markdown("**Record now**")
-        components.recorder(_recorded)
+        components.recorder(partial(recorded, bring))
     with examples:
         st.markdown("**Try a synthetic example**")
         with st.container(horizontal=True, gap="xsmall"):
             for example in EXAMPLES:
                 st.button(example.title, on_click=bring, args=(example.take,))
         st.caption("A computer-made voice, with one planted fault each.")
-        _real_examples()
+        _real_examples(bring)
 
 
-def _real_examples() -> None:
+def _real_examples(bring: Bring) -> None:
     library = benchmark_data.library()
     if not (takes := demo_takes(library) if library else []):
         return
@@ -70,10 +72,10 @@ def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any
     st.file_uploader(label, key=key, on_change=collect, **options)
 
 
-def _uploaded(file: UploadedFile) -> None:
+def uploaded(bring: Bring, file: UploadedFile) -> None:
     bring(partial(decode_take, file.getvalue(), file.name), file.size)
 
 
-def _recorded(wav_base64: str) -> None:
+def recorded(bring: Bring, wav_base64: str) -> None:
     wav = base64.b64decode(wav_base64)
     bring(partial(decode_take, wav, "Your recording"), len(wav))

@@ -7,10 +7,13 @@ from typing import Any
 import streamlit as st
 
 from app.studio import WHOLE, Span, Studio
+from app.tasks import Task
 from benchmark_bridge.records import Judgement
 from coach import CoachError
 from coach.faults.taste import PLAIN
 from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
+from coach.ranking import Placed
+from coach.reference.melody import Melody
 from coach.take import Take
 from visualizers.comparison import Comparison
 
@@ -37,6 +40,17 @@ class Visitor:
     challengers: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
     judge: str = ""
     quick: bool = False
+    tune: str = ""  # one of ours, or the one in `own_melody`
+    reference_file: tuple[bytes, str] | None = None  # of a score, to read another part from
+    own_melody: Melody | None = None
+    same_key: bool = False
+    lyrics: str = ""
+    practising: str = ""  # the issue whose practice window is open
+    retake_key: str = ""
+    song: str = ""
+    comparing: str = "Models"
+    takes: list[str] = field(default_factory=list)  # keys of those being ranked
+    rankings: dict[object, Task[list[Placed]]] = field(default_factory=dict)
     style: str = PLAIN.style
     strictness: str = PLAIN.strictness
     on_purpose: list[str] = field(default_factory=list)
@@ -74,7 +88,9 @@ def bring(load: Callable[[], Take], size_bytes: int = 0, example_id: str | None 
 def clear() -> None:
     me = visitor()
     studio().forget(me.key)
+    studio().forget(me.retake_key)
     me.key, me.span, me.windows, me.saved = "", WHOLE, 1, None
+    me.practising = me.retake_key = ""
 
 
 def choose_span(span: Span) -> None:

@@ -8,14 +8,14 @@ import streamlit as st
 
 from app.studio import WHOLE, Job, Span, Visit
 from app.views import intake
-from app.views.state import choose_span, clear, studio, visitor
+from app.views.state import bring, choose_span, clear, studio, visitor
 from coach import CoachError
 from coach.notation import clock, parse_clock
 from coach.take import check_span
 
 
 def bring_take() -> Visit | None:
-    intake.show()
+    intake.show(bring)
     me = visitor()
     visit = studio().visit(me.key)
     if me.key and visit is None:

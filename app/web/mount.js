@@ -8,9 +8,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (shown?.id !== data.id) {
     shown?.review.destroy();
     const url = () => document.querySelector(".st-key-take_sound audio")?.src;
-    const send = (event) => setTriggerValue("event", event);
+    const send = data.view.kind === "kept" ? null : (event) => setTriggerValue("event", event);
     const mount = { comparison: mountComparison, experts: mountExperts }[data.view.kind] ?? mountReview;
-    const firstSight = data.view.kind !== "experts" && (!shown || !data.view.columns);
+    const firstSight = !["experts", "kept"].includes(data.view.kind) && !data.view.booth && (!shown || !data.view.columns);
     shown = { id: data.id, review: mount(parentElement, data.view, { url, offset_s: data.offset_s }, send) };
     mounted.set(parentElement, shown);
     if (firstSight) shown.review.root.scrollIntoView({ behavior: "smooth" });

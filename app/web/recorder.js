@@ -31,16 +31,16 @@ function wavFile(blocks, count, rate_hz) {
 }
 
 class Recorder {
-  constructor(parent, max_s) {
-    this.max_s = max_s;
+  constructor(parent, { max_s, timed }) {
+    Object.assign(this, { max_s, timed });
     this.button = button("Record", () => (this.context ? this.stop() : this.start()), { class: "record" });
-    this.time = el("span", { class: "elapsed" }, "0:00");
+    this.time = el("span", { class: "elapsed" }, clock(timed ? max_s : 0));
     this.meter = el("meter", {
       min: METER_FLOOR_DB, max: 0, value: METER_FLOOR_DB, high: LOUD_DB, optimum: -18, "aria-label": "Input level",
     });
     this.status = el("p", { role: "status" }, READY);
     this.save = el("a", { download: "recording.wav", hidden: "" }, "Save the recording");
-    parent.append(el("div", { class: "recorder" },
+    parent.append(el("div", { class: timed ? "recorder large" : "recorder" },
       el("div", { class: "row" }, this.button, this.meter, this.time), this.status, this.save));
     if (!window.isSecureContext) this.unavailable("Browsers allow the microphone only on HTTPS or localhost. Use your own recorder app");
     else if (!navigator.mediaDevices?.getUserMedia) this.unavailable("This browser cannot record. Try another");
@@ -94,7 +94,7 @@ class Recorder {
     this.loudest = Math.max(this.loudest, this.peak);
     this.peak = 0;
     this.meter.value = level_db;
-    this.time.textContent = clock(elapsed_s);
+    this.time.textContent = clock(this.timed ? Math.max(this.max_s - elapsed_s + 0.99, 0) : elapsed_s);
     if (level_db > LOUD_DB) this.clipped_s = elapsed_s;
     if (elapsed_s >= this.max_s) this.stop();
     else if (elapsed_s - this.clipped_s < 2) this.say("Too loud: step back from the microphone.", true);
@@ -108,9 +108,11 @@ class Recorder {
     const wav = wavFile(this.blocks, this.count, this.context.sampleRate);
     this.release();
     this.say(READY);
-    URL.revokeObjectURL(this.save.href);
-    this.save.href = URL.createObjectURL(wav);
-    this.save.hidden = false;
+    if (!this.timed) {
+      URL.revokeObjectURL(this.save.href);
+      this.save.href = URL.createObjectURL(wav);
+      this.save.hidden = false;
+    }
     const reader = new FileReader();
     reader.onload = () => this.send(reader.result.split(",")[1]);
     reader.readAsDataURL(wav);
@@ -134,7 +136,7 @@ class Recorder {
 const recorders = new WeakMap();
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data.max_s));
+  if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data));
   const recorder = recorders.get(parentElement);
   recorder.send = (wav) => setTriggerValue("event", wav);
   return () => recorder.release();

@@ -28,14 +28,21 @@ def _drills() -> dict[str, dict[str, str]]:
     return tomllib.loads((files(__package__) / "drills.toml").read_text(encoding="utf-8"))
 
 
-def prescribe(finding: Finding, analysis: Analysis) -> str:
-    """What to do, for how long, and how to tell that it worked."""
+def drill_for(issue: str) -> dict[str, str]:
+    return _drills()[issue]
+
+
+def easy_midi(analysis: Analysis) -> float:
+    """Where the singer spent most of the take is a pitch they can surely sing."""
     notes = analysis.notes
-    # Where the singer spent most of the take is a pitch they can surely sing.
-    easy_midi = weighted_median(
+    return weighted_median(
         np.array([note.midi for note in notes]), np.array([note.duration_s for note in notes])
     )
-    drill = _drills()[finding.issue]
+
+
+def prescribe(finding: Finding, analysis: Analysis) -> str:
+    """What to do, for how long, and how to tell that it worked."""
+    drill = drill_for(finding.issue)
     return f"{drill['do']} {drill['dose']} It has worked when {drill['check']}".format(
-        note=finding.note, time=finding.time, easy=name_of(analysis, easy_midi)
+        note=finding.note, time=finding.time, easy=name_of(analysis, easy_midi(analysis))
     )

@@ -1,6 +1,6 @@
 """The detectors: measurements in, findings out. One module a category."""
 
-from coach.faults import breath, diction, expression, phonation, pitch, rhythm, technique
+from coach.faults import breath, diction, expression, melody, phonation, pitch, rhythm, technique
 from coach.faults.finding import Detector, Finding, conclude
 from coach.faults.taste import PLAIN, Taste
 from coach.listening.analysis import Analysis
@@ -35,6 +35,16 @@ DETECTORS: dict[Detector, frozenset[Hazard]] = {
     expression.no_phrase_shape: LEVEL_HAZARDS,
     expression.abrupt_endings: LEVEL_HAZARDS,
 }
+# These need a melody or lyrics.
+GUIDED: tuple[Detector, ...] = (
+    melody.wrong_notes,
+    melody.uneven_pulse,
+    melody.short_notes,
+    melody.rushing,
+    melody.dragging,
+    diction.unclear_words,
+)
+LEVEL_DEPENDENT = {each.__name__ for each, hazards in DETECTORS.items() if hazards >= LEVEL_HAZARDS}
 
 
 def find_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
@@ -46,9 +56,14 @@ def find_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
 def measure_faults(analysis: Analysis, taste: Taste = PLAIN) -> list[Finding]:
     """Every issue that could be measured, worst first."""
     findings = []
-    for detector, hazards in DETECTORS.items():
+    for detector, hazards in (DETECTORS | dict.fromkeys(GUIDED, frozenset[Hazard]())).items():
         safe = analysis.without(hazards)
         measure = detector(safe) if safe.phrases else None
-        if measure and (finding := conclude(safe, measure, taste.scale(measure.issue))):
+        if measure and (
+            finding := conclude(safe, measure, taste.scale(measure.issue, measure.scale))
+        ):
             findings.append(finding)
-    return sorted(findings, key=lambda finding: finding.rank, reverse=True)
+    findings.sort(key=lambda finding: finding.rank, reverse=True)
+    # Where two measures show one issue, the worse speaks for it.
+    worst = {each.issue: each for each in sorted(findings, key=lambda finding: finding.size)}
+    return [finding for finding in findings if worst[finding.issue] is finding]

@@ -10,7 +10,7 @@ from coach.listening.arrays import mean_db, n_frames, smooth
 _HISS_BAND_HZ = (3600.0, 8000.0)
 _VOWEL_TREBLE_DB = 15.0
 _MIN_WORDS_S, _MIN_NOTES = 5.0, 8  # a short line may hold no hissed consonant at all
-_PASSAGE_S = 8.0
+_PASSAGE_S, _PASSAGE_WORDS = 8.0, 8
 _REACH = n_frames(0.16)  # consonants stand just outside the notes
 
 
@@ -57,3 +57,36 @@ def weak_consonants(analysis: Analysis) -> Measure | None:
 
     event = Event(crisp_db, phrase.first, phrase.stop, phrase.notes[0].midi)
     return Measure("weak_consonants", [event], word, throughout=True)
+
+
+def unclear_words(analysis: Analysis) -> Measure | None:
+    """Passages of the lyrics, by the share of their words that a speech recogniser missed."""
+    words = analysis.lyrics
+    if len(words) < _PASSAGE_WORDS - 2:
+        return None
+    events, lost = [], dict[float, str]()
+    for rows in np.array_split(np.arange(len(words)), max(len(words) // _PASSAGE_WORDS, 1)):
+        missed = [words[row] for row in rows if not words[row].heard]
+        shown, percent = missed or [words[row] for row in rows], 100 * len(missed) / len(rows)
+        first, stop = analysis.frames_between(shown[0].start_s, shown[-1].end_s)
+        nearest = min(analysis.notes, key=lambda note: abs(note.first - first))
+        events.append(Event(percent, first, stop, nearest.midi))
+        lost.setdefault(percent, ", ".join(f"“{word.text}”" for word in missed[:6]))
+    count = sum(not word.heard for word in words)
+
+    def word(t: Tally) -> str:
+        missed = (
+            f"a speech recogniser missed {count} of your {len(words)} words, most of all from "
+            f"{t.time}: {lost[t.value]}"
+        )
+        if t.fault:
+            return (
+                f"Some words do not come across: {missed}. It is a weak listener, so ask a person "
+                "too."
+            )
+        return (
+            f"Your words mostly come across: {missed}. Listeners miss about a quarter of well-sung "
+            "words."
+        )
+
+    return Measure("unclear_words", events, word, sure=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from coach.faults.confidence import chance, cues
-from coach.faults.scales import MAJOR, MINOR, SCALES, Scale
+from coach.faults.scales import MAJOR, MINOR, Scale
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import n_frames
 from coach.listening.notes import Note
@@ -69,6 +69,7 @@ class Tally:
 @dataclass(frozen=True)
 class Finding:
     issue: str
+    scale: Scale
     size: float  # on the scale that all issues share: see `scales`
     text: str
     cues: tuple[float, ...]  # what its confidence rests on
@@ -87,7 +88,7 @@ class Finding:
     @property
     def rank(self) -> tuple[int, float]:
         """By severity. Within one, what is surely the singer's goes before what a room fakes."""
-        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * SCALES[self.issue].trust
+        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * self.scale.trust
 
     @property
     def severity(self) -> Severity:
@@ -103,6 +104,7 @@ class Measure:
     word: Callable[[Tally], str]
     trust: float = 1.0
     repeats: int = 1
+    scale: str = ""  # its name in `SCALES`, if that is not the issue's
     sure: bool = True  # False keeps a finding from being major
     throughout: bool = False  # as a fault it covers all the singing; its event is an example
     joins: bool = False  # its events are passages, which make one region where they touch
@@ -159,7 +161,7 @@ def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | No
         whole = region(analysis, analysis.phrases[0].first, analysis.phrases[-1].stop)
         regions += [whole] * (whole != regions[0])
     note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
-    absent = scale.ideal == 0 and worst.value < 1
+    absent = scale.ideal == 0 and worst.value < min(1, scale.minor)
     value = 0.0 if absent else round(worst.value, 1)
     evidence = [Evidence(name=scale.measure, value=value, unit=scale.unit)]
     if not scale.whole_take:
@@ -172,6 +174,7 @@ def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | No
     clues = cues(size, sizes[0], count, trust)
     return Finding(
         issue,
+        scale,
         size,
         text,
         clues,

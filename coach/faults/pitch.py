@@ -19,6 +19,7 @@ from coach.notation import clock
 _JUDGED_CORE_S = 0.2  # a shorter note is heard as passing
 _LONG_CORE_S = 0.45
 _WOBBLE_HZ, _MIN_WOBBLE_TURNS = 4.1, 3  # well under vibrato's 4.5 to 7.5 Hz, a swing is a wobble
+_MASKED = 0.65  # of a vibrato's extent
 _HALF_SWING_S, _SWING_SEMITONES, _SYLLABLE_DB = (0.14, 0.3), (0.6, 1.9), 9.0
 _LEAP_SEMITONES = 3
 _LEAP_GAP_S = 0.3
@@ -87,7 +88,15 @@ def _wander_cents(analysis: Analysis, note: Note) -> float:
     line = smooth(bridge(analysis.centre[note.core]), n_frames(0.17))
     line = line[first - note.core.start : stop - note.core.start]
     rise, fall = line - np.minimum.accumulate(line), np.maximum.accumulate(line) - line
-    return 100 * float(min(rise.max(), fall.max()))
+    # A wide vibrato hides small movements of its centre, from us as from a listener.
+    extents_cents = [
+        each.extent_cents
+        for each in analysis.vibratos
+        if each.rate_hz >= _WOBBLE_HZ and each.turns[0] < note.stop and each.turns[-1] > note.first
+    ]
+    return max(
+        100 * float(min(rise.max(), fall.max())) - _MASKED * max(extents_cents, default=0), 1.0
+    )
 
 
 def _slow_swings(analysis: Analysis) -> Iterator[Event]:

@@ -26,7 +26,7 @@ def _pitch_at(analysis: Analysis, frame: int) -> float:
     return min(analysis.notes, key=lambda note: abs(note.first - frame)).midi
 
 
-def _tempo_words(sign: int, t: Tally) -> str:
+def tempo_words(sign: int, t: Tally) -> str:
     way, verb = ("faster", "rush") if sign > 0 else ("slower", "drag")
     passage = f"the passage from {t.time} runs about {t.value:.0f}% {way} than what came before it"
     if t.fault:
@@ -61,17 +61,19 @@ def _tempo_change(analysis: Analysis, issue: str, sign: int) -> Measure | None:
         int(pulse.stop[starts[end - 1] + _PASSAGE_GAPS - 1]),
     )
     event = Event(float(change.max()), first, stop, _pitch_at(analysis, first))
-    return Measure(issue, [event], partial(_tempo_words, sign))
+    return Measure(issue, [event], partial(tempo_words, sign))
 
 
 def _tempo(analysis: Analysis, issue: str, sign: int) -> Measure | None:
+    if analysis.match:  # the tune says what the tempo should do
+        return None
     by_pulse = _tempo_change(analysis, issue, sign)
     if by_pulse and by_pulse.events[0].value >= SCALES[issue].minor:
         return by_pulse
     if (new := find_new_tempo(analysis.frames, analysis.phrases, sign)) is None:
         return by_pulse
     event = Event(new.percent, new.first, new.stop, _pitch_at(analysis, new.first))
-    return Measure(issue, [event], partial(_tempo_words, sign), sure=False)
+    return Measure(issue, [event], partial(tempo_words, sign), sure=False)
 
 
 def rushing(analysis: Analysis) -> Measure | None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from coach.faults import pitch
 from coach.faults.finding import Finding
-from coach.faults.scales import SCALES
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import HOP_S
 
@@ -72,7 +71,7 @@ def score(analysis: Analysis, findings: Sequence[Finding]) -> float | None:
     heard = skills(analysis, findings)
     skill = sum(weight * heard.get(name, 0.5) for name, weight in _WEIGHTS.items())
     cost = sum(
-        SCALES[each.issue].trust
+        each.scale.trust
         * max(min(each.size, _MAX_SIZE) - _FREE_SIZE, 0)
         * (_STYLE_COST if each.issue in _OFTEN_STYLE else 1)
         for each in findings

@@ -67,8 +67,10 @@ class Taste:
         issues = frozenset(issue_named(name) or name for name in names)
         return cls(style, strictness.lower(), issues)
 
-    def scale(self, issue: str) -> Scale:
-        scale = SCALES[issue]
+    def scale(self, issue: str, name: str = "") -> Scale:
+        scale = SCALES[name or issue]
+        if issue == "wrong_notes":  # no taste makes a wrong note right
+            return scale
         steps = STYLES[self.style].get(issue, 0.0) + STRICTNESS[self.strictness]
         shift = steps * (scale.major - scale.minor)
         return replace(

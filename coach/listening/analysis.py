@@ -7,7 +7,7 @@ import numpy as np
 
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
-from coach.listening.arrays import Floats, Mask, n_frames
+from coach.listening.arrays import HOP_S, Floats, Mask, n_frames
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
@@ -19,6 +19,8 @@ from coach.listening.stretches import Stretch, find_stretches, mask_of
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
+from coach.reference.matching import Match
+from coach.schema import Grade, Word
 from coach.take import RATE_HZ, Take
 
 _LIKELY, _WORDS_LIKELY = 0.5, 0.7  # heuristic
@@ -45,6 +47,11 @@ class Analysis:
     tuning: Tuning | None
     pulse: Pulse | None
     hazards: dict[Hazard, Mask]
+    # What a melody and lyrics add: see `coach.reference.guide`.
+    match: Match | None = None
+    grade: Grade | None = None
+    lyrics: tuple[Word, ...] = ()
+    remarks: tuple[str, ...] = ()
 
     @property
     def notes(self) -> list[Note]:
@@ -53,6 +60,12 @@ class Analysis:
     @property
     def sung_s(self) -> float:
         return sum(phrase.duration_s for phrase in self.phrases)
+
+    def frames_between(self, start_s: float, end_s: float) -> tuple[int, int]:
+        """The first frame and the stop, kept inside the take, where a missed note may not be."""
+        start_s = min(max(start_s, self.start_s), self.end_s - 2 * HOP_S)
+        first, stop = (round((at_s - self.frames.origin_s) / HOP_S) for at_s in (start_s, end_s))
+        return first, max(stop, first + 1)
 
     def has_words(self, first: int, stop: int) -> bool:
         """False for a vowel exercise or humming."""

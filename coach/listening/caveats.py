@@ -52,7 +52,7 @@ def excluded(analysis: Analysis) -> list[Excluded]:
 
 def recording_warnings(analysis: Analysis, *, withheld: bool = True) -> list[str]:
     """A language model hears everything and holds nothing back, so it is not `withheld`."""
-    warnings = []
+    warnings = list(analysis.remarks)
     for hazard, touched in analysis.hazards.items():
         first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
         some = f"in {touched.sum()} of {len(touched)} phrases, first at {clock(first_s)}"

@@ -16,10 +16,10 @@ _SAME, _CHANGED = _RATIOS < 1.07, _RATIOS > 1.12
 _MIN_BEFORE, _MAX_BEFORE = n_frames(4.0), n_frames(20.0)
 _MIN_PASSAGE, _PASSAGES, _STEP = n_frames(2.2), (n_frames(3.5), n_frames(6.5)), n_frames(0.32)
 _MIN_NOTES_BEFORE, _MIN_NOTES = 7, 5
-_CHANCE_FIT = 0.2
+_CHANCE_FIT, _STEADY_FIT = 0.2, 0.5
 _SLOWER_GAIN = 0.08  # songs end on longer notes
 # A longer take gives chance more tries.
-_MIN_GAIN, _GAIN_PER_DOUBLING, _SHORT_TAKE_S = 0.44, 0.09, 12.0
+_MIN_GAIN, _GAIN_PER_DOUBLING, _SHORT_TAKE_S = 0.42, 0.09, 12.0
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,13 @@ def _passages(frames: Frames, phrases: list[Phrase], sign: int) -> list[NewTempo
     accents, begin, end, found = _accents(frames, starts), phrases[0].first, phrases[-1].stop, []
     for first in range(begin + _MIN_BEFORE, end - _MIN_PASSAGE, _STEP):
         earliest = max(begin, first - _MAX_BEFORE)
-        before = _repeats(accents[earliest:first], _LAGS * 1.0)
+        middle = (earliest + first) // 2
+        before, one, other = (
+            _repeats(accents[a:b], _LAGS * 1.0)
+            for a, b in ((earliest, first), (earliest, middle), (middle, first))
+        )
+        if one @ other < _STEADY_FIT:  # free time has no tempo to leave
+            continue
         for stop in sorted({min(first + length, end) for length in _PASSAGES}):
             n_before, n_notes = np.diff(np.searchsorted(starts, [earliest, first, stop]))
             if n_before >= _MIN_NOTES_BEFORE and n_notes >= _MIN_NOTES:

@@ -11,6 +11,7 @@ from coach.faults.strengths import find_strength
 from coach.faults.taste import PLAIN, Taste
 from coach.listening import caveats
 from coach.listening.analysis import Analysis
+from coach.listening.words import whisper_model
 from coach.notation import counted
 from coach.provenance import versions
 from coach.schema import N_SLOTS, Correction, Diagnosis, Review
@@ -54,7 +55,9 @@ class AcousticCoach:
             style=self.taste.style,
             strictness=self.taste.strictness,
             on_purpose=sorted(self.taste.on_purpose),
-            versions=versions(),
+            versions=versions() | ({"whisper": whisper_model()} if analysis.lyrics else {}),
+            melody=analysis.grade,
+            words=list(analysis.lyrics),
         )
 
 

@@ -85,6 +85,8 @@ class LanguageCoach:
             warnings=warnings,
             given_measurements=self.with_measurements,
             versions=versions() | {"language_model": self.spec.model},
+            melody=analysis.grade,
+            words=list(analysis.lyrics),
         )
         return Prepared(plan, clips, heard, blank)
 

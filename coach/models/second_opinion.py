@@ -1,12 +1,12 @@
 """Sets our measurement beside each of a language model's diagnoses."""
 
-from coach.faults import DETECTORS, measure_faults
+from coach.faults import DETECTORS, GUIDED, measure_faults
 from coach.faults.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.schema import Check, Diagnosis
 
 CAVEAT = "Our measurement is a second opinion, not the truth: it misses faults and can be wrong."
-_DETECTED = {detector.__name__ for detector in DETECTORS}
+_DETECTED = {detector.__name__ for detector in (*DETECTORS, *GUIDED)}
 
 
 def check_diagnoses(diagnoses: list[Diagnosis], analysis: Analysis | None) -> list[Diagnosis]:

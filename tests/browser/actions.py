@@ -15,7 +15,7 @@ _LISTEN = """audio => {
 
 def upload(page, path, name=None):
     file = {"name": name or path.name, "mimeType": "application/octet-stream"}
-    page.locator("input[type=file]").set_input_files({**file, "buffer": path.read_bytes()})
+    page.locator("input[type=file]").first.set_input_files({**file, "buffer": path.read_bytes()})
 
 
 def press(page, name):

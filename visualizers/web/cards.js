@@ -42,7 +42,7 @@ function actions(card, send) {
   const buttons = Object.entries(card.actions ?? {}).map(([name, label]) => button(label, (event) => {
     event.stopPropagation();
     send({ [name]: card.issue });
-  }));
+  }, { class: name }));
   return buttons.length > 0 && el("div", { class: "times" }, buttons);
 }
 
@@ -89,7 +89,10 @@ function strengthCard(strength, press) {
 
 function summary(view) {
   return el("div", { class: "summary" },
-    el("div", {},
+    view.melody ? el("div", {},
+      el("p", { class: "kicker" }, view.melody.title),
+      el("p", { class: "score" }, view.melody.headline),
+      el("p", { class: "hint" }, `${view.melody.detail}.`)) : el("div", {},
       el("p", { class: "kicker" }, "Score"),
       el("p", { class: "score" }, view.score == null ? "None" : [view.score.toFixed(1), el("small", {}, " / 5")]),
       el("p", { class: "hint" }, "For comparing takes; not a grade.")),

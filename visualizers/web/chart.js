@@ -8,8 +8,10 @@ const AXIS_PX = 20;
 const WAVE_SHARE = 0.22;
 
 class Chart {
-  constructor(tracks) {
+  constructor(tracks, targets = []) {
     this.tracks = tracks;
+    // On the same note lines as the trace, which follow the singer's tuning.
+    this.targets = targets.map((note) => ({ ...note, midi: note.midi - (tracks.tuning_cents ?? 0) / 100 }));
     this.waveform = unpack(tracks.waveform);
     this.cents = new Uint16Array(unpack(tracks.pitch).buffer);
     this.canvas = el("canvas", { role: "img", "aria-label": "Pitch and waveform of the take over time" });
@@ -72,11 +74,12 @@ class Chart {
   }
 
   // The notes in view, without the odd stray frame, and never fewer than eight.
-  noteRange(first, stop) {
+  noteRange(first, stop, targets) {
     let sung = this.cents.subarray(first, stop).filter(Boolean);
     if (!sung.length) sung = this.cents.filter(Boolean);
     sung.sort();
-    const [low, high] = [0.01, 0.995].map((share) => sung[Math.floor(share * sung.length)] / 100);
+    let [low, high] = [0.01, 0.995].map((share) => sung[Math.floor(share * sung.length)] / 100);
+    for (const { midi } of targets) [low, high] = [Math.min(low, midi), Math.max(high, midi)];
     const margin = Math.max(1, (8 - (high - low)) / 2);
     return [Math.floor(low - margin) + 0.5, Math.ceil(high + margin) - 0.5];
   }
@@ -85,7 +88,8 @@ class Chart {
     const { pen, x, width } = frame;
     const { pitch_start_s, hop_s } = this.tracks;
     const [first, stop] = this.inView(frame, pitch_start_s, this.cents.length);
-    const [low, high] = this.noteRange(first, stop);
+    const targets = this.targets.filter((note) => note.end_s > frame.from_s && note.start_s < frame.to_s);
+    const [low, high] = this.noteRange(first, stop, targets);
     const y = (midi) => (height * (high - midi)) / (high - low);
     const row = height / (high - low);
     const named = row >= 12 ? null : row >= 6.5 ? [0, 2, 4, 7, 9] : row >= 3.2 ? [0, 4, 7] : [0];
@@ -102,6 +106,16 @@ class Chart {
     pen.beginPath();
     pen.rect(GUTTER_PX, 0, width, height);
     pen.clip();
+    pen.save();
+    for (const note of targets) {
+      const thick = clamp(0.8 * row, 5, 14);
+      const box = [x(note.start_s), y(note.midi) - thick / 2, Math.max(x(note.end_s) - x(note.start_s) - 1, 1), thick];
+      pen.fillStyle = pen.strokeStyle = NOTE_COLOURS[note.status] ?? OFF_COLOUR;
+      pen.globalAlpha = note.status === "in_tune" ? 0.35 : 0.8;
+      if (note.status === "missed") pen.strokeRect(...box);
+      else pen.fillRect(...box);
+    }
+    pen.restore();
     pen.beginPath();
     const step = Math.max(1, Math.floor((stop - first) / width / 2));
     let joined = false;

@@ -16,7 +16,7 @@ class Stage {
       this.timeline.update();
       for (const [item, card] of this.cards) card.classList.toggle("active", item === this.player.owner);
     });
-    this.timeline = new Timeline({ tracks: view.tracks, lanes, excluded }, this.player, onSpan);
+    this.timeline = new Timeline({ tracks: view.tracks, lanes, excluded, targets: view.melody?.notes, words: view.words }, this.player, onSpan);
     this.press = (span, owner) => this.timeline.press(span, owner);
   }
 
@@ -62,16 +62,19 @@ function unheard(heard, whole) {
 function mountReview(parent, view, source, send) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })] }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
-  const stage = new Stage(view, lanes, excluded, source, send && ((span) => send({ span })));
+  const stage = new Stage(view, lanes, excluded, source, send && !view.booth && ((span) => send({ span })));
   const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
-  return stage.mount(parent,
+  const mounted = stage.mount(parent,
     takeHeading(view.take, [`model: ${view.model}`, view.taste, view.spent].filter(Boolean).join(" · ")),
     notes(view),
     stage.timeline.root,
+    noteByNote(view.melody, stage.press),
     el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),
     el("div", { class: "others" }, others),
-    scorecard(view.scorecard, true),
+    scorecard(view.scorecard, !view.booth),
     rawReplies(view),
     cautions(view));
+  mounted.root.classList.toggle("booth", Boolean(view.booth));
+  return mounted;
 }

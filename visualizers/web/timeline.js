@@ -14,7 +14,7 @@ class Timeline {
     Object.assign(this, { view, player, onSpan, whole: player.whole, selection: null });
     this.from_s = this.whole.start_s;
     this.to_s = this.whole.end_s;
-    this.chart = new Chart(view.tracks);
+    this.chart = new Chart(view.tracks, view.targets);
     this.placed = []; // [element, span] for all that sits on the time axis
     this.owned = []; // [element, card] for all that lights up with a card
     this.root = el("section", { class: "timeline", "aria-label": "Timeline" },
@@ -86,7 +86,8 @@ class Timeline {
     this.surface = el("div", { class: "surface" }, shades, this.marquee, this.playhead);
     this.listen(this.surface);
     return el("div", { class: "stage", style: `--gutter: ${GUTTER_PX}px; --axis: ${AXIS_PX}px` },
-      el("div", { class: "lanes" }, lanes), el("div", { class: "plot" }, this.chart.canvas, this.surface));
+      el("div", { class: "lanes" }, lanes), el("div", { class: "plot" }, this.chart.canvas, this.surface),
+      el("div", { class: "lanes" }, wordLane(this.view.words, this)));
   }
 
   buildFooter() {

@@ -1,0 +1,117 @@
+"""`vocal-coach grade` and `vocal-coach rank`."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.commands.common import (
+    BaseUrl,
+    Json,
+    Model,
+    Part,
+    Reference,
+    SameKey,
+    Takes,
+    Yes,
+    confirm_spending,
+    for_each,
+    print_json,
+    progress_bar,
+    report_failure,
+    tell,
+)
+from coach import CoachError
+
+
+def grade(
+    takes: Takes,
+    reference: Annotated[str, typer.Option(metavar="FILE", help="The melody, as for `review`.")],
+    part: Part = None,
+    same_key: SameKey = False,
+    as_json: Json = False,
+) -> None:
+    """Grade takes, or their pitch tracks, against a melody."""
+    from app.terminal import print_grade, say
+    from coach.reference import grading
+    from coach.reference.matching import match
+    from coach.reference.reading import load_melody
+    from coach.reference.takes import load_line
+
+    melody = cache(lambda: load_melody(reference, part))
+
+    def run(index: int, path: Path) -> None:
+        tune, (info, line) = melody(), load_line(path)
+        result = grading.grade(line, match(line, tune, same_key=same_key), same_key=same_key)
+        if as_json:
+            print_json({"take": info.model_dump(mode="json")} | result.model_dump(mode="json"))
+            return
+        say(info.name, bold=True)
+        print_grade(result)
+        for warning in result.warnings:
+            say(f"Note: {warning}", "yellow")
+
+    for_each(takes, run, as_json=as_json)
+
+
+def rank(
+    takes: Takes,
+    model: Model = "acoustic",
+    base_url: BaseUrl = None,
+    reference: Reference = None,
+    part: Part = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Order takes of one song, best first, with reasons."""
+    from app.terminal import say
+    from coach import ranking
+    from coach.decoding import load_take
+    from coach.listening.analysis import analyse
+    from coach.models import environment_key
+    from coach.models.catalogue import find_model
+    from coach.reference.guide import Guide
+
+    contenders: dict[int, ranking.Contender] = {}
+    results: dict[int, ranking.Placed | Exception] = {}
+    try:
+        spec, guide = find_model(model, base_url), Guide.load(reference, part, False, None)
+        if guide.melody and spec.backend != "acoustic":
+            raise CoachError("Only the built-in coach ranks against a reference.")
+        for index, path in enumerate(takes):
+            try:
+                take = load_take(path)
+                contenders[index] = ranking.Contender.of(
+                    take, guide.apply(take, analyse(take)), spec
+                )
+            except Exception as error:  # the other takes must still run
+                results[index] = error
+        usable = list(contenders.values())
+        if spec.backend == "acoustic":
+            placed = ranking.rank_by_measure(usable)
+        elif len(usable) < ranking.MIN_TAKES:
+            raise CoachError("A language model needs two takes to compare.")
+        else:
+            tell(ranking.notice(spec, [each.review.take.duration_s for each in usable]))
+            if spec.hosted:
+                confirm_spending(yes)
+            with progress_bar() as progress:
+                key = environment_key(spec)
+                placed = ranking.rank_by_listening(usable, spec, key, threading.Event(), progress)
+        results |= dict(zip(contenders, placed, strict=True))
+    except CoachError as error:
+        results = dict.fromkeys(range(len(takes)), error) | results
+    for index, path in enumerate(takes):
+        if isinstance(result := results[index], Exception):
+            report_failure(path, result, as_json=as_json)
+        elif as_json:
+            print_json(result.model_dump(mode="json"))
+    ranked = [each for each in results.values() if isinstance(each, ranking.Placed)]
+    for each in [] if as_json else sorted(ranked, key=lambda each: (each.rank, each.take.name)):
+        say(f"{each.rank}. {each.take.name} ({each.standing})", bold=True)
+        for text in (*each.reasons, *(f"Note: {warning}" for warning in each.warnings)):
+            say(text, indent="   ")
+    if len(ranked) < len(takes):
+        raise typer.Exit(1)

@@ -1,0 +1,81 @@
+"""The words that a speech recogniser hears in the singing: Whisper, through transformers."""
+
+import os
+import threading
+from functools import lru_cache
+from typing import Any
+
+import soxr
+
+from coach.errors import CoachError
+from coach.listening.analysis import Analysis
+from coach.listening.notes import Phrase
+from coach.schema import Word
+from coach.take import RATE_HZ, Take, export_gain
+
+MODEL_VARIABLE = "VOCAL_COACH_WHISPER"
+_MODEL = "openai/whisper-small"  # smaller ones lose far more sung words
+_WHISPER_HZ = 16_000
+# All heuristic.
+_MAX_PIECE_S, _MAX_PAUSE_S, _MARGIN_S = 24.0, 2.0, 0.25
+_TOKENS_PER_S = 8  # more than anyone sings, and stops a model that has begun to loop
+
+_turn = threading.Lock()
+
+
+def whisper_model() -> str:
+    return os.environ.get(MODEL_VARIABLE) or _MODEL
+
+
+@lru_cache(maxsize=1)
+def _recogniser(model: str) -> Any:
+    import transformers
+
+    transformers.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    return transformers.pipeline("automatic-speech-recognition", model=model)
+
+
+def worded_pieces(analysis: Analysis) -> list[tuple[float, float]]:
+    """Only phrases with words: Whisper invents some for silence, humming and vowels."""
+    pieces: list[tuple[float, float]] = []
+    last: Phrase | None = None
+    for before, phrase in zip([None, *analysis.phrases], analysis.phrases, strict=False):
+        if analysis.has_words(phrase.first, phrase.stop):
+            start_s, end_s = (
+                analysis.frames.time_s(frame) for frame in (phrase.first, phrase.stop)
+            )
+            follows = before is last and pieces and start_s - pieces[-1][1] < _MAX_PAUSE_S
+            if follows and end_s - pieces[-1][0] < _MAX_PIECE_S:
+                start_s = pieces.pop()[0]
+            while end_s - start_s > _MAX_PIECE_S + 4:
+                pieces.append((start_s, start_s := start_s + _MAX_PIECE_S))
+            pieces.append((start_s, end_s))
+            last = phrase
+    return pieces
+
+
+def hear_words(take: Take, pieces: list[tuple[float, float]], language: str | None) -> list[Word]:
+    """Whisper is never shown the lyrics, which it would only repeat."""
+    words = []
+    for start_s, end_s in pieces:
+        piece = take.span(max(start_s - _MARGIN_S, 0), end_s + _MARGIN_S)
+        samples = soxr.resample(piece.samples * export_gain(piece.samples), RATE_HZ, _WHISPER_HZ)
+        options = {"max_new_tokens": 16 + round(_TOKENS_PER_S * (end_s - start_s)), "num_beams": 1}
+        try:
+            with _turn:
+                heard = _recogniser(whisper_model())(
+                    samples,
+                    return_timestamps="word",
+                    generate_kwargs=options | {"task": "transcribe", "language": language},
+                )
+        except Exception as error:  # torch and the hub raise too many kinds to list
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+            raise CoachError(f"{whisper_model()} could not run: {cause}") from None
+        for chunk in heard["chunks"]:
+            from_s, to_s = (
+                min(piece.start_s + (at or 0), piece.end_s) for at in chunk["timestamp"]
+            )
+            words.append(
+                Word(text=chunk["text"], heard=True, start_s=from_s, end_s=max(to_s, from_s))
+            )
+    return words

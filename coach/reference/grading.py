@@ -1,0 +1,117 @@
+"""A take's grade against a melody, from a small model that `fitting/grade.py` rebuilds."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import numpy as np
+
+from coach.listening.arrays import Floats
+from coach.notation import counted, note_name
+from coach.reference.cues import PITCH_CUES, cues
+from coach.reference.matching import EXERCISE_S, Match, Outcome
+from coach.reference.melody import Line
+from coach.schema import Grade, NoteResult
+
+WEIGHTS_FILE = "grade.npz"
+PASS_SCORE = 50.0
+_GRADE_FROM = (12.0, 33.0, 62.0)  # heuristic: the scores at which grades 2, 3 and 4 begin
+_PASSAGE_NOTES = 11  # as in the exam melodies
+_OTHER_SONG_SCORE = 10.0
+
+
+@cache
+def _weights() -> Floats:
+    with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file:
+        return np.asarray(np.load(file)["weights"])
+
+
+def score_of(found: Floats, weights: Floats) -> Floats:
+    """From 0 to 100, for each row of cues. No weight is negative, so no error can help."""
+    return np.asarray(100 / (1 + np.exp(found @ weights[:-1] - weights[-1])))
+
+
+def grade_of(score: float) -> int:
+    return 1 + sum(score >= level for level in _GRADE_FROM)
+
+
+def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterator[Floats]:
+    """An exercise is one passage. A song is cut into passages of that size."""
+    melody = match.melody
+    if melody.duration_s <= EXERCISE_S and len(match.passes) == 1:
+        centre = line.centre[line.notes[0].first : line.notes[-1].stop]
+        yield cues(centre, melody.notes, match.targets + match.extras, same_key=same_key)
+        return
+    for outcomes in match.passes:
+        count = max(round(len(outcomes) / _PASSAGE_NOTES), 1)
+        for rows in np.array_split(np.arange(len(outcomes)), count):
+            own = outcomes[rows[0] : rows[-1] + 1]
+            centre = line.between(own[0].start_s, own[-1].end_s)
+            extras = [e for e in match.extras if own[0].start_s <= e.start_s < own[-1].end_s]
+            if len(own) > 1 and not np.isnan(centre).all():
+                targets = [melody.notes[each.index or 0] for each in own]
+                yield cues(centre, targets, own + extras, same_key=same_key)
+
+
+def _result(outcome: Outcome, tuning: float) -> NoteResult:
+    start_s = max(round(outcome.start_s, 3), 0.0)
+    return NoteResult(
+        number=None if outcome.index is None else outcome.index + 1,
+        status=outcome.status,
+        faults=outcome.faults,
+        name=note_name(outcome.midi - tuning),
+        midi=round(outcome.midi, 2),
+        start_s=start_s,
+        end_s=max(round(outcome.end_s, 3), start_s + 0.05),
+        error_cents=None if outcome.error_cents is None else round(outcome.error_cents, 1),
+        late_ms=None if outcome.late_ms is None else round(outcome.late_ms),
+    )
+
+
+def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
+    melody, weights = match.melody, _weights()
+    found = np.array([*passage_cues(line, match, same_key=same_key)])
+    is_pitch = np.arange(len(weights) - 1) < len(PITCH_CUES)
+    # Each part is the score that the take would get if the other part were flawless.
+    whole, pitch, rhythm = (
+        float(score_of(found * kept, weights).mean()) if len(found) else 0.0
+        for kept in (1, is_pitch, ~is_pitch)
+    )
+    shift = round(match.key_semitones)
+    octaves = round(shift / 12)
+    semitones, warnings = shift - 12 * octaves, list(melody.warnings)
+    scale: Literal["exercise", "song"] = "exercise" if melody.duration_s <= EXERCISE_S else "song"
+    if not match.same_song:
+        whole = min(whole, _OTHER_SONG_SCORE) if scale == "song" else whole
+        warnings.append(
+            f"This does not sound like {melody.name}: it is a different song, or too far off to "
+            "follow. Check the reference and its part."
+        )
+    elif semitones:
+        counts = "That counts, as you asked." if same_key else "That costs nothing."
+        way = f"{counted(abs(semitones), 'semitone')} {'above' if semitones > 0 else 'below'}"
+        warnings.append(f"You sing {way} the reference's key. {counts}")
+    sung = {each.index for each in match.targets}
+    if match.same_song and len(sung) < len(melody.notes):
+        warnings.append(
+            f"You sing {len(sung)} of its {len(melody.notes)} notes; the rest are not counted."
+        )
+    tuning = float(np.median([each.midi - round(each.midi) for each in match.targets]))
+    outcomes = sorted(match.targets + match.extras, key=lambda each: each.start_s)
+    return Grade(
+        reference=melody.name,
+        part=melody.part,
+        scale=scale,
+        same_song=match.same_song,
+        score=round(whole, 2),
+        grade=grade_of(whole),
+        passed=whole >= PASS_SCORE,
+        pitch=round(pitch, 1),
+        rhythm=round(rhythm, 1),
+        notes_hit=round(sum(each.hit for each in match.targets) / len(match.targets), 3),
+        key_semitones=semitones,
+        octaves=octaves,
+        notes=[_result(each, tuning) for each in outcomes],
+        warnings=warnings,
+    )

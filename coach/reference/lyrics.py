@@ -1,0 +1,139 @@
+"""Lyrics, and which of their words came across."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+import numpy as np
+
+from coach.errors import CoachError
+from coach.reference.reading import is_text
+from coach.schema import Word
+from coach.textfiles import decode_text
+
+MAX_WORDS = 3000
+_MAX_BYTES = 200_000
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
+_MARKUP = re.compile(
+    r"\[[^\]\n]{0,60}\]|^[ (]*(?:verse|chorus|bridge|title)\b ?\d*[ )]*(?::.*)?$", re.I | re.M
+)
+_ENGLISH = {
+    "the",
+    "and",
+    "you",
+    "that",
+    "how",
+    "what",
+    "with",
+    "was",
+    "my",
+    "your",
+    "it",
+    "of",
+    "are",
+}
+# All heuristic.
+_ALIKE = 0.75  # of the letters
+_HIT, _SWAP, _GAP = 2.0, -0.25, -0.5
+_MIN_HITS, _WORD_S = 3, 0.4
+
+
+def read_lyrics(data: bytes, name: str) -> str:
+    if len(data) > _MAX_BYTES:
+        raise CoachError(f"The lyrics in {name} are longer than the limit of {MAX_WORDS:,} words.")
+    if not is_text(data) or data.startswith((b"{\\rtf", b"%PDF")):
+        raise CoachError(f"The lyrics file {name} is empty or is not plain text. Save it as .txt.")
+    lyric_words(text := decode_text(data))
+    return text
+
+
+def _key(word: str) -> str:
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(char for char in letters if char.isalnum())
+
+
+def lyric_words(text: str) -> list[str]:
+    """Without labels such as [Chorus], or the times of an LRC file."""
+    found = _WORD.findall(_MARKUP.sub(" ", unicodedata.normalize("NFC", text[:_MAX_BYTES])))
+    words = [word.strip('"“”()') for word in found if _key(word)]
+    if not words or len(words) > MAX_WORDS:
+        raise CoachError(
+            f"Lyrics must hold from 1 to {MAX_WORDS:,} words; these hold {len(words):,}."
+        )
+    return words
+
+
+def language_of(words: list[str]) -> str | None:
+    """Whisper often takes sung English for another language. It may choose among the rest."""
+    return "en" if len({_key(word) for word in words} & _ENGLISH) >= 2 else None
+
+
+@lru_cache(maxsize=50_000)
+def _alike(one: str, other: str) -> bool:
+    close = one[:1] == other[:1] or one[-2:] == other[-2:]
+    return one == other or (close and SequenceMatcher(None, one, other).ratio() >= _ALIKE)
+
+
+def _pairs(written: list[str], heard: list[str]) -> list[tuple[int, int]]:
+    """The best local alignment (Smith and Waterman), so that one verse of many can be sung."""
+    steps, rows = np.arange(len(heard) + 1) * _GAP, [np.zeros(len(heard) + 1, np.float32)]
+    for word in written:
+        gains = np.array([_HIT if _alike(word, each) else _SWAP for each in heard])
+        row = np.r_[0, np.maximum(np.maximum(rows[-1][:-1] + gains, rows[-1][1:] + _GAP), 0)]
+        rows.append((np.maximum.accumulate(row - steps) + steps).astype(np.float32))
+    at = int(np.argmax([row.max() for row in rows]))
+    to, pairs = int(rows[at].argmax()), []
+    while at and to and rows[at][to] > 0:
+        hit = _alike(written[at - 1], heard[to - 1])
+        if rows[at][to] == rows[at - 1][to - 1] + (_HIT if hit else _SWAP):
+            at, to = at - 1, to - 1
+            pairs += [(at, to)] * hit
+        elif rows[at][to] == rows[at - 1][to] + _GAP:
+            at -= 1
+        else:
+            to -= 1
+    return pairs[::-1]
+
+
+def place_words(
+    words: list[str], recognised: list[Word], start_s: float, end_s: float
+) -> list[Word]:
+    """The part of the lyrics that was sung between these times. Empty if it cannot be found."""
+    heard = [
+        (_key(piece), word)
+        for word in recognised
+        for piece in _WORD.findall(word.text)
+        if _key(piece)
+    ]
+    pairs = _pairs([_key(word) for word in words], [key for key, _ in heard])
+    if len({heard[to][0] for _, to in pairs}) < min(_MIN_HITS, len(set(words))):
+        return []
+    spans = {at: (heard[to][1].start_s, heard[to][1].end_s) for at, to in pairs}
+    first, last = pairs[0][0], pairs[-1][0]
+    # Singing before the first word heard, or after the last, had words too.
+    pace_s = max((spans[last][1] - spans[first][0]) / (last - first + 1), _WORD_S / 2)
+    n_before = min(first, max(pairs[0][1], int((spans[first][0] - start_s) / pace_s)))
+    n_after = min(
+        len(words) - 1 - last,
+        max(len(heard) - 1 - pairs[-1][1], int((end_s - spans[last][1]) / pace_s)),
+    )
+    knots = {first - n_before: start_s, last + n_after + 1: end_s}
+    knots |= {at + 1: span[1] for at, span in spans.items()} | {
+        at: span[0] for at, span in spans.items()
+    }
+    places = sorted(knots)
+    times_s = np.maximum.accumulate([knots[place] for place in places])
+    placed = []
+    for at in range(first - n_before, last + n_after + 1):
+        from_s, to_s = spans.get(at) or np.interp([at, at + 1], places, times_s).tolist()
+        placed.append(
+            Word(
+                text=words[at],
+                heard=at in spans,
+                start_s=round(max(from_s, 0), 2),
+                end_s=round(max(to_s, from_s + 0.1), 2),
+            )
+        )
+    return placed

@@ -1,0 +1,227 @@
+"""A take against a melody, note by note."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from coach.listening.arrays import Floats, weighted_median
+from coach.listening.notes import Note
+from coach.reference.alignment import EXTRA, align
+from coach.reference.melody import Line, Melody, fold
+from coach.schema import NoteStatus
+
+EXERCISE_S = 10.0  # the exam melodies that the grade was fitted on are shorter than this
+# Listeners accept about 25 cents (Vurma and Ross 2006); we add a little for our own error.
+IN_TUNE_CENTS = 30.0
+# Sung note starts are too uncertain to claim less than about 100 ms.
+ON_TIME_MS = 130.0
+SHORT_PERCENT = 45.0
+# All heuristic.
+_WRONG_CENTS, _QUICK_CENTS, _QUICK_S = 80.0, 25.0, 0.25  # a quick note is allowed that much more
+_KEY_REACH, _TEMPO_REACH, _ANCHORS = 12, 6, 3  # in notes, to each side
+_ON_TIME_SHARE = 0.2  # of the shorter gap beside a note
+_MIN_SHORTFALL_S, _MIN_EXTRA_S = 0.3, 0.15
+_SQUEEZED = 0.6  # of the time that skipped notes need: with less, they were left out
+_EDGE_NOTES = 2  # no more than this left at an end are missed; more were not attempted
+_SAME_SONG = 1.65  # nine in ten takes of another melody misfit more
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One target in the take's time and key; or, with no `index`, an extra note."""
+
+    index: int | None
+    start_s: float
+    end_s: float
+    midi: float
+    note: Note | None = None  # its longest sung piece, if it has a start of its own
+    error_cents: float | None = None  # None if nothing was sung
+    late_ms: float | None = None
+    short_percent: float | None = None
+    on_time_ms: float = ON_TIME_MS
+
+    @property
+    def faults(self) -> list[NoteStatus]:
+        """Worst first."""
+        if self.index is None or self.error_cents is None:
+            return ["extra" if self.index is None else "missed"]
+        leeway = _QUICK_CENTS * (self.end_s - self.start_s < _QUICK_S)
+        off_cents, late_ms = abs(self.error_cents) - leeway, self.late_ms or 0.0
+        wrong = abs(self.error_cents) >= _WRONG_CENTS
+        found: dict[NoteStatus, bool] = {
+            "wrong": wrong,
+            "late" if late_ms > 0 else "early": abs(late_ms) >= self.on_time_ms,
+            "sharp" if self.error_cents > 0 else "flat": not wrong and off_cents >= IN_TUNE_CENTS,
+            "cut_short": (self.short_percent or 0) >= SHORT_PERCENT,
+        }
+        return [status for status, present in found.items() if present]
+
+    @property
+    def status(self) -> NoteStatus:
+        return next(iter(self.faults), "in_tune")
+
+    @property
+    def hit(self) -> bool:
+        """The right note, however exactly."""
+        return not {"wrong", "missed", "extra"} & set(self.faults)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    melody: Melody
+    passes: list[list[Outcome]]  # each time through the melody, or through a part of it
+    extras: list[Outcome]
+    key_semitones: float  # the singer's key above the melody's, octaves included
+    misfit: float
+
+    @property
+    def targets(self) -> list[Outcome]:
+        return [outcome for each in self.passes for outcome in each]
+
+    @property
+    def same_song(self) -> bool:
+        return self.misfit < _SAME_SONG
+
+
+def _keys(offsets: Floats, weights: Floats) -> Floats:
+    """The key round each note, so that a slow drift is not counted against every note."""
+    spread = np.minimum(np.abs(fold(offsets[:, None] - offsets[:: 1 + len(offsets) // 50])), 1)
+    usual = offsets[:: 1 + len(offsets) // 50][(weights @ spread).argmin()]
+    near = usual + fold(offsets - usual)
+    spans = (slice(max(n - _KEY_REACH, 0), n + _KEY_REACH + 1) for n in range(len(offsets)))
+    medians = [(weighted_median(near[span], weights[span]), span) for span in spans]
+    # The mean of the notes near the median, which alone would always find one note perfect.
+    return np.array(
+        [np.average(near[s], weights=weights[s] * (np.abs(near[s] - m) < 0.3)) for m, s in medians]
+    )
+
+
+def _lateness_ms(heard_s: Floats, written_s: Floats, paces: Floats, at: int) -> float | None:
+    """What the notes before and after agree on: a pause or a new tempo moves one side alone."""
+    if not 0 < at < len(heard_s) - 1:
+        return None
+    sides = (slice(max(at - _ANCHORS, 0), at), slice(at + 1, at + 1 + _ANCHORS))
+    guesses_s = [heard_s[side] + (written_s[at] - written_s[side]) * paces[at] for side in sides]
+    slips_s = [float(heard_s[at] - np.median(each)) for each in guesses_s]
+    # Against its very neighbours too, between which it should fall in proportion.
+    slips_s.append(
+        float(
+            heard_s[at]
+            - np.interp(written_s[at], written_s[[at - 1, at + 1]], heard_s[[at - 1, at + 1]])
+        )
+    )
+    return 1000 * min(slips_s, key=abs) if min(slips_s) * max(slips_s) > 0 else 0.0
+
+
+def _paces(heard_s: Floats, written_s: Floats) -> Floats:
+    ratios = np.diff(heard_s) / np.diff(written_s) if len(heard_s) > 1 else np.ones(1)
+    return np.array(
+        [
+            np.median(ratios[max(n - _TEMPO_REACH, 0) : n + _TEMPO_REACH])
+            for n in range(len(heard_s))
+        ]
+    )
+
+
+def _unheard(
+    line: Line, melody: Melody, index: int, start_s: float, pace: float, key: float, squeezed: bool
+) -> Outcome:
+    """A target with no start of its own is judged by what was sounding in its place."""
+    target = melody.notes[index]
+    end_s = start_s + (target.end_s - target.start_s) * pace
+    outcome = Outcome(index, start_s, end_s, target.midi + key)
+    trim_s = (end_s - start_s) / 5
+    there = line.between(start_s + trim_s, end_s - trim_s)
+    if squeezed or not len(there) or np.isnan(there).mean() > 0.5:
+        return outcome
+    away = fold(there[~np.isnan(there)] - outcome.midi)
+    passing = end_s - start_s < _QUICK_S  # it is enough to go through such a note
+    return replace(
+        outcome,
+        error_cents=100 * float(away[np.abs(away).argmin()] if passing else np.median(away)),
+    )
+
+
+def _one_pass(
+    line: Line, melody: Melody, sung: dict[int, list[Note]], same_key: bool, whole: bool
+) -> tuple[list[Outcome], float]:
+    indices = np.array(list(sung))
+    mains = [max(notes, key=lambda note: note.duration_s) for notes in sung.values()]
+    offsets = np.array([note.midi for note in mains]) - melody.midi[indices]
+    keys = _keys(offsets, np.array([min(note.duration_s, 0.6) for note in mains]))
+    own_key = float(np.median(keys + 12 * np.round((offsets - keys) / 12)))
+    keys = (
+        np.full(len(keys), 12.0 * round(own_key / 12))
+        if same_key
+        else keys + 12 * round((own_key - np.median(keys)) / 12)
+    )
+    heard_s, written_s = (
+        np.array([line.time_s(n[0].first) for n in sung.values()]),
+        melody.starts_s[indices],
+    )
+    paces, outcomes = _paces(heard_s, written_s), {}
+    for at, (index, notes) in enumerate(sung.items()):
+        target, end_s = melody.notes[index], line.time_s(notes[-1].stop)
+        due_s = (target.end_s - target.start_s) * paces[at]
+        late_ms = _lateness_ms(heard_s, written_s, paces, at)
+        # A note that the next one cuts into is not cut short, nor is one that came late.
+        room_s = min(due_s, heard_s[at + 1] - heard_s[at]) if at + 1 < len(sung) else due_s
+        shortfall_s = room_s - (end_s - heard_s[at])
+        if melody.performed and index + 1 == len(melody.notes):
+            shortfall_s = 0.0  # a piano rings on
+        gaps_ms = 1000 * paces[at] * np.diff(written_s[max(at - 1, 0) : at + 2])
+        if index + 1 not in sung and index + 1 < len(melody.notes):
+            end_s = min(end_s, heard_s[at] + due_s)
+        aim = target.midi + keys[at]
+        outcomes[index] = Outcome(
+            index,
+            float(heard_s[at]),
+            float(end_s),
+            float(aim + 12 * round((mains[at].midi - aim) / 12)),
+            mains[at],
+            100 * float(fold(mains[at].midi - aim)),
+            late_ms,
+            100 * float(shortfall_s / due_s) if shortfall_s >= _MIN_SHORTFALL_S else 0.0,
+            max(ON_TIME_MS, _ON_TIME_SHARE * float(min(gaps_ms, default=0))),
+        )
+    first = 0 if whole or indices[0] <= _EDGE_NOTES else indices[0]
+    last = (
+        len(melody.notes) - 1
+        if whole or indices[-1] >= len(melody.notes) - 1 - _EDGE_NOTES
+        else indices[-1]
+    )
+    for index in set(range(first, last + 1)) - outcomes.keys():
+        at = max(int(np.searchsorted(indices, index)) - 1, 0)
+        pace, squeezed = float(paces[at]), False
+        if indices[0] < index < indices[-1]:
+            taken = (heard_s[at + 1] - heard_s[at]) / (written_s[at + 1] - written_s[at])
+            own_s = melody.starts_s[indices[at] + 1] - written_s[at]
+            needed_s = written_s[at + 1] - written_s[at] - own_s
+            squeezed = (taken / pace * (own_s + needed_s) - own_s) / needed_s < 1 - _SQUEEZED
+            pace = min(pace, float(taken))
+        start_s = float(heard_s[at] + (melody.starts_s[index] - written_s[at]) * pace)
+        outcomes[index] = _unheard(
+            line, melody, index, start_s, pace, float(keys[at]), bool(squeezed)
+        )
+    return [outcomes[index] for index in sorted(outcomes)], own_key
+
+
+def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
+    """The line must hold a note. With `same_key`, singing in another key counts as wrong."""
+    found, passes, keys = align(line, melody), [], []
+    for first, stop in pairwise([*found.restarts, len(line.notes)]):
+        sung: dict[int, list[Note]] = {}
+        for note, index in zip(line.notes[first:stop], found.targets[first:stop], strict=True):
+            if index != EXTRA:
+                sung.setdefault(index, []).append(note)
+        whole = melody.duration_s <= EXERCISE_S and len(found.restarts) == 1
+        outcomes, key = _one_pass(line, melody, sung, same_key, whole)
+        passes.append(outcomes)
+        keys.append((len(sung), key))
+    extras = [
+        Outcome(None, each.start_s, each.end_s, each.midi, note)
+        for note, each, index in zip(line.notes, line.targets(), found.targets, strict=True)
+        if index == EXTRA and note.settled and note.duration_s >= _MIN_EXTRA_S
+    ]
+    return Match(melody, passes, extras, max(keys)[1], found.misfit)

@@ -1,0 +1,90 @@
+"""A melody to sing to, and a sung line to set against it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coach.errors import CoachError
+from coach.listening import pitch
+from coach.listening.arrays import HOP_S, Floats
+from coach.listening.notes import Note, find_notes
+from coach.listening.vibrato import find_vibrato
+
+MAX_NOTES = 10_000
+MIN_NOTES = 2
+
+
+@dataclass(frozen=True)
+class Target:
+    start_s: float
+    end_s: float
+    midi: float
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A pitch line with its vibrato taken out, one value a frame, and its notes."""
+
+    origin_s: float
+    centre: Floats
+    notes: list[Note]
+
+    @classmethod
+    def from_f0(
+        cls, origin_s: float, f0_hz: Floats, voiced: np.ndarray, level_db: Floats
+    ) -> "Line":
+        centre = find_vibrato(pitch.contour(f0_hz, voiced))[0]
+        return cls(origin_s, centre, find_notes(centre, level_db))
+
+    def time_s(self, frame: float) -> float:
+        return self.origin_s + frame * HOP_S
+
+    def between(self, start_s: float, end_s: float) -> Floats:
+        first, stop = (max(round((at_s - self.origin_s) / HOP_S), 0) for at_s in (start_s, end_s))
+        return self.centre[first:stop]
+
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(Target(self.time_s(n.first), self.time_s(n.stop), n.midi) for n in self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class Melody:
+    name: str
+    notes: tuple[Target, ...]
+    parts: tuple[str, ...] = ()  # of a score that has several
+    part: str | None = None
+    lyrics: str = ""
+    warnings: tuple[str, ...] = ()
+    performed: bool = False  # so its notes' ends and pitches are only as exact as the performance
+
+    def __post_init__(self) -> None:
+        if len(self.notes) < MIN_NOTES:
+            raise CoachError(
+                f"The reference {self.name} holds no melody: it has under {MIN_NOTES} notes."
+            )
+        if len(self.notes) > MAX_NOTES:
+            raise CoachError(
+                f"The reference {self.name} has more than the limit of {MAX_NOTES:,} notes."
+            )
+
+    @cached_property
+    def starts_s(self) -> Floats:
+        return np.array([note.start_s for note in self.notes])
+
+    @cached_property
+    def ends_s(self) -> Floats:
+        return np.array([note.end_s for note in self.notes])
+
+    @cached_property
+    def midi(self) -> Floats:
+        return np.array([note.midi for note in self.notes])
+
+    @property
+    def duration_s(self) -> float:
+        return self.notes[-1].end_s - self.notes[0].start_s
+
+
+def fold(semitones: Floats | float) -> Floats:
+    """Into the nearest octave."""
+    return np.asarray((np.asarray(semitones) + 6) % 12 - 6)

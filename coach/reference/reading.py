@@ -1,0 +1,153 @@
+"""Any reference in, a `Melody` out. The format is read from the bytes, never from the name."""
+
+import os
+import tomllib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from coach.decoding import MAX_FILE_MB, decode_take, take_name
+from coach.errors import CoachError
+from coach.listening import check
+from coach.listening.arrays import HOP_S
+from coach.listening.frames import measure_frames
+from coach.listening.scene import Source, hear_scene
+from coach.listening.tuning import find_tuning
+from coach.reference import parts
+from coach.reference.matching import EXERCISE_S
+from coach.reference.melody import Line, Melody, Target, fold
+from coach.reference.midi import read_midi
+from coach.reference.musicxml import read_musicxml
+from coach.reference.tracks import read_track
+from coach.take import Take
+from coach.textfiles import decode_text
+
+FORMATS = "MIDI, MusicXML, a recording, or a time,frequency pitch track"
+_STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+# All heuristic.
+_MIXED = 0.5
+_MIN_NOTE_S, _SLIP_SEMITONES, _SLIP_GAP_S = 0.09, 0.4, 0.05
+_RINGING_S, _RINGING_NOTES = 1.2, 3
+_MIX_WARNING = (
+    "The reference sounds like a full mix, so the notes taken from it may be the backing's. A "
+    "score, or one voice or piano line alone, is more reliable."
+)
+
+
+@cache
+def tunes() -> dict[str, Melody]:
+    """The melodies that we ship, by id."""
+    found = {}
+    for name, tune in tomllib.loads((files(__package__) / "tunes.toml").read_text("utf-8")).items():
+        notes, at_s = [], 0.0
+        for word in tune["notes"].split():
+            note, _, beats = word.partition(":")
+            length_s = float(beats or 1) * 60 / tune["beats_per_minute"]
+            if note != "R":
+                midi = (
+                    12 * (int(note[-1]) + 1) + _STEPS[note[0]] + note.count("#") - note.count("b")
+                )
+                notes.append(Target(at_s, at_s + length_s, midi))
+            at_s += length_s
+        found[name] = Melody(tune["title"], tuple(notes), lyrics=tune.get("lyrics", "").strip())
+    return found
+
+
+def read_file(path: Path, what: str) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_MB * 2**20:
+            raise CoachError(f"The {what} {take_name(path)} is over the limit of {MAX_FILE_MB} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise CoachError(
+            f"The {what} {take_name(path)} could not be opened: {error.strerror}."
+        ) from None
+
+
+def load_melody(source: str | os.PathLike[str], part: str | None = None) -> Melody:
+    """A file, or the id of one of our tunes."""
+    path = Path(source)
+    if not path.is_file() and (tune := tunes().get(str(source).lower().replace(" ", "-"))):
+        return tune
+    if not path.exists():
+        raise CoachError(
+            f"The reference {take_name(path)} was not found. Ours are: {', '.join(tunes())}."
+        )
+    return read_melody(read_file(path, "reference"), take_name(path), part)
+
+
+def is_text(head: bytes) -> bool:
+    text = decode_text(head[:2048])
+    return (
+        bool(text)
+        and not text.startswith("#!AMR")
+        and all(c >= " " or c in "\t\n\x1a" for c in text)
+    )
+
+
+def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
+    if data.startswith(b"MThd") or data[8:12] == b"RMID":
+        return parts.choose(name, read_midi(data, name), part)
+    if data.startswith(b"PK") or decode_text(data[:2048]).lstrip().startswith("<"):
+        return parts.choose(name, read_musicxml(data, name), part)
+    if is_text(data):
+        return from_line(name, read_track(data, name))
+    try:
+        take = decode_take(data, name)
+        check.require_sound(take)
+    except CoachError as error:
+        raise CoachError(
+            f"The reference {name} cannot be used; it may be {FORMATS}. {error}"
+        ) from None
+    return _from_recording(take)
+
+
+def _from_recording(take: Take) -> Melody:
+    frames = measure_frames(take)
+    scene = hear_scene(frames)
+    heard = scene.source[frames.sounding].mean(axis=0)
+    if heard.argmax() == Source.SPEECH:
+        raise CoachError(f"The reference {take.name} sounds like speech, not a melody.")
+    # A teacher may talk between the phrases.
+    voiced = frames.voiced & (scene.source[:, Source.SPEECH] < _MIXED)
+    line = Line.from_f0(frames.origin_s, frames.f0_hz, voiced, frames.level_db)
+    sung = scene.source[:, Source.SINGING] > _MIXED
+    backed = sung[frames.sounding].mean() > 0.2 and scene.backing[sung].mean() > _MIXED
+    unclear = frames.voiced[frames.level_db > -20].mean() < _MIXED
+    return from_line(take.name, line, (*take.warnings, *[_MIX_WARNING] * bool(backed or unclear)))
+
+
+def from_line(name: str, line: Line, warnings: tuple[str, ...] = ()) -> Melody:
+    """The notes that a performance aimed at, on its own scale, with octave slips joined."""
+    tuning = find_tuning(line.notes)
+    offset = tuning.offset_cents / 100 if tuning else 0.0
+    meant = (
+        {t.note.first: t.target + offset for t in tuning.notes} if tuning and tuning.clear else {}
+    )
+    notes: list[Target] = []
+    for note, heard in zip(line.notes, line.targets(), strict=True):
+        target = Target(heard.start_s, heard.end_s, meant.get(note.first, heard.midi))
+        step = target.midi - notes[-1].midi if notes else 0.0
+        brief = (
+            notes and min(note.duration_s, notes[-1].end_s - notes[-1].start_s) < 2 * _MIN_NOTE_S
+        )
+        touching = notes and target.start_s - notes[-1].end_s < _SLIP_GAP_S
+        if touching and brief and abs(step) > 6 and np.abs(fold(step)) < _SLIP_SEMITONES:
+            longer = max(notes[-1], target, key=lambda each: each.end_s - each.start_s)
+            notes[-1] = Target(notes[-1].start_s, target.end_s, longer.midi)
+        elif note.stop - note.first >= _MIN_NOTE_S / HOP_S:
+            notes.append(target)
+    return Melody(name, tuple(_without_ringing(notes)), warnings=warnings, performed=True)
+
+
+def _without_ringing(notes: list[Target]) -> list[Target]:
+    """A tracker finds stray notes in a piano's dying last note, which is an exercise's longest."""
+    lengths_s = [note.end_s - note.start_s for note in notes]
+    if not notes or notes[-1].end_s - notes[0].start_s > EXERCISE_S or max(lengths_s) < _RINGING_S:
+        return notes
+    last = int(np.argmax(lengths_s))
+    after_s = lengths_s[last + 1 :]
+    stray = len(after_s) <= _RINGING_NOTES < last and max(after_s, default=0) < lengths_s[last] / 2
+    return notes[: last + 1] if stray else notes

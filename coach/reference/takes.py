@@ -1,0 +1,27 @@
+"""A take to grade, which may be a recording or only its pitch track."""
+
+from pathlib import Path
+
+from coach.decoding import load_take, take_name
+from coach.errors import NoSingingError
+from coach.listening.analysis import analyse
+from coach.reference.guide import line_of
+from coach.reference.melody import Line
+from coach.reference.reading import is_text, read_file
+from coach.reference.tracks import read_track
+from coach.schema import TakeInfo
+
+
+def load_line(path: Path) -> tuple[TakeInfo, Line]:
+    try:
+        with path.open("rb") as file:
+            is_track = is_text(file.read(2048))
+    except OSError:
+        is_track = False  # `load_take` names the cause
+    if not is_track:
+        take = load_take(path)
+        return take.info(), line_of(analyse(take))
+    line = read_track(read_file(path, "pitch track"), take_name(path))
+    if not line.notes:
+        raise NoSingingError("No notes could be made out in this pitch track.")
+    return TakeInfo(name=take_name(path), duration_s=round(line.time_s(len(line.centre)), 3)), line

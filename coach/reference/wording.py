@@ -1,0 +1,37 @@
+"""A grade and its notes in a singer's words."""
+
+from coach.schema import Grade, NoteResult
+
+
+def grade_lines(grade: Grade) -> tuple[str, str]:
+    """One scale at a time: pass or fail for an exercise, and the share of notes for a song."""
+    targets = [note for note in grade.notes if note.number]
+    if grade.scale == "exercise":
+        verdict = f"{'Pass' if grade.passed else 'Fail'}, grade {grade.grade} of 4"
+        weaker = "pitch" if grade.pitch <= grade.rhythm else "rhythm"
+        return (
+            verdict,
+            f"Of pitch and rhythm, {weaker} {'has more room' if grade.passed else 'cost more'}",
+        )
+    if not grade.same_song:
+        return "A different song", "No notes are counted"
+    exact = sum(not note.faults for note in targets)
+    return (
+        f"{grade.notes_hit:.0%} of notes hit",
+        f"{exact} of {len(targets)} are in tune and on time",
+    )
+
+
+def note_label(note: NoteResult) -> str:
+    cents, late_ms = note.error_cents or 0, abs(note.late_ms or 0)
+    words = {
+        "flat": f"{-cents:.0f} cents flat",
+        "sharp": f"{cents:.0f} cents sharp",
+        "wrong": f"wrong, {abs(cents):.0f} cents {'over' if cents > 0 else 'under'}",
+        "early": f"{late_ms:.0f} ms early",
+        "late": f"{late_ms:.0f} ms late",
+        "cut_short": "cut short",
+        "missed": "missed",
+        "extra": "not in the tune",
+    }
+    return f"{note.name}: {', '.join(words[fault] for fault in note.faults) or 'in tune'}"

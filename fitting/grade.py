@@ -1,0 +1,60 @@
+"""Fits the grade to the jury and the experts of the MAST melodies.
+
+python -m fitting.grade     rewrites coach/reference/weights/grade.npz
+"""
+
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks.mast import Exam, load_exams
+from coach.listening.arrays import Floats
+from coach.reference import grading
+from coach.reference.matching import match
+from coach.reference.reading import load_melody
+from coach.reference.tracks import read_track
+
+_RIDGE = 1.0
+_melody = cache(load_melody)
+
+
+def _cues(numbered: tuple[int, Exam]) -> Floats:
+    """Against one of the melody's piano renderings, taken in turn."""
+    number, exam = numbered
+    line = read_track(exam.path.read_bytes(), exam.path.name)
+    melody = _melody(exam.references[number % len(exam.references)])
+    return np.asarray(np.mean([*grading.passage_cues(line, match(line, melody))], axis=0))
+
+
+def all_cues(exams: list[Exam]) -> Floats:
+    with ProcessPoolExecutor() as pool:
+        return np.array(list(pool.map(_cues, enumerate(exams), chunksize=20)))
+
+
+def fit(cues: Floats, exams: list[Exam]) -> Floats:
+    """Logistic, to the mean of the jury's verdict and the experts' grade, each from 0 to 1."""
+    wanted = np.array([(exam.passed + (np.mean(exam.grades) - 1) / 3) / 2 for exam in exams])
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        slopes, log_odds = weights[:-1], weights[-1] - cues @ weights[:-1]
+        excess = 1 / (1 + np.exp(-log_odds)) - wanted
+        total = (np.logaddexp(0, log_odds) - wanted * log_odds).sum() + _RIDGE * slopes @ slopes / 2
+        return float(total), np.r_[_RIDGE * slopes - cues.T @ excess, excess.sum()]
+
+    bounds = [*[(0, None)] * cues.shape[1], (None, None)]
+    return np.asarray(minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x)
+
+
+def main() -> None:
+    exams = load_exams()
+    path = Path(grading.__file__).with_name("weights") / grading.WEIGHTS_FILE
+    path.parent.mkdir(exist_ok=True)
+    np.savez(path, weights=(weights := fit(all_cues(exams), exams)))
+    print(f"{len(exams)} takes: {weights.round(1)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+import io
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from coach.reference.reading import tunes
+from examples.takes import EXAMPLES
+from examples.voice import sing
+from tests.browser.actions import choose, download, downloaded_review, press, reviewed, upload
+from tests.support import changed, performed, write_wav
+from tests.test_coach.test_reference.test_reading import BAND, midi_file
+
+SUNG = performed(tunes()["amazing-grace"], shift=-12)[:16]
+
+
+@pytest.fixture
+def takes(tmp_path):
+    flat = changed(SUNG, [4], midi=SUNG[4].midi - 0.5)
+    return [
+        write_wav(tmp_path / name, sing(notes))
+        for name, notes in (("flat.wav", flat), ("again.wav", SUNG))
+    ]
+
+
+def playable_s(audio):
+    expect(audio).to_be_visible()
+    return audio.evaluate("async a => { await a.play(); a.pause(); return a.duration; }")
+
+
+def keep(page, label):
+    page.get_by_role("button", name=label).click()
+    page.get_by_role("button", name="Keep", exact=True).locator("visible=true").click()
+    expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
+def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_path):
+    server = own_server()
+    page = visit(server.url)
+    page.get_by_text("Melody, lyrics and style").click()
+    choose(page, "Melody", "Amazing Grace")
+    upload(page, takes[0])
+    reviewed(page, "flat.wav")
+    expect(page.locator(".summary")).to_contain_text("100% of notes hit")
+    expect(page.locator(".summary")).not_to_contain_text("/ 5")
+    expect(page.locator(".notes button")).to_contain_text(["B3: 5"])
+    assert not (tmp_path / "home" / "journal.sqlite").exists()
+    keep(page, "Keep in my journal")
+
+    page.locator(".card.first").get_by_role("button", name="Practise this").click()
+    window = page.get_by_role("dialog").filter(has_text="Practise: Flat notes")
+    expect(window.locator(".st-key-mended audio")).to_have_count(2)
+    assert playable_s(window.locator(".st-key-mended audio").last) > 3
+    assert playable_s(window.locator(".st-key-drill audio")) > 5
+    window.locator("input[type=file]").set_input_files(takes[1])
+    expect(window.locator(".st-key-retake tbody tr").first).to_contain_text("Better")
+    keep(page, "Keep the new take in my journal")
+
+    page = visit(f"{server.url}/journal")
+    reviewed(page, "again.wav")
+    choose(page, "Measure", "Flat notes")
+    expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
+    archive = zipfile.ZipFile(io.BytesIO(download(page, "Export everything").path().read_bytes()))
+    assert len(archive.namelist()) == 5
+    page.get_by_role("button", name="Delete this take").click()
+    press(page, "Yes, delete it")
+    reviewed(page, "flat.wav")
+
+
+def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
+    page = visit()
+    press(page, EXAMPLES[2].title)
+    expect(page.locator(".card.first h3")).to_have_text("Scooping")
+    press(page, "It was on purpose")
+    expect(page.locator(".review h2")).to_contain_text("on purpose: scooping")
+    expect(page.locator(".card h3", has_text="Scooping")).to_have_count(0)
+    press(page, "On purpose: scooping. Undo")
+    expect(page.locator(".card.first h3")).to_have_text("Scooping")
+    page.get_by_text("Melody, lyrics and style").click()
+    choose(page, "Style", "Pop")
+    expect(page.locator(".review h2")).to_contain_text("style: pop")
+    (tmp_path / "band.mid").write_bytes(midi_file(BAND))
+    page.locator(".st-key-song_panel input[type=file]").first.set_input_files(tmp_path / "band.mid")
+    choose(page, "Part", "Part 1")
+    expect(page.locator(".review")).to_contain_text("does not sound like band.mid")
+    assert downloaded_review(page)["melody"]["part"] == "Part 1"
+
+
+def test_ranking_takes(visit, server, takes):
+    page = visit(f"{server.url}/compare")
+    page.get_by_text("Takes", exact=True).click()
+    expect(page.get_by_text("Add the first take.")).to_be_visible()
+    upload(page, takes[0])
+    expect(page.get_by_text("Add another take.")).to_be_visible()
+    upload(page, takes[1])
+    rows = page.locator(".st-key-ranking [data-testid=stText]")
+    expect(rows.first).to_contain_text("again.wav (score")
+    expect(rows.nth(1)).to_contain_text("Flat notes")
+
+
+def test_the_ear_test(visit, server, real_take):
+    page = visit(f"{server.url}/ear-test")
+    upload(page, real_take)
+    page.get_by_text("Quick: one strength").click()
+    expect(page.get_by_text("no paid calls")).to_contain_text("Built-in coach: 2")
+    press(page, "Run the ear test")
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("of 100")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("Named when planted")
+    sounds = page.locator(".st-key-trial_sounds audio")
+    expect(sounds).to_have_count(2)
+    assert playable_s(sounds.first) > 1
+    assert sounds.first.get_attribute("src") != sounds.last.get_attribute("src")
+
+
+def test_the_booth_records_for_a_time_and_forgets(visit, own_server, tmp_path):
+    server = own_server("--booth")
+    page = visit(server.url, permissions=["microphone"])
+    expect(page.get_by_text("how sweet the sound")).to_be_visible()
+    expect(page.get_by_role("link", name="Journal")).to_have_count(0)
+    press(page, "Record")
+    reviewed(page, "Your recording")  # it stops by itself
+    expect(page.get_by_role("button", name="Keep in my journal")).to_have_count(0)
+    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    assert page.request.get(sound).ok
+    press(page, "Next singer")
+    expect(page.get_by_role("button", name="Record")).to_be_visible()
+    expect(page.locator(".review")).to_have_count(0)
+    for _ in range(20):
+        if gone := not page.request.get(sound).ok:
+            break
+        page.wait_for_timeout(200)
+    assert gone
+    assert not (tmp_path / "home").exists()

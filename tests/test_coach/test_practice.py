@@ -1,0 +1,174 @@
+"""From a finding to practice: taste, hearing it fixed, drills, retakes and ranking."""
+
+import json
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+import coach
+from benchmarks.provider import Play
+from coach.drills import _drills
+from coach.drills.tones import guide_tones, render
+from coach.faults import find_faults, measure_faults
+from coach.listening.analysis import analyse
+from coach.ranking import read_choice
+from coach.resynthesis.conditions import CONDITIONS
+from coach.resynthesis.effects import low_pass, with_noise
+from coach.resynthesis.mending import mend
+from coach.retake import compare
+from coach.take import RATE_HZ
+from coach.transcription import transcribe
+from examples.takes import EXAMPLES, tune
+from examples.voice import sing
+from tests.command_line import lines, run
+from tests.support import changed, take_of, verdicts, write_wav
+
+
+@pytest.fixture(scope="module")
+def flat():
+    take = EXAMPLES[0].take()
+    analysis = analyse(take)
+    return take, analysis, find_faults(analysis)[:5]
+
+
+def test_style_strictness_and_on_purpose(tmp_path):
+    path = write_wav(tmp_path / "a.wav", EXAMPLES[2].take().samples)
+    plain, pop = verdicts(coach.review(path)), verdicts(coach.review(path, style="Pop"))
+    assert plain[0] == ("scooping", "minor")
+    assert ("scooping", "minor") not in pop
+    limits = [
+        next(d for d in coach.review(path, strictness=each).diagnoses if d.issue == "scooping")
+        .evidence[-1]
+        .value
+        for each in ("strict", "gentle")
+    ]
+    assert limits[0] < limits[1]
+    (meant,) = lines("review", path, "--on-purpose", "scooping")
+    assert [d["issue"] for d in meant["diagnoses"]][:4] == [issue for issue, _ in plain[1:]]
+    assert (len(meant["diagnoses"]), meant["on_purpose"]) == (5, ["scooping"])
+    assert {"vocal-coach", "swift-f0", "detectors", "scene", "breathiness"} <= meant[
+        "versions"
+    ].keys()
+    with pytest.raises(coach.CoachError, match="no style 'opera'"):
+        coach.review(path, style="opera")
+
+
+@pytest.mark.parametrize("example", EXAMPLES[:3], ids=lambda example: example.issue)
+def test_the_mended_phrase_no_longer_has_the_fault(example):
+    take = example.take()
+    analysis = analyse(take)
+    sung, mended = mend(take, analysis, find_faults(analysis)[0])
+    assert len(sung.samples) == len(mended.samples) < len(take.samples) / 3
+    whole = take.samples.copy()
+    first = round(sung.start_s * RATE_HZ)
+    whole[first : first + len(mended.samples)] = mended.samples
+    after = analyse(take_of(whole))
+    for heard, is_there in ((analysis, True), (after, False)):
+        finding = next(f for f in measure_faults(heard) if f.issue == example.issue)
+        inside = [
+            e for e in finding.events if sung.start_s < heard.frames.time_s(e.first) < sung.end_s
+        ]
+        assert any(e.value >= finding.scale.minor for e in inside) == is_there
+
+
+def test_every_drill_sounds_within_the_singers_range(flat):
+    _, analysis, (finding, *_) = flat
+    sung = [note.midi for note in analysis.notes]
+    for issue in _drills():
+        tones = guide_tones(analysis, replace(finding, issue=issue))
+        assert all(min(sung) - 0.6 <= p <= max(sung) + 0.6 for t in tones for p in t.pitches), issue
+    heard = transcribe(render(guide_tones(analysis, finding), "drill")).notes
+    # The flat note was meant to be A4 or G4, and the drill gives it in tune.
+    assert min(abs(heard[1].pitch_hz - hz) for hz in (440, 392)) < 2
+
+
+def verdict_on(flat, notes):
+    _, analysis, findings = flat
+    result = compare(analysis, findings, analyse(take_of(sing(notes))))
+    return result.changes[0], result.warnings
+
+
+def test_a_retake_is_better_or_worse_with_the_numbers(flat):
+    better, warnings = verdict_on(flat, tune(60))
+    assert (better.issue, better.verdict, warnings) == ("flat_notes", "better", [])
+    assert better.before == pytest.approx(45, abs=5) and better.after < 10
+    assert verdict_on(flat, changed(tune(60), [4, 5], midi=68.35))[0].verdict == "worse"
+
+
+def test_one_phrase_is_set_against_that_phrase_alone(flat):
+    assert verdict_on(flat, tune(60)[:7])[0].verdict == "better"
+    assert verdict_on(flat, changed(tune(60), [4, 5], midi=68.55)[:7])[0].verdict == "same"
+
+
+def test_the_same_singing_is_the_same_and_another_room_is_noticed(real_take):
+    from coach.decoding import load_take
+
+    take = load_take(real_take)
+    analysis = analyse(take)
+    findings = find_faults(analysis)[:5]
+    same = compare(analysis, findings, analyse(CONDITIONS[0].version(take)))
+    assert ([change.verdict for change in same.changes], same.warnings) == (["same"] * 5, [])
+    muffled = take.with_samples(with_noise(low_pass(take.samples, 1500, 2), 40))
+    assert "microphone seems to differ" in compare(analysis, findings, analyse(muffled)).warnings[0]
+
+
+@pytest.fixture(scope="module")
+def takes(tmp_path_factory):
+    folder, good = tmp_path_factory.mktemp("takes"), tune(60)[:14]
+    flat = changed(good, [4, 5], midi=68.55)
+    bad = changed(flat, [6, 13], wobble_cents=60, vibrato_cents=0)
+    return [
+        write_wav(folder / f"{name}.wav", sing(notes))
+        for name, notes in (("z", good), ("a", flat), ("m", bad))
+    ]
+
+
+def test_ranking_does_not_depend_on_the_order_given(takes):
+    results = [
+        sorted(lines("rank", *order), key=lambda each: each["rank"])
+        for order in list(permutations(takes))[::5]
+    ]
+    assert results[0] == results[1]
+    assert [each["take"]["name"] for each in results[0]] == ["z.wav", "a.wav", "m.wav"]
+    assert "Flat notes" in results[0][0]["reasons"][0]
+    assert run("rank", *takes[::-1]).stdout.startswith("1. z.wav")
+
+
+def test_a_bad_take_is_left_out_of_the_ranking(takes, tmp_path):
+    done = run("rank", takes[1], tmp_path / "gone", takes[0], "--json")
+    assert done.exit_code == 1
+    assert [json.loads(line).get("rank") for line in done.stdout.splitlines()] == [2, None, 1]
+
+
+def test_a_model_that_always_says_a_contradicts_itself(takes, provider):
+    provider.script = lambda _: Play("A: steadier.")
+    placed = lines("rank", *takes[:2], "--model", "gpt-audio-1.5")
+    assert [each["rank"] for each in placed] == [1, 1]
+    assert "contradicted itself" in placed[0]["warnings"][0]
+    one, other = (call.clips for call in provider.received)
+    assert one == other[::-1]
+
+
+def test_a_consistent_model_is_followed(takes, provider):
+    provider.script = lambda call: Play(
+        "AB"[int(np.argmax([c["data"] for c in call.clips]))] + ": why"
+    )
+    orders = [lines("rank", *order, "--model", "gpt-audio-1.5") for order in (takes, takes[::-1])]
+    assert orders[0] == orders[1][::-1]
+    assert sorted(each["rank"] for each in orders[0]) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "choice"),
+    [
+        ("B: cleaner", 1),
+        ("**Audio A** - steadier", 0),
+        ('{"winner": "B"}', 1),
+        ("A lovely pair, but Audio B is clearly better.", 1),
+        ("A singer's taste differs.", None),
+    ],
+)
+def test_a_models_choice(text, choice):
+    assert read_choice(text) == choice

@@ -1,0 +1,26 @@
+// A take against its melody and lyrics: the list of notes that were off, and the lane of words.
+
+const NOTE_COLOURS = { in_tune: "#16a34a", wrong: "#e5484d", missed: "#e5484d", extra: "#8a8f9c" };
+const OFF_COLOUR = "#f0a800";
+const MAX_LISTED_NOTES = 60;
+
+function noteByNote(melody, press) {
+  if (!melody) return null;
+  const off = melody.notes.filter((note) => note.faults.length);
+  const swatch = (colour, text) => [el("i", { style: `background: ${colour}` }), text];
+  return el("section", { class: "notes" },
+    el("p", { class: "hint" }, el("b", {}, "The tune, in your key and time: "),
+      swatch(NOTE_COLOURS.in_tune, "in tune"), swatch(OFF_COLOUR, "flat, sharp, early, late or short"),
+      swatch(NOTE_COLOURS.wrong, "wrong, or missed (hollow)"), swatch(NOTE_COLOURS.extra, "extra")),
+    el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
+      const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };
+      const style = `border-color: ${NOTE_COLOURS[note.status] ?? OFF_COLOUR}`;
+      return button(`${clock(note.start_s)} ${note.label}`, () => press(span, null), { class: "time", style });
+    }), off.length > MAX_LISTED_NOTES && el("span", {}, `and ${off.length - MAX_LISTED_NOTES} more`)));
+}
+
+function wordLane(words, timeline) {
+  if (!words?.length) return null;
+  return el("div", { class: "lane words", "aria-label": "Lyrics" }, words.map((word) => timeline.place(
+    el("span", { class: word.heard ? null : "lost", title: word.heard ? word.text : `${word.text}: not recognised` }, word.text), word)));
+}
