@@ -35,6 +35,8 @@ class Clip:
     pair: str
     f0_path: Path | None
     notes_path: Path | None
+    lyrics_path: Path | None
+    language: str
 
     @property
     def is_plain(self) -> bool:
@@ -81,6 +83,8 @@ def load_clips() -> list[Clip]:
                 row["pair"],
                 folder / row["f0_path"] if row["f0_path"] else None,
                 folder / row["notes_path"] if row["notes_path"] else None,
+                folder / row["lyrics_path"] if row["lyrics_path"] else None,
+                row["language"],
             )
             for row in csv.DictReader(manifest)
         ]

@@ -121,6 +121,9 @@ def compare(
                 None,
                 why,
             )
+        if finding.issue == "wrong_notes" and first.match:  # a share, so of the same notes
+            there = [o for o in first.match.targets if covered_s[0] <= o.start_s <= covered_s[1]]
+            before = 100 * sum(not each.hit for each in there) / max(len(there), 1)
         after = again.events[0].value
         before, after = (max(value, 0) if scale.ideal == 0 else value for value in (before, after))
         # One wrong note more or less is no noise, however long the song.

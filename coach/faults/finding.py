@@ -19,7 +19,7 @@ _FEW = 5  # with fewer chances than this, a share is counted out of this many
 _RARE_SHARE, _RARE_SIZE = 0.04, 1.25  # so rare and so small a slip is ordinary
 _REPEATS_WITH_WORDS, _SHARE_WITH_WORDS = 2, 0.7
 _ALIKE_SIZE = 0.15
-_TRUST_WEIGHT = 3.0
+_TRUST_WEIGHT, _WORTH_SAYING = 3.0, 0.45
 _NEARLY_MINOR, _NEARLY_MAJOR = 0.97, 1.6
 _TOUCHING = n_frames(0.4)
 
@@ -88,7 +88,8 @@ class Finding:
     @property
     def rank(self) -> tuple[int, float]:
         """By severity. Within one, what is surely the singer's goes before what a room fakes."""
-        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * self.scale.trust
+        worth = min(max(self.size, 0) / _WORTH_SAYING, 1)  # two cents flat is no priority
+        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * self.scale.trust * worth
 
     @property
     def severity(self) -> Severity:

@@ -19,6 +19,7 @@ from coach.notation import clock
 _JUDGED_CORE_S = 0.2  # a shorter note is heard as passing
 _LONG_CORE_S = 0.45
 _WOBBLE_HZ, _MIN_WOBBLE_TURNS = 4.1, 3  # well under vibrato's 4.5 to 7.5 Hz, a swing is a wobble
+_ORNAMENT_CENTS = 150.0  # a bigger dip in a note is an ornament, or the tracker's slip
 _MASKED = 0.65  # of a vibrato's extent
 _HALF_SWING_S, _SWING_SEMITONES, _SYLLABLE_DB = (0.14, 0.3), (0.6, 1.9), 9.0
 _LEAP_SEMITONES = 3
@@ -138,6 +139,7 @@ def unsteady_pitch(analysis: Analysis) -> Measure | None:
         )
 
     events = [Event.on(note, _wander_cents(analysis, note)) for note in long_notes(analysis)]
+    events = [each for each in events if each.value < _ORNAMENT_CENTS]
     for vibrato in analysis.vibratos:
         if vibrato.rate_hz < _WOBBLE_HZ and len(vibrato.cycles_s) >= _MIN_WOBBLE_TURNS:
             for index, event in enumerate(events):

@@ -110,6 +110,9 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     # Between two sung notes the tracker may latch on to the backing.
     other |= singing & (scene.source[:, Source.INSTRUMENT] > _LIKELY) & (scene.backing > _LIKELY)
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
+    masked = singing & (np.maximum(scene.backing, scene.crowd) > _LIKELY)
+    if masked.sum() > _LIKELY * singing.sum():
+        midi = pitch.through_masking(midi, frames.level_db)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
     if scene.backing[singing].mean() > _LIKELY:

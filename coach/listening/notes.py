@@ -1,6 +1,6 @@
 """Notes and phrases, cut from the centre line of the pitch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from swift_f0 import PitchResult, segment_notes
@@ -37,7 +37,7 @@ class Note:
 
     first: int
     stop: int
-    core: slice
+    core: slice = field(hash=False)  # a slice has no hash before Python 3.12
     midi: float
     settled: bool  # False for a slide that never arrives
 

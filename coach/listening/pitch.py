@@ -1,6 +1,7 @@
 """Pitch from the SwiftF0 model, refined from the signal's own harmonics."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from swift_f0 import SwiftF0
@@ -16,6 +17,9 @@ _HARMONICS = np.arange(1, 7)
 _MAX_CORRECTION = 0.035  # heuristic: 60 cents; a peak further off belongs to another sound
 _SLIP_WINDOW = 15  # frames; heuristic: an octave held under half of this is a tracking slip
 _SPIKE_SEMITONES = 3.0  # heuristic: no voice goes this far and back within two frames
+# All heuristic, for a voice with other sound behind it.
+_SWITCH_SEMITONES, _BEHIND_DB, _DIP_DB = 1.5, 7.0, 2.0
+_BRIEF, _DROPOUT = 5, 12  # frames
 
 
 @cache
@@ -61,3 +65,28 @@ def contour(f0_hz: Floats, voiced: Mask) -> Floats:
             usual = np.median(windows(piece, 5), axis=1)
             piece[:] = np.where(np.abs(piece - usual) > _SPIKE_SEMITONES, usual, piece)
     return midi
+
+
+def through_masking(midi: Floats, level_db: Floats) -> Floats:
+    """The voice's line, when other sound draws the tracker away in the gaps and mid-note."""
+    if np.isnan(midi).all():
+        return midi
+    line, voice_db = midi.copy(), np.percentile(level_db[~np.isnan(midi)], 60)
+    for first, stop in runs(~np.isnan(line)):
+        edges = [
+            first,
+            *(first + 1 + np.flatnonzero(np.abs(np.diff(line[first:stop])) > _SWITCH_SEMITONES)),
+            stop,
+        ]
+        for begin, end in pairwise(edges):
+            if end - begin < _BRIEF or level_db[begin:end].mean() < voice_db - _BEHIND_DB:
+                line[begin:end] = np.nan
+    for first, stop in runs(np.isnan(line)):
+        inside = first > 0 and stop < len(line) and stop - first <= _DROPOUT
+        if (
+            inside
+            and abs(line[first - 1] - line[stop]) < _SWITCH_SEMITONES
+            and level_db[first:stop].min() > level_db[[first - 1, stop]].min() - _DIP_DB
+        ):
+            line[first - 1 : stop + 1] = np.linspace(line[first - 1], line[stop], stop - first + 2)
+    return line

@@ -15,6 +15,7 @@ _CHANGE_COST = 12.0  # log odds against a change of source in mid-sound
 _CHANGE_COST_IN_PAUSE = 7.0
 _MIN_PROBABILITY = 0.02
 _PAUSE = n_frames(0.6)
+_SAME_NOTE_SHARE = 0.045  # of the frequency: three quarters of a semitone
 _MIN_SUNG_S = 0.7  # a shorter stretch amid other sound is a drawn-out word
 
 
@@ -40,12 +41,27 @@ def find_stretches(frames: Frames, scene: Scene) -> list[Stretch]:
     for first, stop in runs(sources == Source.SINGING):
         if active[first:stop].sum() * HOP_S < _MIN_SUNG_S and stop - first < len(sources):
             sources[first:stop] = sources[first - 1 if first else stop]
+    _keep_held_notes(sources, frames)
     stretches = [
         Stretch(source, first, stop)
         for source in Source
         for first, stop in runs(close_gaps(active, _PAUSE) & (sources == source))
     ]
     return sorted(stretches, key=lambda stretch: stretch.first)
+
+
+def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:
+    """A sung note that goes on unbroken is still sung, however like an instrument it becomes."""
+    for first, stop in runs(sources == Source.SINGING):
+        for edge, step in ((first, -1), (stop - 1, 1)):
+            at = edge + step
+            while (
+                0 <= at < len(sources)
+                and sources[at] == Source.INSTRUMENT
+                and frames.voiced[[edge, at]].all()
+                and abs(frames.f0_hz[at] / frames.f0_hz[edge] - 1) < _SAME_NOTE_SHARE
+            ):
+                sources[at], at = Source.SINGING, at + step
 
 
 def mask_of(stretches: list[Stretch], length: int) -> Mask:

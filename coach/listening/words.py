@@ -32,6 +32,7 @@ def _recogniser(model: str) -> Any:
     import transformers
 
     transformers.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     return transformers.pipeline("automatic-speech-recognition", model=model)
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.listening.arrays import HOP_S, Floats, runs, smooth
 from coach.reference.matching import Outcome
 from coach.reference.melody import Target, fold
 
@@ -27,6 +27,10 @@ PITCH_CUES = (
     "any wrong note",
     "matched note error",
     "extra notes",
+    "held note error",
+    "worst held note",
+    "longest stretch off",
+    "worst fifth of a second",
 )
 RHYTHM_CUES = (
     "warp",
@@ -78,13 +82,15 @@ def cues(
     outcomes: Sequence[Outcome],
     *,
     same_key: bool = False,
+    key: float | None = None,
 ) -> Floats:
     """`outcomes` has one for each target, then any extra notes. `centre` must hold some pitch."""
     voiced = np.flatnonzero(~np.isnan(centre))
     sung = centre[voiced[((np.arange(_STEPS) + 0.5) / _STEPS * len(voiced)).astype(int)]]
     (which, lengths_s), midi = _written(targets), np.array([each.midi for each in targets])
     # Keys are tried from the take's own pitch, so that transposing it changes nothing.
-    keys = np.zeros(1) if same_key else _KEYS + np.median(sung) - np.median(midi)
+    keys = _KEYS + np.median(sung) - np.median(midi) if key is None else np.array([key])
+    keys = np.zeros(1) if same_key else keys
     path, key = _warp(sung, midi[which], keys)
     away, aimed = fold(sung - midi[which[path]] - key), which[path]
     away = away if same_key else away - np.median(away)
@@ -110,6 +116,13 @@ def cues(
     repeats = sum(
         not o.note and o.hit and abs(o.midi - before.midi) < 0.5 for before, o in pairwise(own)
     )
+    held = np.array(
+        [
+            _MAX_ERROR if o.error_cents is None else min(abs(o.error_cents) / 100, _MAX_ERROR)
+            for o in own
+        ]
+    )
+    step_s = HOP_S * len(voiced) / _STEPS
     pitch = [
         error.mean(),
         *((error > limit).mean() for limit in (0.5, 1.0, 1.99)),
@@ -121,6 +134,12 @@ def cues(
         min(wrong, 1),
         np.mean(matched or [1.0]),
         min((len(outcomes) - len(own)) / len(own), 1),
+        held @ weights / weights.sum(),
+        (held * weights).max(),
+        min(step_s * max((b - a for a, b in runs(error > 0.65)), default=0), 1),
+        np.minimum(
+            np.abs(smooth(np.clip(away, -1.5, 1.5), max(round(0.2 / step_s), 1))), 1.2
+        ).max(),
     ]
     rhythm = [
         5 * np.abs(path - np.arange(_STEPS)).mean() / _STEPS,

@@ -51,7 +51,8 @@ def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterato
             extras = [e for e in match.extras if own[0].start_s <= e.start_s < own[-1].end_s]
             if len(own) > 1 and not np.isnan(centre).all():
                 targets = [melody.notes[each.index or 0] for each in own]
-                yield cues(centre, targets, own + extras, same_key=same_key)
+                key = own[0].midi - targets[0].midi  # known by now, and slow to search for
+                yield cues(centre, targets, own + extras, same_key=same_key, key=key)
 
 
 def _result(outcome: Outcome, tuning: float) -> NoteResult:

@@ -22,7 +22,7 @@ def whisper(fetched, monkeypatch):
 
 
 def test_words_that_are_smothered_are_found_and_placed(whisper, singing, tmp_path):
-    path = singing / "csd" / "headshoulder_en_0u.flac"
+    path = singing / "csd" / "headshoulder_en_4d.flac"
     lyrics, samples = path.with_suffix(".lyrics.txt"), load_take(path).samples
     clear = coach.review(path, lyrics=lyrics)
     assert np.mean([word.heard for word in clear.words]) > 0.6

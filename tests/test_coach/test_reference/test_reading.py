@@ -212,7 +212,7 @@ def test_our_tunes():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_lyrics_however_saved(encoding):
-    data = "[Verse 1]\r\n[00:01.20]Frère Jacques,\tdormez-vous?\r\nChorus:\r\nI’m here".encode(
+    data = "[Verse 1]\r\n[00:01.20]Frère Jacques,\tdormez-vous?\r\nChorus:\r\nI\u2019m here".encode(
         encoding
     )
     assert lyric_words(read_lyrics(data, "x")) == [
@@ -220,7 +220,7 @@ def test_lyrics_however_saved(encoding):
         "Jacques",
         "dormez",
         "vous",
-        "I’m",
+        "I\u2019m",
         "here",
     ]
 

@@ -1,0 +1,53 @@
+"""How many well-sung English words Whisper misses, and whether smothered ones are found.
+
+It uses the model in VOCAL_COACH_WHISPER, or the default. Nothing was fitted to these clips.
+"""
+
+import numpy as np
+
+from benchmark_bridge.ear.results import find_claim
+from benchmarks.clips import Clip, load_clips, share
+from coach.decoding import load_take
+from coach.listening.analysis import analyse
+from coach.listening.words import whisper_model
+from coach.models.acoustic import AcousticCoach
+from coach.reference.guide import Guide
+from coach.resynthesis.effects import low_pass
+from coach.schema import Region, Review
+from coach.take import RATE_HZ, Take
+
+_MIN_S, _MUFFLED_HZ = 8.0, 500.0
+
+
+def _review(take: Take, clip: Clip) -> Review:
+    guide = Guide.load(None, None, False, clip.lyrics_path)
+    return AcousticCoach().review(take, guide.apply(take, analyse(take)))
+
+
+def main() -> None:
+    english = [
+        c for c in load_clips() if c.kind == "solo" and c.lyrics_path and c.language == "English"
+    ]
+    followed, words, blamed, found = [], [], [], []
+    for clip in (each for each in english if each.duration_s > _MIN_S):
+        take = load_take(clip.path).span(0, 25)
+        clean = _review(take, clip)
+        followed.append(bool(clean.words))
+        if clean.words:
+            words += [not word.heard for word in clean.words]
+            blamed.append(
+                any(d.issue == "unclear_words" and d.severity != "polish" for d in clean.diagnoses)
+            )
+            truth = Region(start_s=clean.words[len(clean.words) // 2].start_s, end_s=take.end_s)
+            first = round(truth.start_s * RATE_HZ)
+            muffled = np.r_[take.samples[:first], low_pass(take.samples[first:], _MUFFLED_HZ, 6)]
+            found.append(
+                find_claim(_review(take.with_samples(muffled), clip), "unclear_words", truth)[0]
+            )
+    print(f"{whisper_model()}: lyrics followed in {share(followed)} clips")
+    print(f"Words missed {share(words)}; takes told that words are unclear {share(blamed)}")
+    print(f"Second half muffled, named and placed {share(found)}")
+
+
+if __name__ == "__main__":
+    main()
