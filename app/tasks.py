@@ -14,7 +14,8 @@ from coach.models.backend import CANCELLED
 T = TypeVar("T")
 MAX_TASKS = 2
 
-_pool = ThreadPoolExecutor(MAX_TASKS, "task")
+# Apart, so that nobody's review waits for an ear test.
+_long, _brief = ThreadPoolExecutor(MAX_TASKS, "long"), ThreadPoolExecutor(MAX_TASKS, "brief")
 _log = logging.getLogger(__name__)
 
 
@@ -32,7 +33,7 @@ class Task(Generic[T]):
     def advance(self, stage: str, share: float | None) -> None:
         self.stage, self.share = stage, share or 0.0
 
-    def start(self, work: Callable[["Task[T]"], T]) -> "Task[T]":
+    def start(self, work: Callable[["Task[T]"], T], *, brief: bool = False) -> "Task[T]":
         def run() -> None:
             try:
                 self.stage = "Starting"
@@ -43,7 +44,7 @@ class Task(Generic[T]):
                 _log.exception("A task failed")
                 self.error = INTERNAL_ERROR
 
-        self.future = _pool.submit(run)
+        self.future = (_brief if brief else _long).submit(run)
         return self
 
     def cancel(self) -> None:

@@ -15,13 +15,13 @@ from coach.listening.analysis import Analysis, analyse
 from coach.models.acoustic import AcousticCoach
 from coach.reference.guide import line_of, with_melody
 from coach.reference.melody import Melody, Target
-from coach.take import RATE_HZ, Take
+from coach.take import RATE_HZ, Samples, Take
 
 _SONG_S, _TIMES_LONGER = 180, 4
 
 
 def _song(length_s: int) -> Take:
-    pieces, clips = [], cycle(clip for clip in load_clips() if clip.is_plain)
+    pieces, clips = list[Samples](), cycle(clip for clip in load_clips() if clip.is_plain)
     while sum(map(len, pieces)) < length_s * RATE_HZ:
         samples = excerpt(next(clips)).samples
         pieces.append(0.05 * samples / samples.std())

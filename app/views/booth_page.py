@@ -44,8 +44,7 @@ def show() -> None:
                 help="Erases this take and its review.",
             )
     take_panel.show_message()
-    # Replacing this one element removes the last singer at once, and with it any sound.
-    body = st.empty()
+    body = take_panel.body_for(visit)
     if visit is None:
         with body.container(key="booth_invitation"):
             _invitation()

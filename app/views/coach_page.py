@@ -55,8 +55,7 @@ def show() -> None:
     visit = take_panel.bring_take()
     spec = picker.choose_one()
     song_panel.show()
-    # Replacing this one element removes the last review at once, and with it any sound.
-    body = st.empty()
+    body = take_panel.body_for(visit)
     if visit is None:
         with body.container():
             _introduction()

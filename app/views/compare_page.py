@@ -47,7 +47,7 @@ def show() -> None:
         )
         with st.popover("Open a saved comparison"):
             intake.uploader("Saved comparison", _open, max_upload_size=MAX_FILE_MB)
-    body = st.empty()
+    body = take_panel.body_for(visit)
     if me.saved:
         comparison, mp3 = me.saved
         with body.container():

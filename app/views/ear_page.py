@@ -32,7 +32,8 @@ def show() -> None:
         f"changes too. A good ear names the first and ignores the second. Up to {MAX_S:g} seconds "
         "are used."
     )
-    visit, spec, body = take_panel.bring_take(), picker.choose_one(), st.empty()
+    visit, spec = take_panel.bring_take(), picker.choose_one()
+    body = take_panel.body_for(visit)
     if visit is None:
         body.info("Bring a take. A verse with words and some long notes has room for every fault.")
         return

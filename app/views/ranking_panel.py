@@ -90,7 +90,7 @@ def _placed(spec: ModelSpec, visits: dict[str, Visit]) -> list[Placed] | None:
                 return ranking.rank_by_measure(contenders)
             return ranking.rank_by_listening(contenders, spec, key, task.stop, task.advance)
 
-        me.rankings[name] = Task[list[Placed]]().start(work)
+        me.rankings[name] = Task[list[Placed]]().start(work, brief=built_in)
 
     if built_in and name not in me.rankings:
         start()

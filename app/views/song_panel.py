@@ -5,6 +5,7 @@ from concurrent.futures import wait
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from app.policy import POLICY
 from app.studio import Job, Outcome, Visit
 from app.tasks import Task
 from app.views import intake
@@ -14,6 +15,8 @@ from coach.faults.taste import PLAIN, STRICTNESS, STYLES, Taste
 from coach.listening.words import whisper_model
 from coach.models import transformers_backend
 from coach.models.acoustic import AcousticCoach
+from coach.models.catalogue import find_model
+from coach.models.readiness import check_ready
 from coach.reference.guide import NO_WHISPER, Guide
 from coach.reference.lyrics import read_lyrics
 from coach.reference.reading import FORMATS, read_melody, tunes
@@ -25,10 +28,16 @@ _OWN_TUNE = "own"
 _KEPT_TASKS = 3
 
 
+def _hears_words() -> bool:
+    """Visitors cannot start a download on the host."""
+    spec = find_model(f"transformers:{whisper_model()}")
+    return not POLICY.shared or check_ready(spec, None).ready
+
+
 def guide() -> Guide:
     me = visitor()
     melody = me.own_melody if me.tune == _OWN_TUNE else tunes().get(me.tune)
-    return Guide(melody, me.same_key and melody is not None, me.lyrics.strip())
+    return Guide(melody, me.same_key and melody is not None, me.lyrics.strip() * _hears_words())
 
 
 def taste() -> Taste:
@@ -119,7 +128,9 @@ def _lyrics() -> None:
     if melody and melody.lyrics and not me.lyrics:
         st.button("Use this melody's words", on_click=setattr, args=(me, "lyrics", melody.lyrics))
     intake.uploader("Or a text file of them", _lyrics_uploaded, max_upload_size=1)
-    if transformers_backend.is_installed():
+    if not _hears_words():
+        st.text("Lyrics are not checked here. The host can run: vocal-coach prepare --lyrics")
+    elif transformers_backend.is_installed():
         st.text(f"{whisper_model()} listens for them on this machine, after one download.")
     else:
         st.text(NO_WHISPER.replace("were not", "cannot be"))
@@ -157,7 +168,7 @@ def guided(visit: Visit, job: Job, chosen: Guide | None = None) -> Outcome:
         ]
         job.tasks = {name: task for name, task in job.tasks.items() if name not in old}
         job.tasks[chosen, liking] = Task[Outcome]().start(
-            lambda _: shared.with_take(visit, job.span, review)
+            lambda _: shared.with_take(visit, job.span, review), brief=True
         )
     task, place = job.tasks[chosen, liking], st.empty()
     while not wait([task.future], 0.15).done:

@@ -5,6 +5,7 @@ from concurrent.futures import wait
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.studio import WHOLE, Job, Span, Visit
 from app.views import intake
@@ -30,6 +31,12 @@ def show_message() -> None:
     if me.message:
         notice.warning(me.message)
         me.message = ""
+
+
+def body_for(visit: Visit | None) -> DeltaGenerator:
+    """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
+    ready = visit is not None and studio().job(visit, visitor().span).future.done()
+    return st.container() if ready else st.empty()
 
 
 def checked(visit: Visit, span: Span | None = None) -> Job:

@@ -8,7 +8,7 @@ from coach.faults.confidence import chance, cues
 from coach.faults.scales import MAJOR, MINOR, Scale
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import n_frames
-from coach.listening.notes import Note
+from coach.listening.notes import Note, find_sections
 from coach.notation import clock, note_name, number
 from coach.schema import Evidence, Region, Severity
 
@@ -159,8 +159,8 @@ def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | No
         ]
     worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
     if size >= MINOR and measure.throughout:
-        whole = region(analysis, analysis.phrases[0].first, analysis.phrases[-1].stop)
-        regions += [whole] * (whole != regions[0])
+        wholes = (region(analysis, s[0].first, s[-1].stop) for s in find_sections(analysis.phrases))
+        regions = list(dict.fromkeys([*regions, *wholes]))[:_MAX_REGIONS]
     note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
     absent = scale.ideal == 0 and worst.value < min(1, scale.minor)
     value = 0.0 if absent else round(worst.value, 1)

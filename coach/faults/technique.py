@@ -25,8 +25,8 @@ _MIN_CYCLES = 4
 _MIN_EXTENT_CENTS = 25.0  # narrower is heard as a straight tone
 
 
-def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, float]:
-    """How long the pitch climbs to reach the note, in ms, and from how many semitones under it."""
+def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, float, int]:
+    """How long the pitch climbs, in ms; from how many semitones under; and from which frame."""
     under = note.midi - analysis.centre[before.first if before else note.first : note.stop]
     start = note.first - before.first if before else 0
     arrived = start + int((under[start:] < _UNDER_SEMITONES).argmax())
@@ -42,8 +42,8 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
         before and before.held and abs(note.midi - depth - before.midi) < _UNDER_SEMITONES
     )
     if depth < _MIN_DEPTH_SEMITONES or (from_last_note and length_ms < _LEGATO_MS):
-        return 0.0, 0.0
-    return length_ms, depth
+        return 0.0, 0.0, note.first
+    return length_ms, depth, note.first - start + foot
 
 
 def scooping(analysis: Analysis) -> Measure | None:
@@ -52,9 +52,9 @@ def scooping(analysis: Analysis) -> Measure | None:
     for phrase in analysis.phrases:
         for before, note in zip((None, *phrase.notes), phrase.notes, strict=False):
             if note.core_s >= _MIN_CORE_S and note.duration_s >= _MIN_NOTE_S:
-                length_ms, depth = _scoop(analysis, note, before)
+                length_ms, depth, foot = _scoop(analysis, note, before)
                 first, stop = (
-                    max(note.first - _LEAD_IN, phrase.first),
+                    max(min(note.first - _LEAD_IN, foot), phrase.first),
                     min(note.stop, note.first + _HEARD),
                 )
                 events.append(Event(length_ms, first, stop, note.midi))

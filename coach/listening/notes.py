@@ -28,6 +28,7 @@ _ON_NOTE_SEMITONES = 0.5
 _MIN_NOTE = n_frames(0.06)  # heuristic
 _HELD_S = 0.2  # heuristic: shorter notes pass too quickly to have a pitch worth judging
 _STRAY_SEMITONES = 15.0  # heuristic
+SECTION_GAP_S = 3.0  # heuristic
 _PHRASE_GAP_S = 0.28  # heuristic: a consonant cluster is shorter, a breath longer
 
 
@@ -166,3 +167,13 @@ def find_phrases(notes: list[Note]) -> list[Phrase]:
         else:
             groups.append([note])
     return [Phrase(tuple(group)) for group in groups]
+
+
+def find_sections(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """Phrases with no long pause between them, in which there may be talk or another song."""
+    sections: list[list[Phrase]] = []
+    for phrase in phrases:
+        if not sections or (phrase.first - sections[-1][-1].stop) * HOP_S > SECTION_GAP_S:
+            sections.append([])
+        sections[-1].append(phrase)
+    return sections

@@ -6,7 +6,7 @@ import numpy as np
 
 from coach.listening.arrays import HOP_S, Floats, n_frames, smooth
 from coach.listening.frames import Frames
-from coach.listening.notes import Phrase
+from coach.listening.notes import Phrase, find_sections
 
 # All heuristic, from the tuning singers' takes with a passage sped up.
 _BANDS, _FLOOR_DB, _NOTE_WEIGHT = slice(1, 14), -45.0, 6.0
@@ -17,7 +17,7 @@ _MIN_BEFORE, _MAX_BEFORE = n_frames(4.0), n_frames(20.0)
 _MIN_PASSAGE, _PASSAGES, _STEP = n_frames(2.2), (n_frames(3.5), n_frames(6.5)), n_frames(0.32)
 _MIN_NOTES_BEFORE, _MIN_NOTES = 7, 5
 _CHANCE_FIT, _STEADY_FIT = 0.2, 0.5
-_SLOWER_GAIN = 0.08  # songs end on longer notes
+_SLOWER_GAIN = 0.15  # songs end on longer notes
 # A longer take gives chance more tries.
 _MIN_GAIN, _GAIN_PER_DOUBLING, _SHORT_TAKE_S = 0.42, 0.09, 12.0
 
@@ -48,9 +48,10 @@ def _repeats(accents: Floats, lags: Floats) -> Floats:
     return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9))
 
 
-def _passages(frames: Frames, phrases: list[Phrase], sign: int) -> list[NewTempo]:
-    starts = np.array([note.first for phrase in phrases for note in phrase.notes])
-    accents, begin, end, found = _accents(frames, starts), phrases[0].first, phrases[-1].stop, []
+def _passages(
+    accents: Floats, starts: np.ndarray, section: list[Phrase], sign: int
+) -> list[NewTempo]:
+    begin, end, found = section[0].first, section[-1].stop, []
     for first in range(begin + _MIN_BEFORE, end - _MIN_PASSAGE, _STEP):
         earliest = max(begin, first - _MAX_BEFORE)
         middle = (earliest + first) // 2
@@ -77,5 +78,10 @@ def find_new_tempo(frames: Frames, phrases: list[Phrase], sign: int) -> NewTempo
     length_s = (phrases[-1].stop - phrases[0].first) * HOP_S
     needed = _MIN_GAIN + _GAIN_PER_DOUBLING * max(np.log2(length_s / _SHORT_TAKE_S), 0)
     needed += _SLOWER_GAIN * (sign < 0)
-    best = max(_passages(frames, phrases, sign), key=lambda each: each.gain, default=None)
+    starts = np.array([note.first for phrase in phrases for note in phrase.notes])
+    accents = _accents(frames, starts)
+    found = [
+        new for each in find_sections(phrases) for new in _passages(accents, starts, each, sign)
+    ]
+    best = max(found, key=lambda each: each.gain, default=None)
     return best if best and best.gain >= needed else None

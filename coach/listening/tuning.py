@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from coach.listening.arrays import HOP_S, Floats
-from coach.listening.notes import Note
+from coach.listening.notes import SECTION_GAP_S, Note
 
 # All heuristic: chosen by shifting single notes of the tuning singers, and finding them again.
 _SPREAD_SEMITONES = 0.27
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
 _REACH_S = 12.0  # how far a listener carries the key
-_NEW_SONG_S = 3.0
 _MIN_VOTE_S, _FULL_VOTE_S = 0.06, 0.15
 _STRAY_SHARE = 0.15
 _SHARPNESS = 1.2  # of the vote, since the spread above is wider than most singers'
@@ -51,7 +50,7 @@ def find_tuning(notes: list[Note]) -> Tuning | None:
     """Each note is measured against the scale that best fits the notes round it, never A440."""
     groups: list[list[Note]] = []
     for index, note in enumerate(notes):
-        if not index or (note.first - notes[index - 1].stop) * HOP_S > _NEW_SONG_S:
+        if not index or (note.first - notes[index - 1].stop) * HOP_S > SECTION_GAP_S:
             groups.append([])
         if note.settled and note.core_s >= _MIN_VOTE_S:
             groups[-1].append(note)

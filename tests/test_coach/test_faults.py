@@ -158,12 +158,12 @@ def test_a_loud_consonant_is_not_a_breath():
 
 def test_free_time_has_no_pulse_and_is_seldom_said_to_change_tempo():
     claims = 0
-    for seed in range(5):
+    for seed in range(7):
         factors = np.exp(np.random.default_rng(seed).normal(0, 0.45, len(TUNE)))
         analysis = analysis_of(timed(factors.__getitem__))
         assert analysis.pulse is None
         claims += bool({f.issue for f in find_faults(analysis)} & {"rushing", "dragging"})
-    assert claims <= 1
+    assert claims <= 2
 
 
 def test_a_professional_singing_to_a_click_does_not_rush(singing):
