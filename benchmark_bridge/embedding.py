@@ -20,6 +20,7 @@ _SHA256 = {
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 WIDTH = 384
+_PROBE_S = 30
 _MAX_TOKENS, _BATCH = 128, 32
 
 
@@ -70,11 +71,14 @@ def local_embedder() -> Embedder | None:
 
 def get_embedder() -> Embedder:
     """Downloads the model if it is not here."""
-    from huggingface_hub import hf_hub_download
+    import requests
+    from huggingface_hub import constants, hf_hub_download, hf_hub_url
 
     if embedder := local_embedder():
         return embedder
     try:
+        if not constants.HF_HUB_OFFLINE:  # with no network, the hub would retry for half a minute
+            requests.head(hf_hub_url(MODEL, "tokenizer.json", revision=REVISION), timeout=_PROBE_S)
         for name, sha256 in _SHA256.items():
             if sha256_of(Path(hf_hub_download(MODEL, name, revision=REVISION))) != sha256:
                 hf_hub_download(MODEL, name, revision=REVISION, force_download=True)

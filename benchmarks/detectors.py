@@ -10,10 +10,7 @@ from benchmarks.clips import excerpt, load_clips, share
 from benchmarks.edits import EDITS
 from coach.errors import NoSingingError
 from coach.faults import find_faults
-from coach.faults.phonation import creak_percent
-from coach.faults.scales import SCALES
 from coach.listening.analysis import analyse
-from coach.listening.frames import measure_frames
 from coach.take import Take
 
 
@@ -33,12 +30,8 @@ def main() -> None:
             if (edited := edit(take.samples, analysis)) is not None:
                 before[issue].append(issue in untouched)
                 after[issue].append(issue in faults(take.with_samples(edited)))
-    # Real creak is labelled, but in excerpts too short for a review, so the measure stands in.
-    for clip in clips:
-        creaks = creak_percent(measure_frames(excerpt(clip))).max() >= SCALES["vocal_fry"].minor
-        (after if clip.label == "vocal_fry" else before)["vocal_fry"].append(bool(creaks))
-    print(f"{'issue':<22}{'named when there':<22}named in untouched takes")
-    for issue in [*EDITS, "vocal_fry"]:
+    print(f"{'issue':<22}{'named when planted':<22}named in untouched takes")
+    for issue in EDITS:
         print(f"{issue:<22}{share(after[issue]):<22}{share(before[issue])}")
 
 

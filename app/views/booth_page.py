@@ -1,5 +1,6 @@
 """Booth mode: one phrase, one timed recording, one review, and then nothing of it is left."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import streamlit as st
@@ -9,6 +10,7 @@ from app.views.state import Visitor, bring, clear, studio, visitor
 from coach.drills.tones import Tone, render
 from coach.models.catalogue import DEFAULT_MODEL
 from coach.reference.guide import Guide
+from coach.reference.melody import Melody
 from coach.reference.reading import tunes
 from visualizers.playback import to_flac
 from visualizers.view import build_view
@@ -18,8 +20,13 @@ _TUNE, _PHRASE_NOTES, _PHRASE_LINES = "amazing-grace", 16, 2
 
 
 @cache
+def _phrase() -> Melody:
+    return replace(tunes()[_TUNE], notes=tunes()[_TUNE].notes[:_PHRASE_NOTES])
+
+
+@cache
 def _guide_tones() -> bytes:
-    notes = tunes()[_TUNE].notes[:_PHRASE_NOTES]
+    notes = _phrase().notes
     return to_flac(
         render([Tone((note.midi,), note.end_s - note.start_s) for note in notes], "tune")
     )
@@ -46,13 +53,13 @@ def show() -> None:
     take_panel.show_message()
     body = take_panel.body_for(visit)
     if visit is None:
-        with body.container(key="booth_invitation"):
+        with body(), st.container(key="booth_invitation"):
             _invitation()
         return
-    with body.container():
+    with body():
         job = take_panel.checked(visit)
         if job.outcome:
-            sung = song_panel.guided(visit, job, Guide(tunes()[_TUNE]))
+            sung = song_panel.guided(visit, job, Guide(_phrase()))
             outcome = sung if sung.analysis.match else job.outcome  # any other song is welcome too
             view = build_view(outcome.tracks, outcome.review, DEFAULT_MODEL)
             components.review(

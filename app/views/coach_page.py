@@ -57,11 +57,11 @@ def show() -> None:
     song_panel.show()
     body = take_panel.body_for(visit)
     if visit is None:
-        with body.container():
+        with body():
             _introduction()
         return
     job = take_panel.checked(visit)
-    with body.container():
+    with body():
         _result(visit, job, spec)
 
 

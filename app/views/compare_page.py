@@ -50,14 +50,14 @@ def show() -> None:
     body = take_panel.body_for(visit)
     if me.saved:
         comparison, mp3 = me.saved
-        with body.container():
+        with body():
             _draw(f"saved {me.uploads}", comparison, mp3, comparison.tracks.start_s)
             st.button("Close the saved comparison", on_click=_close)
     elif visit is None or len(specs) < MIN_MODELS:
-        body.info("Bring a take and choose two to four models, or open a saved comparison.")
+        body().info("Bring a take and choose two to four models, or open a saved comparison.")
     else:
         job = take_panel.checked(visit)
-        with body.container():
+        with body():
             _live(visit, job, specs)
 
 

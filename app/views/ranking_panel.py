@@ -17,7 +17,7 @@ from coach.take import Take
 
 def show() -> None:
     st.caption(
-        f"Add two to {MAX_ASKED_TAKES} takes of one song, one after another, and see which is best."
+        f"Add up to {MAX_ASKED_TAKES} takes of one song, one after another, and see which is best."
     )
     intake.show(_add)
     take_panel.show_message()

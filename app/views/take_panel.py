@@ -1,6 +1,7 @@
 """What the pages share: bringing a take, waiting for its check, and choosing a span."""
 
 import re
+from collections.abc import Callable
 from concurrent.futures import wait
 from pathlib import PurePath
 
@@ -33,10 +34,12 @@ def show_message() -> None:
         me.message = ""
 
 
-def body_for(visit: Visit | None) -> DeltaGenerator:
+def body_for(visit: Visit | None) -> Callable[[], DeltaGenerator]:
     """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
-    ready = visit is not None and studio().job(visit, visitor().span).future.done()
-    return st.container() if ready else st.empty()
+    if visit is None or not studio().job(visit, visitor().span).future.done():
+        return st.empty().container
+    container = st.container()
+    return lambda: container
 
 
 def checked(visit: Visit, span: Span | None = None) -> Job:

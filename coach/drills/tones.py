@@ -83,7 +83,6 @@ def guide_tones(analysis: Analysis, finding: Finding) -> list[Tone]:
         round(midi - offset) + offset for midi in (finding.events[0].midi, easy_midi(analysis))
     )
     phrase = [(midi, min(length_s, 2.0)) for midi, length_s in _phrase(analysis, finding)]
-    lowest = round(min(each.midi for each in analysis.notes) - offset) + offset
     before = next((a for (a, _), (b, _) in pairwise(phrase) if abs(b - note) < 0.5), easy)
     parts = {
         "note": [Tone((note,), 2.0)],
@@ -92,7 +91,6 @@ def guide_tones(analysis: Analysis, finding: Finding) -> list[Tone]:
         "step": [Tone((before,), 1.0), Tone((note,), 1.6)],
         "slide": [Tone((before, before, note, note), 3.0)],
         "siren": [Tone((easy, max(note, easy + 2), easy), 4.0)],
-        "slide down": [Tone((easy, easy, max(lowest, easy - 5)), 3.0)],
         "short": [Tone((note,), 0.25), _rest(0.45)] * 5,
         "gentle": [Tone((note,), 1.2, (0, 1, 1, 1)), _rest(0.6)] * 3,
         "swell": [Tone((easy,), 8 * _BEAT_S, (0.15, 1, 0.15))],

@@ -26,7 +26,6 @@ DETECTORS: dict[Detector, frozenset[Hazard]] = {
     breath.broken_phrases: _MASKING,
     phonation.breathy_tone: LEVEL_HAZARDS,
     phonation.dull_tone: LEVEL_HAZARDS,
-    phonation.vocal_fry: LEVEL_HAZARDS,
     phonation.hard_onsets: LEVEL_HAZARDS,
     technique.scooping: frozenset(),
     technique.uneven_vibrato: frozenset(),

@@ -5,8 +5,7 @@ import numpy as np
 from coach.faults.finding import Event, Measure, Tally, beyond_consonants
 from coach.listening import harmonics, tone
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S, Floats, n_frames, runs, smooth
-from coach.listening.frames import Frames
+from coach.listening.arrays import HOP_S, n_frames
 from coach.listening.notes import Note
 
 # All heuristic.
@@ -15,7 +14,6 @@ _USUAL_RISE_DB, _RISE_WEIGHT = 2.0, 2.0  # of air over the take's clearer passag
 _PASSAGE_S = 1.2  # of note cores; one vowel or consonant must not decide
 _MIN_TONE_S = 0.8
 _SOFT_DB = -20.0
-_VOICE_BAND_HZ, _ROUGH_DB, _CREAK_HZ, _CREAK = (60.0, 2000.0), -26.0, 90.0, n_frames(0.5)
 _MIN_ONSET_NOTE_S = 0.15
 
 
@@ -139,33 +137,3 @@ def hard_onsets(analysis: Analysis) -> Measure | None:
         and (rise_ms := analysis.rise_ms[phrase.first]) is not None
     ]
     return Measure("hard_onsets", events, word, repeats=beyond_consonants(analysis, events))
-
-
-def creak_percent(frames: Frames) -> Floats:
-    """Round each frame, how much of the sound is a low rattle with no clean pitch."""
-    voice = (frames.level_between_db(*_VOICE_BAND_HZ) > frames.level_db - 1.5) & (
-        frames.level_db > _SOFT_DB
-    )
-    rough = frames.harmonic_db[:, harmonics.NOISE_BANDS][:, 0] > _ROUGH_DB
-    return 100 * smooth(1.0 * (voice & rough & (frames.f0_hz < _CREAK_HZ)), _CREAK)
-
-
-def vocal_fry(analysis: Analysis) -> Measure | None:
-    def word(t: Tally) -> str:
-        rattle = (
-            f"{t.value:.0f}% of the half second at {t.time} is a low rattle with no clean pitch"
-        )
-        if t.fault:
-            return (
-                f"{t.of('phrases', 'creaks', 'creak')}: {rattle}. If that is not a colour you "
-                "chose, sing through it."
-            )
-        return f"Creak is not a habit of yours. At most, {rattle}."
-
-    shares, events = creak_percent(analysis.frames) * ~analysis.foreign, []
-    for phrase in analysis.phrases:
-        begin = max(phrase.first - _CREAK // 2, 0)
-        worst = begin + int(shares[begin : phrase.stop + _CREAK // 2].argmax())
-        first, stop = next(r for r in runs(shares >= shares[worst] / 2) if r[0] <= worst < r[1])
-        events.append(Event(float(shares[worst]), first, stop, phrase.notes[0].midi))
-    return Measure("vocal_fry", events, word)

@@ -51,7 +51,6 @@ SCALES = {
     "broken_phrases": Scale("pause inside a syllable", "ms", 0, 250, 900, 0.6),
     "breathy_tone": Scale("breathiness index", "dB", -25, 8, 40, 0.65),
     "dull_tone": Scale("overtones from 2 to 3.6 kHz", "dB", -5, -32, -42, 0.5, whole_take=True),
-    "vocal_fry": Scale("share of creak", "%", 0, 40, 100, 0.6),
     "hard_onsets": Scale("rise time", "ms", 80, 18, 5, 0.55, repeats=2),
     "scooping": Scale("time under the note", "ms", 0, 135, 330, 0.8),
     "uneven_vibrato": Scale("spread of vibrato cycles", "%", 0, 18, 30, 0.7),

@@ -17,7 +17,6 @@ _STYLE_COST = 0.4
 _OFTEN_STYLE = {
     "scooping",
     "breathy_tone",
-    "vocal_fry",
     "fading_phrase_ends",
     "hard_onsets",
     "uneven_vibrato",

@@ -14,7 +14,6 @@ STYLES: dict[str, dict[str, float]] = {
     "pop": {
         "scooping": 1.0,
         "breathy_tone": 0.7,
-        "vocal_fry": 1.0,
         "fading_phrase_ends": 0.5,
         "hard_onsets": 0.5,
         "noisy_breaths": 0.5,

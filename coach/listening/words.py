@@ -55,7 +55,9 @@ def worded_pieces(analysis: Analysis) -> list[tuple[float, float]]:
     return pieces
 
 
-def hear_words(take: Take, pieces: list[tuple[float, float]], language: str | None) -> list[Word]:
+def hear_words(
+    take: Take, pieces: list[tuple[float, float]], language: str | None, source: str
+) -> list[Word]:
     """Whisper is never shown the lyrics, which it would only repeat."""
     words = []
     for start_s, end_s in pieces:
@@ -64,7 +66,7 @@ def hear_words(take: Take, pieces: list[tuple[float, float]], language: str | No
         options = {"max_new_tokens": 16 + round(_TOKENS_PER_S * (end_s - start_s)), "num_beams": 1}
         try:
             with _turn:
-                heard = _recogniser(whisper_model())(
+                heard = _recogniser(source)(
                     samples,
                     return_timestamps="word",
                     generate_kwargs=options | {"task": "transcribe", "language": language},

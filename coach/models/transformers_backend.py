@@ -40,26 +40,32 @@ def is_installed() -> bool:
     return all(find_spec(name) for name in ("torch", "torchvision", "transformers", "accelerate"))
 
 
-def _source(spec: ModelSpec) -> str:
-    return str(Path(spec.model).expanduser()) if spec.model.startswith("~") else spec.model
+def local_source(model: str) -> str:
+    """Its folder once it is here, so that loading it asks nothing of the network; else its name."""
+    return str(_folder(model) or model)
 
 
 def is_downloaded(spec: ModelSpec) -> bool:
-    folder = Path(_source(spec))
+    return _folder(spec.model) is not None
+
+
+def _folder(model: str) -> Path | None:
+    folder = Path(model).expanduser()
     if not folder.is_dir():
         from huggingface_hub import try_to_load_from_cache
 
         try:
-            config = try_to_load_from_cache(spec.model, "config.json")
+            config = try_to_load_from_cache(model, "config.json")
         except ValueError:
-            return False
+            return None
         if not isinstance(config, str):
-            return False
+            return None
         folder = Path(config).parent
     shards = list(folder.glob("*.safetensors"))
     # Shards are named "…-00001-of-00005"; an interrupted download leaves some out.
     _, numbered, total = shards[0].stem.rpartition("-of-") if shards else ("", "", "")
-    return bool(shards) and (not numbered or not total.isdigit() or len(shards) >= int(total))
+    whole = shards and (not numbered or not total.isdigit() or len(shards) >= int(total))
+    return folder if whole else None
 
 
 def download(spec: ModelSpec) -> None:
@@ -91,7 +97,7 @@ class TransformersBackend:
 
         try:
             kind = AutoConfig.from_pretrained(
-                _source(self._spec), trust_remote_code=False
+                local_source(self._spec.model), trust_remote_code=False
             ).model_type
         except Exception as error:
             raise UnreachedError(
@@ -120,7 +126,7 @@ class TransformersBackend:
         import torch
         import transformers
 
-        source, key = _source(self._spec), (self._spec.model, self._spec.dtype)
+        source, key = local_source(self._spec.model), (self._spec.model, self._spec.dtype)
         if _loaded and _loaded[0].key == key:
             return _loaded[0]
         _loaded.clear()

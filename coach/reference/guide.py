@@ -102,7 +102,8 @@ def _with_lyrics(take: Take, analysis: Analysis, text: str) -> Analysis:
     if not transformers_backend.is_installed():
         return unchecked(NO_WHISPER)
     try:
-        heard = words.hear_words(take, pieces, lyrics.language_of(written))
+        source = transformers_backend.local_source(words.whisper_model())
+        heard = words.hear_words(take, pieces, lyrics.language_of(written), source)
     except CoachError as error:
         return unchecked(f"The lyrics were not checked. {error}")
     placed = lyrics.place_words(written, heard, pieces[0][0], pieces[-1][1])

@@ -23,6 +23,8 @@ _MILLISECONDS = re.compile(r"(?<![a-z])(?:ms|millisec\w*)\b", re.I)
 
 def _number(cell: str) -> float | None:
     text = cell.strip().strip("\"'").replace("\u2212", "-").replace("\u00a0", "")
+    if text.endswith(","):  # a separator, with a space after it
+        return None
     if "," in text and "." in text:  # the earlier of the two groups thousands
         text = text.replace(min(",", ".", key=text.index), "")
     try:

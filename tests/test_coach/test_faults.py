@@ -66,7 +66,6 @@ PLANTED = {
     "sagging_phrase_ends": (changed(TUNE, [20], sag_cents=60, vibrato_cents=0), 20),
     "noisy_breaths": (changed(TUNE, ENDS[:3], breath_db=-13), None),
     "broken_phrases": (inside(13), None),
-    "vocal_fry": (changed(TUNE, [13], midi=36, noise_db=-4, vibrato_cents=0), 13),
     "breathy_tone": (changed(TUNE, range(14, 21), noise_db=-14, tilt_db=-5), 16),
     "dull_tone": (changed(TUNE, tilt_db=-9, noise_db=-70), None),
     "hard_onsets": (changed(TUNE, STARTS, attack_s=0.003, consonant_db=None, level_db=0), 7),

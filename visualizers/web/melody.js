@@ -19,8 +19,12 @@ function noteByNote(melody, press) {
     }), off.length > MAX_LISTED_NOTES && el("span", {}, `and ${off.length - MAX_LISTED_NOTES} more`)));
 }
 
+// Words take turns on three rows, which gives each the room of three.
 function wordLane(words, timeline) {
   if (!words?.length) return null;
-  return el("div", { class: "lane words", "aria-label": "Lyrics" }, words.map((word) => timeline.place(
-    el("span", { class: word.heard ? null : "lost", title: word.heard ? word.text : `${word.text}: not recognised` }, word.text), word)));
+  const rows = [0, 1, 2].map((row) => words.filter((_, index) => index % 3 === row));
+  return el("div", { class: "words", "aria-label": "Lyrics" }, rows.map((row) => el("div", { class: "lane" }, row.map((word, index) => {
+    const text = el("span", { class: word.heard ? null : "lost", title: word.heard ? word.text : `${word.text}: not recognised` }, word.text);
+    return timeline.place(el("div", {}, text), { start_s: word.start_s, end_s: row[index + 1]?.start_s ?? timeline.whole.end_s });
+  }))));
 }

@@ -152,7 +152,7 @@ BODY = TRACK.partition("\n")[2]
 @pytest.mark.parametrize(
     "data",
     [
-        BODY.encode(),
+        BODY.replace(",", ", ").encode(),
         TRACK.replace(",", "\t").encode("utf-16"),
         TRACK.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig"),
         BODY.replace(",", " ").replace(".", ",").encode(),
