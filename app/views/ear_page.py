@@ -35,7 +35,9 @@ def show() -> None:
     visit, spec = take_panel.bring_take(), picker.choose_one()
     body = take_panel.body_for(visit)
     if visit is None:
-        body().info("Bring a take. A verse with words and some long notes has room for every fault.")
+        body().info(
+            "Bring a take. A verse with words and some long notes has room for every fault."
+        )
         return
     job = take_panel.checked(visit)
     with body():

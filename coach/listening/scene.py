@@ -1,7 +1,7 @@
 """What dominates each moment: singing, speech, an instrument or noise.
 
 A small convolutional network reads the frame tracks. `fitting/scene.py` rebuilds its weights, and
-`weights/README.md` is its model card.
+`docs/model-cards.md` has its card.
 """
 
 from dataclasses import dataclass

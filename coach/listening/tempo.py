@@ -55,12 +55,13 @@ def _passages(
     for first in range(begin + _MIN_BEFORE, end - _MIN_PASSAGE, _STEP):
         earliest = max(begin, first - _MAX_BEFORE)
         middle = (earliest + first) // 2
-        before, one, other = (
-            _repeats(accents[a:b], _LAGS * 1.0)
-            for a, b in ((earliest, first), (earliest, middle), (middle, first))
+        one, other = (
+            _repeats(half, _LAGS * 1.0)
+            for half in (accents[earliest:middle], accents[middle:first])
         )
         if one @ other < _STEADY_FIT:  # free time has no tempo to leave
             continue
+        before = _repeats(accents[earliest:first], _LAGS * 1.0)
         for stop in sorted({min(first + length, end) for length in _PASSAGES}):
             n_before, n_notes = np.diff(np.searchsorted(starts, [earliest, first, stop]))
             if n_before >= _MIN_NOTES_BEFORE and n_notes >= _MIN_NOTES:
