@@ -80,7 +80,7 @@ def _result(visit: Visit, job: Job, spec: ModelSpec) -> None:
     library = benchmark_data.library()
     if outcome and review:
         view = build_view(outcome.tracks, review, scored_as(spec))
-        shown = _with_actions(view) if spec.backend == "acoustic" else view
+        shown = _with_actions(view, outcome.review, is_ours=spec.backend == "acoustic")
         if library and library.recordings:
             shown = with_similar(shown, benchmark_data.search(library), visitor().example_id)
         components.review(job.id, shown, visit.flac, _chosen)
@@ -108,10 +108,15 @@ def _with_guide(review: Review, outcome: Outcome) -> Review:
     )
 
 
-def _with_actions(view: View) -> View:
+def _with_actions(view: View, own: Review, *, is_ours: bool) -> View:
+    """Practice rests on our measurement, so another model's card needs a finding of ours."""
+
     def actions(card: View) -> dict[str, str]:
-        meant = {} if card["severity"] == "polish" else {"on_purpose": "It was on purpose"}
-        return {"practise": "Practise this"} | meant
+        measured = any(each.issue == card["issue"] for each in own.diagnoses)
+        is_fault = is_ours and card["severity"] != "polish"
+        return ({"practise": "Practise this"} if measured else {}) | (
+            {"on_purpose": "It was on purpose"} if is_fault else {}
+        )
 
     return view | {"cards": [card | {"actions": actions(card)} for card in view["cards"]]}
 

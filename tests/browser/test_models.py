@@ -93,3 +93,5 @@ def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     expect(page.locator(".card.first")).to_contain_text("Our regions, not the model's")
     expect(page.locator(".card.open")).to_have_count(4)
     assert page.locator("[href*=invalid], [src*=invalid]").count() == 0
+    press(page, "Practise this")
+    expect(page.get_by_role("dialog")).to_contain_text("Hear it fixed")
