@@ -17,7 +17,7 @@ from coach.reference.matching import match
 from coach.reference.reading import load_melody
 from coach.reference.tracks import read_track
 
-_RIDGE = 1.0
+_RIDGE, _JURY_SHARE = 1.0, 0.7  # heuristic
 _melody = cache(load_melody)
 
 
@@ -35,8 +35,9 @@ def all_cues(exams: list[Exam]) -> Floats:
 
 
 def fit(cues: Floats, exams: list[Exam]) -> Floats:
-    """Logistic, to the mean of the jury's verdict and the experts' grade, each from 0 to 1."""
-    wanted = np.array([(exam.passed + (np.mean(exam.grades) - 1) / 3) / 2 for exam in exams])
+    """Logistic, to a blend of the jury's verdict and the experts' grade, each from 0 to 1."""
+    judged = np.array([(exam.passed, (np.mean(exam.grades) - 1) / 3) for exam in exams])
+    wanted = judged @ [_JURY_SHARE, 1 - _JURY_SHARE]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         slopes, log_odds = weights[:-1], weights[-1] - cues @ weights[:-1]

@@ -11,7 +11,7 @@ from coach.faults.finding import Event, Measure, Tally
 from coach.listening.analysis import Analysis
 from coach.listening.arrays import HOP_S, bridge, n_frames, runs, smooth
 from coach.listening.notes import EDGE, Note
-from coach.listening.tuning import TunedNote
+from coach.listening.tuning import NEARLY_NEXT_CENTS, TunedNote
 from coach.listening.vibrato import turning_points
 from coach.notation import clock
 
@@ -50,6 +50,10 @@ def _off_centre(analysis: Analysis, issue: str, sign: int, side: str) -> Measure
         )
         if _trust(analysis) < 1:
             text += " Your key was hard to pin down, so check it against the tune."
+        elif t.value >= NEARLY_NEXT_CENTS and not analysis.match:
+            text += (
+                " That is nearly the next note, so ignore this if the tune leaves the key there."
+            )
         return text
 
     events = []
@@ -93,7 +97,7 @@ def _wander_cents(analysis: Analysis, note: Note) -> float:
     extents_cents = [
         each.extent_cents
         for each in analysis.vibratos
-        if each.rate_hz >= _WOBBLE_HZ and each.turns[0] < note.stop and each.turns[-1] > note.first
+        if each.turns[0] < note.stop and each.turns[-1] > note.first and each.rate_hz >= _WOBBLE_HZ
     ]
     return max(
         100 * float(min(rise.max(), fall.max())) - _MASKED * max(extents_cents, default=0), 1.0

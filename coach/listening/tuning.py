@@ -11,12 +11,14 @@ from coach.listening.notes import SECTION_GAP_S, Note
 _SPREAD_SEMITONES = 0.27
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
 _REACH_S = 12.0  # how far a listener carries the key
-_MIN_VOTE_S, _FULL_VOTE_S = 0.06, 0.15
+_MIN_VOTE_S, _ONE_VOTE_S, _MAX_VOTES, _SLIDE_VOTE = 0.06, 0.23, 1.5, 0.5
 _STRAY_SHARE = 0.15
-_SHARPNESS = 1.2  # of the vote, since the spread above is wider than most singers'
+# Of the votes on tuning and key, since the spread above is wider than most singers'.
+_SHARPNESS, _KEY_SHARPNESS = 1.2, 1.8
 _CLEAN_SEMITONES, _SUNG_ELSEWHERE = 0.08, 0.12
 _HIT_SEMITONES, _MISS_SEMITONES, _MISS_ODDS = 0.12, 0.9, 0.3
-_CHROMATIC_SEMITONES = 0.2  # this close to a semitone, a note is taken as meant
+_CHROMATIC_SEMITONES = 0.1  # this close to a semitone, a note is taken as meant
+NEARLY_NEXT_CENTS = 70.0  # this far off, the note may be an accidental instead
 _CLEAR_LOG_ODDS = 1.0  # for a scale, against pitches drawn at random
 
 _OFFSETS = np.arange(-0.5, 0.5, 0.01)
@@ -52,7 +54,7 @@ def find_tuning(notes: list[Note]) -> Tuning | None:
     for index, note in enumerate(notes):
         if not index or (note.first - notes[index - 1].stop) * HOP_S > SECTION_GAP_S:
             groups.append([])
-        if note.settled and note.core_s >= _MIN_VOTE_S:
+        if note.core_s >= _MIN_VOTE_S:
             groups[-1].append(note)
     fitted = [_fit(group) for group in groups if sum(n.held for n in group) >= _MIN_NOTES]
     if not fitted:
@@ -67,7 +69,8 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
     """The notes, and for each the log odds that those round it follow a scale."""
     midi = np.array([note.midi for note in notes])
     time_s = np.array([note.first * HOP_S for note in notes])
-    weights = np.minimum([note.core_s / _FULL_VOTE_S for note in notes], 1.0)
+    weights = np.minimum([note.core_s / _ONE_VOTE_S for note in notes], _MAX_VOTES)
+    weights *= [1 if note.settled else _SLIDE_VOTE for note in notes]
     votes = np.array(
         [weight * _log_odds(pitch) for pitch, weight in zip(midi, weights, strict=True)]
     )
@@ -78,11 +81,13 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
         near = np.exp(-0.5 * ((time_s[span] - at_s) / _REACH_S) ** 2)
         total = np.einsum("n,nko->ko", near, votes[span])
         odds = np.exp(_SHARPNESS * (total - total.max()))
-        offsets.append(_OFFSETS[best := int(odds.sum(axis=0).argmax())])
+        # The mean round the circle, which does not jump between near ties as the peak does.
+        turns = np.angle(odds.sum(axis=0) @ np.exp(2j * np.pi * _OFFSETS)) / (2 * np.pi)
+        offsets.append(_OFFSETS[best := round((turns + 0.5) * len(_OFFSETS)) % len(_OFFSETS)])
         log_odds.append(float(total.max() + np.log(np.exp(total - total.max()).mean())))
         # The note has had its say in the tuning, but may not choose its own key.
         others = total[:, best] - votes[index][:, best]
-        keys = np.exp(_SHARPNESS * (others - others.max()))
+        keys = np.exp(_KEY_SHARPNESS * (others - others.max()))
         near[index - span.start] = 0
         in_key = keys @ _IN_KEY / keys.sum()
         targets.append(

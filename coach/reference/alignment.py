@@ -16,7 +16,7 @@ EXTRA = -1
 _BEAM, _FIRST_BEAM, _FIRST_STEPS = 200, 3000, 5
 _SPREAD_SEMITONES, _WRONG_COST, _FULL_NOTE_S = 0.45, 4.0, 0.25
 _EXTRA_COST, _SPLIT_COST, _SKIP_COST, _REPEAT_COST = 4.6, 0.9, 2.2, 0.4
-_MAX_SKIP = 4
+_HOLE_COST, _MAX_SKIP = 2.0, 4
 _JUMP_COST, _AGAIN_COST, _LATE_START_COST = 14.0, 5.0, 1.5
 _TIME_SPREAD, _MAX_TIME_COST, _MAX_PAUSE_COST, _TIME_FLOOR_S = 0.3, 3.0, 1.0, 0.15
 _KEY_FOLLOWS, _TEMPO_FOLLOWS = 0.15, 0.25
@@ -117,7 +117,8 @@ def align(line: Line, melody: Melody) -> Alignment:
             each[:, _KEY] += follows * away * (np.abs(away) < 0.75)
         if len(paths):
             extra = paths.copy()
-            extra[:, _COST] += _EXTRA_COST * weight
+            in_hole = melody.holes[paths[:, _INDEX].astype(int)]
+            extra[:, _COST] += np.where(in_hole, _HOLE_COST, _EXTRA_COST) * weight
             options.append((extra, np.arange(len(paths)), 1))
 
         every = np.concatenate([each for each, _, _ in options])

@@ -1,7 +1,7 @@
 """What the grade rests on, for a short passage. Each cue is 0 when flawless and grows with error.
 
-Beside the note-by-note match it warps the whole line on to the melody, which needs no note starts
-and so still says something about a take that is far off.
+Some come from the note-by-note match, and some from a warp of the whole line. The caps and scales,
+which keep each cue near the range 0 to 2, are heuristic.
 """
 
 from collections.abc import Sequence
@@ -11,103 +11,94 @@ import numpy as np
 
 from coach.listening.arrays import HOP_S, Floats, runs, smooth
 from coach.reference.matching import Outcome
-from coach.reference.melody import Target, fold
+from coach.reference.melody import Melody, Target
+from coach.reference.warp import MAX_ERROR, STEPS, Warped, warp
 
-PITCH_CUES = (
-    "mean error",
-    "frames 50 cents off",
-    "frames 100 cents off",
-    "frames 200 cents off",
-    "mean note error",
-    "worst note",
-    "second worst note",
-    "worst interval",
-    "mean interval error",
-    "wrong notes",
-    "any wrong note",
-    "matched note error",
-    "extra notes",
-    "held note error",
-    "worst held note",
-    "longest stretch off",
-    "worst fifth of a second",
-)
-RHYTHM_CUES = (
-    "warp",
-    "length error",
-    "worst length",
-    "missed notes",
-    "timing",
-    "gap error",
-    "worst gap",
-    "notes run together",
-)
-
-# All heuristic.
-_STEPS, _MAX_ERROR, _WARP_COST = 160, 2.0, 0.25
-_KEYS = np.arange(0, 12, 0.25)
-_WEIGHTY_S = 0.35  # a quicker note's error counts for less
-
-
-def _written(targets: Sequence[Target]) -> tuple[np.ndarray, Floats]:
-    """The target at each of `_STEPS` even steps, and how long each target is given."""
-    lengths_s = np.diff([*(each.start_s for each in targets), targets[-1].end_s])
-    # A piano's last note rings on, and nobody is expected to.
-    lengths_s[-1] = min(lengths_s[-1], max(2 * np.median(lengths_s), 0.8))
-    at_s = (np.arange(_STEPS) + 0.5) / _STEPS * lengths_s.sum()
-    return np.searchsorted(np.cumsum(lengths_s), at_s), lengths_s
-
-
-def _warp(sung: Floats, written: Floats, keys: Floats) -> tuple[np.ndarray, float]:
-    """For each sung step, its written step; and the key in which that costs least."""
-    total = np.full((len(keys), _STEPS + 3), np.inf)
-    total[:, 3:7], moves = 0, []
-    for pitch in sung:
-        options = np.stack(
-            [total[:, 3 - n : _STEPS + 3 - n] + _WARP_COST * abs(n - 1) for n in range(4)]
-        )
-        moves.append(options.argmin(axis=0))
-        total[:, 3:] = options.min(axis=0) + np.minimum(
-            np.abs(fold(pitch - written - keys[:, None])), _MAX_ERROR
-        )
-    best, path = int(total[:, -1].argmin()), [_STEPS - 1]
-    for move in moves[:0:-1]:
-        path.append(path[-1] - int(move[best, path[-1]]))
-    return np.array(path[::-1]), float(keys[best])
+IS_PITCH = np.repeat([True, False], 10)  # of each cue
+_WEIGHTY_S = 0.35  # heuristic: a quicker note's error counts for less
+_WRONG_INTERVAL, _OFF = 0.8, 0.65  # semitones; heuristic
 
 
 def cues(
     centre: Floats,
-    targets: Sequence[Target],
+    melody: Melody,
     outcomes: Sequence[Outcome],
     *,
     same_key: bool = False,
     key: float | None = None,
 ) -> Floats:
-    """`outcomes` has one for each target, then any extra notes. `centre` must hold some pitch."""
-    voiced = np.flatnonzero(~np.isnan(centre))
-    sung = centre[voiced[((np.arange(_STEPS) + 0.5) / _STEPS * len(voiced)).astype(int)]]
-    (which, lengths_s), midi = _written(targets), np.array([each.midi for each in targets])
-    # Keys are tried from the take's own pitch, so that transposing it changes nothing.
-    keys = _KEYS + np.median(sung) - np.median(midi) if key is None else np.array([key])
-    keys = np.zeros(1) if same_key else keys
-    path, key = _warp(sung, midi[which], keys)
-    away, aimed = fold(sung - midi[which[path]] - key), which[path]
-    away = away if same_key else away - np.median(away)
-    error = np.minimum(np.abs(away), _MAX_ERROR)
-    counts = np.bincount(aimed, minlength=len(targets))
-    notes = np.array(
-        [np.median(away[aimed == n]) if count else _MAX_ERROR / 2 for n, count in enumerate(counts)]
-    )
-    weights = np.minimum(lengths_s / _WEIGHTY_S, 1)
-    off = np.minimum(np.abs(notes), _MAX_ERROR) * weights
-    steps = np.minimum(np.abs(np.diff(notes)), _MAX_ERROR) * np.minimum(weights[1:], weights[:-1])
-    due = _STEPS * lengths_s / lengths_s.sum()
-    stretch = np.abs(np.log((counts + 4) / (due + 4)))
-
+    """`outcomes` are the passage's notes, with any extra. `centre` must hold some pitch."""
     own = [each for each in outcomes if each.index is not None]
-    wrong = sum("wrong" in each.faults for each in own)
-    matched = [min(abs(each.error_cents) / 100, 1) for each in own if each.error_cents is not None]
+    rows = [each.index or 0 for each in own]
+    targets = [melody.notes[row] for row in rows]
+    warped = warp(centre, targets, melody.holes[rows], 0.0 if same_key else key)
+    weights = np.minimum(warped.lengths_s / _WEIGHTY_S, 1)
+    step_s = HOP_S * np.ptp(np.flatnonzero(~np.isnan(centre))) / STEPS
+    return np.array(
+        [
+            *_line_pitch(warped, weights, step_s, same_key),
+            *_note_pitch(own, weights, len(outcomes) - len(own)),
+            *_line_rhythm(warped, melody.midi[rows]),
+            *_note_rhythm(own, targets),
+        ]
+    )
+
+
+def _line_pitch(warped: Warped, weights: Floats, step_s: float, same_key: bool) -> list[float]:
+    heard = ~np.isnan(warped.away)
+    away, aimed = warped.away[heard], warped.aimed[heard]
+    away = away if same_key else away - np.median(away)
+    sung, cores = np.unique(aimed), []
+    for index in sung:
+        steps = away[aimed == index]
+        cores.append(np.median(steps[len(steps) // 4 : len(steps) - len(steps) // 8]))
+    notes, kept = np.array(cores), weights[sung]
+    if not same_key:
+        notes -= np.average(notes, weights=kept * (np.abs(notes) < _OFF) + 1e-6)
+    off = np.minimum(np.abs(notes), 1)
+    wrong_steps = 1 / (1 + np.exp((_WRONG_INTERVAL - np.abs(np.diff(notes))) / 0.1))
+    fifths = smooth(np.clip(away, -1.5, 1.5), max(round(0.2 / max(step_s, 1e-3)), 1))
+    return [
+        np.minimum(np.abs(away), MAX_ERROR).mean(),
+        np.sort([0, *(off * kept)])[-2],  # the second worst note
+        off[-1],  # a jury remembers the last
+        min(wrong_steps @ np.minimum(kept[1:], kept[:-1]), 3) / 2,
+        min(weights.sum() - kept.sum(), 2) / 2,  # notes that no step landed on
+        min(step_s * max((b - a for a, b in runs(np.abs(away) > _OFF)), default=0), 1),
+        min(np.abs(fifths).max(), 1.2),
+    ]
+
+
+def _note_pitch(own: Sequence[Outcome], weights: Floats, n_extra: int) -> list[float]:
+    errors = [MAX_ERROR if o.error_cents is None else abs(o.error_cents) / 100 for o in own]
+    return [
+        any("wrong" in each.faults for each in own),
+        (np.minimum(errors, MAX_ERROR) * weights).max(),
+        min(n_extra / len(own), 1),
+    ]
+
+
+def _line_rhythm(warped: Warped, midi: Floats) -> list[float]:
+    taken = np.bincount(warped.aimed, minlength=len(midi))
+    due = STEPS * warped.lengths_s / warped.lengths_s.sum()
+    # The warp cannot tell where one repeated note ends, nor should the last note's length count.
+    groups = np.cumsum(np.r_[0, np.abs(np.diff(midi)) > 0.5])
+    sung, written = (np.bincount(groups, each)[:-1] for each in (taken, due))
+    longer = np.log((sung + 2) / (written + 2)) if len(sung) else np.zeros(1)
+    astray = np.zeros(1)
+    if len(sung) > 2:
+        ends, due_ends = np.cumsum(sung), np.cumsum(written)
+        astray = np.abs(ends - np.polyval(np.polyfit(due_ends, ends, 1), due_ends))
+    return [
+        5 * np.abs(warped.path - np.arange(STEPS)).mean() / STEPS,
+        np.abs(np.log((taken + 4) / (due + 4))).max(),
+        np.sort([0, *np.abs(longer - np.median(longer))])[-2],
+        max(-longer.min(), 0),  # the most hurried note
+        min(2 * astray.mean() / np.median(due), 2),  # from a steady tempo
+    ]
+
+
+def _note_rhythm(own: Sequence[Outcome], targets: Sequence[Target]) -> list[float]:
     late = [min(abs(each.late_ms) / 300, 1) for each in own if each.late_ms is not None]
     # A repeated note may have no start of its own, however well it was sung.
     started = [(t.start_s, o.start_s) for t, o in zip(targets, own, strict=True) if o.note]
@@ -116,39 +107,10 @@ def cues(
     repeats = sum(
         not o.note and o.hit and abs(o.midi - before.midi) < 0.5 for before, o in pairwise(own)
     )
-    held = np.array(
-        [
-            _MAX_ERROR if o.error_cents is None else min(abs(o.error_cents) / 100, _MAX_ERROR)
-            for o in own
-        ]
-    )
-    step_s = HOP_S * len(voiced) / _STEPS
-    pitch = [
-        error.mean(),
-        *((error > limit).mean() for limit in (0.5, 1.0, 1.99)),
-        off.sum() / weights.sum(),
-        *np.sort(off)[:-3:-1],
-        steps.max(),
-        steps.mean(),
-        wrong / len(own),
-        min(wrong, 1),
-        np.mean(matched or [1.0]),
-        min((len(outcomes) - len(own)) / len(own), 1),
-        held @ weights / weights.sum(),
-        (held * weights).max(),
-        min(step_s * max((b - a for a, b in runs(error > 0.65)), default=0), 1),
-        np.minimum(
-            np.abs(smooth(np.clip(away, -1.5, 1.5), max(round(0.2 / step_s), 1))), 1.2
-        ).max(),
-    ]
-    rhythm = [
-        5 * np.abs(path - np.arange(_STEPS)).mean() / _STEPS,
-        stretch.mean(),
-        stretch.max(),
+    return [
         sum(each.status == "missed" for each in own) / len(own),
-        np.mean(late or [0.0]),
+        float(np.mean(late or [0.0])),
         gaps.mean(),
         gaps.max(),
         1 - (len(started) + repeats) / len(own),
     ]
-    return np.array([*pitch, *rhythm], float)

@@ -9,7 +9,7 @@ import numpy as np
 
 from coach.listening.arrays import Floats
 from coach.notation import counted, note_name
-from coach.reference.cues import PITCH_CUES, cues
+from coach.reference.cues import IS_PITCH, cues
 from coach.reference.matching import EXERCISE_S, Match, Outcome
 from coach.reference.melody import Line
 from coach.schema import Grade, NoteResult
@@ -41,7 +41,7 @@ def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterato
     melody = match.melody
     if melody.duration_s <= EXERCISE_S and len(match.passes) == 1:
         centre = line.centre[line.notes[0].first : line.notes[-1].stop]
-        yield cues(centre, melody.notes, match.targets + match.extras, same_key=same_key)
+        yield cues(centre, melody, match.targets + match.extras, same_key=same_key)
         return
     for outcomes in match.passes:
         count = max(round(len(outcomes) / _PASSAGE_NOTES), 1)
@@ -50,9 +50,8 @@ def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterato
             centre = line.between(own[0].start_s, own[-1].end_s)
             extras = [e for e in match.extras if own[0].start_s <= e.start_s < own[-1].end_s]
             if len(own) > 1 and not np.isnan(centre).all():
-                targets = [melody.notes[each.index or 0] for each in own]
-                key = own[0].midi - targets[0].midi  # known by now, and slow to search for
-                yield cues(centre, targets, own + extras, same_key=same_key, key=key)
+                key = own[0].midi - melody.midi[own[0].index or 0]  # slow to search for again
+                yield cues(centre, melody, own + extras, same_key=same_key, key=key)
 
 
 def _result(outcome: Outcome, tuning: float) -> NoteResult:
@@ -73,11 +72,10 @@ def _result(outcome: Outcome, tuning: float) -> NoteResult:
 def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
     melody, weights = match.melody, _weights()
     found = np.array([*passage_cues(line, match, same_key=same_key)])
-    is_pitch = np.arange(len(weights) - 1) < len(PITCH_CUES)
     # Each part is the score that the take would get if the other part were flawless.
     whole, pitch, rhythm = (
         float(score_of(found * kept, weights).mean()) if len(found) else 0.0
-        for kept in (1, is_pitch, ~is_pitch)
+        for kept in (1, IS_PITCH, ~IS_PITCH)
     )
     shift = round(match.key_semitones)
     octaves = round(shift / 12)
@@ -85,8 +83,9 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
     scale: Literal["exercise", "song"] = "exercise" if melody.duration_s <= EXERCISE_S else "song"
     if not match.same_song:
         whole = min(whole, _OTHER_SONG_SCORE) if scale == "song" else whole
+        title = f"{melody.name} ({melody.part})" if melody.parts else melody.name
         warnings.append(
-            f"This does not sound like {melody.name}: it is a different song, or too far off to "
+            f"This does not sound like {title}: it is a different song, or too far off to "
             "follow. Check the reference and its part."
         )
     elif semitones:

@@ -219,9 +219,9 @@ def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
         outcomes, key = _one_pass(line, melody, sung, same_key, whole)
         passes.append(outcomes)
         keys.append((len(sung), key))
-    extras = [
-        Outcome(None, each.start_s, each.end_s, each.midi, note)
-        for note, each, index in zip(line.notes, line.targets(), found.targets, strict=True)
-        if index == EXTRA and note.settled and note.duration_s >= _MIN_EXTRA_S
-    ]
+    extras, in_hole = [], False
+    for note, each, index in zip(line.notes, line.targets(), found.targets, strict=True):
+        if index == EXTRA and not in_hole and note.settled and note.duration_s >= _MIN_EXTRA_S:
+            extras.append(Outcome(None, each.start_s, each.end_s, each.midi, note))
+        in_hole = index != EXTRA and melody.holes[index]
     return Match(melody, passes, extras, max(keys)[1], found.misfit)

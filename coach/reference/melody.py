@@ -7,12 +7,13 @@ import numpy as np
 
 from coach.errors import CoachError
 from coach.listening import pitch
-from coach.listening.arrays import HOP_S, Floats
+from coach.listening.arrays import HOP_S, Floats, Mask
 from coach.listening.notes import Note, find_notes
 from coach.listening.vibrato import find_vibrato
 
 MAX_NOTES = 10_000
 MIN_NOTES = 2
+_HOLE_S = 0.15  # heuristic
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ class Melody:
     @cached_property
     def midi(self) -> Floats:
         return np.array([note.midi for note in self.notes])
+
+    @cached_property
+    def holes(self) -> Mask:
+        """Which notes a gap follows. In a performance it may hide a note that the tracker lost."""
+        gaps_s = np.append(self.starts_s[1:] - self.ends_s[:-1], 0)
+        return (gaps_s > _HOLE_S) & self.performed
 
     @property
     def duration_s(self) -> float:

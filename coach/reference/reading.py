@@ -14,7 +14,7 @@ from coach.listening import check
 from coach.listening.arrays import HOP_S
 from coach.listening.frames import measure_frames
 from coach.listening.scene import Source, hear_scene
-from coach.listening.tuning import find_tuning
+from coach.listening.tuning import NEARLY_NEXT_CENTS, find_tuning
 from coach.reference import parts
 from coach.reference.matching import EXERCISE_S
 from coach.reference.melody import Line, Melody, Target, fold
@@ -123,9 +123,11 @@ def from_line(name: str, line: Line, warnings: tuple[str, ...] = ()) -> Melody:
     """The notes that a performance aimed at, on its own scale, with octave slips joined."""
     tuning = find_tuning(line.notes)
     offset = tuning.offset_cents / 100 if tuning else 0.0
-    meant = (
-        {t.note.first: t.target + offset for t in tuning.notes} if tuning and tuning.clear else {}
-    )
+    # A reference that comes near a note outside its key means that note.
+    meant = {
+        t.note.first: t.target + int(t.error_cents / NEARLY_NEXT_CENTS) + offset
+        for t in (tuning.notes if tuning and tuning.clear else ())
+    }
     notes: list[Target] = []
     for note, heard in zip(line.notes, line.targets(), strict=True):
         target = Target(heard.start_s, heard.end_s, meant.get(note.first, heard.midi))

@@ -83,7 +83,7 @@ def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
     (tmp_path / "band.mid").write_bytes(midi_file(BAND))
     page.locator(".st-key-song_panel input[type=file]").first.set_input_files(tmp_path / "band.mid")
     choose(page, "Part", "Part 1")
-    expect(page.locator(".review")).to_contain_text("does not sound like band.mid")
+    expect(page.locator(".review")).to_contain_text("does not sound like band.mid (Part 1)")
     assert downloaded_review(page)["melody"]["part"] == "Part 1"
 
 

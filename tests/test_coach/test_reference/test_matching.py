@@ -14,11 +14,12 @@ from coach.listening.analysis import analyse
 from coach.listening.arrays import HOP_S, n_frames
 from coach.listening.notes import Note
 from coach.models.acoustic import AcousticCoach
+from coach.reference import guide
 from coach.reference.grading import grade
 from coach.reference.guide import with_melody
 from coach.reference.matching import match
 from coach.reference.melody import Line, Melody, Target
-from coach.reference.reading import load_melody, tunes
+from coach.reference.reading import from_line, load_melody, tunes
 from examples.voice import Sung, sing
 from tests.command_line import lines, run
 from tests.support import changed, performed, take_of, write_wav
@@ -74,6 +75,25 @@ def test_flat_sharp_early_short_and_extra_notes():
     result = review(notes)
     assert off(result) == {5: "flat", 11: "sharp", 29: "early", 33: "cut_short", None: "extra"}
     assert faults(result)["flat_notes"].evidence[0].value == pytest.approx(70, abs=8)
+
+
+def test_a_note_that_a_recorded_reference_lost_costs_nothing():
+    scale = tunes()["major-scale"]
+    holed = Melody("teacher", scale.notes[:4] + scale.notes[5:], performed=True)
+    whole, heard, written = (
+        review(performed(scale), melody)
+        for melody in (scale, holed, replace(holed, performed=False))
+    )
+    assert (off(heard), off(written)) == ({}, {None: "extra"})
+    assert heard.melody.score == pytest.approx(whole.melody.score, abs=3)
+
+
+def test_a_recorded_reference_keeps_a_note_outside_its_key():
+    notes = changed(SUNG, [10], midi=SUNG[10].midi - 0.9)
+    line = guide.line_of(analyse(take_of(sing(notes))))
+    meant = from_line("teacher", line).midi
+    assert round(notes[10].midi) not in {round(note.midi) for note in SUNG}
+    assert np.abs(meant - round(notes[10].midi)).min() < 0.1
 
 
 def test_rubato_and_breaths_are_no_fault():
