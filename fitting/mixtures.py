@@ -174,3 +174,16 @@ def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
         stolen = frames.voiced & (smooth((~same & frames.voiced) * 1.0, 7) > 0.6)
         rows[stolen & (rows[:, 0] == Source.SINGING)] = [Source.INSTRUMENT, *[UNKNOWN] * 3]
     return scene.features(frames).astype(np.float16), rows[:: scene.STRIDE].astype(np.float16)
+
+
+def voice_and_mix(pools: Pools, count: int, rng: Rng) -> tuple[Floats, Floats]:
+    """Singing alone, and the same with music or a crowd behind it."""
+    sound, voice = _singing(pools, count, rng)[0], np.zeros(count)
+    late = int(rng.integers(count // 2)) if rng.random() < 0.3 else 0
+    voice[late : late + len(sound)] = sound[: count - late]
+    maker = [_instrument, _instrument, _instrument, _crowd, _crowd, _speech][rng.integers(6)]
+    under_db = rng.uniform(1, 18) if rng.random() < 0.9 else 40
+    mix = voice + np.resize(maker(pools, count, rng), count) * 10 ** (-under_db / 20)
+    if rng.random() < 0.25:
+        mix = _room(mix, rng) * mix.std()
+    return voice, _unit(_colour(mix, rng, 3)) * mix.std()

@@ -14,13 +14,14 @@ _USUAL_RISE_DB, _RISE_WEIGHT = 2.0, 2.0  # of air over the take's clearer passag
 _PASSAGE_S = 1.2  # of note cores; one vowel or consonant must not decide
 _MIN_TONE_S = 0.8
 _SOFT_DB = -20.0
+_LOWEST_MIDI = 38.5  # under E2, harmonics lie too close to hear the noise between them
 _MIN_ONSET_NOTE_S = 0.15
 
 
 def _cores(analysis: Analysis, notes: list[Note]) -> np.ndarray:
     index = np.concatenate([np.arange(note.core.start, note.core.stop) for note in notes])
     loud = analysis.frames.level_db[index] > _SOFT_DB
-    return np.asarray(index[loud & ~np.isnan(analysis.midi[index])])
+    return np.asarray(index[loud & (analysis.midi[index] > _LOWEST_MIDI)])
 
 
 def _passages(analysis: Analysis) -> list[list[Note]]:

@@ -11,7 +11,7 @@ from coach.listening.arrays import HOP_S, Floats, Mask, n_frames
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
-from coach.listening.frames import Frames, Progress, measure_frames
+from coach.listening.frames import Frames, Progress, follow_voice, measure_frames
 from coach.listening.notes import Note, Phrase, drop_strays, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Scene, Source, hear_scene
@@ -23,7 +23,7 @@ from coach.reference.matching import Match
 from coach.schema import Grade, Word
 from coach.take import RATE_HZ, Take
 
-_LIKELY, _WORDS_LIKELY = 0.5, 0.7  # heuristic
+_LIKELY, _WORDS_LIKELY, _MASKED = 0.5, 0.7, 0.4  # heuristic
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
 
 
@@ -105,14 +105,16 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     stretches = find_stretches(frames, scene)
     check.require_singing(take, frames, stretches)
 
-    singing = mask_of([s for s in stretches if s.source == Source.SINGING], len(frames))
+    sung = [stretch for stretch in stretches if stretch.source == Source.SINGING]
+    singing = mask_of(sung, len(frames))
     other = mask_of([s for s in stretches if s.source != Source.SINGING], len(frames))
-    # Between two sung notes the tracker may latch on to the backing.
-    other |= singing & (scene.source[:, Source.INSTRUMENT] > _LIKELY) & (scene.backing > _LIKELY)
+    behind = np.maximum(scene.backing, scene.crowd)
+    masked = mask_of([s for s in sung if behind[s.first : s.stop].mean() > _MASKED], len(frames))
+    frames = follow_voice(take, frames, masked)
+    # Between two sung notes the general tracker may latch on to the backing.
+    played = (scene.source[:, Source.INSTRUMENT] > _LIKELY) & (scene.backing > _LIKELY)
+    other |= singing & played & ~(masked & frames.voiced)
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
-    masked = singing & (np.maximum(scene.backing, scene.crowd) > _LIKELY)
-    if masked.sum() > _LIKELY * singing.sum():
-        midi = pitch.through_masking(midi, frames.level_db)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
     if scene.backing[singing].mean() > _LIKELY:

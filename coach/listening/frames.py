@@ -1,19 +1,20 @@
 """One pass over the samples, in chunks, that yields every per-frame track."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 
 import numpy as np
 import soxr
 
-from coach.listening import harmonics, pitch, spectra
+from coach.listening import follower, harmonics, pitch, spectra
 from coach.listening.arrays import HOP_S, Floats, Mask, n_frames, to_db
 from coach.take import RATE_HZ, Samples, Take, peak
 
 Progress = Callable[[float], None]
+Tracker = Callable[[Samples], tuple[Floats, Floats]]
 
 TAKE_HOP = round(HOP_S * RATE_HZ)
 _CHUNK, _OVERLAP = 512, 16  # frames; the pitch model looks 11 to each side
@@ -63,16 +64,34 @@ class Frames:
 def measure_frames(take: Take, progress: Progress | None = None) -> Frames:
     """The result does not depend on the take's level or on the silence before it."""
     first, count, gain = _find_sound(take.samples)
-    work = partial(_measure_chunk, take.samples, first, count, gain)
-    starts = range(0, count, _CHUNK)
+    work = partial(_measure_chunk, pitch.track, take.samples, first, count, gain)
+    tracks = _in_chunks(work, range(0, count, _CHUNK), progress)
+    return Frames(take.start_s + first / RATE_HZ, *tracks)
+
+
+def follow_voice(take: Take, frames: Frames, masked: Mask) -> Frames:
+    """The `masked` frames measured again, with a tracker that holds to the voice."""
+    starts = [at for at in range(0, len(frames), _CHUNK) if masked[at : at + _CHUNK].any()]
+    if not starts:
+        return frames
+    work = partial(_measure_chunk, follower.track, take.samples, *_find_sound(take.samples))
+    measured = np.isin(np.arange(len(frames)) // _CHUNK * _CHUNK, starts)
+    tracks = {field.name: getattr(frames, field.name).copy() for field in fields(Frames)[1:]}
+    for track, again in zip(tracks.values(), _in_chunks(work, starts), strict=True):
+        track[masked] = again[masked[measured]]
+    return replace(frames, **tracks)
+
+
+def _in_chunks(
+    work: Callable[[int], list[Floats]], starts: Sequence[int], progress: Progress | None = None
+) -> list[Floats]:
     chunks = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
         for chunk in pool.map(work, starts):
             chunks.append(chunk)
             if progress:
                 progress(len(chunks) / len(starts))
-    tracks = (np.concatenate(pieces) for pieces in zip(*chunks, strict=True))
-    return Frames(take.start_s + first / RATE_HZ, *tracks)
+    return [np.concatenate(pieces) for pieces in zip(*chunks, strict=True)]
 
 
 def _find_sound(samples: Samples) -> tuple[int, int, float]:
@@ -103,7 +122,7 @@ def _without_rumble(samples: Samples) -> Samples:
 
 
 def _measure_chunk(
-    samples: Samples, first: int, count: int, gain: float, start: int
+    tracker: Tracker, samples: Samples, first: int, count: int, gain: float, start: int
 ) -> list[Floats]:
     size = min(_CHUNK, count - start) + 2 * _OVERLAP
     begin = first + (start - _OVERLAP) * TAKE_HOP
@@ -114,7 +133,7 @@ def _measure_chunk(
     wide = _without_rumble(wide)
     narrow = soxr.resample(wide, RATE_HZ, spectra.ANALYSIS_HZ)
 
-    rough_hz, confidence = pitch.track(narrow)
+    rough_hz, confidence = tracker(narrow)
     short, long = spectra.stft(narrow, spectra.SHORT), spectra.stft(narrow, spectra.LONG)
     f0_hz = np.where(
         rough_hz >= pitch.SHORT_WINDOW_FROM_HZ,

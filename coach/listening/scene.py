@@ -6,8 +6,6 @@ A small convolutional network reads the frame tracks. `fitting/scene.py` rebuild
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from coach.listening.arrays import Floats, Mask
 from coach.listening.frames import Frames
 from coach.listening.pitch import to_midi
 from coach.listening.spectra import N_BANDS
+from coach.listening.weights import load_weights
 
 
 class Source(IntEnum):
@@ -74,14 +73,8 @@ def timbre_columns(n_columns: int) -> Mask:
     return (place >= 0) & (place < N_BANDS + harmonics.N_COLUMNS)
 
 
-@cache
-def _weights() -> dict[str, Floats]:
-    with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file, np.load(file) as saved:
-        return {name: saved[name].astype(np.float32) for name in saved.files}
-
-
 def _logits(rows: Floats) -> Floats:
-    weights = _weights()
+    weights = load_weights(WEIGHTS_FILE)
     hidden = np.maximum(rows @ weights["in.weight"] + weights["in.bias"], 0)
     for layer, dilation in enumerate(DILATIONS):
         padded = np.pad(hidden, ((dilation, dilation), (0, 0)))

@@ -1,20 +1,18 @@
 """The breathiness index: a linear model, which `fitting/breathiness.py` rebuilds."""
 
-from functools import cache
-from importlib.resources import files
-
 import numpy as np
 
 from coach.listening import harmonics
 from coach.listening.arrays import Floats, to_db
 from coach.listening.frames import Frames
 from coach.listening.pitch import to_midi
+from coach.listening.weights import load_weights
 
 WEIGHTS_FILE = "breathiness.npz"
 AIR_BAND_HZ = (1000.0, 2000.0)
 # All heuristic.
 _WEAK_FIRST_HARMONIC_DB = -15.0
-_ABOVE_ROOM_DB = 3.0
+_ROOM_OFFSET_DB = -3.0  # so that added noise leaves the tuning singers' median index unmoved
 _MIDDLE_C = 60
 _LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.0
 
@@ -26,7 +24,7 @@ def _low_octaves(frames: Frames, index: np.ndarray) -> Floats:
 def _noise_db(frames: Frames, index: np.ndarray, band: int, room_db: float) -> Floats:
     """Between the harmonics, less what the room would have made anyway."""
     heard = 10 ** (frames.harmonic_db[index, harmonics.NOISE_BANDS][:, band] / 10)
-    room = 10 ** ((room_db + _ABOVE_ROOM_DB - frames.level_db[index]) / 10)
+    room = 10 ** ((room_db + _ROOM_OFFSET_DB - frames.level_db[index]) / 10)
     return to_db(np.maximum(heard - room, heard / 10))
 
 
@@ -48,12 +46,7 @@ def air_db(frames: Frames, index: np.ndarray, room_db: float) -> float:
     return float(np.median(both_db + _LOW_NOTE_NOISE_DB_PER_OCTAVE * _low_octaves(frames, index)))
 
 
-@cache
-def _weights() -> Floats:
-    with (files(__package__) / "weights" / WEIGHTS_FILE).open("rb") as file:
-        return np.asarray(np.load(file)["weights"])
-
-
 def breathiness(frames: Frames, index: np.ndarray, room_db: float = -np.inf) -> float:
     """In dB of noise, or what is worth as much. At 0, breathy and plain are equally likely."""
-    return float(features(frames, index, room_db) @ _weights()[:-1] + _weights()[-1])
+    weights = load_weights(WEIGHTS_FILE)["weights"]
+    return float(features(frames, index, room_db) @ weights[:-1] + weights[-1])

@@ -7,8 +7,11 @@ from scipy import signal
 import coach
 from coach import NoSingingError
 from coach.decoding import load_take
+from coach.listening import pitch
+from coach.listening.analysis import analyse
+from coach.listening.frames import measure_frames
 from coach.take import RATE_HZ
-from tests.support import review_of, write_wav
+from tests.support import review_of, take_of, write_wav
 
 PITCH_ONLY = {"PITCH", "RHYTHM", "TECHNIQUE"}
 
@@ -108,6 +111,19 @@ def test_a_crowd_withholds_tone_and_loudness(voice, clips):
 def test_a_backing_track_withholds_tone_and_loudness(voice, sound):
     piano = np.resize(sound("mast/51_mel1_ref102585.flac"), len(voice))
     assert_only_safe_claims(review_of(voice + 0.3 * piano), "accompaniment")
+
+
+def test_the_voice_is_followed_through_a_piano(voice, sound):
+    piano = np.resize(sound("mast/51_mel1_ref102585.flac"), len(voice))
+    take = take_of(voice + 0.4 * piano)
+    alone, general = analyse(take_of(voice)).midi, measure_frames(take)
+
+    def astray(midi):
+        return (~np.isnan(midi) & ~(np.abs(midi - alone) < 1)).mean()
+
+    followed = analyse(take).midi
+    assert astray(followed) < astray(pitch.contour(general.f0_hz, general.voiced)) / 2
+    assert (np.abs(followed - alone) < 0.5).sum() > 0.75 * (~np.isnan(alone)).sum()
 
 
 def test_in_a_lesson_only_the_singing_is_coached(voice, sound):

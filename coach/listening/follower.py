@@ -1,0 +1,82 @@
+"""Follows the voice's pitch through backing or a crowd, where a general tracker strays.
+
+A small convolutional network scores each candidate pitch by its harmonics. `fitting/follower.py`
+rebuilds its weights, and `docs/model-cards.md` has its card.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from coach.listening import spectra
+from coach.listening.arrays import Floats, to_db
+from coach.listening.weights import load_weights
+from coach.take import Samples
+
+WEIGHTS_FILE = "follower.npz"
+CANDIDATES = np.arange(35, 89, 0.5)  # MIDI numbers, B1 to E6
+DILATIONS = (1, 2, 4, 8, 16, 1)
+_STEP_SEMITONES = 0.25
+_GRID = np.arange(CANDIDATES[0] - 12, 119, _STEP_SEMITONES)  # up to 7.8 kHz
+# The halves are the gaps between harmonics, which tell a pitch from its octaves.
+_MULTIPLES = {
+    spectra.LONG: (0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8),
+    spectra.SHORT: (1, 2, 3, 4),
+}
+_FLOOR_DB = -80.0
+_PEAK = np.arange(-2, 3)  # a semitone to each side of the best candidate
+
+
+def _hz(midi: Floats) -> Floats:
+    return np.asarray(440 * 2 ** ((midi - 69) / 12))
+
+
+@cache
+def _filters(size: int) -> Floats:
+    """Triangles on `_GRID`, never narrower than one bin."""
+    bins_hz, centres_hz = spectra.bin_hz(size)[:, None], _hz(_GRID)
+    widths_hz = np.maximum(_hz(_GRID + 2 * _STEP_SEMITONES) - centres_hz, bins_hz[1])
+    return np.asarray(np.maximum(1 - np.abs(bins_hz - centres_hz) / widths_hz, 0), np.float32)
+
+
+def levels(samples: Samples) -> Floats:
+    """The spectrum on `_GRID` under each window, side by side, from about -1 to 1."""
+    powers = [spectra.power(spectra.stft(samples, size)[0]) @ _filters(size) for size in _MULTIPLES]
+    return (np.maximum(to_db(np.hstack(powers)), _FLOOR_DB) / 25 + 2).astype(np.float32)
+
+
+@cache
+def harmonic_columns() -> np.ndarray:
+    """For each candidate, the columns of `levels` that the network reads."""
+    blocks = []
+    for window, multiples in enumerate(_MULTIPLES.values()):
+        steps = (CANDIDATES[:, None] + 12 * np.log2(multiples) - _GRID[0]) / _STEP_SEMITONES
+        blocks.append(np.minimum(np.rint(steps), len(_GRID) - 1).astype(int) + window * len(_GRID))
+    return np.hstack(blocks)
+
+
+def _logits(rows: Floats) -> Floats:
+    """One for each candidate, and last one for no voice."""
+    weights = load_weights(WEIGHTS_FILE)
+    hidden = np.maximum(rows[:, harmonic_columns()] @ weights["first"] + weights["height"], 0)
+    count, _, width = hidden.shape
+    for layer, dilation in enumerate(DILATIONS):
+        padded = np.pad(hidden, ((dilation, dilation), (1, 1), (0, 0)))
+        near = np.concatenate([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=2)
+        mixed = (hidden.max(axis=1) @ weights[f"{layer}.rivals"] + weights[f"{layer}.bias"])[
+            :, None
+        ]
+        for tap, kernel in enumerate(weights[f"{layer}.kernel"]):
+            mixed = mixed + near[tap * dilation :][:count] @ kernel.reshape(-1, width)
+        hidden += np.maximum(mixed, 0)
+    return np.column_stack([hidden @ weights["pitch"], hidden.max(axis=1) @ weights["silence"]])
+
+
+def track(samples: Samples) -> tuple[Floats, Floats]:
+    """A pitch in Hz, and the chance that the voice is on it, for every frame."""
+    logits = _logits(levels(samples))
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    best = np.clip(logits[:, :-1].argmax(axis=1), _PEAK[-1], len(CANDIDATES) - 1 - _PEAK[-1])
+    peak = best[:, None] + _PEAK
+    own = np.take_along_axis(odds, peak, 1) + 1e-20
+    return _hz(np.average(CANDIDATES[peak], 1, own)), own.sum(axis=1) / odds.sum(axis=1)
