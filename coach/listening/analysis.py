@@ -12,7 +12,7 @@ from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
 from coach.listening.frames import Frames, Progress, follow_voice, measure_frames
-from coach.listening.notes import Note, Phrase, drop_strays, find_notes, find_phrases
+from coach.listening.notes import Note, Phrase, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Scene, Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of
@@ -117,8 +117,6 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
-    if scene.backing[singing].mean() > _LIKELY:
-        notes = drop_strays(notes)
     if not notes:
         raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")
     phrases = find_phrases(notes)

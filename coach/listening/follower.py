@@ -24,6 +24,7 @@ _MULTIPLES = {
     spectra.SHORT: (1, 2, 3, 4),
 }
 _FLOOR_DB = -80.0
+_SURE, _POSSIBLE, _JUMP_SEMITONES = 0.8, 0.08, 0.7  # heuristic
 _PEAK = np.arange(-2, 3)  # a semitone to each side of the best candidate
 
 
@@ -73,10 +74,15 @@ def _logits(rows: Floats) -> Floats:
 
 
 def track(samples: Samples) -> tuple[Floats, Floats]:
-    """A pitch in Hz, and the chance that the voice is on it, for every frame."""
+    """For every frame, a pitch in Hz, and 1 where the voice is on it or else 0."""
     logits = _logits(levels(samples))
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     best = np.clip(logits[:, :-1].argmax(axis=1), _PEAK[-1], len(CANDIDATES) - 1 - _PEAK[-1])
     peak = best[:, None] + _PEAK
     own = np.take_along_axis(odds, peak, 1) + 1e-20
-    return _hz(np.average(CANDIDATES[peak], 1, own)), own.sum(axis=1) / odds.sum(axis=1)
+    midi, chance = np.average(CANDIDATES[peak], 1, own), own.sum(axis=1) / odds.sum(axis=1)
+    # A doubtful frame counts if the line runs on unbroken to a sure one.
+    possible = chance > _POSSIBLE
+    joined = possible[1:] & possible[:-1] & (np.abs(np.diff(midi)) < _JUMP_SEMITONES)
+    lines = np.cumsum(np.r_[0, ~joined])
+    return _hz(midi), np.isin(lines, lines[chance >= _SURE]).astype(np.float32)

@@ -13,7 +13,6 @@ from coach.listening.arrays import (
     n_frames,
     runs,
     smooth,
-    weighted_median,
 )
 
 # Pitch moves fast for about 120 ms at each end of a note (Dai and Dixon).
@@ -27,7 +26,6 @@ _SLIDE_SEMITONES = 0.6  # heuristic: the least that a slide covers
 _ON_NOTE_SEMITONES = 0.5
 _MIN_NOTE = n_frames(0.06)  # heuristic
 _HELD_S = 0.2  # heuristic: shorter notes pass too quickly to have a pitch worth judging
-_STRAY_SEMITONES = 15.0  # heuristic
 SECTION_GAP_S = 3.0  # heuristic
 _PHRASE_GAP_S = 0.28  # heuristic: a consonant cluster is shorter, a breath longer
 
@@ -148,15 +146,6 @@ def _note(first: int, stop: int, line: Floats, settled: Mask) -> Note:
         float(np.median(piece[core])),
         bool(arrives) and not _is_slide(piece[begin:end], calm[begin:end]),
     )
-
-
-def drop_strays(notes: list[Note]) -> list[Note]:
-    """Without the notes so far from the singer's range that they must be the backing's."""
-    if not notes:
-        return []
-    midi = np.array([note.midi for note in notes])
-    middle = weighted_median(midi, np.array([note.duration_s for note in notes]))
-    return [note for note in notes if abs(note.midi - middle) <= _STRAY_SEMITONES]
 
 
 def find_phrases(notes: list[Note]) -> list[Phrase]:
