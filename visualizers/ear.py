@@ -51,7 +51,7 @@ def overlap(value: float | None) -> str:
 
 def rate_rows(result: EarResult) -> list[dict[str, str]]:
     groups: dict[str, Rates] = {name.title(): own for name, own in result.by_category.items()}
-    groups |= {f"All {name}": own for name, own in result.by_strength.items()}
+    groups |= {f"All {name} faults": own for name, own in result.by_strength.items()}
     return [
         {
             "Faults": name,

@@ -30,7 +30,10 @@ _UNCLEAR_TRUST = 0.7  # when the key itself is uncertain
 
 def judged_notes(analysis: Analysis) -> list[TunedNote]:
     notes = analysis.tuning.notes if analysis.tuning else ()
-    return [tuned for tuned in notes if tuned.note.core_s >= _JUDGED_CORE_S]
+    # The cards must cover every held note that the melody's own list can call flat or sharp.
+    targets = analysis.match.targets if analysis.match else []
+    listed = {each.note for each in targets if not each.quick}
+    return [each for each in notes if each.note.core_s >= _JUDGED_CORE_S or each.note in listed]
 
 
 def _trust(analysis: Analysis) -> float:

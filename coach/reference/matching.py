@@ -42,11 +42,16 @@ class Outcome:
     on_time_ms: float = ON_TIME_MS
 
     @property
+    def quick(self) -> bool:
+        """Too brief, or too much of a slide, for its pitch to be judged finely."""
+        return self.end_s - self.start_s < _QUICK_S or bool(self.note and not self.note.held)
+
+    @property
     def faults(self) -> list[NoteStatus]:
         """Worst first."""
         if self.index is None or self.error_cents is None:
             return ["extra" if self.index is None else "missed"]
-        leeway = _QUICK_CENTS * (self.end_s - self.start_s < _QUICK_S)
+        leeway = _QUICK_CENTS * self.quick
         off_cents, late_ms = abs(self.error_cents) - leeway, self.late_ms or 0.0
         wrong = abs(self.error_cents) >= _WRONG_CENTS
         found: dict[NoteStatus, bool] = {

@@ -77,6 +77,16 @@ def test_flat_sharp_early_short_and_extra_notes():
     assert faults(result)["flat_notes"].evidence[0].value == pytest.approx(70, abs=8)
 
 
+@pytest.mark.parametrize(("issue", "semitones"), [("flat", -0.45), ("sharp", 0.45)])
+def test_a_short_note_that_is_listed_as_off_is_a_diagnosis_too(issue, semitones):
+    pitches = tunes()["major-scale"].midi
+    scale = Melody("", tuple(Target(0.4 * n, 0.4 * n + 0.38, m) for n, m in enumerate(pitches)))
+    notes = performed(scale)
+    result = review(changed(notes, [4], midi=notes[4].midi + semitones), scale)
+    assert off(result) == {5: issue}
+    assert faults(result)[f"{issue}_notes"].evidence[0].value == pytest.approx(45, abs=8)
+
+
 def test_a_note_that_a_recorded_reference_lost_costs_nothing():
     scale = tunes()["major-scale"]
     holed = Melody("teacher", scale.notes[:4] + scale.notes[5:], performed=True)
