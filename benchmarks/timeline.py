@@ -1,7 +1,9 @@
 """How long the timeline takes to redraw for 30 minutes, against 3, in Chromium."""
 
+import io
 import shutil
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -31,7 +33,8 @@ def main() -> None:
         ).new_page()
         for duration_s in (180, 1800):
             report = Path(folder, f"{duration_s}.html")
-            review([write_take(Path(folder, "take.flac"), duration_s)], report=report)
+            with redirect_stdout(io.StringIO()):
+                review([write_take(Path(folder, "take.flac"), duration_s)], report=report)
             page.goto(report.as_uri())
             slowest_ms.append(page.evaluate(_ZOOM))
     short_ms, long_ms = slowest_ms
