@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 _LISTEN = """audio => {
   for (const name of window.heard ? [] : ["seeking", "pause"]) {
@@ -11,15 +11,26 @@ _LISTEN = """audio => {
   }
   window.heard = [];
 }"""
+_SETTLED = """() =>
+  document.fonts.status === "loaded" && !document.querySelector("[data-testid=stSkeleton]")"""
 
 
-def upload(page, path, name=None):
+def upload(page, path, name=None, into="Audio or video file"):
+    """Uploaders mount in any order, so each is found by its label."""
     file = {"name": name or path.name, "mimeType": "application/octet-stream"}
-    page.locator("input[type=file]").first.set_input_files({**file, "buffer": path.read_bytes()})
+    field = page.get_by_role("region", name=into).locator("input[type=file]")
+    field.set_input_files({**file, "buffer": path.read_bytes()})
+
+
+def click(target):
+    """Widgets and fonts load late and shift the page, which can split a press from its release."""
+    target.wait_for()
+    target.page.wait_for_function(_SETTLED)
+    target.click()
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    click(page.get_by_role("button", name=name, exact=True))
 
 
 def reviewed(page, name):
@@ -56,7 +67,16 @@ def assert_plays(page, target, region, offset_s=0):
 
 
 def choose(page, label, name):
-    page.get_by_role("combobox", name=label).click()
-    page.keyboard.type(name)
-    page.get_by_role("option", name=name).click()
-    page.keyboard.press("Escape")
+    """A list closes if the page scrolls or shifts under it, so it may need opening again."""
+    field = page.get_by_role("combobox", name=label).element_handle()
+    for tries_left in reversed(range(6)):
+        field.click()
+        field.fill(name)
+        try:
+            page.get_by_role("option", name=name).click(timeout=5_000)
+            break
+        except Error:
+            if not tries_left:
+                raise
+            field.evaluate("field => field.blur()")
+    field.evaluate("field => field.blur()")

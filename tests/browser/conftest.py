@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 # Logs each file that the server opens for writing.
 SERVER = """
@@ -104,6 +105,7 @@ def visit(browser, server):
             browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         )
         page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", problems.append)
         page.on("request", watch)
         page.add_init_script(script)

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import assert_plays, choose, press, reviewed, upload
+from tests.browser.actions import assert_plays, choose, click, press, reviewed, upload
 from tests.command_line import lines
 
 
@@ -27,7 +27,7 @@ def test_from_one_click_to_verdicts(
     press(page, "Play")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
-    page.get_by_text("Run models on this recording").click()
+    click(page.get_by_text("Run models on this recording"))
     choose(page, "Models", "GPT-Audio 1.5")
     press(page, "Ask these models")
     ours = page.locator(".verdicts", has_text="Your models, with estimated verdicts")
@@ -38,14 +38,14 @@ def test_from_one_click_to_verdicts(
     choose(page, "Recording", "Take NOOO")
     expect(official.locator("tbody tr")).to_have_count(21)
 
-    page.get_by_role("link", name="Coach").click()
+    click(page.get_by_role("link", name="Coach"))
     upload(page, real_take)
     reviewed(page, real_take.name)
     similar = page.locator(".similar").first
     similar.locator("summary").click()
     expect(similar).to_contain_text("About other recordings")
     expect(similar.locator("blockquote").first).to_be_visible()
-    page.get_by_role("button", name="Real singers").click()
+    click(page.get_by_role("button", name="Real singers"))
     press(page, "Sparks Fly")
     reviewed(page, "Sparks Fly (MRSSing via VocalCoachBench, CC BY 4.0)")
 
@@ -54,7 +54,7 @@ def test_a_local_copy_and_the_leaderboard(visit, own_server, sample_release, hom
     lines("bench", "run", "--release", sample_release, "--tasks", "top3")
     lines("bench", "score", "acoustic")
     page = visit(f"{own_server().url}/experts")
-    page.get_by_role("button", name="Local copies").click()
+    click(page.get_by_role("button", name="Local copies"))
     page.get_by_label("Folder of a copy of the benchmark").fill(str(sample_release))
     press(page, "Use these")
     reviewed(page, "Hello")
@@ -62,13 +62,13 @@ def test_a_local_copy_and_the_leaderboard(visit, own_server, sample_release, hom
     region = page.get_by_role("button", name=re.compile("Play Both trainers"))
     assert_plays(page, region, {"start_s": 10, "end_s": 14})
 
-    page.get_by_role("link", name="Leaderboard").click()
+    click(page.get_by_role("link", name="Leaderboard"))
     expect(page.get_by_text("Showing 13 of 13 models")).to_be_visible()
     expect(page.locator(".js-plotly-plot").first).to_contain_text("Chance 42.9%")
-    page.get_by_text("Simple", exact=True).click()
+    click(page.get_by_text("Simple", exact=True))
     expect(page.get_by_text("Showing 3 of 13 models")).to_be_visible()
     choose(page, "Chart", "Better take, side by side")
     expect(page.locator(".js-plotly-plot").first).to_contain_text("N/A")
-    page.get_by_text("Closed", exact=True).click()
+    click(page.get_by_text("Closed", exact=True))
     expect(page.get_by_text("No model on the leaderboard fits")).to_be_visible()
     expect(page.locator(".st-key-run_1")).to_contain_text("not a benchmark score")

@@ -10,6 +10,7 @@ import coach
 from coach.decoding import load_take
 from tests.browser.actions import (
     assert_plays,
+    click,
     download,
     downloaded_review,
     earliest,
@@ -78,7 +79,7 @@ def test_one_sound_plays_at_a_time(example):
 
 def test_a_rerun_keeps_the_review_that_is_on_screen(example):
     example.locator(".review").evaluate("node => node.dataset.seen = 'yes'")
-    example.get_by_role("button", name="Review a part").click()
+    click(example.get_by_role("button", name="Review a part"))
     example.get_by_label("From (m:ss)").fill("soon")
     press(example, "Review this part")
     expect(example.get_by_text("Write times as m:ss")).to_be_visible()

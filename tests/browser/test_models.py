@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
-from tests.browser.actions import assert_plays, choose, download, press, reviewed, upload
+from tests.browser.actions import assert_plays, choose, click, download, press, reviewed, upload
 
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
 
@@ -15,7 +15,7 @@ def three_models(visit, real_take):
     page = visit()
     upload(page, real_take)
     reviewed(page, real_take.name)
-    page.get_by_role("link", name="Compare").click()
+    click(page.get_by_role("link", name="Compare"))
     choose(page, "Two to four models", "GPT-Audio 1.5")
     expect(page.get_by_text("GPT-Audio 1.5: 12 seconds of audio")).to_be_visible()
     choose(page, "Two to four models", "Gemini 3")
@@ -46,8 +46,8 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     download(page, "Save this comparison").save_as(path)
     assert "secret" not in path.read_text(encoding="utf-8")
     later = visit()
-    later.get_by_role("link", name="Compare").click()
-    later.get_by_role("button", name="Open a saved comparison").click()
+    click(later.get_by_role("link", name="Compare"))
+    click(later.get_by_role("button", name="Open a saved comparison"))
     later.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(path)
     reviewed(later, "not a live run")
     later.keyboard.press("Escape")
@@ -58,7 +58,7 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
 
 def test_blind_names_appear_only_after_the_pick(three_models):
     page = three_models
-    page.get_by_text("Blind: hide the names").click()
+    click(page.get_by_text("Blind: hide the names"))
     press(page, "Compare")
     expect(page.locator(".pick")).to_have_count(3)
     assert not [

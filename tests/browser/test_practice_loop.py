@@ -7,7 +7,15 @@ from playwright.sync_api import expect
 from coach.reference.reading import tunes
 from examples.takes import EXAMPLES
 from examples.voice import sing
-from tests.browser.actions import choose, download, downloaded_review, press, reviewed, upload
+from tests.browser.actions import (
+    choose,
+    click,
+    download,
+    downloaded_review,
+    press,
+    reviewed,
+    upload,
+)
 from tests.support import changed, performed, write_wav
 from tests.test_coach.test_reference.test_reading import BAND, midi_file
 
@@ -29,8 +37,8 @@ def playable_s(audio):
 
 
 def keep(page, label):
-    page.get_by_role("button", name=label).click()
-    page.get_by_role("button", name="Keep", exact=True).locator("visible=true").click()
+    click(page.get_by_role("button", name=label))
+    click(page.get_by_role("button", name="Keep", exact=True).locator("visible=true"))
     expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
     page.keyboard.press("Escape")
 
@@ -38,7 +46,7 @@ def keep(page, label):
 def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_path):
     server = own_server()
     page = visit(server.url)
-    page.get_by_text("Melody, lyrics and style").click()
+    click(page.get_by_text("Melody, lyrics and style"))
     choose(page, "Melody", "Amazing Grace")
     upload(page, takes[0])
     reviewed(page, "flat.wav")
@@ -63,7 +71,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
     archive = zipfile.ZipFile(io.BytesIO(download(page, "Export everything").path().read_bytes()))
     assert len(archive.namelist()) == 5
-    page.get_by_role("button", name="Delete this take").click()
+    click(page.get_by_role("button", name="Delete this take"))
     press(page, "Yes, delete it")
     reviewed(page, "flat.wav")
 
@@ -77,11 +85,11 @@ def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
     expect(page.locator(".card h3", has_text="Scooping")).to_have_count(0)
     press(page, "On purpose: scooping. Undo")
     expect(page.locator(".card.first h3")).to_have_text("Scooping")
-    page.get_by_text("Melody, lyrics and style").click()
+    click(page.get_by_text("Melody, lyrics and style"))
     choose(page, "Style", "Pop")
     expect(page.locator(".review h2")).to_contain_text("style: pop")
     (tmp_path / "band.mid").write_bytes(midi_file(BAND))
-    page.locator(".st-key-song_panel input[type=file]").first.set_input_files(tmp_path / "band.mid")
+    upload(page, tmp_path / "band.mid", into="Or your own melody")
     choose(page, "Part", "Part 1")
     expect(page.locator(".review")).to_contain_text("does not sound like band.mid (Part 1)")
     assert downloaded_review(page)["melody"]["part"] == "Part 1"
@@ -89,7 +97,7 @@ def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
 
 def test_ranking_takes(visit, server, takes):
     page = visit(f"{server.url}/compare")
-    page.get_by_text("Takes", exact=True).click()
+    click(page.get_by_text("Takes", exact=True))
     expect(page.get_by_text("Add the first take.")).to_be_visible()
     upload(page, takes[0])
     expect(page.get_by_text("Add another take.")).to_be_visible()
@@ -102,7 +110,7 @@ def test_ranking_takes(visit, server, takes):
 def test_the_ear_test(visit, server, real_take):
     page = visit(f"{server.url}/ear-test")
     upload(page, real_take)
-    page.get_by_text("Quick: one strength").click()
+    click(page.get_by_text("Quick: one strength"))
     expect(page.get_by_text("no paid calls")).to_contain_text("Built-in coach: 2")
     press(page, "Run the ear test")
     expect(page.get_by_test_id("stMetric").first).to_contain_text("of 100")
