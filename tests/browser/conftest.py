@@ -37,12 +37,12 @@ class Server:
 
 
 @contextmanager
-def serving(folder, flags=()):
+def serving(folder, flags=(), python_flags=()):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     arguments = [folder / "written", "--no-browser", "--port", str(port), *flags]
     process = subprocess.Popen(
-        [sys.executable, "-B", "-c", SERVER, *arguments],
+        [sys.executable, *python_flags, "-c", SERVER, *arguments],
         cwd=folder,
         env=os.environ | {"VOCAL_COACH_HOME": str(folder / "home")},
     )
@@ -61,7 +61,8 @@ def serving(folder, flags=()):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, provider_server, mirror_server):
-    with serving(tmp_path_factory.mktemp("server")) as running:
+    # -B, since a test expects this server to write no file at all.
+    with serving(tmp_path_factory.mktemp("server"), python_flags=["-B"]) as running:
         yield running
 
 
@@ -78,6 +79,7 @@ def browser(missing, synthetic_take):
     flags = [
         "--disable-background-networking",
         "--disable-component-update",
+        "--disable-gpu",  # with no GPU, emulating one is slower than drawing directly
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={synthetic_take}",
     ]
