@@ -141,11 +141,9 @@ def _unheard(
     if squeezed or not len(there) or np.isnan(there).mean() > 0.5:
         return outcome
     away = fold(there[~np.isnan(there)] - outcome.midi)
-    passing = end_s - start_s < _QUICK_S  # it is enough to go through such a note
-    return replace(
-        outcome,
-        error_cents=100 * float(away[np.abs(away).argmin()] if passing else np.median(away)),
-    )
+    # It is enough to go through a quick note.
+    error = away[np.abs(away).argmin()] if outcome.quick else np.median(away)
+    return replace(outcome, error_cents=100 * float(error))
 
 
 def _one_pass(
