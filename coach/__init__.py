@@ -21,6 +21,9 @@ from coach.schema import (
 )
 from coach.taxonomy import Category
 
+# onnxruntime reads this on import, and would otherwise write a device id and call Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 __all__ = [
     "Category",
     "Check",
