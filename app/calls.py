@@ -9,9 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from coach import CoachError, ModelError, Review
-from coach.models.backend import CANCELLED
-from coach.models.catalogue import ModelSpec
-from coach.models.language import LanguageCoach, Prepared
+from coach.coaches.backend import CANCELLED
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.language import LanguageCoach, Prepared
 
 MAX_HOSTED_CALLS = 16
 FINISHED = "Finished"

@@ -127,21 +127,21 @@ def review(
     from app.outputs import write_output
     from app.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
-    from coach.decoding import load_take
-    from coach.faults.taste import Taste
+    from coach.audio.decoding import load_take
+    from coach.coaches import get_coach
+    from coach.coaches.catalogue import find_model
+    from coach.coaches.language import LanguageCoach
+    from coach.coaches.plan import plan_windows
+    from coach.issues.preferences import Preferences
     from coach.listening.analysis import analyse
-    from coach.models import get_coach
-    from coach.models.catalogue import find_model
-    from coach.models.language import LanguageCoach
-    from coach.models.plan import plan_windows
-    from coach.reference.guide import Guide
+    from coach.reference.song import Song
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
-    guide = cache(lambda: Guide.load(reference, part, same_key, lyrics))
+    guide = cache(lambda: Song.load(reference, part, same_key, lyrics))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        taste = Taste.named(style, strictness, on_purpose or ())
-        coach = get_coach(model, base_url, windows, with_measurements, taste)
+        preferences = Preferences.named(style, strictness, on_purpose or ())
+        coach = get_coach(model, base_url, windows, with_measurements, preferences)
         take = load_take(path).span(start_s, end_s)
         analysis = guide().apply(take, analyse(take))
         if isinstance(coach, LanguageCoach):
@@ -172,8 +172,8 @@ def transcribe(
     """List the pitch and the notes of takes."""
     from app.outputs import write_output
     from app.terminal import print_notes
-    from coach import transcription
-    from coach.decoding import load_take
+    from coach.audio.decoding import load_take
+    from coach.listening import transcription
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
         result = transcription.transcribe(load_take(path))
@@ -190,9 +190,9 @@ def transcribe(
 def models(as_json: Json = False) -> None:
     """List the models, whether each is ready, and what it lacks."""
     from app.terminal import print_model
-    from coach.models import environment_key
-    from coach.models.catalogue import all_models
-    from coach.models.readiness import check_ready
+    from coach.coaches import environment_key
+    from coach.coaches.catalogue import all_models
+    from coach.coaches.readiness import check_ready
 
     for spec in all_models():
         state = check_ready(spec, environment_key(spec))

@@ -14,8 +14,8 @@ from streamlit.web import bootstrap
 
 from app.policy import POLICY
 from coach import CoachError
-from coach.decoding import MAX_FILE_MB
-from coach.models.catalogue import all_models, is_loopback
+from coach.audio.decoding import MAX_FILE_MB
+from coach.coaches.catalogue import all_models, is_loopback
 
 _USUAL_PORTS = range(8501, 8601)
 _SETTINGS: dict[str, object] = {

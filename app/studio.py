@@ -14,14 +14,14 @@ from typing import Any, TypeVar
 
 from app.calls import INTERNAL_ERROR, Call, Question, Switchboard
 from app.tasks import Task
-from benchmark_bridge.ear.sitting import Sitting
+from benchmark_bridge.ear.ear_test import EarTest
+from benchmark_bridge.ear.plants import Excerpt
 from coach import CoachError, Review
-from coach.decoding import decode_take
+from coach.audio.decoding import decode_take
+from coach.audio.take import Take
+from coach.coaches.built_in import BuiltInCoach
+from coach.coaches.language import LanguageCoach, Prepared
 from coach.listening.analysis import Analysis, analyse
-from coach.models.acoustic import AcousticCoach
-from coach.models.language import LanguageCoach, Prepared
-from coach.resynthesis.plants import Bench
-from coach.take import Take
 from visualizers.playback import to_flac
 from visualizers.view import Tracks, build_tracks
 
@@ -63,8 +63,8 @@ class Job:
     error: str | None = None
     calls: dict[object, Call] = field(default_factory=dict)
     tasks: dict[object, Task[Any]] = field(default_factory=dict)
-    bench: Bench | None = None  # the excerpt that ear tests use
-    sittings: dict[object, Sitting] = field(default_factory=dict)
+    excerpt: Excerpt | None = None  # the excerpt that ear tests use
+    ear_tests: dict[object, EarTest] = field(default_factory=dict)
 
     @property
     def work(self) -> list[Call | Task[Any]]:
@@ -97,7 +97,7 @@ class Visit:
     @property
     def kept_bytes(self) -> int:
         frames = sum(len(job.outcome.analysis.frames) for job in self.jobs.values() if job.outcome)
-        excerpts = sum(job.bench.take.samples.nbytes for job in self.jobs.values() if job.bench)
+        excerpts = sum(job.excerpt.take.samples.nbytes for job in self.jobs.values() if job.excerpt)
         return len(self.flac) + _BYTES_PER_FRAME * frames + excerpts
 
     def take(self) -> Take:
@@ -207,7 +207,7 @@ def _review(visit: Visit, span: Span, job: Job) -> None:
         take = visit.take().span(*span)
         began_s = time.monotonic()
         analysis = analyse(take, advance)
-        review = AcousticCoach().review(take, analysis)
+        review = BuiltInCoach().review(take, analysis)
         job.outcome = Outcome(
             analysis, build_tracks(take, analysis), review, time.monotonic() - began_s
         )

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from app.calls import INTERNAL_ERROR
 from coach import CoachError
-from coach.models.backend import CANCELLED
+from coach.coaches.backend import CANCELLED
 
 T = TypeVar("T")
 MAX_TASKS = 2

@@ -9,15 +9,15 @@ import typer
 from benchmark_bridge.records import Judgement, Recording
 from benchmark_bridge.scorecard import Section
 from coach import Diagnosis, Grade, Region, Review
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.plan import spent
+from coach.coaches.readiness import Readiness
+from coach.coaches.second_opinion import CAVEAT
 from coach.drills import HEALTH_CAUTIONS
-from coach.models.catalogue import ModelSpec
-from coach.models.plan import spent
-from coach.models.readiness import Readiness
-from coach.models.second_opinion import CAVEAT
+from coach.listening.transcription import Transcription
 from coach.notation import clock, note_name, span_label
-from coach.reference.wording import grade_lines, note_label
-from coach.schema import heading, taste_label
-from coach.transcription import Transcription
+from coach.schema import heading, preferences_label
+from coach.wording.grades import grade_lines, note_label
 
 _MAX_WIDTH, _MAX_NOTES = 100, 20
 _COLOURS = {"major": "red", "minor": "yellow", "polish": "cyan", None: None}
@@ -49,7 +49,7 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
         print_grade(review.melody)
     lead = "" if review.melody and review.melody.same_song else f"Score {score}. "
     say(f"{lead}Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
-    if chosen := taste_label(review):
+    if chosen := preferences_label(review):
         say(f"{chosen.capitalize()}.")
     if review.given_measurements:
         say("The model was given our measurements as well as the audio.", "yellow")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from benchmark_bridge.labels import categories
 from benchmark_bridge.parsers import the_json
 from benchmark_bridge.tables import Row
-from coach.models.draft import encodable
-from coach.models.prose import read_prose
+from coach.coaches.draft import encodable
+from coach.coaches.prose import read_prose
 from coach.schema import N_SLOTS, Review, heading
 from coach.taxonomy import Category
 

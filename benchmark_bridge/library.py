@@ -23,7 +23,7 @@ from benchmark_bridge.download import (
 from benchmark_bridge.records import Recording, Segment
 from benchmark_bridge.release import TABLE_SHA256, Release, find_root, read_release, table_path
 from benchmark_bridge.tables import read_text
-from coach.decoding import stated_duration_s
+from coach.audio.decoding import stated_duration_s
 from coach.errors import CoachError
 from coach.storage import cache_folder, data_folder, write_whole
 

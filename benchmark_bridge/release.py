@@ -8,8 +8,8 @@ from typing import Any
 from benchmark_bridge.labels import categories, clean_labels
 from benchmark_bridge.records import ExpertClaim, Recording, Segment, Triplet, audio_id_of
 from benchmark_bridge.tables import Row, read_rows
+from coach.coaches.draft import encodable
 from coach.errors import CoachError
-from coach.models.draft import encodable
 
 DATASET_VERSION = "canonical515_physical_audio_1064refs"
 # As pinned by the official toolkit 0.2.0.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 
 from benchmark_bridge.leaderboard import METRICS, OTHER_PROMPTS, percent, published
-from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
+from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec
 
 OWN_FIGURES = files(__package__) / "own_figures.json"  # `benchmarks.accuracy --write` makes it
 # From MusicListenBench's paper, in percent. The figures of the other models were not to be had.

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmark_bridge.ear.plants import PLANTS, Excerpt
 from benchmark_bridge.ear.results import MIN_IOU, find_claim, iou
 from benchmark_bridge.ear.trials import make_trials
 from benchmark_bridge.scorecard import OWN_FIGURES
@@ -20,15 +21,14 @@ from benchmarks import calibration, mixed, pitch
 from benchmarks.clips import Clip, excerpt, load_clips
 from benchmarks.edits import tape
 from benchmarks.figures import Figure, auc, mean_of, resampled, share_of
-from coach.decoding import load_take
+from coach.audio.conditions import CONDITIONS
+from coach.audio.decoding import load_take
+from coach.audio.take import Take
+from coach.coaches.built_in import BuiltInCoach
 from coach.errors import NoSingingError
 from coach.listening import tone
 from coach.listening.analysis import analyse
-from coach.models.acoustic import AcousticCoach
-from coach.resynthesis.conditions import CONDITIONS
-from coach.resynthesis.plants import PLANTS, Bench
 from coach.schema import Diagnosis, Review
-from coach.take import Take
 from coach.taxonomy import CATEGORY_OF
 from fitting import confidence
 from fitting.breathiness import sung_frames
@@ -65,7 +65,7 @@ TABLE = {
 
 def _review(take: Take) -> Review | str:
     try:
-        return AcousticCoach().review(take, analyse(take))
+        return BuiltInCoach().review(take, analyse(take))
     except NoSingingError as error:
         return str(error)
 
@@ -81,8 +81,8 @@ def _faults(review: Review | str) -> list[Diagnosis]:
 def _planted(take: Take) -> Rows:
     analysis, rows = analyse(take), list[tuple[str, float]]()
     heard = cache(lambda version: _review(version.make()))
-    for way, bench in (("", Bench(take, analysis)), (" other", Bench(take, analysis, tape))):
-        for flip in make_trials(bench, _AUDIBLE).flips:
+    for way, original in (("", Excerpt(take, analysis)), (" other", Excerpt(take, analysis, tape))):
+        for flip in make_trials(original, _AUDIBLE).flips:
             if not way or flip.issue in _BENT:
                 for row, version in (("hit", flip.planted), ("control", flip.control)):
                     claimed = find_claim(heard(version), flip.issue, flip.truth)[0]

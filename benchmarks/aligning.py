@@ -11,11 +11,11 @@ from itertools import cycle
 import numpy as np
 
 from benchmarks.clips import excerpt, load_clips
+from coach.audio.take import RATE_HZ, Samples, Take
+from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import Analysis, analyse
-from coach.models.acoustic import AcousticCoach
-from coach.reference.guide import line_of, with_melody
 from coach.reference.melody import Melody, Target
-from coach.take import RATE_HZ, Samples, Take
+from coach.reference.song import line_of, with_melody
 
 _SONG_S, _TIMES_LONGER = 180, 4
 
@@ -54,7 +54,7 @@ def _peak_mb(analysis: Analysis) -> float:
 def main() -> None:
     take = _song(_SONG_S)
     melody = _melody(analysis := analyse(take))
-    review_s = _best_s(lambda: AcousticCoach().review(take, analyse(take)))
+    review_s = _best_s(lambda: BuiltInCoach().review(take, analyse(take)))
     align_s = _best_s(lambda: with_melody(analysis, melody))
     print(
         f"{len(melody.notes)} notes: {align_s:.2f} s, {align_s / review_s:.2f} of a review's "

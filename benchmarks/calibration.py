@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure
-from coach.faults.finding import Finding
+from coach.issues.finding import Finding
 
 _COLOURS = {"fault": "#c8327c", "polish": "#5b54e0"}
 _MIN_CASES = 15

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from coach.decoding import load_take
-from coach.take import RATE_HZ, Take
+from coach.audio.decoding import load_take
+from coach.audio.take import RATE_HZ, Take
 
 DATA_VARIABLE = "VOCAL_COACH_TEST_DATA"
 # High and low voices from each dataset. EN-Alto-2 sings in VocalCoachBench and must stay here.

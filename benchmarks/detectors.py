@@ -8,10 +8,10 @@ from collections import defaultdict
 
 from benchmarks.clips import excerpt, load_clips, share
 from benchmarks.edits import EDITS
+from coach.audio.take import Take
 from coach.errors import NoSingingError
-from coach.faults import find_faults
+from coach.issues import find_faults
 from coach.listening.analysis import analyse
-from coach.take import Take
 
 
 def faults(take: Take) -> set[str]:

@@ -7,12 +7,12 @@ import numpy as np
 from librosa.effects import time_stretch
 from scipy import signal
 
-from coach.faults.technique import sustained_vibratos
+from coach.arrays import HOP_S, Floats, smooth
+from coach.audio.psola import reshape
+from coach.audio.take import RATE_HZ, Take
+from coach.issues.technique import sustained_vibratos
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S, Floats, smooth
 from coach.listening.notes import Note
-from coach.resynthesis.psola import reshape
-from coach.take import RATE_HZ, Take
 
 # An edit returns None where the take gives it nothing to work on.
 Edit = Callable[[Floats, Analysis], Floats | None]

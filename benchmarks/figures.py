@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.arrays import Floats
 
 _Z, _RESAMPLES = 1.96, 2000
 Outcomes = Sequence[tuple[str, float]]  # the group, such as a singer, and the result

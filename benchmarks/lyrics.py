@@ -7,21 +7,21 @@ import numpy as np
 
 from benchmark_bridge.ear.results import find_claim
 from benchmarks.clips import Clip, load_clips, share
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
+from coach.audio.effects import low_pass
+from coach.audio.take import RATE_HZ, Take
+from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import analyse
 from coach.listening.words import whisper_model
-from coach.models.acoustic import AcousticCoach
-from coach.reference.guide import Guide
-from coach.resynthesis.effects import low_pass
+from coach.reference.song import Song
 from coach.schema import Region, Review
-from coach.take import RATE_HZ, Take
 
 _MIN_S, _MUFFLED_HZ = 8.0, 500.0
 
 
 def _review(take: Take, clip: Clip) -> Review:
-    guide = Guide.load(None, None, False, clip.lyrics_path)
-    return AcousticCoach().review(take, guide.apply(take, analyse(take)))
+    guide = Song.load(None, None, False, clip.lyrics_path)
+    return BuiltInCoach().review(take, guide.apply(take, analyse(take)))
 
 
 def main() -> None:

@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks.clips import load_clips, share
 from coach import NoSingingError
-from coach.decoding import load_take
+from coach.arrays import Floats
+from coach.audio.decoding import load_take
+from coach.audio.take import RATE_HZ, Take
 from coach.listening.analysis import Analysis, analyse
-from coach.listening.arrays import Floats
 from coach.listening.check import Hazard
 from coach.listening.scene import Source
-from coach.take import RATE_HZ, Take
 
 _BEHIND_DB = -10.0
 _PROMPTS = Path("/usr/share/asterisk/sounds")

@@ -14,8 +14,8 @@ from app.calls import Question
 from app.studio import WHOLE, Studio
 from benchmarks.provider import KEYS, Play, Provider
 from benchmarks.speed import write_take
-from coach.decoding import load_take
-from coach.models.catalogue import FILE_VARIABLE, find_model
+from coach.audio.decoding import load_take
+from coach.coaches.catalogue import FILE_VARIABLE, find_model
 
 _DELAYS_S = {
     "qwen3.5-omni-flash": 3.0,

@@ -4,9 +4,9 @@ import mir_eval
 import numpy as np
 
 from benchmarks.clips import Clip
-from coach.decoding import load_take
-from coach.listening.arrays import Floats
-from coach.transcription import transcribe
+from coach.arrays import Floats
+from coach.audio.decoding import load_take
+from coach.listening.transcription import transcribe
 
 
 def pitch_accuracy(clip: Clip) -> list[float]:

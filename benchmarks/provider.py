@@ -23,7 +23,7 @@ import soundfile
 
 Json = dict[str, Any]
 
-_ROUTES = tomllib.loads((files("coach.models") / "catalogue.toml").read_text("utf-8"))["routes"]
+_ROUTES = tomllib.loads((files("coach.coaches") / "catalogue.toml").read_text("utf-8"))["routes"]
 KEYS = {
     route["key_env"]: f"secret-{route['key_env']}"
     for route in _ROUTES.values()

@@ -14,8 +14,8 @@ import soundfile
 import soxr
 
 from benchmarks.clips import load_clips
-from coach.decoding import load_take
-from coach.take import RATE_HZ
+from coach.audio.decoding import load_take
+from coach.audio.take import RATE_HZ
 
 FILE_HZ, PYIN_HZ = 44_100, 16_000
 

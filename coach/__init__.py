@@ -72,15 +72,19 @@ def review(
     Raises a `CoachError`, whose message names the cause, if the take cannot be coached.
     """
     # Imported here so that reading a saved review loads no decoder and no model.
-    from coach.decoding import load_take
-    from coach.faults.taste import Taste
+    from coach.audio.decoding import load_take
+    from coach.coaches import get_coach
+    from coach.issues.preferences import Preferences
     from coach.listening.analysis import analyse
-    from coach.models import get_coach
-    from coach.reference.guide import Guide
+    from coach.reference.song import Song
 
     chosen = get_coach(
-        model, base_url, windows, with_measurements, Taste.named(style, strictness, on_purpose)
+        model,
+        base_url,
+        windows,
+        with_measurements,
+        Preferences.named(style, strictness, on_purpose),
     )
-    guide = Guide.load(reference, part, same_key, lyrics)
+    guide = Song.load(reference, part, same_key, lyrics)
     take = load_take(path).span(start_s, end_s)
     return chosen.review(take, guide.apply(take, analyse(take)))

@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_MEASURING = ("listening", "faults", "drills", "reference", "models/acoustic.py")
+_MEASURING = ("listening", "issues", "reference", "wording", "coaches/built_in.py")
 
 
 def _digest(paths: list[Path]) -> str:

@@ -176,7 +176,7 @@ class Review(_Record):
         return self
 
 
-def taste_label(review: Review) -> str:
+def preferences_label(review: Review) -> str:
     """What the singer chose, where that is not the default."""
     meant = ", ".join(issue.replace("_", " ") for issue in review.on_purpose)
     parts = (

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmark_bridge.library import Library
 from benchmark_bridge.records import Recording
 from benchmark_bridge.sources import licence_of
-from coach.decoding import load_take
-from coach.take import Take
+from coach.audio.decoding import load_take
+from coach.audio.take import Take
 
 
 def demo_takes(library: Library) -> list[tuple[Recording, Path]]:

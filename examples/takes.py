@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from coach.take import RATE_HZ, Take
+from coach.audio.take import RATE_HZ, Take
 from examples.voice import Sung, sing
 
 _BEAT_S = 0.5

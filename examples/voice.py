@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import Floats, smooth
-from coach.take import RATE_HZ, Samples
+from coach.arrays import Floats, smooth
+from coach.audio.take import RATE_HZ, Samples
 
 _CONTROL_HZ = 1000
 _TOP_HZ = 7000.0

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.clips import Clip, load_clips
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
 from coach.listening import tone
 from coach.listening.frames import Frames, measure_frames
 from fitting.logistic import fit_logistic

@@ -1,6 +1,6 @@
 """Fits how likely a finding is to hold when the tuning singers' takes are recorded differently.
 
-python -m fitting.confidence     rewrites coach/faults/weights/confidence.npz
+python -m fitting.confidence     rewrites coach/issues/weights/confidence.npz
 """
 
 from pathlib import Path
@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmark_bridge.ear.results import MIN_IOU, iou
 from benchmarks.clips import Clip, excerpt, load_clips
+from coach.audio.conditions import CONDITIONS, Condition
+from coach.audio.take import Take
 from coach.errors import NoSingingError
-from coach.faults import confidence, find_faults
-from coach.faults.finding import Finding
+from coach.issues import confidence, find_faults
+from coach.issues.finding import Finding
 from coach.listening.analysis import analyse
-from coach.resynthesis.conditions import CONDITIONS, Condition
 from coach.schema import N_SLOTS, Region
-from coach.take import Take
 from fitting.logistic import fit_logistic
 
 MIN_S = 4.0

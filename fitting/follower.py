@@ -12,9 +12,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from coach.arrays import Floats
+from coach.audio.take import RATE_HZ
 from coach.listening import follower, pitch, spectra
-from coach.listening.arrays import Floats
-from coach.take import RATE_HZ
 from fitting.mixtures import Pools, voice_and_mix
 from fitting.scene import gather
 from fitting.sources import Rng

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.mast import Exam, load_exams
-from coach.listening.arrays import Floats
+from coach.arrays import Floats
 from coach.reference import grading
 from coach.reference.matching import match
 from coach.reference.reading import load_melody

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.arrays import Floats
 
 
 def fit_logistic(features: Floats, outcomes: Floats, ridge: float) -> Floats:

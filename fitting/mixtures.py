@@ -7,11 +7,11 @@ import soxr
 from scipy.signal import fftconvolve
 
 from benchmarks.clips import Clip
+from coach.arrays import Floats, smooth, to_db
+from coach.audio.take import RATE_HZ, Samples, Take
 from coach.listening import scene
-from coach.listening.arrays import Floats, smooth, to_db
 from coach.listening.frames import TAKE_HOP, Frames, measure_frames
 from coach.listening.scene import Source
-from coach.take import RATE_HZ, Samples, Take
 from fitting.sources import Rng, synthetic_singing
 
 UNKNOWN = -1

@@ -7,8 +7,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from coach.arrays import Floats
 from coach.listening import scene
-from coach.listening.arrays import Floats
 from fitting import sources
 from fitting.mixtures import UNKNOWN, Pools, make_example
 

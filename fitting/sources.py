@@ -12,8 +12,8 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 
 from benchmarks.clips import Clip, load_clips
-from coach.decoding import load_take
-from coach.take import RATE_HZ, Samples
+from coach.audio.decoding import load_take
+from coach.audio.take import RATE_HZ, Samples
 from examples.voice import Sung, sing
 
 Rng = np.random.Generator

@@ -6,9 +6,9 @@ import av
 import numpy as np
 import soundfile
 
+from coach.audio.take import RATE_HZ, Take
+from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import analyse
-from coach.models.acoustic import AcousticCoach
-from coach.take import RATE_HZ, Take
 from examples.voice import Sung, sing
 
 
@@ -22,7 +22,7 @@ def analysis_of(notes):
 
 def review_of(samples):
     take = take_of(samples)
-    return AcousticCoach().review(take, analyse(take))
+    return BuiltInCoach().review(take, analyse(take))
 
 
 def changed(notes, where=None, **fields):

@@ -4,12 +4,12 @@ import base64
 from dataclasses import dataclass
 from html import escape
 
+from benchmark_bridge.ear.ear_test import EarTest
 from benchmark_bridge.ear.results import EarResult, Rates, answered
-from benchmark_bridge.ear.sitting import Sitting
 from benchmark_bridge.ear.trials import Version
+from coach.audio.take import Take
 from coach.notation import span_label
 from coach.schema import Region
-from coach.take import Take
 from visualizers.playback import to_mp3
 from visualizers.report import PAGE_STYLE
 
@@ -74,9 +74,9 @@ def summary(result: EarResult) -> dict[str, str]:
     }
 
 
-def pairs(sitting: Sitting, result: EarResult) -> list[Pair]:
-    trials, found = sitting.trials, []
-    for flip, own in zip(answered(trials, sitting.heard), result.flips, strict=True):
+def pairs(ear_test: EarTest, result: EarResult) -> list[Pair]:
+    trials, found = ear_test.trials, []
+    for flip, own in zip(answered(trials, ear_test.heard), result.flips, strict=True):
         verdict = "Heard" if own.hit else "Named, but in another place" if own.said else "Missed"
         control = " It said so of the control too." if own.control_hit else ""
         where = span_label(own.truth.start_s, own.truth.end_s)
@@ -102,7 +102,7 @@ def pairs(sitting: Sitting, result: EarResult) -> list[Pair]:
     return found
 
 
-def build_ear_report(sitting: Sitting, result: EarResult) -> str:
+def build_ear_report(ear_test: EarTest, result: EarResult) -> str:
     def player(label: str, take: Take) -> str:
         sound = base64.b64encode(to_mp3(take)).decode()
         audio = f'<audio controls preload="none" src="data:audio/mpeg;base64,{sound}"></audio>'
@@ -122,7 +122,7 @@ def build_ear_report(sitting: Sitting, result: EarResult) -> str:
     trials = "".join(
         f"<tr><td><b>{escape(pair.title)}</b><br>{escape(pair.outcome)}</td>"
         f"{''.join(player(*sound) for sound in pair.sounds())}</tr>"
-        for pair in pairs(sitting, result)
+        for pair in pairs(ear_test, result)
     )
     notes = "".join(f"<p>{escape(text)}</p>" for text in (HEADLINE, *result.warnings))
     return f"""<!doctype html>

@@ -5,7 +5,7 @@ from typing import Any
 
 import soundfile
 
-from coach.take import RATE_HZ, Take, export_gain
+from coach.audio.take import RATE_HZ, Take, export_gain
 
 _BLOCK = 10 * RATE_HZ
 

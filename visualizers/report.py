@@ -5,7 +5,7 @@ import hashlib
 import json
 from html import escape
 
-from coach.take import Take
+from coach.audio.take import Take
 from visualizers.playback import to_mp3
 from visualizers.view import View, script, style
 

@@ -10,16 +10,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from benchmark_bridge.scorecard import scorecard
-from coach.decoding import MAX_DURATION_S
+from coach.arrays import HOP_S
+from coach.audio.decoding import MAX_DURATION_S
+from coach.audio.take import Take
+from coach.coaches.plan import spent
+from coach.coaches.second_opinion import CAVEAT
 from coach.drills import HEALTH_CAUTIONS
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import HOP_S
 from coach.listening.frames import TAKE_HOP
-from coach.models.plan import spent
-from coach.models.second_opinion import CAVEAT
-from coach.reference.wording import grade_lines, note_label
-from coach.schema import N_SLOTS, Grade, Review, heading, taste_label
-from coach.take import Take
+from coach.schema import N_SLOTS, Grade, Review, heading, preferences_label
+from coach.wording.grades import grade_lines, note_label
 
 View = dict[str, Any]
 
@@ -101,7 +101,7 @@ def describe(review: Review) -> View:
         **review.model_dump(mode="json", exclude={"diagnoses", "corrections"}),
         "cards": cards,
         "melody": _melody(review.melody) if review.melody and review.melody.same_song else None,
-        "taste": taste_label(review),
+        "preferences": preferences_label(review),
         "made_by": "Versions: " + ", ".join(map(" ".join, review.versions.items()))
         if review.versions
         else None,

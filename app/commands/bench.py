@@ -82,7 +82,7 @@ def _judge(name: str, base_url: str | None) -> "Judge":
     from benchmark_bridge.judges import OFFLINE
     from benchmark_bridge.judges.language import LanguageJudge, find_judge
     from benchmark_bridge.judges.offline import OfflineJudge
-    from coach.models import environment_key
+    from coach.coaches import environment_key
 
     if name != OFFLINE:
         spec = find_judge(name, base_url)

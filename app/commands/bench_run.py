@@ -56,9 +56,9 @@ def run(
     from benchmark_bridge.runs.folder import RunFolder, default_folder
     from benchmark_bridge.runs.plan import fetch_audio, plan_items
     from benchmark_bridge.runs.runner import Runner, manifest_for
-    from coach.models import environment_key
-    from coach.models.catalogue import find_model
-    from coach.models.plan import dollars
+    from coach.coaches import environment_key
+    from coach.coaches.catalogue import find_model
+    from coach.coaches.plan import dollars
 
     names = {name.strip() for name in tasks.split(",")}
     if names - set(TASKS):

@@ -103,7 +103,7 @@ def for_each(
 
 def report_failure(path: Path, error: Exception, *, as_json: bool) -> None:
     from app.terminal import printable
-    from coach.decoding import take_name
+    from coach.audio.decoding import take_name
 
     name, known = take_name(path), isinstance(error, CoachError)
     message = str(error) if known else f"Unexpected {type(error).__name__}: {error}"

@@ -38,24 +38,24 @@ def ear_test(
     """Plant faults in takes, and report what a model heard."""
     from app.outputs import write_output
     from app.terminal import print_table, say
-    from benchmark_bridge.ear.sitting import Sitting, notice
-    from benchmark_bridge.ear.trials import excerpt, make_trials
-    from coach.decoding import load_take
+    from benchmark_bridge.ear.ear_test import EarTest, notice
+    from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
+    from benchmark_bridge.ear.trials import cut_excerpt, make_trials
+    from coach.audio.decoding import load_take
+    from coach.coaches import get_coach
+    from coach.coaches.catalogue import find_model
     from coach.listening.analysis import analyse
-    from coach.models import get_coach
-    from coach.models.catalogue import find_model
-    from coach.resynthesis.plants import STRENGTHS, Bench
     from visualizers import ear
 
     def run(index: int, path: Path) -> Callable[[], None]:
         spec, coach, take = find_model(model, base_url), get_coach(model, base_url), load_take(path)
-        bench = Bench(*excerpt(take, analyse(take)))
-        sitting = Sitting(make_trials(bench, STRENGTHS[1:2] if quick else STRENGTHS, seed), spec)
-        tell(notice(spec, sitting.trials, bench.analysis))
+        excerpt = Excerpt(*cut_excerpt(take, analyse(take)))
+        ear_test = EarTest(make_trials(excerpt, STRENGTHS[1:2] if quick else STRENGTHS, seed), spec)
+        tell(notice(spec, ear_test.trials, excerpt.analysis))
         if spec.hosted:
             confirm_spending(yes)
         with progress_bar() as progress:
-            result = sitting.run(coach, progress)
+            result = ear_test.run(coach, progress)
         if as_json:
             print_json(result.model_dump(mode="json"))
         else:
@@ -65,7 +65,7 @@ def ear_test(
             if rows := ear.rate_rows(result):
                 print_table(rows)
             for text in (
-                *(f"{p.title}. {p.outcome}" for p in ear.pairs(sitting, result)),
+                *(f"{p.title}. {p.outcome}" for p in ear.pairs(ear_test, result)),
                 *result.warnings,
             ):
                 say(text)
@@ -73,12 +73,12 @@ def ear_test(
         def finish() -> None:
             if report:
                 write_output(
-                    report, ear.build_ear_report(sitting, result).encode(), index, len(takes)
+                    report, ear.build_ear_report(ear_test, result).encode(), index, len(takes)
                 )
-            if sitting.stop.is_set():
+            if ear_test.stop.is_set():
                 raise typer.Abort
-            if sitting.interruption:
-                raise CoachError(f"The test stopped early. {sitting.interruption}")
+            if ear_test.interruption:
+                raise CoachError(f"The test stopped early. {ear_test.interruption}")
 
         return finish
 

@@ -67,17 +67,17 @@ def rank(
 ) -> None:
     """Order takes of one song, best first, with reasons."""
     from app.terminal import say
-    from coach import ranking
-    from coach.decoding import load_take
+    from coach.audio.decoding import load_take
+    from coach.coaches import environment_key
+    from coach.coaches.catalogue import find_model
     from coach.listening.analysis import analyse
-    from coach.models import environment_key
-    from coach.models.catalogue import find_model
-    from coach.reference.guide import Guide
+    from coach.practice import ranking
+    from coach.reference.song import Song
 
     contenders: dict[int, ranking.Contender] = {}
     results: dict[int, ranking.Placed | Exception] = {}
     try:
-        spec, guide = find_model(model, base_url), Guide.load(reference, part, False, None)
+        spec, guide = find_model(model, base_url), Song.load(reference, part, False, None)
         if guide.melody and spec.backend != "acoustic":
             raise CoachError("Only the built-in coach ranks against a reference.")
         for index, path in enumerate(takes):

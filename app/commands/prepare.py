@@ -24,11 +24,11 @@ def prepare(
 ) -> None:
     """Download all that a demo needs, and say whether this machine can go offline."""
     from app.terminal import say
+    from coach.coaches import environment_key, transformers_backend
+    from coach.coaches.catalogue import find_model
+    from coach.coaches.plan import footprint
+    from coach.coaches.readiness import check_ready
     from coach.listening.words import whisper_model
-    from coach.models import environment_key, transformers_backend
-    from coach.models.catalogue import find_model
-    from coach.models.plan import footprint
-    from coach.models.readiness import check_ready
 
     specs = [find_model(name) for name in [*(model or []), *(more or [])]]
     if lyrics:

@@ -5,9 +5,9 @@ from streamlit.errors import StreamlitAPIException
 
 from app.policy import POLICY
 from app.views.state import visitor
-from coach.models import environment_key
-from coach.models.catalogue import ModelSpec, all_models
-from coach.models.readiness import Readiness, check_ready
+from coach.coaches import environment_key
+from coach.coaches.catalogue import ModelSpec, all_models
+from coach.coaches.readiness import Readiness, check_ready
 
 
 def offered() -> dict[str, ModelSpec]:

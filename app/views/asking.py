@@ -13,9 +13,9 @@ from app.tasks import Task
 from app.views import access
 from app.views.state import remembered, studio, visitor
 from coach import CoachError
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.plan import MAX_WINDOWS, plan_windows
 from coach.listening.analysis import Analysis
-from coach.models.catalogue import ModelSpec
-from coach.models.plan import MAX_WINDOWS, plan_windows
 
 
 def options(specs: list[ModelSpec], analysis: Analysis) -> tuple[int, bool]:

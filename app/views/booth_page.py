@@ -7,11 +7,11 @@ import streamlit as st
 
 from app.views import components, intake, song_panel, take_panel
 from app.views.state import Visitor, bring, clear, studio, visitor
-from coach.drills.tones import Tone, render
-from coach.models.catalogue import DEFAULT_MODEL
-from coach.reference.guide import Guide
+from coach.coaches.catalogue import DEFAULT_MODEL
+from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
 from coach.reference.reading import tunes
+from coach.reference.song import Song
 from visualizers.playback import to_flac
 from visualizers.view import build_view
 
@@ -59,7 +59,7 @@ def show() -> None:
     with body():
         job = take_panel.checked(visit)
         if job.outcome:
-            sung = song_panel.guided(visit, job, Guide(_phrase()))
+            sung = song_panel.guided(visit, job, Song(_phrase()))
             outcome = sung if sung.analysis.match else job.outcome  # any other song is welcome too
             view = build_view(outcome.tracks, outcome.review, DEFAULT_MODEL)
             components.review(

@@ -20,7 +20,7 @@ from app.views import (
 from app.views.state import studio, visitor
 from benchmark_bridge.scorecard import scored_as
 from coach import Review
-from coach.models.catalogue import ModelSpec
+from coach.coaches.catalogue import ModelSpec
 from coach.taxonomy import CATEGORY_OF
 from visualizers.experts import with_similar
 from visualizers.report import build_report

@@ -12,7 +12,7 @@ from app.views import asking, components, intake, picker, ranking_panel, take_pa
 from app.views.state import remembered, studio, visitor
 from benchmark_bridge.scorecard import scored_as
 from coach import CoachError, Usage
-from coach.models.catalogue import ModelSpec
+from coach.coaches.catalogue import ModelSpec
 from visualizers.comparison import (
     MAX_FILE_MB,
     MIN_MODELS,

@@ -6,13 +6,13 @@ from app.studio import Job, Visit
 from app.tasks import Task
 from app.views import access, asking, picker, take_panel
 from app.views.state import remembered, studio, visitor
+from benchmark_bridge.ear.ear_test import EarTest, notice
+from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
 from benchmark_bridge.ear.results import EarResult
-from benchmark_bridge.ear.sitting import Sitting, notice
-from benchmark_bridge.ear.trials import MAX_S, excerpt, make_trials
+from benchmark_bridge.ear.trials import MAX_S, cut_excerpt, make_trials
 from coach import CoachError
-from coach.models import coach_for
-from coach.models.catalogue import ModelSpec
-from coach.resynthesis.plants import STRENGTHS, Bench
+from coach.coaches import coach_for
+from coach.coaches.catalogue import ModelSpec
 from visualizers import ear
 from visualizers.charts import ear_chart
 from visualizers.playback import to_flac
@@ -50,24 +50,24 @@ def show() -> None:
 def _test(visit: Visit, job: Job, spec: ModelSpec) -> None:
     assert job.outcome
     me, analysis = visitor(), job.outcome.analysis
-    if job.bench is None:
-        job.bench = studio().with_take(
-            visit, job.span, lambda take: Bench(*excerpt(take, analysis))
+    if job.excerpt is None:
+        job.excerpt = studio().with_take(
+            visit, job.span, lambda take: Excerpt(*cut_excerpt(take, analysis))
         )
     st.toggle("Quick: one strength of each fault, not three", **remembered("quick", me.quick))
     name = ("ear", spec.model_dump_json(), me.quick)
-    if name not in job.sittings:
-        job.sittings[name] = Sitting(
-            make_trials(job.bench, STRENGTHS[1:2] if me.quick else STRENGTHS), spec
+    if name not in job.ear_tests:
+        job.ear_tests[name] = EarTest(
+            make_trials(job.excerpt, STRENGTHS[1:2] if me.quick else STRENGTHS), spec
         )
-    sitting, task = job.sittings[name], job.tasks.get(name)
+    ear_test, task = job.ear_tests[name], job.tasks.get(name)
     if task and not task.future.done():
         asking.wait_for(task)
     if task and task.error:
         st.error("The test could not run.")
         st.text(task.error)
-    if remaining := len(sitting.trials.versions) - len(sitting.heard):
-        st.text(notice(spec, sitting.trials, job.bench.analysis))
+    if remaining := len(ear_test.trials.versions) - len(ear_test.heard):
+        st.text(notice(spec, ear_test.trials, job.excerpt.analysis))
 
         def start() -> None:
             if name in job.tasks and not job.tasks[name].future.done():
@@ -78,21 +78,21 @@ def _test(visit: Visit, job: Job, spec: ModelSpec) -> None:
                 me.message = str(error)
                 return
             new: Task[EarResult] = Task()
-            sitting.stop = new.stop
+            ear_test.stop = new.stop
             job.tasks[name] = new.start(
-                lambda own: sitting.run(coach_for(spec, key, own.stop), own.advance)
+                lambda own: ear_test.run(coach_for(spec, key, own.stop), own.advance)
             )
 
         state = access.readiness(spec)
-        label = f"Make the remaining {remaining} calls" if sitting.heard else "Run the ear test"
+        label = f"Make the remaining {remaining} calls" if ear_test.heard else "Run the ear test"
         st.button(
             label, type="primary", on_click=start, disabled=not (state.ready or state.downloads)
         )
     if task and task.result:
-        _result(sitting, task.result)
+        _result(ear_test, task.result)
 
 
-def _result(sitting: Sitting, result: EarResult) -> None:
+def _result(ear_test: EarTest, result: EarResult) -> None:
     figures = ear.summary(result).items()
     for column, (name, value), meaning in zip(
         st.columns(4, border=True), figures, _MEANINGS, strict=True
@@ -107,7 +107,7 @@ def _result(sitting: Sitting, result: EarResult) -> None:
         table.dataframe(ear.rate_rows(result), hide_index=True, height="content")
     if pairs := {
         f"{each.title}: {each.outcome.partition('.')[0].lower()}": each
-        for each in ear.pairs(sitting, result)
+        for each in ear.pairs(ear_test, result)
     }:
         pair = pairs[st.selectbox("Listen to a trial", list(pairs))]
         st.text(pair.outcome)
@@ -117,7 +117,7 @@ def _result(sitting: Sitting, result: EarResult) -> None:
                 column.audio(to_flac(take), format="audio/flac")
     st.download_button(
         "Download the ear test",
-        lambda: ear.build_ear_report(sitting, result),
+        lambda: ear.build_ear_report(ear_test, result),
         f"{take_panel.file_stem(result.take.name)}-ear-test.html",
         "text/html",
         on_click="ignore",

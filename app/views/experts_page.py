@@ -17,7 +17,7 @@ from benchmark_bridge.judges.offline import OfflineJudge
 from benchmark_bridge.library import Library, open_library
 from benchmark_bridge.records import Recording
 from coach import CoachError, Review
-from coach.models.catalogue import ModelSpec
+from coach.coaches.catalogue import ModelSpec
 from examples.demo import benchmark_take
 from visualizers.experts import Judged, build_experts_view, quoted
 

@@ -13,7 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from app.views import benchmark_data, components
 from app.views.state import visitor
 from benchmark_bridge.sources import AUTHORS, audio_credit
-from coach.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
+from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 

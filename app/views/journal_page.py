@@ -9,7 +9,7 @@ from app.studio import Outcome, Visit
 from app.views import components
 from app.views.state import visitor
 from coach import CoachError
-from coach.journal import Entry, Journal, measures_of
+from coach.practice.journal import Entry, Journal, measures_of
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 

@@ -6,7 +6,7 @@ from app.policy import POLICY
 from app.views import access
 from app.views.state import remembered, visitor
 from coach import CoachError
-from coach.models.catalogue import DEFAULT_MODEL, ModelSpec, find_model
+from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
 from coach.notation import number
 from visualizers.comparison import MAX_MODELS
 

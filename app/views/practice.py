@@ -9,14 +9,14 @@ from app.studio import WHOLE, Job, Outcome, Visit
 from app.views import components, intake, journal_page, song_panel, take_panel
 from app.views.state import studio, visitor
 from coach import CoachError
+from coach.audio.take import Take
 from coach.drills import HEALTH_CAUTIONS, prescribe
-from coach.drills.tones import guide_tones, render
-from coach.faults import find_faults
-from coach.faults.finding import Finding
-from coach.resynthesis.mending import is_mendable, mend
-from coach.retake import Change, compare
+from coach.issues import find_faults
+from coach.issues.finding import Finding
+from coach.practice.guide_tones import guide_tones, render
+from coach.practice.mending import is_mendable, mend
+from coach.practice.retake import Change, compare
 from coach.schema import N_SLOTS
-from coach.take import Take
 from coach.taxonomy import HEADINGS
 from visualizers.playback import to_flac
 
@@ -33,7 +33,7 @@ def _title(finding: Finding) -> str:
 
 
 def show(visit: Visit, job: Job, outcome: Outcome) -> None:
-    findings = find_faults(outcome.analysis, song_panel.taste())[:N_SLOTS]
+    findings = find_faults(outcome.analysis, song_panel.preferences())[:N_SLOTS]
     if finding := next((each for each in findings if each.issue == visitor().practising), None):
         window = st.dialog(f"Practise: {_title(finding)}", width="large", on_dismiss=_close)(
             _window
@@ -93,7 +93,7 @@ def _compared(first: Outcome, findings: list[Finding], again: Visit) -> None:
     if job.outcome is None:
         return
     second = song_panel.guided(again, job)
-    result = compare(first.analysis, findings, second.analysis, song_panel.taste())
+    result = compare(first.analysis, findings, second.analysis, song_panel.preferences())
     for warning in result.warnings:
         st.warning(warning)
 

@@ -8,11 +8,12 @@ from app.studio import WHOLE, Visit
 from app.tasks import Task
 from app.views import access, asking, intake, picker, song_panel, take_panel
 from app.views.state import studio, visitor
-from coach import CoachError, ranking
-from coach.models.catalogue import ModelSpec
-from coach.ranking import MAX_ASKED_TAKES, MIN_TAKES, Contender, Placed
-from coach.reference.guide import Guide
-from coach.take import Take
+from coach import CoachError
+from coach.audio.take import Take
+from coach.coaches.catalogue import ModelSpec
+from coach.practice import ranking
+from coach.practice.ranking import MAX_ASKED_TAKES, MIN_TAKES, Contender, Placed
+from coach.reference.song import Song
 
 
 def show() -> None:
@@ -62,7 +63,7 @@ def _remove(key: str) -> None:
 
 def _placed(spec: ModelSpec, visits: dict[str, Visit]) -> list[Placed] | None:
     me, shared, built_in = visitor(), studio(), spec.backend == "acoustic"
-    guide = Guide(song_panel.guide().melody if built_in else None)
+    guide = Song(song_panel.guide().melody if built_in else None)
     name = (spec.model_dump_json(), guide, *visits)
     if guide.melody:
         st.text(f"Against {guide.melody.name}, as chosen on the Coach page.")

@@ -11,16 +11,16 @@ from app.tasks import Task
 from app.views import intake
 from app.views.state import remembered, studio, visitor
 from coach import CoachError
-from coach.faults.taste import PLAIN, STRICTNESS, STYLES, Taste
+from coach.audio.take import Take
+from coach.coaches import transformers_backend
+from coach.coaches.built_in import BuiltInCoach
+from coach.coaches.catalogue import find_model
+from coach.coaches.readiness import check_ready
+from coach.issues.preferences import DEFAULTS, STRICTNESS, STYLES, Preferences
 from coach.listening.words import whisper_model
-from coach.models import transformers_backend
-from coach.models.acoustic import AcousticCoach
-from coach.models.catalogue import find_model
-from coach.models.readiness import check_ready
-from coach.reference.guide import NO_WHISPER, Guide
 from coach.reference.lyrics import read_lyrics
 from coach.reference.reading import FORMATS, read_melody, tunes
-from coach.take import Take
+from coach.reference.song import NO_WHISPER, Song
 from coach.taxonomy import HEADINGS
 from visualizers.view import build_tracks
 
@@ -34,15 +34,15 @@ def _hears_words() -> bool:
     return not POLICY.shared or check_ready(spec, None).ready
 
 
-def guide() -> Guide:
+def guide() -> Song:
     me = visitor()
     melody = me.own_melody if me.tune == _OWN_TUNE else tunes().get(me.tune)
-    return Guide(melody, me.same_key and melody is not None, me.lyrics.strip() * _hears_words())
+    return Song(melody, me.same_key and melody is not None, me.lyrics.strip() * _hears_words())
 
 
-def taste() -> Taste:
+def preferences() -> Preferences:
     me = visitor()
-    return Taste(me.style, me.strictness, frozenset(me.on_purpose))
+    return Preferences(me.style, me.strictness, frozenset(me.on_purpose))
 
 
 def show() -> None:
@@ -143,15 +143,15 @@ def _lyrics_uploaded(file: UploadedFile) -> None:
         st.session_state.song_problem = str(error)
 
 
-def guided(visit: Visit, job: Job, chosen: Guide | None = None) -> Outcome:
+def guided(visit: Visit, job: Job, chosen: Song | None = None) -> Outcome:
     """The built-in coach's review with this visitor's choices. Waits while it is worked out."""
     assert job.outcome
-    plain, chosen, liking, shared = job.outcome, chosen or guide(), taste(), studio()
-    if chosen == Guide() and liking == PLAIN:
+    plain, chosen, liking, shared = job.outcome, chosen or guide(), preferences(), studio()
+    if chosen == Song() and liking == DEFAULTS:
         return plain
 
     def review(take: Take) -> Outcome:
-        # A new taste needs no new alignment, and no second hearing of the words.
+        # New preferences need no new alignment, and no second hearing of the words.
         done = (
             task.result
             for name, task in list(job.tasks.items())
@@ -159,7 +159,7 @@ def guided(visit: Visit, job: Job, chosen: Guide | None = None) -> Outcome:
         )
         earlier = next(filter(None, done), None)
         analysis = earlier.analysis if earlier else chosen.apply(take, plain.analysis)
-        result = AcousticCoach(liking).review(take, analysis)
+        result = BuiltInCoach(liking).review(take, analysis)
         return Outcome(analysis, build_tracks(take, analysis), result, plain.elapsed_s)
 
     if (chosen, liking) not in job.tasks:

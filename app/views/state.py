@@ -10,11 +10,11 @@ from app.studio import WHOLE, Span, Studio
 from app.tasks import Task
 from benchmark_bridge.records import Judgement
 from coach import CoachError
-from coach.faults.taste import PLAIN
-from coach.models.catalogue import DEFAULT_MODEL, ModelSpec
-from coach.ranking import Placed
+from coach.audio.take import Take
+from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec
+from coach.issues.preferences import DEFAULTS
+from coach.practice.ranking import Placed
 from coach.reference.melody import Melody
-from coach.take import Take
 from visualizers.comparison import Comparison
 
 
@@ -51,8 +51,8 @@ class Visitor:
     comparing: str = "Models"
     takes: list[str] = field(default_factory=list)  # keys of those being ranked
     rankings: dict[object, Task[list[Placed]]] = field(default_factory=dict)
-    style: str = PLAIN.style
-    strictness: str = PLAIN.strictness
+    style: str = DEFAULTS.style
+    strictness: str = DEFAULTS.strictness
     on_purpose: list[str] = field(default_factory=list)
     verdicts: dict[object, Judgement] = field(default_factory=dict)
 

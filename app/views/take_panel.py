@@ -12,8 +12,8 @@ from app.studio import WHOLE, Job, Span, Visit
 from app.views import intake
 from app.views.state import bring, choose_span, clear, studio, visitor
 from coach import CoachError
+from coach.audio.take import check_span
 from coach.notation import clock, parse_clock
-from coach.take import check_span
 
 
 def bring_take() -> Visit | None:

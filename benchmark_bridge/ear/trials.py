@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
+from benchmark_bridge.ear.plants import PLANTS, STRENGTHS, Excerpt, Plant, Span
+from coach.audio.conditions import CONDITIONS, Condition
+from coach.audio.take import Take
 from coach.listening.analysis import Analysis, analyse
-from coach.resynthesis.conditions import CONDITIONS, Condition
-from coach.resynthesis.plants import PLANTS, STRENGTHS, Bench, Plant, Span
 from coach.schema import Region
-from coach.take import Take
 
 MAX_S = 25.0  # with its added silence, this still fits a model that hears 30 seconds
 _LEAD_S = 0.5
@@ -48,7 +48,7 @@ class Trials:
         )
 
 
-def excerpt(take: Take, analysis: Analysis) -> tuple[Take, Analysis]:
+def cut_excerpt(take: Take, analysis: Analysis) -> tuple[Take, Analysis]:
     """At most `MAX_S`, from the first sung phrase."""
     if take.end_s - take.start_s <= MAX_S:
         return take, analysis
@@ -57,20 +57,20 @@ def excerpt(take: Take, analysis: Analysis) -> tuple[Take, Analysis]:
     return part, analyse(part)
 
 
-def make_trials(bench: Bench, strengths: Collection[str] = STRENGTHS, seed: int = 0) -> Trials:
-    take = bench.take
+def make_trials(excerpt: Excerpt, strengths: Collection[str] = STRENGTHS, seed: int = 0) -> Trials:
+    take = excerpt.take
     trials = Trials(take, Version("the take as it was", lambda: take))
     for plant in PLANTS:
-        if (span := plant.place(bench.analysis, seed)) is None:
+        if (span := plant.place(excerpt.analysis, seed)) is None:
             trials.no_place.append(plant.issue)
             continue
         # A change of level alone has no processing to control for.
         control = trials.original
         if plant.resynthesises:
             label = "the same processing, with no fault"
-            control = Version(label, partial(plant.version, bench, span, plant.control))
+            control = Version(label, partial(plant.version, excerpt, span, plant.control))
         trials.flips += [
-            _flip(plant, bench, span, strength, amount, control)
+            _flip(plant, excerpt, span, strength, amount, control)
             for strength, amount in zip(STRENGTHS, plant.amounts, strict=True)
             if strength in strengths
         ]
@@ -79,7 +79,7 @@ def make_trials(bench: Bench, strengths: Collection[str] = STRENGTHS, seed: int 
 
 
 def _flip(
-    plant: Plant, bench: Bench, span: Span, strength: str, amount: float, control: Version
+    plant: Plant, excerpt: Excerpt, span: Span, strength: str, amount: float, control: Version
 ) -> Flip:
-    planted = Version(plant.words.format(amount), partial(plant.version, bench, span, amount))
-    return Flip(plant.issue, strength, plant.truth(bench, span, amount), planted, control)
+    planted = Version(plant.words.format(amount), partial(plant.version, excerpt, span, amount))
+    return Flip(plant.issue, strength, plant.truth(excerpt, span, amount), planted, control)

@@ -7,7 +7,7 @@ from benchmark_bridge.claimset import Claim
 from benchmark_bridge.judges.reading import MAX_CHARS, read
 from benchmark_bridge.labels import Grade
 from benchmark_bridge.records import Mark
-from coach import claims
+from coach.coaches import claims
 from coach.taxonomy import Category
 
 _ON_TOPIC_COSINE = 0.35

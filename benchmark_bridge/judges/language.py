@@ -11,10 +11,10 @@ from benchmark_bridge.labels import HITS, Grade, Match
 from benchmark_bridge.parsers import the_json
 from benchmark_bridge.records import ExpertClaim, Judgement, Mark, Verdict
 from benchmark_bridge.tables import Row
+from coach.coaches.catalogue import ModelSpec, find_model
+from coach.coaches.draft import encodable
+from coach.coaches.openai_backend import OpenAIBackend
 from coach.errors import CoachError, ModelError, UnreachedError
-from coach.models.catalogue import ModelSpec, find_model
-from coach.models.draft import encodable
-from coach.models.openai_backend import OpenAIBackend
 
 _SYSTEM = "You are a strict judge of singing feedback. Reply with one JSON object and nothing else."
 _DIAGNOSIS = {

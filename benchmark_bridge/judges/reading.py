@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from coach import claims
+from coach.coaches import claims
 from coach.taxonomy import CATEGORY_OF, Category
 
 MAX_CHARS = 1000

@@ -16,16 +16,16 @@ from benchmark_bridge.predictions import Task
 from benchmark_bridge.runs.folder import SavedReply
 from benchmark_bridge.runs.plan import HEARD_S, Audio, Item
 from benchmark_bridge.tables import Row
+from coach.audio.take import RATE_HZ, Samples
+from coach.coaches.built_in import BuiltInCoach
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.connection import connect, pair, paired_limit_s
+from coach.coaches.draft import encodable
+from coach.coaches.plan import cost_usd
 from coach.errors import ModelError, NoSingingError, UnreachedError
 from coach.listening.analysis import analyse
-from coach.models.acoustic import AcousticCoach
-from coach.models.catalogue import ModelSpec
-from coach.models.connection import connect, pair, paired_limit_s
-from coach.models.draft import encodable
-from coach.models.plan import cost_usd
 from coach.provenance import versions
 from coach.schema import Review
-from coach.take import RATE_HZ, Samples
 
 # Heuristic, for the estimate.
 _PROMPT_TOKENS = 250
@@ -72,7 +72,7 @@ class BuiltIn:
             if audio not in self._reviews:
                 take = audio.load()
                 try:
-                    self._reviews[audio] = AcousticCoach().review(take, analyse(take))
+                    self._reviews[audio] = BuiltInCoach().review(take, analyse(take))
                 except NoSingingError as error:
                     self._reviews[audio] = str(error)
         return self._reviews[audio]

@@ -11,9 +11,9 @@ from benchmark_bridge.download import OfflineError, Progress
 from benchmark_bridge.library import Library
 from benchmark_bridge.predictions import Task
 from benchmark_bridge.records import Segment
-from coach.decoding import load_take, stated_duration_s
+from coach.audio.decoding import load_take, stated_duration_s
+from coach.audio.take import Take
 from coach.errors import CoachError
-from coach.take import Take
 
 HEARD_S = 180.0  # the official templates send no more of a take
 

@@ -20,7 +20,7 @@ from benchmark_bridge.runs.baselines import Baselines
 from benchmark_bridge.runs.entry import Entry
 from benchmark_bridge.runs.folder import runs_folder
 from benchmark_bridge.runs.verdicts import judge_all
-from coach.models.catalogue import DEFAULT_MODEL
+from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.storage import write_whole
 
 TITLES = {name: metric.title for name, metric in METRICS.items()} | {

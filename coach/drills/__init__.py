@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import numpy as np
 
-from coach.faults.finding import Finding, name_of
+from coach.arrays import weighted_median
+from coach.issues.finding import Finding, name_of
 from coach.listening.analysis import Analysis
-from coach.listening.arrays import weighted_median
 
 # The limits are those of the NIDCD's fact sheet on hoarseness.
 HEALTH_CAUTIONS = (

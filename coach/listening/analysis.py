@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from coach.arrays import HOP_S, Floats, Mask, n_frames
+from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
-from coach.listening.arrays import HOP_S, Floats, Mask, n_frames
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
@@ -21,7 +22,6 @@ from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
 from coach.reference.matching import Match
 from coach.schema import Grade, Word
-from coach.take import RATE_HZ, Take
 
 _LIKELY, _WORDS_LIKELY, _MASKED = 0.5, 0.7, 0.4  # heuristic
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
@@ -47,7 +47,7 @@ class Analysis:
     tuning: Tuning | None
     pulse: Pulse | None
     hazards: dict[Hazard, Mask]
-    # What a melody and lyrics add: see `coach.reference.guide`.
+    # What a melody and lyrics add: see `coach.reference.song`.
     match: Match | None = None
     grade: Grade | None = None
     lyrics: tuple[Word, ...] = ()
@@ -56,6 +56,10 @@ class Analysis:
     @property
     def notes(self) -> list[Note]:
         return [note for phrase in self.phrases for note in phrase.notes]
+
+    @property
+    def times_s(self) -> Floats:
+        return self.frames.times_s
 
     @property
     def sung_s(self) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import Floats, Mask, mean_db, n_frames, runs, smooth
+from coach.arrays import Floats, Mask, mean_db, n_frames, runs, smooth
 from coach.listening.frames import Frames
 from coach.listening.notes import Phrase
 

@@ -4,13 +4,13 @@ from enum import Enum
 
 import numpy as np
 
+from coach.arrays import HOP_S, Mask, mean_db
+from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.errors import NoSingingError
-from coach.listening.arrays import HOP_S, Mask, mean_db
 from coach.listening.frames import TAKE_HOP, Frames
 from coach.listening.notes import Phrase
 from coach.listening.scene import Scene, Source
 from coach.listening.stretches import Stretch
-from coach.take import RATE_HZ, Samples, Take, peak
 
 MIN_SOUND_S = 2.0
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from coach.listening.arrays import Floats, to_db
-from coach.take import RATE_HZ, Take
+from coach.arrays import Floats, to_db
+from coach.audio.take import RATE_HZ, Take
 
 # All heuristic.
 _STEP_S = 0.002

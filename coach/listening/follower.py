@@ -8,10 +8,10 @@ from functools import cache
 
 import numpy as np
 
+from coach.arrays import Floats, to_db
+from coach.audio.take import Samples
 from coach.listening import spectra
-from coach.listening.arrays import Floats, to_db
 from coach.listening.weights import load_weights
-from coach.take import Samples
 
 WEIGHTS_FILE = "follower.npz"
 CANDIDATES = np.arange(35, 89, 0.5)  # MIDI numbers, B1 to E6

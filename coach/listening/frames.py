@@ -9,9 +9,9 @@ from functools import cached_property, partial
 import numpy as np
 import soxr
 
+from coach.arrays import HOP_S, Floats, Mask, n_frames, to_db
+from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.listening import follower, harmonics, pitch, spectra
-from coach.listening.arrays import HOP_S, Floats, Mask, n_frames, to_db
-from coach.take import RATE_HZ, Samples, Take, peak
 
 Progress = Callable[[float], None]
 Tracker = Callable[[Samples], tuple[Floats, Floats]]

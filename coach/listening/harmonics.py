@@ -6,8 +6,8 @@ note has as many bins between its harmonics as a low one.
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats, to_db
-from coach.take import RATE_HZ, Samples
+from coach.arrays import HOP_S, Floats, to_db
+from coach.audio.take import RATE_HZ, Samples
 
 _PERIODS, _POINTS = 4, 512
 _CYCLES = ((np.arange(_POINTS) / _POINTS - 0.5) * _PERIODS).astype(np.float32)

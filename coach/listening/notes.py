@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from swift_f0 import PitchResult, segment_notes
 
-from coach.listening.arrays import (
+from coach.arrays import (
     HOP_S,
     Floats,
     Mask,

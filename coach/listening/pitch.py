@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from swift_f0 import SwiftF0
 
-from coach.listening.arrays import Floats, Mask, drop_short, runs, windows
+from coach.arrays import Floats, Mask, drop_short, runs, windows
+from coach.audio.take import Samples
 from coach.listening.spectra import ANALYSIS_HZ, Spectrum, power
-from coach.take import Samples
 
 VOICED_CONFIDENCE = 0.5  # SwiftF0 is calibrated to this
 SHORT_WINDOW_FROM_HZ = 130.0  # 32 ms holds the four periods that separate harmonics

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats
+from coach.arrays import HOP_S, Floats
 from coach.listening.notes import Phrase
 
 # All heuristic. Sung note starts are uncertain by tens of milliseconds, so the tests are strict.

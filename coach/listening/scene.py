@@ -9,8 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from coach.arrays import Floats, Mask
 from coach.listening import harmonics
-from coach.listening.arrays import Floats, Mask
 from coach.listening.frames import Frames
 from coach.listening.pitch import to_midi
 from coach.listening.spectra import N_BANDS

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from coach.listening.arrays import HOP_S, Floats, to_db
-from coach.take import Samples
+from coach.arrays import HOP_S, Floats, to_db
+from coach.audio.take import Samples
 
 ANALYSIS_HZ = 16_000
 HOP = round(HOP_S * ANALYSIS_HZ)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats, Mask, close_gaps, n_frames, runs
+from coach.arrays import HOP_S, Floats, Mask, close_gaps, n_frames, runs
 from coach.listening.frames import Frames
 from coach.listening.scene import Scene, Source
 

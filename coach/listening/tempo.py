@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats, n_frames, smooth
+from coach.arrays import HOP_S, Floats, n_frames, smooth
 from coach.listening.frames import Frames
 from coach.listening.notes import Phrase, find_sections
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from coach.arrays import Floats, to_db
 from coach.listening import harmonics
-from coach.listening.arrays import Floats, to_db
 from coach.listening.frames import Frames
 from coach.listening.pitch import to_midi
 from coach.listening.weights import load_weights

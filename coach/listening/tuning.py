@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats
+from coach.arrays import HOP_S, Floats
 from coach.listening.notes import SECTION_GAP_S, Note
 
 # All heuristic: chosen by shifting single notes of the tuning singers, and finding them again.

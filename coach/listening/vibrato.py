@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats, runs
+from coach.arrays import HOP_S, Floats, runs
 
 _TURN_SEMITONES = 0.14  # heuristic: a smaller reversal is jitter
 _HALF_CYCLE_S = (0.045, 0.17)  # heuristic: 3 to 11 Hz, wide enough to catch an uneven vibrato

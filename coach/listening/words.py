@@ -7,11 +7,11 @@ from typing import Any
 
 import soxr
 
+from coach.audio.take import RATE_HZ, Take, export_gain
 from coach.errors import CoachError
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Phrase
 from coach.schema import Word
-from coach.take import RATE_HZ, Take, export_gain
 
 MODEL_VARIABLE = "VOCAL_COACH_WHISPER"
 _MODEL = "openai/whisper-small"  # smaller ones lose far more sung words

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats
+from coach.arrays import HOP_S, Floats
 from coach.reference.melody import Line, Melody, fold
 
 EXTRA = -1

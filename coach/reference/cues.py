@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.listening.arrays import HOP_S, Floats, runs, smooth
+from coach.arrays import HOP_S, Floats, runs, smooth
 from coach.reference.matching import Outcome
 from coach.reference.melody import Melody, Target
 from coach.reference.warp import MAX_ERROR, STEPS, Warped, warp

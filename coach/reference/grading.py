@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.arrays import Floats
 from coach.notation import counted, note_name
 from coach.reference.cues import IS_PITCH, cues
 from coach.reference.matching import EXERCISE_S, Match, Outcome

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.listening.arrays import Floats, weighted_median
+from coach.arrays import Floats, weighted_median
 from coach.listening.notes import Note
 from coach.reference.alignment import EXTRA, align
 from coach.reference.melody import Line, Melody, fold

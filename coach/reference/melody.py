@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from coach.arrays import HOP_S, Floats, Mask
 from coach.errors import CoachError
 from coach.listening import pitch
-from coach.listening.arrays import HOP_S, Floats, Mask
 from coach.listening.notes import Note, find_notes
 from coach.listening.vibrato import find_vibrato
 

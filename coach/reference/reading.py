@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from coach.decoding import MAX_FILE_MB, decode_take, take_name
+from coach.arrays import HOP_S
+from coach.audio.decoding import MAX_FILE_MB, decode_take, take_name
+from coach.audio.take import Take
 from coach.errors import CoachError
 from coach.listening import check
-from coach.listening.arrays import HOP_S
 from coach.listening.frames import measure_frames
 from coach.listening.scene import Source, hear_scene
 from coach.listening.tuning import NEARLY_NEXT_CENTS, find_tuning
@@ -21,7 +22,6 @@ from coach.reference.melody import Line, Melody, Target, fold
 from coach.reference.midi import read_midi
 from coach.reference.musicxml import read_musicxml
 from coach.reference.tracks import read_track
-from coach.take import Take
 from coach.textfiles import decode_text
 
 FORMATS = "MIDI, MusicXML, a recording, or a time,frequency pitch track"

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coach.decoding import MAX_DURATION_S
+from coach.arrays import HOP_S, Floats
+from coach.audio.decoding import MAX_DURATION_S
 from coach.errors import CoachError
-from coach.listening.arrays import HOP_S, Floats
 from coach.reference.melody import Line
 from coach.textfiles import decode_text
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.listening.arrays import Floats, Mask
+from coach.arrays import Floats, Mask
 from coach.reference.melody import Target, fold
 
 # All heuristic.

@@ -7,7 +7,7 @@ import soundfile
 from playwright.sync_api import expect
 
 import coach
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
 from tests.browser.actions import (
     assert_plays,
     click,

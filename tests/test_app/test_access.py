@@ -14,8 +14,8 @@ from app.calls import Question, Switchboard
 from app.cli import cli
 from app.policy import POLICY
 from benchmarks.provider import KEYS, Play
+from coach.coaches.catalogue import find_model
 from coach.listening.analysis import analyse
-from coach.models.catalogue import find_model
 from examples.takes import EXAMPLES
 
 GPT, KEY = "gpt-audio-1.5", KEYS["OPENAI_API_KEY"]

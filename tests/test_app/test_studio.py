@@ -6,7 +6,7 @@ import pytest
 from app import studio as module
 from app.studio import MAX_ANALYSES, WHOLE, Studio
 from coach import CoachError
-from coach.decoding import decode_take
+from coach.audio.decoding import decode_take
 from examples.takes import EXAMPLES
 
 

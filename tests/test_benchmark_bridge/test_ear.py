@@ -4,15 +4,15 @@ import random
 import numpy as np
 import pytest
 
+from benchmark_bridge.ear.plants import PLANTS, Excerpt
 from benchmark_bridge.ear.results import find_claim, score
 from benchmark_bridge.ear.trials import make_trials
 from benchmark_bridge.scorecard import OWN_FIGURES, scorecard
 from benchmarks.accuracy import TABLE
 from benchmarks.provider import Play
 from coach import Diagnosis, Region, Review
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
 from coach.listening.analysis import analyse
-from coach.resynthesis.plants import PLANTS, Bench
 from coach.taxonomy import CATEGORY_OF
 from tests.command_line import lines, run
 from tests.test_coach.test_review import FORMAT_1
@@ -21,7 +21,7 @@ from tests.test_coach.test_review import FORMAT_1
 @pytest.fixture(scope="module")
 def bench(singing):
     take = load_take(singing / "csd" / "headshoulder_en_0u.flac")
-    return Bench(take, analyse(take))
+    return Excerpt(take, analyse(take))
 
 
 def review_naming(issues, regions=(), severity="major"):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmark_bridge.scorecard import scorecard, scored_as
-from coach.models.catalogue import all_models, find_model
+from coach.coaches.catalogue import all_models, find_model
 from tests.command_line import lines, run
 
 

@@ -6,11 +6,11 @@ from scipy import signal
 
 import coach
 from coach import NoSingingError
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
+from coach.audio.take import RATE_HZ
 from coach.listening import pitch
 from coach.listening.analysis import analyse
 from coach.listening.frames import measure_frames
-from coach.take import RATE_HZ
 from tests.support import review_of, take_of, write_wav
 
 PITCH_ONLY = {"PITCH", "RHYTHM", "TECHNIQUE"}

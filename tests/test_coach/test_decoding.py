@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coach import CoachError, UnreadableTakeError, decoding
-from coach.decoding import decode_take, load_take
-from coach.take import RATE_HZ
+from coach.audio.decoding import decode_take, load_take
+from coach.audio.take import RATE_HZ
 from tests.support import encode, take_of, write_wav
 
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coach.decoding import load_take
+from coach.audio.decoding import load_take
 from coach.drills import prescribe
-from coach.faults import DETECTORS, find_faults, measure_faults
-from coach.faults.finding import _overall
-from coach.faults.scales import MAJOR, MINOR, SCALES
+from coach.issues import DETECTORS, find_faults, measure_faults
+from coach.issues.finding import _overall
+from coach.issues.scales import MAJOR, MINOR, SCALES
 from coach.listening.analysis import analyse
 from coach.taxonomy import CATEGORY_OF, Category
 from examples.takes import tune

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from coach import CoachError, Review
-from coach.journal import Journal
+from coach.practice.journal import Journal
 from tests.test_coach.test_review import FORMAT_1
 
 REVIEW = Review.model_validate_json(FORMAT_1)

@@ -1,4 +1,4 @@
-"""From a finding to practice: taste, hearing it fixed, drills, retakes and ranking."""
+"""From a finding to practice: preferences, hearing it fixed, drills, retakes and ranking."""
 
 import json
 from dataclasses import replace
@@ -9,17 +9,17 @@ import pytest
 
 import coach
 from benchmarks.provider import Play
+from coach.audio.conditions import CONDITIONS
+from coach.audio.effects import low_pass, with_noise
+from coach.audio.take import RATE_HZ
 from coach.drills import _drills
-from coach.drills.tones import guide_tones, render
-from coach.faults import find_faults, measure_faults
+from coach.issues import find_faults, measure_faults
 from coach.listening.analysis import analyse
-from coach.ranking import read_choice
-from coach.resynthesis.conditions import CONDITIONS
-from coach.resynthesis.effects import low_pass, with_noise
-from coach.resynthesis.mending import mend
-from coach.retake import compare
-from coach.take import RATE_HZ
-from coach.transcription import transcribe
+from coach.listening.transcription import transcribe
+from coach.practice.guide_tones import guide_tones, render
+from coach.practice.mending import mend
+from coach.practice.ranking import read_choice
+from coach.practice.retake import compare
 from examples.takes import EXAMPLES, tune
 from examples.voice import sing
 from tests.command_line import lines, run
@@ -103,7 +103,7 @@ def test_one_phrase_is_set_against_that_phrase_alone(flat):
 
 
 def test_the_same_singing_is_the_same_and_another_room_is_noticed(real_take):
-    from coach.decoding import load_take
+    from coach.audio.decoding import load_take
 
     take = load_take(real_take)
     analysis = analyse(take)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from benchmarks.pitch import note_f1, pitch_accuracy
 from coach.listening.notes import Note
+from coach.listening.transcription import transcribe
 from coach.listening.tuning import find_tuning
 from coach.notation import midi_to_hz
-from coach.transcription import transcribe
 from examples.takes import tune
 from examples.voice import sing
 from tests.support import span_of, take_of

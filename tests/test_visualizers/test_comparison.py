@@ -3,8 +3,8 @@ import json
 import pytest
 
 from coach import CoachError
+from coach.coaches import get_coach
 from coach.listening.analysis import analyse
-from coach.models import get_coach
 from examples.takes import EXAMPLES
 from visualizers.comparison import Comparison, Entry, build_comparison_view, open_comparison
 from visualizers.view import build_tracks

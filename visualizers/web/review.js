@@ -66,7 +66,7 @@ function mountReview(parent, view, source, send) {
   const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
   const mounted = stage.mount(parent,
-    takeHeading(view.take, [`model: ${view.model}`, view.taste, view.spent].filter(Boolean).join(" · ")),
+    takeHeading(view.take, [`model: ${view.model}`, view.preferences, view.spent].filter(Boolean).join(" · ")),
     notes(view),
     stage.timeline.root,
     noteByNote(view.melody, stage.press),

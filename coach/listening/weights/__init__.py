@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from coach.listening.arrays import Floats
+from coach.arrays import Floats
 
 
 @cache

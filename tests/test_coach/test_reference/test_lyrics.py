@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import coach
-from coach.decoding import load_take
-from coach.resynthesis.effects import low_pass
-from coach.take import RATE_HZ
+from coach.audio.decoding import load_take
+from coach.audio.effects import low_pass
+from coach.audio.take import RATE_HZ
 from tests.support import write_wav
 
 MODEL = "openai/whisper-tiny"
@@ -45,7 +45,7 @@ def test_words_that_are_smothered_are_found_and_placed(whisper, singing, tmp_pat
     ],
 )
 def test_no_claim_is_made_and_the_reason_is_given(singing, monkeypatch, clip, installed, why):
-    monkeypatch.setattr("coach.models.transformers_backend.is_installed", lambda: installed)
+    monkeypatch.setattr("coach.coaches.transformers_backend.is_installed", lambda: installed)
     review = coach.review(
         singing / f"{clip}.flac", lyrics=singing / "csd/headshoulder_en_0u.lyrics.txt"
     )

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 
 import coach
 from benchmarks.mast import load_exams
+from coach.arrays import HOP_S, n_frames
+from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import analyse
-from coach.listening.arrays import HOP_S, n_frames
 from coach.listening.notes import Note
-from coach.models.acoustic import AcousticCoach
 from coach.reference import guide
 from coach.reference.grading import grade
-from coach.reference.guide import with_melody
 from coach.reference.matching import match
 from coach.reference.melody import Line, Melody, Target
 from coach.reference.reading import from_line, load_melody, tunes
+from coach.reference.song import with_melody
 from examples.voice import Sung, sing
 from tests.command_line import lines, run
 from tests.support import changed, performed, take_of, write_wav
@@ -31,7 +31,7 @@ OF_THE_TUNE = ("PITCH", "RHYTHM")
 
 def review(notes, melody=GRACE, lead_s=0.3, same_key=False):
     take = take_of(sing(notes, lead_s=lead_s))
-    return AcousticCoach().review(take, with_melody(analyse(take), melody, same_key=same_key))
+    return BuiltInCoach().review(take, with_melody(analyse(take), melody, same_key=same_key))
 
 
 def off(result):

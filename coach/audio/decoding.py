@@ -1,0 +1,280 @@
+"""Any recording in, a `Take` out. The format is read from the bytes, never from the name."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+import soxr
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+
+from coach.audio.take import RATE_HZ, Samples, Take
+from coach.errors import UnreadableTakeError
+from coach.notation import clock
+
+MAX_DURATION_S = 60 * 60
+MAX_FILE_MB = 500
+MIN_RATE_HZ = 8_000
+FORMATS = "WAV, FLAC, MP3, M4A, Ogg, Opus, WebM, AIFF, CAF, MP4 or MOV"
+
+# Playlist formats are left out: they would make FFmpeg open other files or addresses.
+_OPEN_OPTIONS = {
+    "format_whitelist": "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,amr,asf,au,avi,wv",
+    "protocol_whitelist": "none",
+}
+_LENGTH_IS_A_GUESS = {"mp3", "aac", "amr"}
+_LENGTH_SLACK_S = 0.5  # heuristic: encoders pad, and headers round
+_OPPOSED_CORRELATION = -0.3  # heuristic: below this a channel would cancel the strongest one
+_MIN_GAP_S, _MAX_GAP_S = 0.05, 120.0  # heuristic: less is timestamp jitter, more a broken clock
+_MAX_SAMPLE = 2.0**32  # float files may use an integer scale; beyond it, or NaN, is damage
+_BLOCK_FRAMES = 1 << 16
+_SHORTEN = (
+    "Cut it down to the songs you want reviewed, in your phone's recorder or an editor such as "
+    "Audacity"
+)
+
+
+def load_take(path: str | os.PathLike[str]) -> Take:
+    """Decode a file on disk."""
+    file = Path(path)
+    if file.is_dir():
+        raise UnreadableTakeError("This is a folder. Name a recording inside it.")
+    try:
+        with file.open("rb") as source:
+            return _decode(source, os.fstat(source.fileno()).st_size, take_name(file))
+    except FileNotFoundError:
+        raise UnreadableTakeError("The file was not found. Check its name and folder.") from None
+    except OSError as error:
+        raise UnreadableTakeError(f"The file could not be opened: {error.strerror}.") from None
+
+
+def decode_take(data: bytes, name: str) -> Take:
+    """Decode a file held in memory."""
+    return _decode(io.BytesIO(data), len(data), name)
+
+
+def stated_duration_s(path: Path) -> float | None:
+    """What the header says, without decoding. None if it does not say, or cannot be read."""
+    try:
+        with path.open("rb") as source:
+            container, stream = _open(source)
+            with container:
+                return _stated_duration_s(container, stream)
+    except (OSError, av.FFmpegError, UnreadableTakeError):
+        return None
+
+
+def take_name(path: Path) -> str:
+    """The file's name as text that can always be printed."""
+    return os.fsencode(path.name or path).decode("utf-8", "replace")
+
+
+class _Unnamed:
+    """Hides a file's name from FFmpeg, which would otherwise weigh the extension."""
+
+    def __init__(self, source: BinaryIO) -> None:
+        self.read, self.tell = source.read, source.tell
+        self._source = source
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        try:
+            return self._source.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):  # a damaged header can point anywhere
+            return -1
+
+
+def _open(source: BinaryIO) -> tuple[InputContainer, AudioStream]:
+    source.seek(0)
+    container = av.open(_Unnamed(source), "r", options=_OPEN_OPTIONS, metadata_errors="ignore")
+    streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if not streams:
+        container.close()
+        raise UnreadableTakeError(
+            "The file has no sound track that can be played. If it is a video, record it again "
+            "with the microphone on."
+        )
+    best = container.streams.best("audio")
+    return container, next((stream for stream in streams if stream is best), streams[0])
+
+
+def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
+    if size_bytes == 0:
+        raise UnreadableTakeError("The file is empty (0 bytes). Save or export it again.")
+    if size_bytes > MAX_FILE_MB * 2**20:
+        raise UnreadableTakeError(
+            f"The file is {size_bytes / 2**20:.0f} MB, and the limit is {MAX_FILE_MB} MB. "
+            f"{_SHORTEN}, or export the sound alone as M4A, MP3 or FLAC."
+        )
+    try:
+        _refuse_if_long(source)
+        container, stream = _open(source)
+        with container:
+            reader = _Reader(container, stream)
+            samples = _join(_resampled(reader.blocks()))
+            warnings = reader.warnings(len(samples) / RATE_HZ)
+    except av.FFmpegError:
+        raise UnreadableTakeError(
+            f"The file is corrupt or is not a recording. Export it again as {FORMATS}."
+        ) from None
+    if not len(samples):
+        raise UnreadableTakeError(
+            "The file holds no sound: its audio is empty or corrupt. Record or export it again."
+        )
+    return Take(name, samples, len(samples) / RATE_HZ, warnings=warnings)
+
+
+def _stated_duration_s(container: InputContainer, stream: AudioStream) -> float | None:
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return container.duration / av.time_base if container.duration else None
+
+
+def _refuse_if_long(source: BinaryIO) -> None:
+    """Headers can be absent or wrong, so a doubtful length is counted from undecoded packets."""
+    container, stream = _open(source)
+    with container:
+        stated_s = _stated_duration_s(container, stream)
+        if stated_s is not None and stated_s <= MAX_DURATION_S:
+            return
+        tick_s, counted_s = float(stream.time_base or 0), 0.0
+        for packet in container.demux(stream):
+            counted_s += (packet.duration or 0) * tick_s
+            _check_duration(counted_s)
+
+
+def _check_duration(duration_s: float) -> None:
+    if duration_s > MAX_DURATION_S + _LENGTH_SLACK_S:
+        raise UnreadableTakeError(
+            f"The recording is longer than the limit of {MAX_DURATION_S // 60} minutes. {_SHORTEN}."
+        )
+
+
+class _Reader:
+    """Decodes one stream to blocks of (frames, channels), and notes any damage on the way."""
+
+    def __init__(self, container: InputContainer, stream: AudioStream) -> None:
+        self._container, self._stream = container, stream
+        self._damaged = False
+
+    def warnings(self, decoded_s: float) -> tuple[str, ...]:
+        stated_s = _stated_duration_s(self._container, self._stream)
+        trusted = self._container.format.name not in _LENGTH_IS_A_GUESS and self._stream.duration
+        if trusted and stated_s and decoded_s < stated_s - _LENGTH_SLACK_S:
+            return (f"The file is cut short or damaged: only {clock(decoded_s)} could be read.",)
+        if self._damaged:
+            return ("Part of the file is damaged and was skipped; the rest was read.",)
+        return ()
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        heard = False
+        try:
+            for packet in self._container.demux(self._stream):
+                try:
+                    frames = packet.decode()
+                except av.FFmpegError:
+                    self._damaged = True
+                    continue
+                heard = heard or bool(frames)
+                yield from (frame for frame in frames if isinstance(frame, av.AudioFrame))
+        except av.FFmpegError:
+            if not heard:
+                raise
+            self._damaged = True
+
+    def blocks(self) -> Iterator[tuple[Samples, int]]:
+        """Blocks with their rate, which can change inside a file."""
+        origin_s = (self._container.start_time or 0) / av.time_base
+        converter, shape, position_s = None, None, 0.0
+        for frame in self._frames():
+            rate_hz = frame.sample_rate
+            if rate_hz < MIN_RATE_HZ:
+                raise UnreadableTakeError(
+                    f"The sample rate is {rate_hz} Hz, too low to hear a voice. "
+                    f"Record at {MIN_RATE_HZ} Hz or more."
+                )
+            # Sound can start after the picture, or resume after a drop-out: keep the clock.
+            gap_s = 0.0 if frame.time is None else frame.time - origin_s - position_s
+            has_gap = _MIN_GAP_S < gap_s < _MAX_GAP_S
+            new_shape = (frame.format.name, frame.layout.name, rate_hz)
+            if converter is None or has_gap or new_shape != shape:
+                yield from _converted(converter, None)
+                converter = av.AudioResampler("flt", frame_size=_BLOCK_FRAMES)
+                shape = new_shape
+            if has_gap:
+                position_s += gap_s
+                yield np.zeros((round(gap_s * rate_hz), 1), np.float32), rate_hz
+            position_s += frame.samples / rate_hz
+            _check_duration(position_s)
+            frame.pts = None
+            yield from _converted(converter, frame)
+        yield from _converted(converter, None)
+
+
+def _converted(
+    converter: av.AudioResampler | None, frame: av.AudioFrame | None
+) -> Iterator[tuple[Samples, int]]:
+    for block in converter.resample(frame) if converter else []:
+        values = np.array(block.to_ndarray(), np.float32).reshape(block.samples, -1)
+        values[~(np.abs(values) < _MAX_SAMPLE)] = 0.0
+        yield values, block.sample_rate
+
+
+class _Downmix:
+    """Averages channels, first turning over any that would cancel the strongest."""
+
+    def __init__(self) -> None:
+        self._products = np.zeros((0, 0))
+        self._signs = np.ones(0, np.float32)
+
+    def __call__(self, block: Samples) -> Samples:
+        channels = block.shape[1]
+        if channels == 1:
+            return block[:, 0]
+        if channels != len(self._signs):
+            self._products = np.zeros((channels, channels))
+            self._signs = np.ones(channels, np.float32)
+        # A sample of the block is enough to tell a sign, and einsum wakes no BLAS threads.
+        some = block[::7].T.astype(np.float64, order="C")
+        some -= some.mean(axis=1, keepdims=True)
+        self._products += np.einsum("at,bt->ab", some, some)
+        power = np.diag(self._products)
+        lead = int(power.argmax())
+        opposed = self._products[lead] < _OPPOSED_CORRELATION * np.sqrt(power * power[lead])
+        self._signs = np.where(opposed, -self._signs[lead], self._signs[lead])
+        return np.asarray(sum(map(np.multiply, block.T, self._signs / channels)), np.float32)
+
+
+def _resampled(blocks: Iterator[tuple[Samples, int]]) -> Iterator[Samples]:
+    downmix, nothing = _Downmix(), np.zeros(0, np.float32)
+    resampler, resampler_hz, lead_s = None, 0, 0.0
+    for block, rate_hz in blocks:
+        mono = downmix(block)
+        if resampler is None:
+            # Starting at the first sound makes the samples the same after any length of silence.
+            silent = int((mono != 0).argmax()) if mono.any() else len(mono)
+            lead_s += silent / rate_hz
+            mono = mono[silent:]
+            if not len(mono):
+                continue
+            yield np.zeros(round(lead_s * RATE_HZ), np.float32)
+        if resampler is None or rate_hz != resampler_hz:
+            if resampler is not None:
+                yield resampler.resample_chunk(nothing, last=True)
+            resampler, resampler_hz = soxr.ResampleStream(rate_hz, RATE_HZ, 1), rate_hz
+        yield resampler.resample_chunk(mono)
+    if resampler is None:
+        yield np.zeros(round(lead_s * RATE_HZ), np.float32)
+    else:
+        yield resampler.resample_chunk(nothing, last=True)
+
+
+def _join(pieces: Iterator[Samples]) -> Samples:
+    # A growing buffer never holds the take twice, as a list and its concatenation would.
+    buffer = bytearray()
+    for piece in pieces:
+        buffer += piece.tobytes()
+    return np.frombuffer(buffer, np.float32)

@@ -1,0 +1,57 @@
+"""Whether a model can be used now, and the one step that would make it so."""
+
+from dataclasses import dataclass
+
+from coach.coaches import transformers_backend
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.plan import footprint
+
+_PROBE_S = 1.0
+
+
+@dataclass(frozen=True)
+class Readiness:
+    ready: bool
+    step: str = ""
+    downloads: bool = False  # all that is missing is a download, which first use makes
+
+
+def check_ready(spec: ModelSpec, key: str | None) -> Readiness:
+    """Asks only servers on this machine. A hosted key is not tried: that would cost money."""
+    if spec.backend == "transformers":
+        if not transformers_backend.is_installed():
+            return Readiness(False, transformers_backend.INSTALL)
+        if not transformers_backend.is_downloaded(spec):
+            return Readiness(False, f"Use it once, to fetch {spec.model}. {footprint(spec)}", True)
+    elif spec.needs_key and not key:
+        return Readiness(False, f"Set {spec.key_env} to a key from {spec.provider}.")
+    elif spec.backend == "openai" and spec.runs_here:
+        return _probe(spec, key)
+    return Readiness(True)
+
+
+def _probe(spec: ModelSpec, key: str | None) -> Readiness:
+    import httpx2
+
+    start = (
+        f"Start its server: {spec.start_command}"
+        if spec.start
+        else f"Start a server at {spec.base_url}."
+    )
+    try:
+        response = httpx2.get(
+            f"{spec.base_url.rstrip('/')}/models",
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=_PROBE_S,
+            trust_env=False,
+            verify=spec.base_url.startswith("https"),
+        )
+        if response.status_code in (401, 403):
+            return Readiness(False, f"Set {spec.key_env} to the server's key.")
+        # vLLM serves one model under one name; the others answer to several, or list none.
+        if spec.route.startswith("vllm") and response.is_success:
+            served = spec.model in [entry["id"] for entry in response.json()["data"]]
+            return Readiness(served, "" if served else start)
+    except (httpx2.HTTPError, ValueError, KeyError, TypeError):
+        return Readiness(False, start)
+    return Readiness(True)

@@ -1,0 +1,170 @@
+"""Reads a model's reply: JSON wherever it stands in the text, or else prose."""
+
+import json
+import math
+import re
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+
+from coach.coaches import claims
+from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_spans, read_time
+from coach.coaches.prose import read_prose
+from coach.errors import ModelError
+
+_MAX_CHARS = 100_000
+_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
+_LISTS = ("diagnoses", "diagnosis", "diagnosis_claims", "issues", "problems")
+_LOOKS_LIKE_JSON = re.compile(r"""\{\s*["']\w+["']\s*:""")
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,\s*(?=[\]}])')
+_SOUND = r"(?:audio|recordings?|sound files?|clips?|files?|attachments?)"
+_DEAF = re.compile(
+    r"\bI(?:.m| am)? ?(?:\w+ )?(?:can.?t|cannot|can not|couldn.t|could not|unable to|not able to|"
+    r"don.t have the \w+ to|do not have the \w+ to) (?:\w+ )?"
+    r"(?:(?:hear|listen to|access|process|analy[sz]e|play|"
+    rf"evaluate) (?:\w+ ){{0,4}}{_SOUND}|hear anything|listen)"
+    rf"|\bno {_SOUND}(?: \w+)? (?:was |is |has been )?(?:attached|provided|included|received)"
+    rf"|\b(?:don.t|do not) (?:see|have) (?:an?|any|the) (?:\w+ )?{_SOUND}"
+    rf"|\bplease (?:provide|upload|share|attach) (?:\w+ ){{0,3}}{_SOUND}|"
+    r"\btext-(?:based|only) (?:AI|model|assistant)",
+    re.IGNORECASE,
+)
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _as_text(value: object) -> object:
+    return "" if value is None else str(value) if isinstance(value, int | float) else value
+
+
+Items = Annotated[list[Any], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(_as_text)]
+
+
+def _called(*names: str, default: object) -> Any:
+    return Field(default=default, validation_alias=AliasChoices(*names))
+
+
+class _Item(BaseModel):
+    """A diagnosis, correction or strength, under the names that models give their fields."""
+
+    id: Text = ""
+    text: Text = _called("text", "description", "exercise", "correction", "diagnosis", default="")
+    category: Text = ""
+    issue: Text = ""
+    severity: Text = ""
+    regions: Items = _called("regions", "region", "times", "time", "timestamps", default=[])
+    diagnosis_id: Text = _called("diagnosis_id", "target_diagnosis_id", "for", "target", default="")
+
+
+class _Body(BaseModel):
+    diagnoses: Items = _called(*_LISTS, default=[])
+    corrections: Items = _called(
+        "corrections",
+        "prescriptions",
+        "correction_claims",
+        "prescription_claims",
+        "exercises",
+        default=[],
+    )
+    strengths: Items = _called("strengths", "strength", "strength_claims", default=[])
+    top3: Items = _called("top3", "top_3", "top_three", default=[])
+    score: Any = None
+
+
+def read_reply(text: str) -> Draft:
+    """Raises `ModelError`, with the cause, unless the reply holds at least one diagnosis."""
+    said = _THINKING.sub("", text[:_MAX_CHARS]).strip()
+    if not said:
+        raise ModelError("The model's reply was empty.")
+    body = _find_json(said)
+    draft = _read_json(body) if body is not None else read_prose(said)
+    # Inside a review, "I can't hear the words in this clip" is a diagnosis.
+    outside = said.partition("{")[0] if body is not None and len(draft.claims) > 1 else said
+    if _DEAF.search(outside):
+        raise ModelError("The model said that it could not hear the audio. Asking again may work.")
+    if body is None and _LOOKS_LIKE_JSON.search(said):
+        raise ModelError(
+            "The model's reply is broken or unfinished JSON, or holds no list of diagnoses."
+        )
+    if not draft.claims:
+        raise ModelError("The model's reply holds no diagnosis.")
+    return draft
+
+
+def _find_json(text: str) -> dict[str, Any] | None:
+    """The last review in the text: an earlier one is a draft, or the format repeated."""
+    decoder, found, end = json.JSONDecoder(strict=False), None, 0
+    for opening in list(re.finditer(r'\{\s*"', text))[:200]:
+        if opening.start() < end:
+            continue
+        rest = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[opening.start() :])
+        try:
+            value, length = decoder.raw_decode(rest)
+        except (ValueError, RecursionError):
+            continue
+        table = {key.lower(): item for key, item in value.items()}
+        if any(isinstance(table.get(name), list) for name in _LISTS):
+            found, end = table, opening.start() + length
+    return found
+
+
+def _item(value: object) -> _Item | None:
+    fields = (
+        {str(k).lower(): v for k, v in value.items()}
+        if isinstance(value, dict)
+        else {"text": value}
+    )
+    try:
+        item = _Item.model_validate(fields)
+    except ValidationError:
+        return None
+    return item if item.text.strip() else None
+
+
+def _span(region: object) -> tuple[float, float]:
+    if isinstance(region, dict):
+        start, end = (
+            region.get(f"{e}_s", region.get(e, region.get(f"{e}_time"))) for e in ("start", "end")
+        )
+        return read_time(start), read_time(end)
+    if isinstance(region, list) and len(region) == 2:
+        return read_time(region[0]), read_time(region[1])
+    return [*read_spans(f"{region} s"), (math.nan, math.nan)][0]
+
+
+def _read_json(table: dict[str, Any]) -> Draft:
+    body, draft = _Body.model_validate(table), Draft()
+    by_name: dict[str, Claim] = {}
+    for place, value in enumerate(body.diagnoses, 1):
+        if item := _item(value):
+            claim = Claim.read(item.text.strip(), item.category, item.issue)
+            claim.severity = read_severity(item.severity)
+            bare_pair = len(item.regions) == 2 and not any(
+                math.isnan(read_time(r)) for r in item.regions
+            )
+            claim.spans_s = [
+                _span(region) for region in ([item.regions] if bare_pair else item.regions)
+            ]
+            by_name.setdefault(item.id.lower().lstrip("d") or str(place), claim)
+            draft.claims.append(claim)
+    for place, value in enumerate(body.corrections, 1):
+        if item := _item(value):
+            target = by_name.get(item.diagnosis_id.lower().lstrip("d") or str(place))
+            if target and target.correction is None:
+                target.correction = item.text.strip()
+            else:
+                draft.warnings.append("A correction that matched no free diagnosis was left out.")
+    draft.strengths = [
+        (claims.category_of(item.category) or claims.category_of(item.text), item.text.strip())
+        for item in map(_item, body.strengths)
+        if item
+    ]
+    named = [claims.category_of(part) for value in body.top3 for part in str(value).split(",")]
+    draft.top3 = list(dict.fromkeys(category for category in named if category))
+    draft.score = read_score(body.score)
+    if body.score is not None and draft.score is None:
+        draft.warnings.append("The model's score was not a number from 0 to 5, and was left out.")
+    return draft

@@ -1,0 +1,62 @@
+"""Providers' many ways of failing, as one plain cause each."""
+
+import json
+from dataclasses import dataclass
+
+from coach.coaches.catalogue import ModelSpec
+
+_QUOTED_CHARS = 300
+
+
+@dataclass
+class ServiceError(Exception):
+    cause: str
+    raw: str = ""
+    passing: bool = False  # the model did no work, and a later try may succeed
+    wait_s: float | None = None
+    reached: bool = True  # the model, or its moderation, got as far as this very input
+
+
+def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
+    """`body` is an error object, Gemini's list of them, or any text."""
+    raw = body if isinstance(body, str) else json.dumps(body, default=str)
+    error = body[0] if isinstance(body, list) and body else body
+    if isinstance(error, dict):
+        error = error.get("error", error)
+    message = str(error)
+    if isinstance(error, dict):
+        upstream = error.get("metadata")
+        message = str(error.get("message", ""))
+        if isinstance(upstream, dict) and upstream.get("raw"):
+            message += f" ({upstream['raw']})"
+        if status is None and isinstance(error.get("code"), int):
+            status = error["code"]
+    cause, passing = _cause(spec, status, raw.lower())
+    quoted = "" if "<html" in message.lower() else message.strip()[:_QUOTED_CHARS]
+    said = f"{cause} It said: {quoted}" if quoted else cause
+    reached = not passing and (status in (None, 408, 413, 500) or "moderation" in cause)
+    return ServiceError(said, raw, passing, reached=reached)
+
+
+def _cause(spec: ModelSpec, status: int | None, text: str) -> tuple[str, bool]:
+    who = spec.provider[0].upper() + spec.provider[1:]
+    out_of_quota = "insufficient_quota" in text and not spec.quota_is_throttle
+    if "audio input is not supported" in text:
+        return f"{who} runs a model that cannot hear: start it with its audio projector.", False
+    if status == 402 or out_of_quota or "arrearage" in text:
+        return f"{who} refused for lack of credit. Check the account's balance and billing.", False
+    if "data_inspection_failed" in text or "moderation" in text:
+        return f"{who} refused the take in moderation.", False
+    if status in (401, 403) or "api key" in text or "api_key" in text:
+        return f"{who} did not accept the key in {spec.key_env}. {spec.key_hint}".strip(), False
+    if status == 429 or "limit_requests" in text or "limit_burst_rate" in text:
+        return f"{who} is limiting the rate of calls. Try again in a minute.", True
+    if status == 404:
+        return f"{who} does not know the model {spec.model!r}, or the base URL is wrong.", False
+    if status == 413:
+        return f"{who} found the audio too large. Review a shorter span.", False
+    if status is not None and 300 <= status < 400:
+        return f"{who} redirected the call, and audio is not sent on. Correct the base URL.", False
+    if status is None or status >= 500 or status == 408:
+        return f"{who} failed while answering.", status in (502, 503)
+    return f"{who} rejected the request (HTTP {status}).", False

@@ -1,0 +1,206 @@
+"""Open weights on this machine, through transformers. One model is kept loaded."""
+
+import gc
+import threading
+import time
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from coach.coaches.backend import CANCELLED, Reply, Sound, in_order
+from coach.coaches.catalogue import ModelSpec
+from coach.errors import ModelError, UnreachedError
+
+INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install -e ".[local]"'
+
+# By `model_type`: the class, and the seconds past which its processor cuts the sound unasked.
+# The Omni models' full classes insist on making speech, so their Thinker halves are used.
+_CLASSES = {
+    "qwen2_5_omni": ("Qwen2_5OmniThinkerForConditionalGeneration", 300),
+    "qwen3_omni_moe": ("Qwen3OmniMoeThinkerForConditionalGeneration", 600),
+    "qwen2_audio": ("Qwen2AudioForConditionalGeneration", 30),
+    "audioflamingo3": ("AudioFlamingo3ForConditionalGeneration", 600),
+    "musicflamingo": ("MusicFlamingoForConditionalGeneration", 1200),
+}
+
+
+@dataclass
+class _Loaded:
+    key: tuple[str, str]
+    model: Any
+    processor: Any
+
+
+_turn = threading.Lock()
+_loaded: list[_Loaded] = []
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("torch", "torchvision", "transformers", "accelerate"))
+
+
+def local_source(model: str) -> str:
+    """Its folder once it is here, so that loading it asks nothing of the network; else its name."""
+    return str(_folder(model) or model)
+
+
+def is_downloaded(spec: ModelSpec) -> bool:
+    return _folder(spec.model) is not None
+
+
+def _folder(model: str) -> Path | None:
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        from huggingface_hub import try_to_load_from_cache
+
+        try:
+            config = try_to_load_from_cache(model, "config.json")
+        except ValueError:
+            return None
+        if not isinstance(config, str):
+            return None
+        folder = Path(config).parent
+    shards = list(folder.glob("*.safetensors"))
+    # Shards are named "…-00001-of-00005"; an interrupted download leaves some out.
+    _, numbered, total = shards[0].stem.rpartition("-of-") if shards else ("", "", "")
+    whole = shards and (not numbered or not total.isdigit() or len(shards) >= int(total))
+    return folder if whole else None
+
+
+def download(spec: ModelSpec) -> None:
+    """Fetch a checkpoint without loading it."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(spec.model, ignore_patterns=["*.bin", "*.h5", "*.msgpack", "*.onnx"])
+    except Exception as error:  # the hub raises too many kinds to list
+        raise UnreachedError(f"{spec.model} could not be downloaded: {_gist(error)}") from None
+
+
+class TransformersBackend:
+    def __init__(self, spec: ModelSpec) -> None:
+        if not is_installed():
+            raise UnreachedError(f"{spec.name} runs on this machine. {INSTALL}")
+        self._spec = spec
+
+    def limits(self) -> dict[str, object]:
+        """A model outside the catalogue is known only by its configuration."""
+        name, max_audio_s = self._kind()
+        return {
+            "max_audio_s": min(self._spec.max_audio_s, max_audio_s),
+            "two_clips": "Flamingo" not in name,
+        }
+
+    def _kind(self) -> tuple[str, int]:
+        from transformers import AutoConfig
+
+        try:
+            kind = AutoConfig.from_pretrained(
+                local_source(self._spec.model), trust_remote_code=False
+            ).model_type
+        except Exception as error:
+            raise UnreachedError(
+                f"{self._spec.model} could not be opened: {_gist(error)}"
+            ) from None
+        if kind.removesuffix("_thinker") not in _CLASSES:
+            raise UnreachedError(
+                f"{self._spec.model} is a {kind} model. Those that run here are "
+                f"{', '.join(_CLASSES)}; serve others with vLLM."
+            )
+        return _CLASSES[kind.removesuffix("_thinker")]
+
+    def ask(self, sound: Sound, prompt: str, cancel: threading.Event) -> Reply:
+        with _turn:
+            loaded = None
+            try:
+                loaded = self._load()
+                return self._generate(loaded, sound, prompt, cancel)
+            except ModelError:
+                raise
+            except Exception as error:  # torch and the hub raise too many kinds to list
+                kind = ModelError if loaded else UnreachedError
+                raise kind(f"{self._spec.name} could not run: {_gist(error)}") from None
+
+    def _load(self) -> _Loaded:
+        import torch
+        import transformers
+
+        source, key = local_source(self._spec.model), (self._spec.model, self._spec.dtype)
+        if _loaded and _loaded[0].key == key:
+            return _loaded[0]
+        _loaded.clear()
+        gc.collect()
+        device = "cpu"
+        if torch.cuda.is_available():
+            device = "auto"  # spreads a large model over several cards
+            torch.cuda.empty_cache()
+        elif torch.backends.mps.is_available():
+            device = "mps"
+            torch.mps.empty_cache()
+        processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)  # type: ignore[no-untyped-call]
+        model, info = getattr(transformers, self._kind()[0]).from_pretrained(
+            source, dtype=self._spec.dtype, device_map=device, output_loading_info=True
+        )
+        if missing := sorted(info["missing_keys"]):
+            raise UnreachedError(
+                f"{self._spec.model} lacks {len(missing)} weights, such as {missing[0]}, so it "
+                "would answer at random. Download it again."
+            )
+        _loaded.append(_Loaded(key, model, processor))
+        return _loaded[0]
+
+    def _generate(
+        self, loaded: _Loaded, sound: Sound, prompt: str, cancel: threading.Event
+    ) -> Reply:
+        import torch
+
+        spec, model, processor = self._spec, loaded.model, loaded.processor
+        parts = [
+            {"type": "text", "text": each}
+            if isinstance(each, str)
+            else {"type": "audio", "audio": each}
+            for each in in_order(sound, prompt)
+        ]
+        inputs = processor.apply_chat_template(
+            [{"role": "user", "content": parts}],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+        ).to(model.device, dtype=model.dtype)
+        deadline_s = time.monotonic() + spec.timeout_s
+
+        def stop(tokens: Any, *_: object, **__: object) -> Any:
+            over = cancel.is_set() or time.monotonic() > deadline_s
+            return torch.full((len(tokens),), over, device=tokens.device)
+
+        # A Thinker half can come without the checkpoint's end-of-reply token.
+        own = model.generation_config.eos_token_id
+        ends = {*(own if isinstance(own, list) else [own]), processor.tokenizer.eos_token_id} - {
+            None
+        }
+        n_input = inputs["input_ids"].shape[1]
+        with torch.inference_mode():
+            new = model.generate(
+                **inputs,
+                max_new_tokens=spec.max_output_tokens,
+                do_sample=False,
+                eos_token_id=sorted(ends),
+                stopping_criteria=[stop],
+            )[0, n_input:].tolist()
+        text = processor.tokenizer.decode(new, skip_special_tokens=True)
+        complete = new[-1] in ends
+        if cancel.is_set():
+            raise UnreachedError(CANCELLED, (text,))
+        if not complete and time.monotonic() > deadline_s:
+            raise ModelError(
+                f"{spec.name} did not finish within {spec.timeout_s:g} seconds.", (text,)
+            )
+        return Reply(text, complete, n_input, len(new))
+
+
+def _gist(error: Exception) -> str:
+    if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+        return "there is not enough memory. Try a shorter span, or serve a quantised copy."
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]

@@ -1,0 +1,74 @@
+"""The singer's own phrase with one pitch fault put right."""
+
+import numpy as np
+
+from coach.arrays import HOP_S, Floats, bridge, n_frames, smooth
+from coach.audio.psola import reshape
+from coach.audio.take import Take
+from coach.issues.finding import Event, Finding
+from coach.listening.analysis import Analysis
+
+_MOVED = {"flat_notes", "sharp_notes", "missed_leaps", "wrong_notes"}
+_LEVELLED = {"unsteady_pitch", "scooping", "sagging_phrase_ends"}
+_MARGIN_S, _REACH, _MAX_CENTS, _MAX_PLACES = 0.25, n_frames(4.0), 700.0, 8
+
+
+def _corrections(analysis: Analysis, finding: Finding) -> list[tuple[Event, Floats]]:
+    """For each place, worst first, the cents by which each of its frames must move."""
+    tuned = analysis.tuning.notes if analysis.tuning else []
+    errors = {each.note: each.error_cents for each in tuned}
+    if finding.issue == "wrong_notes" and analysis.match:
+        errors = {
+            o.note: o.error_cents or 0 for o in analysis.match.targets if o.note and not o.hit
+        }
+    elif finding.issue == "key_drift" and tuned:
+        began = float(
+            np.median([t.offset_cents + t.error_cents for t in tuned[: len(tuned) // 4 + 1]])
+        )
+        errors = {each.note: each.offset_cents + each.error_cents - began for each in tuned}
+    found, centre = list[tuple[Event, Floats]](), bridge(analysis.centre)
+    for event in finding.events[: max(finding.past_limit, 1)]:
+        cents = np.zeros(len(centre))
+        if finding.issue in _LEVELLED:  # the centre line is levelled, and any vibrato stays
+            span = slice(max(event.first, 0), event.stop)
+            own = (
+                analysis.midi
+                if finding.issue == "unsteady_pitch" and not _has_vibrato(analysis, event)
+                else centre
+            )
+            cents[span] = np.nan_to_num(100 * (event.midi - own[span]))
+        else:
+            for note, error_cents in errors.items():
+                if event.first < (note.first + note.stop) / 2 < event.stop:
+                    cents[note.first : note.stop] = -error_cents
+        if cents.any():
+            found.append((event, np.clip(cents, -_MAX_CENTS, _MAX_CENTS)))
+        if len(found) == _MAX_PLACES:
+            break
+    return found
+
+
+def _has_vibrato(analysis: Analysis, event: Event) -> bool:
+    return any(
+        v.rate_hz > 4.5 and v.turns[0] < event.stop and v.turns[-1] > event.first
+        for v in analysis.vibratos
+    )
+
+
+def is_mendable(finding: Finding) -> bool:
+    return finding.issue in {*_MOVED, *_LEVELLED, "key_drift"}
+
+
+def mend(take: Take, analysis: Analysis, finding: Finding) -> tuple[Take, Take] | None:
+    """The phrase as sung, and mended. None where there is nothing to move, as for a missed note."""
+    if not is_mendable(finding) or not (corrections := _corrections(analysis, finding)):
+        return None
+    worst = corrections[0][0]
+    phrase = min(analysis.phrases, key=lambda p: max(p.first - worst.first, worst.first - p.stop))
+    first = max(phrase.first, worst.first - _REACH)
+    stop = min(max(phrase.stop, worst.stop), worst.first + 2 * _REACH)
+    start_s = max(analysis.frames.time_s(first) - _MARGIN_S, 0)
+    sung = take.span(start_s, start_s + (stop - first) * HOP_S + 2 * _MARGIN_S)
+    tracks = np.array([cents for _, cents in corrections])
+    cents = np.take_along_axis(tracks, np.abs(tracks).argmax(axis=0)[None], axis=0)[0]
+    return sung, sung.with_samples(reshape(sung, analysis, smooth(cents, 3)))

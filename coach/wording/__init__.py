@@ -1,0 +1,1 @@
+"""Measurements to sentences. Nothing that is stored or compared depends on them."""
