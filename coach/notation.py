@@ -2,14 +2,25 @@
 
 import math
 import re
+from typing import TypeVar, cast
+
+import numpy as np
+
+from coach.arrays import Floats
+
+_Pitch = TypeVar("_Pitch", float, Floats)
 
 _NOTE_NAMES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _CLOCK = re.compile(r"[0-9]{1,9}(:[0-5]?[0-9]){0,2}([.,][0-9]*)?|\.[0-9]+")
 
 
-def midi_to_hz(midi: float) -> float:
-    return 440.0 * math.pow(2.0, (midi - 69.0) / 12.0)
+def midi_to_hz(midi: _Pitch) -> _Pitch:
+    return 440 * 2 ** ((midi - 69) / 12)
+
+
+def hz_to_midi(hz: _Pitch) -> _Pitch:
+    return cast(_Pitch, 69 + 12 * np.log2(hz / 440))
 
 
 def note_name(midi: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from coach.arrays import Floats, smooth
 from coach.audio.take import RATE_HZ, Samples
+from coach.notation import midi_to_hz
 
 _CONTROL_HZ = 1000
 _TOP_HZ = 7000.0
@@ -111,7 +112,7 @@ def _hiss(count: int, low_hz: float, high_hz: float, rng: np.random.Generator) -
 
 def _sing_line(line: Sequence[Sung], rng: np.random.Generator) -> Floats:
     midi, cents, level, hiss, air, tilt_db, *formants = np.hstack([_controls(n, rng) for n in line])
-    f0_hz = 440 * 2 ** ((smooth(smooth(midi, 45), 30) + smooth(cents, 9) / 100 - 69) / 12)
+    f0_hz = midi_to_hz(smooth(smooth(midi, 45), 30) + smooth(cents, 9) / 100)
     control_s = np.arange(len(midi)) / _CONTROL_HZ
     time_s = np.arange(len(midi) * RATE_HZ // _CONTROL_HZ) / RATE_HZ
 

@@ -7,6 +7,7 @@ import soxr
 
 from coach.arrays import Floats, bridge
 from coach.audio.take import RATE_HZ, Samples, Take
+from coach.notation import midi_to_hz
 
 _FINE = 4  # grains are placed to a quarter of a sample; whole samples would add a hiss
 _ALIGN_S = 0.04  # heuristic: long enough to hold several periods of a bass
@@ -33,7 +34,7 @@ def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
 
 def _cycles(take: Take, pitch: PitchLine) -> Floats:
     """How many periods have passed at each sample. Whole numbers fall on the voice's pulses."""
-    f0_hz = at_samples(440 * 2 ** ((bridge(pitch.midi) - 69) / 12), take, pitch)
+    f0_hz = at_samples(midi_to_hz(bridge(pitch.midi)), take, pitch)
     cycles = np.cumsum(f0_hz) / RATE_HZ
     turning = np.square(take.samples) * np.exp(2j * np.pi * cycles)
     width = round(_ALIGN_S * RATE_HZ)

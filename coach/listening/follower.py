@@ -12,6 +12,7 @@ from coach.arrays import Floats, to_db
 from coach.audio.take import Samples
 from coach.listening import spectra
 from coach.listening.weights import load_weights
+from coach.notation import midi_to_hz
 
 WEIGHTS_FILE = "follower.npz"
 CANDIDATES = np.arange(35, 89, 0.5)  # MIDI numbers, B1 to E6
@@ -28,15 +29,11 @@ _SURE, _POSSIBLE, _JUMP_SEMITONES = 0.8, 0.08, 0.7  # heuristic
 _PEAK = np.arange(-2, 3)  # a semitone to each side of the best candidate
 
 
-def _hz(midi: Floats) -> Floats:
-    return np.asarray(440 * 2 ** ((midi - 69) / 12))
-
-
 @cache
 def _filters(size: int) -> Floats:
     """Triangles on `_GRID`, never narrower than one bin."""
-    bins_hz, centres_hz = spectra.bin_hz(size)[:, None], _hz(_GRID)
-    widths_hz = np.maximum(_hz(_GRID + 2 * _STEP_SEMITONES) - centres_hz, bins_hz[1])
+    bins_hz, centres_hz = spectra.bin_hz(size)[:, None], midi_to_hz(_GRID)
+    widths_hz = np.maximum(midi_to_hz(_GRID + 2 * _STEP_SEMITONES) - centres_hz, bins_hz[1])
     return np.asarray(np.maximum(1 - np.abs(bins_hz - centres_hz) / widths_hz, 0), np.float32)
 
 
@@ -85,4 +82,4 @@ def track(samples: Samples) -> tuple[Floats, Floats]:
     possible = chance > _POSSIBLE
     joined = possible[1:] & possible[:-1] & (np.abs(np.diff(midi)) < _JUMP_SEMITONES)
     lines = np.cumsum(np.r_[0, ~joined])
-    return _hz(midi), np.isin(lines, lines[chance >= _SURE]).astype(np.float32)
+    return midi_to_hz(midi), np.isin(lines, lines[chance >= _SURE]).astype(np.float32)

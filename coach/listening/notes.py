@@ -14,6 +14,7 @@ from coach.arrays import (
     runs,
     smooth,
 )
+from coach.notation import midi_to_hz
 
 # Pitch moves fast for about 120 ms at each end of a note (Dai and Dixon).
 EDGE = n_frames(0.12)
@@ -79,7 +80,7 @@ def find_notes(centre: Floats, level_db: Floats) -> list[Note]:
     line = bridge(centre)
     settled = voiced & (np.abs(np.gradient(smooth(line, 3))) / HOP_S < _SETTLED_SEMITONES_PER_S)
     # The library's search grows with the number of distinct pitches, so it gets 10-cent steps.
-    f0_hz = 440 * 2 ** ((np.round(line, 1) - 69) / 12)
+    f0_hz = midi_to_hz(np.round(line, 1))
     track = PitchResult(np.arange(len(line)) * HOP_S, f0_hz, 0.9 * voiced, level_db)
     pieces = [(n_frames(note.start), n_frames(note.end)) for note in segment_notes(track)]
     spans = _join_gestures(pieces, line, settled, level_db)

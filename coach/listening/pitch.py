@@ -8,6 +8,7 @@ from swift_f0 import SwiftF0
 from coach.arrays import Floats, Mask, drop_short, runs, windows
 from coach.audio.take import Samples
 from coach.listening.spectra import ANALYSIS_HZ, Spectrum, power
+from coach.notation import hz_to_midi
 
 VOICED_CONFIDENCE = 0.5  # SwiftF0 is calibrated to this
 SHORT_WINDOW_FROM_HZ = 130.0  # 32 ms holds the four periods that separate harmonics
@@ -49,13 +50,9 @@ def refine(f0_hz: Floats, spectrum: Spectrum, derivative: Spectrum) -> Floats:
     return f0_hz
 
 
-def to_midi(f0_hz: Floats) -> Floats:
-    return np.asarray(69 + 12 * np.log2(f0_hz / 440.0))
-
-
 def contour(f0_hz: Floats, voiced: Mask) -> Floats:
     """MIDI pitch, NaN where unvoiced, with brief octave slips and spikes put back."""
-    midi = np.where(drop_short(voiced, 3), to_midi(f0_hz), np.nan)
+    midi = np.where(drop_short(voiced, 3), hz_to_midi(f0_hz), np.nan)
     for first, stop in runs(~np.isnan(midi)):
         piece = midi[first:stop]
         if np.ptp(piece) > 10:

@@ -12,9 +12,9 @@ import numpy as np
 from coach.arrays import Floats, Mask
 from coach.listening import harmonics
 from coach.listening.frames import Frames
-from coach.listening.pitch import to_midi
 from coach.listening.spectra import N_BANDS
 from coach.listening.weights import load_weights
+from coach.notation import hz_to_midi
 
 
 class Source(IntEnum):
@@ -46,7 +46,7 @@ class Scene:
 def features(frames: Frames) -> Floats:
     """The network's input: one row for every `STRIDE` frames."""
     voiced = frames.voiced
-    midi = to_midi(frames.f0_hz)
+    midi = hz_to_midi(frames.f0_hz)
     step_cents = 100 * np.diff(midi, prepend=midi[0]) * (voiced & np.roll(voiced, 1))
     level_db = np.maximum(frames.level_db, -50.0)
     columns = [

@@ -5,8 +5,8 @@ import numpy as np
 from coach.arrays import Floats, to_db
 from coach.listening import harmonics
 from coach.listening.frames import Frames
-from coach.listening.pitch import to_midi
 from coach.listening.weights import load_weights
+from coach.notation import hz_to_midi
 
 WEIGHTS_FILE = "breathiness.npz"
 AIR_BAND_HZ = (1000.0, 2000.0)
@@ -18,7 +18,7 @@ _LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.0
 
 
 def _low_octaves(frames: Frames, index: np.ndarray) -> Floats:
-    return np.minimum(to_midi(frames.f0_hz[index]) - _MIDDLE_C, 0) / 12
+    return np.minimum(hz_to_midi(frames.f0_hz[index]) - _MIDDLE_C, 0) / 12
 
 
 def _noise_db(frames: Frames, index: np.ndarray, band: int, room_db: float) -> Floats:

@@ -14,7 +14,7 @@ from coach.listening.frames import measure_frames
 from coach.listening.notes import find_notes
 from coach.listening.tuning import find_tuning
 from coach.listening.vibrato import find_vibrato
-from coach.notation import midi_to_hz
+from coach.notation import hz_to_midi, midi_to_hz
 from coach.schema import TakeInfo
 
 _TICKS_PER_BEAT, _TICKS_PER_S = 480, 960  # MIDI's default 120 beats a minute
@@ -40,7 +40,7 @@ class Transcription(BaseModel):
 
     def midi_number(self, note: SungNote) -> int:
         """The nearest key in the singer's own tuning."""
-        return round(69 + 12 * math.log2(note.pitch_hz / 440) - (self.tuning_cents or 0) / 100)
+        return round(hz_to_midi(note.pitch_hz) - (self.tuning_cents or 0) / 100)
 
     def to_midi(self) -> bytes:
         """A standard MIDI file whose times are the recording's."""

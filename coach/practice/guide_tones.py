@@ -11,6 +11,7 @@ from coach.drills import drill_for, easy_midi
 from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Phrase
+from coach.notation import midi_to_hz
 
 _CONTROL_HZ, _OVERTONES = 200, (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
 _MAX_PHRASE_NOTES, _SLOWER, _BEAT_S = 10, 1.8, 0.6
@@ -43,7 +44,7 @@ def render(tones: list[Tone], name: str) -> Take:
     midi, level = (np.concatenate(track) for track in zip(*pieces, strict=True))
     at = np.arange(len(midi) * RATE_HZ // _CONTROL_HZ) * _CONTROL_HZ / RATE_HZ
     midi, level = (np.interp(at, np.arange(len(track)), track) for track in (midi, level))
-    phase = 2 * np.pi * np.cumsum(440 * 2 ** ((midi - 69) / 12)) / RATE_HZ
+    phase = 2 * np.pi * np.cumsum(midi_to_hz(midi)) / RATE_HZ
     wave = sum(weight * np.sin(number * phase) for number, weight in enumerate(_OVERTONES, 1))
     return Take(name, np.asarray(0.3 * level * wave, np.float32), len(phase) / RATE_HZ)
 
