@@ -27,6 +27,17 @@ def works(*arguments: str) -> bool:
         return False
 
 
+def succeeds(module: list[str]) -> bool:
+    return subprocess.run([PYTHON, "-m", *module], cwd=ROOT, stdout=sys.stderr).returncode == 0
+
+
+def torch_source() -> list[str]:
+    """On Linux, PyPI's torch brings 4 GB of CUDA libraries, which the tests never load."""
+    if wheels := os.environ.get("PIP_FIND_LINKS"):
+        return [f"--find-links={place}" for place in wheels.split()]
+    return ["--torch-backend", os.environ.get("UV_TORCH_BACKEND", "cpu")]
+
+
 def install(*, everything: bool) -> None:
     """Does nothing, and needs no network, if the requirements are as they were last time."""
     recipe = [ROOT / "pyproject.toml", ROOT / "requirements.txt"]
@@ -42,14 +53,18 @@ def install(*, everything: bool) -> None:
             venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"That failed: {error}\nOn Debian or Ubuntu, install python3-venv first.")
-    print("Installing. This takes a few minutes, the first time only.", file=sys.stderr)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", "."]
-    tested = ["-r" if everything else "-c", "requirements.txt"]
-    # Some systems have no build of a tested version; pyproject.toml's ranges may still fit.
-    for extra in [tested] if everything else [tested, []]:
-        if subprocess.run([*pip, *extra], cwd=ROOT, stdout=sys.stderr).returncode == 0:
-            stamps[-1].write_text(wanted.hexdigest())
-            return
+    print("Installing. This takes a minute or two, the first time only.", file=sys.stderr)
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check"]
+    uv = ["uv", "pip", "install", "--quiet", "--python", str(PYTHON), *torch_source()]
+    tested = ["-e", ".", "-r" if everything else "-c", "requirements.txt"]
+    # uv is several times quicker, but only pip reads pip's settings, such as a mirror.
+    attempts = [[[*pip, "-c", "requirements.txt", "uv"], [*uv, *tested]], [[*pip, *tested]]]
+    if not everything:
+        # Some systems have no build of a tested version; pyproject.toml's ranges may still fit.
+        attempts.append([[*pip, "-e", "."]])
+    if any(all(map(succeeds, steps)) for steps in attempts):
+        stamps[-1].write_text(wanted.hexdigest())
+        return
     sys.exit("The installation failed. Check the network and the message above, then try again.")
 
 

@@ -37,7 +37,7 @@ _loaded: list[_Loaded] = []
 
 
 def is_installed() -> bool:
-    return all(find_spec(name) for name in ("torch", "torchvision", "transformers", "accelerate"))
+    return all(find_spec(name) for name in ("torch", "transformers", "accelerate"))
 
 
 def local_source(model: str) -> str:
@@ -138,8 +138,9 @@ class TransformersBackend:
         elif torch.backends.mps.is_available():
             device = "mps"
             torch.mps.empty_cache()
-        processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)  # type: ignore[no-untyped-call]
-        model, info = getattr(transformers, self._kind()[0]).from_pretrained(
+        name = self._kind()[0]
+        processor = processor_class(name).from_pretrained(source, trust_remote_code=False)
+        model, info = getattr(transformers, name).from_pretrained(
             source, dtype=self._spec.dtype, device_map=device, output_loading_info=True
         )
         if missing := sorted(info["missing_keys"]):
@@ -198,6 +199,22 @@ class TransformersBackend:
                 f"{spec.name} did not finish within {spec.timeout_s:g} seconds.", (text,)
             )
         return Reply(text, complete, n_input, len(new))
+
+
+def processor_class(model_class: str) -> Any:
+    """An Omni model's is built without its image and video parts, which need torchvision."""
+    import transformers
+
+    family, thinker, _ = model_class.partition("Thinker")
+    if not thinker:
+        return transformers.AutoProcessor
+
+    class SoundOnly(getattr(transformers, f"{family}Processor")):  # type: ignore[misc]
+        # transformers loads the parts that this signature names, and stores them in its order.
+        def __init__(self, feature_extractor: Any, tokenizer: Any, chat_template: Any = None):
+            super().__init__(feature_extractor, tokenizer, chat_template=chat_template)
+
+    return SoundOnly
 
 
 def _gist(error: Exception) -> str:

@@ -1,8 +1,12 @@
 """Tiny random models of each supported class, saved as a hub would hold them."""
 
+import json
+
 import torch
 import transformers as tf
 from tokenizers.pre_tokenizers import ByteLevel
+
+from coach.coaches.transformers_backend import processor_class
 
 OMNI_TOKENS = {
     "audio_token": "<|AUDIO|>",
@@ -63,9 +67,7 @@ def _omni(kind, tokenizer, text):
             "moe_intermediate_size": 16,
         }
         extractor = tf.WhisperFeatureExtractor(feature_size=128)
-    processor = getattr(tf, f"{kind}Processor")(
-        image_processor=tf.Qwen2VLImageProcessor(),
-        video_processor=tf.Qwen2VLVideoProcessor(),
+    processor = processor_class(f"{kind}Thinker")(
         feature_extractor=extractor,
         tokenizer=tokenizer,
         chat_template=_template("<|audio_bos|><|AUDIO|><|audio_eos|>"),
@@ -116,4 +118,13 @@ def save_tiny(kind, folder):
         folder
     )
     processor.save_pretrained(folder)
+    if "Omni" in kind:
+        # The published checkpoints name picture processors, which the loader must leave unbuilt.
+        file = folder / "processor_config.json"
+        named = {
+            "processor_class": f"{kind}Processor",
+            "image_processor": {"image_processor_type": "Qwen2VLImageProcessor"},
+            "video_processor": {"video_processor_type": "Qwen2VLVideoProcessor"},
+        }
+        file.write_text(json.dumps(json.loads(file.read_text()) | named))
     return folder
