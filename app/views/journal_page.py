@@ -9,7 +9,7 @@ from app.studio import Outcome, Visit
 from app.views import components
 from app.views.state import visitor
 from coach import CoachError
-from coach.practice.journal import Entry, Journal, measures_of
+from coach.practice.journal import Entry, Journal, Row, measures_of
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 
@@ -41,6 +41,7 @@ def show() -> None:
     journal = Journal()
     st.title("Journal", anchor=False)
     st.caption("The takes that you chose to keep. They stay on this machine.")
+    _undo_button()
     if not (entries := journal.entries()):
         st.info(
             "Nothing is kept yet. Under a review on the Coach page, press **Keep in my journal**."
@@ -60,11 +61,12 @@ def show() -> None:
             "application/zip",
             on_click="ignore",
         )
-        with st.popover("Delete everything"):
-            st.text(f"This erases all {len(entries)} takes from {journal.path}, for good.")
-            st.button(
-                "Yes, delete everything", on_click=journal.delete, args=tuple(e.id for e in entries)
-            )
+        _delete_button(
+            "Delete everything",
+            "Yes, delete everything",
+            f"all {len(entries)} takes from {journal.path}",
+            [entry.id for entry in entries],
+        )
     times = [entry.kept_at.astimezone() for entry in own]
     st.plotly_chart(
         progress_chart(times, [each.measures.get(measure) for each in own]),
@@ -80,9 +82,38 @@ def show() -> None:
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Take", list(labels)[::-1], format_func=labels.__getitem__)
-        with st.popover("Delete this take"):
-            st.button("Yes, delete it", on_click=journal.delete, args=(chosen,))
+        what = f"take {labels[chosen]}, of {song}"
+        _delete_button("Delete this take", "Yes, delete it", what, [chosen])
     _review(journal, next(entry for entry in own if entry.id == chosen))
+
+
+def _deletions() -> list[tuple[str, list[Row]]]:
+    """What can be brought back, oldest first. It is in memory only."""
+    deletions: list[tuple[str, list[Row]]] = st.session_state.setdefault("deletions", [])
+    return deletions
+
+
+def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str]) -> None:
+    def delete() -> None:
+        if rows := Journal().delete(*entry_ids):
+            _deletions().append((what, rows))
+
+    # Keyed by the takes, so a second click finds neither this button nor the next take's open.
+    key = f"{label} {entry_ids}"
+    with st.container(key=f"delete_{hash(key):x}", width="content"), st.popover(label, key=key):
+        st.text(f"Delete {what}?")
+        st.button(confirmation, f"confirm {key}", on_click=delete)
+
+
+def _undo_button() -> None:
+    def undo() -> None:
+        Journal().restore(_deletions()[-1][1])
+        _deletions().pop()
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if deletions := _deletions():
+            st.text(f"Deleted {deletions[-1][0]}. You can undo this until you close the page.")
+            st.button("Undo", f"undo {len(deletions)}", on_click=undo)
 
 
 def _review(journal: Journal, entry: Entry) -> None:

@@ -25,6 +25,9 @@ _WAIT_S = 30.0  # for another window to finish writing
 _TABLE = """CREATE TABLE takes (
     id TEXT PRIMARY KEY, song TEXT NOT NULL, kept_at TEXT NOT NULL, review TEXT NOT NULL,
     measures TEXT NOT NULL, tracks TEXT NOT NULL, flac BLOB NOT NULL)"""
+_INSERT = "INSERT OR IGNORE INTO takes VALUES (?, ?, ?, ?, ?, ?, ?)"
+
+Row = tuple[str, str, str, str, str, str, bytes]
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Journal:
                 tracks,
                 flac,
             )
-            db.execute("INSERT OR IGNORE INTO takes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            db.execute(_INSERT, row)
         return entry_id
 
     def entries(self) -> list[Entry]:
@@ -131,10 +134,18 @@ class Journal:
             raise CoachError("That take has been deleted from the journal.")
         return row[0], row[1]
 
-    def delete(self, *entry_ids: str) -> None:
-        """Their bytes are overwritten, not only unlisted."""
+    def delete(self, *entry_ids: str) -> list[Row]:
+        """Their bytes are overwritten, not only unlisted. The rows returned are the only copy."""
         with self._open(writing=True) as db:
+            found = (db.execute("SELECT * FROM takes WHERE id = ?", (each,)) for each in entry_ids)
+            rows = [row for cursor in found for row in cursor]
             db.executemany("DELETE FROM takes WHERE id = ?", [(each,) for each in entry_ids])
+        return rows
+
+    def restore(self, rows: list[Row]) -> None:
+        """Undo a deletion."""
+        with self._open(writing=True) as db:
+            db.executemany(_INSERT, rows)
 
     def export(self) -> bytes:
         """A zip of each take's sound and review, and one table of all the measures."""

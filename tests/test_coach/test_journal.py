@@ -71,6 +71,16 @@ def test_deleting_erases_the_sound(journal, home):
     assert not any(SOUND[:39] in path.read_bytes() for path in home.iterdir())
 
 
+def test_a_deletion_can_be_undone_and_repeating_either_changes_nothing(journal):
+    ids = [keep(journal), keep(journal, "Other", b"other")]
+    before = journal.entries()
+    rows = journal.delete(*ids)
+    assert (journal.entries(), journal.delete(*ids)) == ([], [])
+    for _ in range(2):
+        journal.restore(rows)
+    assert (journal.entries(), journal.sound(ids[0])[1]) == (before, SOUND)
+
+
 def test_an_export_holds_everything_and_its_text_stays_text(journal):
     keep(journal, "=cmd|../../x")
     archive = zipfile.ZipFile(io.BytesIO(journal.export()))
