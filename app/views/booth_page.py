@@ -1,7 +1,7 @@
 """Booth mode: one phrase, one timed recording, one review, and then nothing of it is left."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import streamlit as st
 
@@ -77,10 +77,10 @@ def _invitation() -> None:
         f"“{', '.join([lines[0], *(line[0].lower() + line[1:] for line in lines[1:])])}”",
         anchor=False,
     )
-    components.recorder(partial(intake.recorded, bring), timed_s=RECORDING_S)
+    intake.recorder(clear, timed_s=RECORDING_S)
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")
     tune.audio(_guide_tones(), format="audio/flac")
     with upload:
-        intake.uploader("No microphone? Upload a take", partial(intake.uploaded, bring))
+        intake.take_uploader("No microphone? Upload a take", bring)
     st.write("Nothing is saved, and **Next singer** erases your take.")

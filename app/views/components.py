@@ -28,11 +28,13 @@ def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any],
     component(key=name, data=data, on_event_change=deliver)
 
 
-def recorder(on_recording: Callable[[str], None], name: str = "recorder", timed_s: int = 0) -> None:
-    """Calls back with a WAV file in base64. A timed one counts down, and keeps no copy."""
+def recorder(uploader: str, arrivals: int, on_lost: Callable[[], None], timed_s: int = 0) -> None:
+    """Hands a WAV file to the uploader in the container of that key, and waits for `arrivals` to
+    change. A timed one counts down, and keeps no copy."""
     js = view.asset("dom.js") + asset("recorder.js")
     data = {"max_s": timed_s or MAX_RECORDING_S, "timed": bool(timed_s)}
-    _mount(name, js, asset("recorder.css"), data, on_recording)
+    sending = {"uploader": uploader, "arrivals": arrivals}
+    _mount(f"{uploader}_recorder", js, asset("recorder.css"), data | sending, lambda _: on_lost())
 
 
 def _digest(data: view.View) -> str:

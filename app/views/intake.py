@@ -1,6 +1,5 @@
 """Three ways to bring a take: upload, record, or pick an example."""
 
-import base64
 import re
 from collections.abc import Callable
 from functools import partial
@@ -14,29 +13,30 @@ from app.views import benchmark_data, components
 from app.views.state import visitor
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
+from coach.audio.take import Take
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
 Bring = Callable[..., None]  # as `state.bring`
 
 
-def show(bring: Bring) -> None:
+def show(bring: Bring, on_lost: Callable[[], None] = lambda: None) -> None:
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
-        uploader("Audio or video file", partial(uploaded, bring), label_visibility="collapsed")
+        take_uploader("Audio or video file", bring, label_visibility="collapsed")
         st.caption(
             f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
             "Trim a bigger file, or export its sound alone."
         )
     with record:
         st.markdown("**Record now**")
-        components.recorder(partial(recorded, bring))
+        recorder(on_lost)
     with examples:
         st.markdown("**Try a synthetic example**")
         with st.container(horizontal=True, gap="xsmall"):
             for example in EXAMPLES:
-                st.button(example.title, on_click=bring, args=(example.take,))
+                st.button(example.title, on_click=_example, args=(bring, example.take))
         st.caption("A computer-made voice, with one planted fault each.")
         _real_examples(bring)
 
@@ -49,7 +49,7 @@ def _real_examples(bring: Bring) -> None:
         for recording, path in takes:
             load = partial(benchmark_take, recording, path)
             label = re.sub(r"[^\w .'-]", " ", recording.title)
-            st.button(label, recording.id, on_click=bring, args=(load, 0, recording.id))
+            st.button(label, recording.id, on_click=_example, args=(bring, load, recording.id))
             st.text(audio_credit(recording.source))
         st.caption(f"The demo recordings of {AUTHORS}.")
 
@@ -72,10 +72,19 @@ def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any
     st.file_uploader(label, key=key, on_change=collect, **options)
 
 
-def uploaded(bring: Bring, file: UploadedFile) -> None:
-    bring(partial(decode_take, file.getvalue(), file.name), file.size)
+def take_uploader(label: str, bring: Bring, key: str = "take_file", **options: Any) -> None:
+    def uploaded(file: UploadedFile) -> None:
+        bring(partial(decode_take, file.getvalue(), file.name), file.size)
+
+    with st.container(key=key):
+        uploader(label, uploaded, **options)
 
 
-def recorded(bring: Bring, wav_base64: str) -> None:
-    wav = base64.b64decode(wav_base64)
-    bring(partial(decode_take, wav, "Your recording"), len(wav))
+def recorder(on_lost: Callable[[], None], key: str = "take_file", timed_s: int = 0) -> None:
+    """Its recordings arrive through the `take_uploader` of the same key."""
+    components.recorder(key, visitor().uploads, on_lost, timed_s)
+
+
+def _example(bring: Bring, load: Callable[[], Take], example_id: str | None = None) -> None:
+    visitor().uploads += 1
+    bring(load, 0, example_id)

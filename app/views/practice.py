@@ -1,12 +1,11 @@
 """The practice window for one finding: hear it fixed, play the drill, and sing it again."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
 from app.studio import WHOLE, Job, Outcome, Visit
-from app.views import components, intake, journal_page, song_panel, take_panel
+from app.views import intake, journal_page, song_panel, take_panel
 from app.views.state import studio, visitor
 from coach import CoachError
 from coach.audio.take import Take
@@ -71,15 +70,15 @@ def _window(
     st.subheader("Sing it again", anchor=False)
     record, upload = st.columns(2)
     with record:
-        components.recorder(partial(intake.recorded, _bring), "retake_recorder")
+        intake.recorder(lambda: studio().forget(visitor().retake_key), "retake_file")
     with upload:
-        intake.uploader("The phrase, or the whole take", partial(intake.uploaded, _bring))
+        intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
     take_panel.show_message()
     if again := studio().visit(visitor().retake_key):
         _compared(outcome, findings, again)
 
 
-def _bring(load: Callable[[], Take], size_bytes: int = 0) -> None:
+def _bring(load: Callable[[], Take], size_bytes: int) -> None:
     me = visitor()
     studio().forget(me.retake_key)
     try:

@@ -76,13 +76,11 @@ def remembered(name: str, value: object) -> dict[str, Any]:
 def bring(load: Callable[[], Take], size_bytes: int = 0, example_id: str | None = None) -> None:
     """Put a new take in place of this visitor's last."""
     me = visitor()
+    clear()  # first, so that the last review cannot pass for that of a refused take
     try:
-        key = studio().admit(load, size_bytes)
+        me.key, me.example_id = studio().admit(load, size_bytes), example_id
     except CoachError as error:
         me.message = str(error)
-    else:
-        clear()
-        me.key, me.example_id = key, example_id
 
 
 def clear() -> None:

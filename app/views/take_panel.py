@@ -17,7 +17,7 @@ from coach.notation import clock, parse_clock
 
 
 def bring_take() -> Visit | None:
-    intake.show(bring)
+    intake.show(bring, clear)
     me = visitor()
     visit = studio().visit(me.key)
     if me.key and visit is None:

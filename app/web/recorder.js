@@ -5,6 +5,10 @@ const PROCESSING = ["autoGainControl", "noiseSuppression", "echoCancellation"];
 const METER_FLOOR_DB = -60;
 const LOUD_DB = -1;
 const QUIET_DB = -40;
+const WATCH_MS = 500;
+const MAX_IDLE_WATCHES = 20; // heuristic: the uploader lists a file, and the server answers, within 10 s
+const UNSENT = "recording-unsent"; // while the page has this class, page.css hides the last take's results
+const LOST = "The recording did not reach Vocal Coach, so it has no review. Save it, and upload the file.";
 const READY = "Sing for 10 seconds or more, a hand's length from the microphone.";
 const CAUSES = {
   NotAllowedError: "The microphone is blocked. Allow it in the browser's address bar and try again",
@@ -31,8 +35,8 @@ function wavFile(blocks, count, rate_hz) {
 }
 
 class Recorder {
-  constructor(parent, { max_s, timed }) {
-    Object.assign(this, { max_s, timed });
+  constructor(parent, { max_s, timed, uploader }) {
+    Object.assign(this, { max_s, timed, uploader });
     this.button = button("Record", () => (this.context ? this.stop() : this.start()), { class: "record" });
     this.time = el("span", { class: "elapsed" }, clock(timed ? max_s : 0));
     this.meter = el("meter", {
@@ -85,7 +89,7 @@ class Recorder {
 
   hear(samples) {
     if (!this.context) return;
-    this.blocks.push(Int16Array.from(samples, (value) => Math.round(32767 * clamp(value, -1, 1))));
+    this.blocks.push(new Int16Array(samples.map((value) => Math.round(32767 * clamp(value, -1, 1)))));
     this.count += samples.length;
     this.peak = samples.reduce((top, value) => Math.max(top, Math.abs(value)), this.peak);
     if (this.blocks.length % 24) return;
@@ -107,15 +111,50 @@ class Recorder {
     if (!this.context) return;
     const wav = wavFile(this.blocks, this.count, this.context.sampleRate);
     this.release();
-    this.say(READY);
-    if (!this.timed) {
-      URL.revokeObjectURL(this.save.href);
-      this.save.href = URL.createObjectURL(wav);
-      this.save.hidden = false;
+    this.wav = wav;
+    if (!this.timed) this.offerSaving();
+    this.send(wav);
+  }
+
+  offerSaving() {
+    URL.revokeObjectURL(this.save.href);
+    this.save.href = URL.createObjectURL(this.wav);
+    this.save.hidden = false;
+  }
+
+  // Through the page's file uploader, since a component's own messages may hold only 25 MB.
+  send(wav) {
+    const find = (selector) => document.querySelector(`.st-key-${this.uploader} ${selector}`);
+    const [input, files] = [find("input[type=file]"), new DataTransfer()];
+    files.items.add(new File([wav], "Your recording", { type: wav.type }));
+    document.body.classList.add(UNSENT);
+    this.say("Sending the recording…");
+    if (input) {
+      input.files = files.files;
+      input.dispatchEvent(new Event("change", { bubbles: true }));
     }
-    const reader = new FileReader();
-    reader.onload = () => this.send(reader.result.split(",")[1]);
-    reader.readAsDataURL(wav);
+    let idle = 0;
+    clearInterval(this.watch);
+    this.watch = setInterval(() => {
+      if (!find("[data-testid=stFileChipIconSpinner]")) idle += 1;
+      if (find("[role=alert]") || idle > MAX_IDLE_WATCHES) this.lose();
+    }, WATCH_MS);
+  }
+
+  lose() {
+    clearInterval(this.watch);
+    this.offerSaving();
+    this.say(LOST, true);
+    this.reportLost();
+  }
+
+  // A take has reached the server, so what the page shows is that take's.
+  settle() {
+    if (!this.watch) return;
+    clearInterval(this.watch);
+    this.watch = null;
+    document.body.classList.remove(UNSENT);
+    this.say(READY);
   }
 
   release() {
@@ -138,6 +177,11 @@ const recorders = new WeakMap();
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data));
   const recorder = recorders.get(parentElement);
-  recorder.send = (wav) => setTriggerValue("event", wav);
-  return () => recorder.release();
+  recorder.reportLost = () => setTriggerValue("event", "lost");
+  if (recorder.arrivals !== data.arrivals) recorder.settle();
+  recorder.arrivals = data.arrivals;
+  return () => {
+    recorder.release();
+    recorder.settle();
+  };
 }

@@ -1,0 +1,100 @@
+"""Long recordings arrive, lost ones are owned up to, and a deletion takes only what it names."""
+
+from base64 import b64encode
+
+import pytest
+import soxr
+from playwright.sync_api import expect
+
+from coach.audio.take import RATE_HZ
+from coach.coaches.built_in import BuiltInCoach
+from coach.listening.analysis import analyse
+from coach.practice.journal import Journal
+from examples.takes import EXAMPLES
+from tests.browser.actions import click, downloaded_review, press, reviewed
+from visualizers.playback import to_flac
+from visualizers.view import build_tracks
+
+# A microphone of 96 kHz whose samples the test hands over itself, faster than time passes.
+MICROPHONE = """
+const settings = MediaStreamTrack.prototype.getSettings;
+MediaStreamTrack.prototype.getSettings = function () {
+  return { ...settings.call(this), sampleRate: 96000 };
+};
+window.AudioWorkletNode = class extends GainNode {
+  constructor(context) { super(context); window.tap = this.port = {}; }
+};
+window.feed = (silent_s, base64) => {
+  const sung = new Float32Array(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)).buffer);
+  const size = 96000 / 24, silence = new Float32Array(size);
+  for (let n = 0; n < 24 * silent_s; n++) tap.onmessage({ data: silence });
+  for (let at = 0; at < sung.length; at += size) tap.onmessage({ data: sung.slice(at, at + size) });
+};
+"""
+SUNG_S = 6
+
+
+def record(page, silent_s=0):
+    sung = soxr.resample(EXAMPLES[0].take().samples, RATE_HZ, 96_000)[: SUNG_S * 96_000]
+    press(page, "Record")
+    expect(page.get_by_role("button", name="Stop and review")).to_be_visible()
+    page.evaluate("given => feed(...given)", [silent_s, b64encode(sung.tobytes()).decode()])
+
+
+def test_a_recording_of_ten_minutes_arrives_whole(visit):
+    page = visit(script=MICROPHONE, permissions=["microphone"])
+    record(page, 600 - SUNG_S)  # it stops by itself
+    reviewed(page, "Your recording")
+    review = downloaded_review(page)
+    assert review["take"]["duration_s"] == pytest.approx(600, abs=0.01)
+    assert review["diagnoses"][0]["regions"][0]["start_s"] > 599 - SUNG_S
+
+
+def test_a_lost_recording_is_said_to_be_lost_and_the_last_review_goes(visit):
+    page = visit(script=MICROPHONE, permissions=["microphone"])
+    press(page, EXAMPLES[0].title)
+    expect(page.locator(".review")).to_be_visible()
+    page.route("**/upload_file/**", lambda route: route.abort())
+    record(page)
+    press(page, "Stop and review")
+    expect(page.locator(".review")).to_be_hidden(timeout=400)
+    expect(page.locator(".recorder p")).to_contain_text("did not reach Vocal Coach")
+    expect(page.get_by_text("Save the recording")).to_be_visible()
+    expect(page.get_by_role("button", name="Download JSON")).to_have_count(0)
+
+    page.unroute("**/upload_file/**")
+    record(page)
+    press(page, "Stop and review")
+    reviewed(page, "Your recording")
+    expect(page.locator(".review")).to_be_visible()
+
+
+def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_server, tmp_path):
+    journal, take = Journal(tmp_path / "home" / "journal.sqlite"), EXAMPLES[0].take().span(0, 6)
+    analysis = analyse(take)
+    review, tracks = BuiltInCoach().review(take, analysis), build_tracks(take, analysis)
+    for song in ("First", "Second", "Third"):
+        journal.keep(song, review, {}, tracks.model_dump_json(), to_flac(take))
+    kept = journal.entries()
+
+    page = visit(f"{own_server().url}/journal")
+    for left, gap_ms in ((2, 0), (1, 400)):
+        click(page.get_by_role("button", name="Delete this take"))
+        expect(page.get_by_text(f"of {kept[left].song}?")).to_be_visible()
+        page.get_by_role("button", name="Yes, delete it").hover()
+        for _ in range(2):
+            page.mouse.down()
+            page.mouse.up()
+            page.wait_for_timeout(gap_ms)
+        expect(page.get_by_text(f"of {kept[left].song}. You can undo")).to_be_visible()
+        expect(page.get_by_role("button", name="Yes, delete it")).to_be_hidden()
+        assert journal.entries() == kept[:left]
+
+    click(page.get_by_role("button", name="Delete everything"))
+    press(page, "Yes, delete everything")
+    expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
+    for deleted in ("Deleted all 1 take", "of Second. You can undo", "of Third. You can undo"):
+        expect(page.get_by_text(deleted)).to_be_visible()
+        press(page, "Undo")
+    expect(page.get_by_text("You can undo")).to_have_count(0)
+    assert journal.entries() == kept
