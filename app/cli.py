@@ -127,37 +127,33 @@ def review(
     from app.outputs import write_output
     from app.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
+    from coach import pipeline
     from coach.audio.decoding import load_take
-    from coach.coaches import get_coach
+    from coach.coaches import Options, get_coach
     from coach.coaches.catalogue import find_model
-    from coach.coaches.language import LanguageCoach
-    from coach.coaches.plan import plan_windows
     from coach.issues.preferences import Preferences
-    from coach.listening.analysis import analyse
     from coach.reference.song import Song
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
-    guide = cache(lambda: Song.load(reference, part, same_key, lyrics))
+    song = cache(lambda: Song.load(reference, part, same_key, lyrics))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
         preferences = Preferences.named(style, strictness, on_purpose or ())
-        coach = get_coach(model, base_url, windows, with_measurements, preferences)
+        coach = get_coach(model, base_url, Options(windows, with_measurements, preferences))
         take = load_take(path).span(start_s, end_s)
-        analysis = guide().apply(take, analyse(take))
-        if isinstance(coach, LanguageCoach):
-            tell(plan_windows(coach.spec, analysis, windows).notice())
-        result = coach.review(take, analysis)
+        result = pipeline.run(pipeline.Request(take, coach, song()), announce=tell)
         row = scored_as(find_model(model, base_url))
         if as_json:
-            print_json(result.model_dump(mode="json"))
+            print_json(result.review.model_dump(mode="json"))
         else:
-            print_review(result, scorecard(row))
+            print_review(result.review, scorecard(row))
         if report is None:
             return None
         from visualizers.report import build_report
         from visualizers.view import build_tracks, build_view
 
-        page = build_report(take, build_view(build_tracks(take, analysis), result, row))
+        tracks = build_tracks(take, result.performance)
+        page = build_report(take, build_view(tracks, result.review, row))
         return lambda: write_output(report, page.encode(), index, len(takes))
 
     for_each(takes, run, as_json=as_json)
@@ -198,7 +194,7 @@ def models(as_json: Json = False) -> None:
         state = check_ready(spec, environment_key(spec))
         if as_json:
             facts = spec.model_dump(include=_MODEL_FACTS)
-            limit_s = None if spec.backend == "acoustic" else spec.max_audio_s
+            limit_s = spec.max_audio_s if spec.abilities.prompted else None
             print_json(
                 facts | {"max_audio_s": limit_s, "ready": state.ready, "lacks": state.step or None}
             )

@@ -12,14 +12,15 @@ from coach import Diagnosis, Grade, Region, Review
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import spent
 from coach.coaches.readiness import Readiness
-from coach.coaches.second_opinion import CAVEAT
-from coach.drills import HEALTH_CAUTIONS
 from coach.listening.transcription import Transcription
 from coach.notation import clock, note_name, span_label
-from coach.schema import heading, preferences_label
+from coach.wording.cards import heading, preferences_label
 from coach.wording.grades import grade_lines, note_label
+from coach.wording.second_opinion import CAVEAT
+from coach.wording.warnings import HEALTH_CAUTIONS
 
-_MAX_WIDTH, _MAX_NOTES = 100, 20
+_MAX_WIDTH = 100  # longer lines are hard to read
+_MAX_NOTES = 20  # about a screen
 _COLOURS = {"major": "red", "minor": "yellow", "polish": "cyan", None: None}
 _MARKS = {
     "agrees": "Our measurement agrees.",

@@ -9,8 +9,9 @@ from benchmark_bridge.parsers import the_json
 from benchmark_bridge.tables import Row
 from coach.coaches.draft import encodable
 from coach.coaches.prose import read_prose
-from coach.schema import N_SLOTS, Review, heading
+from coach.schema import N_SLOTS, Review
 from coach.taxonomy import Category
+from coach.wording.cards import heading
 
 _MAX_PROSE_CHARS = 100_000
 

@@ -37,7 +37,7 @@ class Section:
 
 def scored_as(spec: ModelSpec) -> str:
     """The id whose figures are this model's own, or nothing."""
-    return spec.id if spec.leaderboard or spec.backend == "acoustic" else ""
+    return spec.id if spec.leaderboard or spec.abilities.measures else ""
 
 
 def scorecard(model_id: str) -> list[Section]:

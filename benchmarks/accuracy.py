@@ -24,12 +24,12 @@ from benchmarks.figures import Figure, auc, mean_of, resampled, share_of
 from coach.audio.conditions import CONDITIONS
 from coach.audio.decoding import load_take
 from coach.audio.take import Take
-from coach.coaches.built_in import BuiltInCoach
 from coach.errors import NoSingingError
+from coach.issues import CATEGORY_OF
 from coach.listening import tone
 from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
 from coach.schema import Diagnosis, Review
-from coach.taxonomy import CATEGORY_OF
 from fitting import confidence
 from fitting.breathiness import sung_frames
 
@@ -65,7 +65,7 @@ TABLE = {
 
 def _review(take: Take) -> Review | str:
     try:
-        return BuiltInCoach().review(take, analyse(take))
+        return run(Request(take)).review
     except NoSingingError as error:
         return str(error)
 

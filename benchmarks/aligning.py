@@ -12,10 +12,9 @@ import numpy as np
 
 from benchmarks.clips import excerpt, load_clips
 from coach.audio.take import RATE_HZ, Samples, Take
-from coach.coaches.built_in import BuiltInCoach
-from coach.listening.analysis import Analysis, analyse
+from coach.pipeline import Request, run
 from coach.reference.melody import Melody, Target
-from coach.reference.song import line_of, with_melody
+from coach.reference.performance import Performance, line_of, listen, with_melody
 
 _SONG_S, _TIMES_LONGER = 180, 4
 
@@ -28,7 +27,7 @@ def _song(length_s: int) -> Take:
     return Take("song", np.concatenate(pieces)[: length_s * RATE_HZ], length_s)
 
 
-def _melody(analysis: Analysis) -> Melody:
+def _melody(analysis: Performance) -> Melody:
     sung = line_of(analysis).targets()
     return Melody("", tuple(Target(0.9 * t.start_s, 0.9 * t.end_s, t.midi + 2) for t in sung))
 
@@ -42,7 +41,7 @@ def _best_s(work: Callable[[], object]) -> float:
     return min(times_s)
 
 
-def _peak_mb(analysis: Analysis) -> float:
+def _peak_mb(analysis: Performance) -> float:
     melody = _melody(analysis)
     tracemalloc.start()
     with_melody(analysis, melody)
@@ -53,14 +52,14 @@ def _peak_mb(analysis: Analysis) -> float:
 
 def main() -> None:
     take = _song(_SONG_S)
-    melody = _melody(analysis := analyse(take))
-    review_s = _best_s(lambda: BuiltInCoach().review(take, analyse(take)))
+    melody = _melody(analysis := listen(take))
+    review_s = _best_s(lambda: run(Request(take)).review)
     align_s = _best_s(lambda: with_melody(analysis, melody))
     print(
         f"{len(melody.notes)} notes: {align_s:.2f} s, {align_s / review_s:.2f} of a review's "
         f"{review_s:.2f} s"
     )
-    short_mb, long_mb = _peak_mb(analysis), _peak_mb(analyse(_song(_TIMES_LONGER * _SONG_S)))
+    short_mb, long_mb = _peak_mb(analysis), _peak_mb(listen(_song(_TIMES_LONGER * _SONG_S)))
     print(
         f"{_TIMES_LONGER} times the song: {long_mb / short_mb:.1f} times the memory "
         f"({short_mb:.1f} MB, {long_mb:.1f} MB)"

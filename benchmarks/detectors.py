@@ -10,13 +10,13 @@ from benchmarks.clips import excerpt, load_clips, share
 from benchmarks.edits import EDITS
 from coach.audio.take import Take
 from coach.errors import NoSingingError
-from coach.issues import find_faults
 from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
 
 
 def faults(take: Take) -> set[str]:
     try:
-        return {f.issue for f in find_faults(analyse(take)) if f.severity != "polish"}
+        return {f.issue for f in run(Request(take)).findings if f.severity != "polish"}
     except NoSingingError:
         return set()
 

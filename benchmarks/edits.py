@@ -10,7 +10,7 @@ from scipy import signal
 from coach.arrays import HOP_S, Floats, smooth
 from coach.audio.psola import reshape
 from coach.audio.take import RATE_HZ, Take
-from coach.issues.technique import sustained_vibratos
+from coach.issues.technique.uneven_vibrato import sustained_vibratos
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note
 

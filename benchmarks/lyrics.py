@@ -10,9 +10,8 @@ from benchmarks.clips import Clip, load_clips, share
 from coach.audio.decoding import load_take
 from coach.audio.effects import low_pass
 from coach.audio.take import RATE_HZ, Take
-from coach.coaches.built_in import BuiltInCoach
-from coach.listening.analysis import analyse
 from coach.listening.words import whisper_model
+from coach.pipeline import Request, run
 from coach.reference.song import Song
 from coach.schema import Region, Review
 
@@ -20,8 +19,8 @@ _MIN_S, _MUFFLED_HZ = 8.0, 500.0
 
 
 def _review(take: Take, clip: Clip) -> Review:
-    guide = Song.load(None, None, False, clip.lyrics_path)
-    return BuiltInCoach().review(take, guide.apply(take, analyse(take)))
+    song = Song.load(None, None, False, clip.lyrics_path)
+    return run(Request(take, song=song)).review
 
 
 def main() -> None:

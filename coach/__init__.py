@@ -73,18 +73,11 @@ def review(
     """
     # Imported here so that reading a saved review loads no decoder and no model.
     from coach.audio.decoding import load_take
-    from coach.coaches import get_coach
+    from coach.coaches import Options, get_coach
     from coach.issues.preferences import Preferences
-    from coach.listening.analysis import analyse
+    from coach.pipeline import Request, run
     from coach.reference.song import Song
 
-    chosen = get_coach(
-        model,
-        base_url,
-        windows,
-        with_measurements,
-        Preferences.named(style, strictness, on_purpose),
-    )
-    guide = Song.load(reference, part, same_key, lyrics)
-    take = load_take(path).span(start_s, end_s)
-    return chosen.review(take, guide.apply(take, analyse(take)))
+    options = Options(windows, with_measurements, Preferences.named(style, strictness, on_purpose))
+    chosen, song = get_coach(model, base_url, options), Song.load(reference, part, same_key, lyrics)
+    return run(Request(lambda: load_take(path).span(start_s, end_s), chosen, song)).review

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from coach.taxonomy import HEADINGS, Category
+from coach.taxonomy import Category
 
 N_SLOTS = 5
 
@@ -79,13 +79,6 @@ class Diagnosis(_Record):
     evidence: list[Evidence] = []
     regions: list[Region] = []
     check: Check | None = None
-
-
-def heading(diagnosis: Diagnosis) -> str:
-    """A few words to stand over a diagnosis. A polish item is never titled as a fault."""
-    if diagnosis.issue not in HEADINGS:
-        return (diagnosis.category or "other").title()
-    return HEADINGS[diagnosis.issue][diagnosis.severity == "polish"]
 
 
 class Correction(_Record):
@@ -174,14 +167,3 @@ class Review(_Record):
             if correction.diagnosis_id not in ids:
                 raise ValueError(f"correction {correction.id} names no diagnosis of this review")
         return self
-
-
-def preferences_label(review: Review) -> str:
-    """What the singer chose, where that is not the default."""
-    meant = ", ".join(issue.replace("_", " ") for issue in review.on_purpose)
-    parts = (
-        review.style != "none" and f"style: {review.style.replace('-', ' ')}",
-        review.strictness != "normal" and review.strictness,
-        meant and f"on purpose: {meant}",
-    )
-    return " · ".join(part for part in parts if isinstance(part, str) and part)

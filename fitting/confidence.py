@@ -12,9 +12,9 @@ from benchmarks.clips import Clip, excerpt, load_clips
 from coach.audio.conditions import CONDITIONS, Condition
 from coach.audio.take import Take
 from coach.errors import NoSingingError
-from coach.issues import confidence, find_faults
+from coach.issues import confidence
 from coach.issues.finding import Finding
-from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
 from coach.schema import N_SLOTS, Region
 from fitting.logistic import fit_logistic
 
@@ -25,7 +25,7 @@ _RIDGE, _OWN_SCALE = 0.3, 0.3  # heuristic: an issue's own weights are held near
 
 def findings_in(take: Take) -> list[Finding]:
     try:
-        return find_faults(analyse(take))
+        return run(Request(take)).findings
     except NoSingingError:
         return []
 

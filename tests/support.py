@@ -7,8 +7,8 @@ import numpy as np
 import soundfile
 
 from coach.audio.take import RATE_HZ, Take
-from coach.coaches.built_in import BuiltInCoach
-from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
+from coach.reference.performance import listen
 from examples.voice import Sung, sing
 
 
@@ -17,12 +17,12 @@ def take_of(samples, name="take"):
 
 
 def analysis_of(notes):
-    return analyse(take_of(sing(notes)))
+    return listen(take_of(sing(notes)))
 
 
 def review_of(samples):
     take = take_of(samples)
-    return BuiltInCoach().review(take, analyse(take))
+    return run(Request(take)).review
 
 
 def changed(notes, where=None, **fields):
@@ -74,3 +74,7 @@ def performed(melody, shift=0, slower=1.0):
         )
         for index, (note, end_s) in enumerate(zip(melody.notes, ends_s, strict=True))
     ]
+
+
+def review_by(chosen, take, analysis=None):
+    return run(Request(take, chosen, analysis=analysis)).review

@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from coach import CoachError, Review, TakeInfo
-from coach.drills import HEALTH_CAUTIONS
 from coach.schema import N_SLOTS
+from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe, scorecard_view
 
 MAX_FILE_MB = 80  # an hour of the MP3 inside, in base64, with room to spare

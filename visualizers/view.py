@@ -14,12 +14,13 @@ from coach.arrays import HOP_S
 from coach.audio.decoding import MAX_DURATION_S
 from coach.audio.take import Take
 from coach.coaches.plan import spent
-from coach.coaches.second_opinion import CAVEAT
-from coach.drills import HEALTH_CAUTIONS
 from coach.listening.analysis import Analysis
 from coach.listening.frames import TAKE_HOP
-from coach.schema import N_SLOTS, Grade, Review, heading, preferences_label
+from coach.schema import N_SLOTS, Grade, Review
+from coach.wording.cards import heading, preferences_label
 from coach.wording.grades import grade_lines, note_label
+from coach.wording.second_opinion import CAVEAT
+from coach.wording.warnings import HEALTH_CAUTIONS
 
 View = dict[str, Any]
 

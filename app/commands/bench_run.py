@@ -21,7 +21,8 @@ from coach import CoachError
 ReleaseFolder = Annotated[
     Path | None, typer.Option("--release", metavar="DIR", help="A local copy of the benchmark.")
 ]
-_HOSTED_WORKERS, _BUILT_IN_WORKERS = 8, 2
+_HOSTED_WORKERS = 8  # heuristic: within the providers' rate limits
+_BUILT_IN_WORKERS = 2  # heuristic: each review already uses several threads
 
 
 def run(
@@ -68,7 +69,7 @@ def run(
     chosen = [task for task in TASKS if task in names]
     spec, library = find_model(model, base_url), open_library(release, audio)
     annotations, folder = library.need_release(), RunFolder(out or default_folder(spec.id))
-    built_in = spec.backend == "acoustic"
+    built_in = not spec.abilities.prompted
     with progress_bar() as progress:
         contestant: Contestant = (
             BuiltIn(spec)

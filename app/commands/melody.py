@@ -1,7 +1,7 @@
 """`vocal-coach grade` and `vocal-coach rank`."""
 
 import threading
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -70,36 +70,33 @@ def rank(
     from coach.audio.decoding import load_take
     from coach.coaches import environment_key
     from coach.coaches.catalogue import find_model
-    from coach.listening.analysis import analyse
-    from coach.practice import ranking
+    from coach.pipeline import Request, Result, run
+    from coach.practice import ranking, ranking_by_ear
     from coach.reference.song import Song
 
-    contenders: dict[int, ranking.Contender] = {}
+    contenders: dict[int, Result] = {}
     results: dict[int, ranking.Placed | Exception] = {}
     try:
-        spec, guide = find_model(model, base_url), Song.load(reference, part, False, None)
-        if guide.melody and spec.backend != "acoustic":
+        spec, song = find_model(model, base_url), Song.load(reference, part, False, None)
+        if song.melody and not spec.abilities.measures:
             raise CoachError("Only the built-in coach ranks against a reference.")
         for index, path in enumerate(takes):
             try:
-                take = load_take(path)
-                contenders[index] = ranking.Contender.of(
-                    take, guide.apply(take, analyse(take)), spec
-                )
+                contenders[index] = run(Request(partial(load_take, path), song=song))
             except Exception as error:  # the other takes must still run
                 results[index] = error
         usable = list(contenders.values())
-        if spec.backend == "acoustic":
+        if spec.abilities.measures:
             placed = ranking.rank_by_measure(usable)
         elif len(usable) < ranking.MIN_TAKES:
             raise CoachError("A language model needs two takes to compare.")
         else:
-            tell(ranking.notice(spec, [each.review.take.duration_s for each in usable]))
+            tell(ranking_by_ear.notice(spec, [each.review.take.duration_s for each in usable]))
             if spec.hosted:
                 confirm_spending(yes)
             with progress_bar() as progress:
-                key = environment_key(spec)
-                placed = ranking.rank_by_listening(usable, spec, key, threading.Event(), progress)
+                key, stop = environment_key(spec), threading.Event()
+                placed = ranking_by_ear.rank_by_listening(usable, spec, key, stop, progress)
         results |= dict(zip(contenders, placed, strict=True))
     except CoachError as error:
         results = dict.fromkeys(range(len(takes)), error) | results

@@ -24,7 +24,8 @@ def prepare(
 ) -> None:
     """Download all that a demo needs, and say whether this machine can go offline."""
     from app.terminal import say
-    from coach.coaches import environment_key, transformers_backend
+    from coach import checkpoints
+    from coach.coaches import environment_key
     from coach.coaches.catalogue import find_model
     from coach.coaches.plan import footprint
     from coach.coaches.readiness import check_ready
@@ -45,7 +46,7 @@ def prepare(
                 )
             if check_ready(spec, None).downloads and not Path(spec.model).is_dir():
                 tell(f"Downloading {spec.model}. {footprint(spec)}")
-                transformers_backend.download(spec)
+                checkpoints.download(spec.model)
             if not (state := check_ready(spec, environment_key(spec))).ready:
                 raise CoachError(state.step)
         except CoachError as error:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import streamlit as st
+from coach.drills import HEALTH_CAUTIONS, prescribe
 
 from app.studio import WHOLE, Job, Outcome, Visit
 from app.views import intake, journal_page, song_panel, take_panel
 from app.views.state import studio, visitor
 from coach import CoachError
 from coach.audio.take import Take
-from coach.drills import HEALTH_CAUTIONS, prescribe
 from coach.issues import find_faults
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, render

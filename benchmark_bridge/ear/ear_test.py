@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from benchmark_bridge.ear.results import EarResult, score
 from benchmark_bridge.ear.trials import Trials, Version
+from coach import pipeline
 from coach.coaches import Coach
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import dollars, plan_windows
 from coach.errors import CoachError, ModelError, UnreachedError
-from coach.listening.analysis import Analysis, analyse
+from coach.listening.analysis import Analysis
 from coach.schema import Review
 
 _HOSTED_WORKERS = 4
@@ -20,7 +21,7 @@ _HOSTED_WORKERS = 4
 def notice(spec: ModelSpec, trials: Trials, analysis: Analysis) -> str:
     """Said before any call is made."""
     count = len(trials.versions)
-    if spec.backend == "acoustic":
+    if not spec.abilities.prompted:
         return f"{spec.name}: {count} reviews on this machine, and no paid calls."
     plan = plan_windows(spec, analysis)
     where = (
@@ -57,7 +58,7 @@ class EarTest:
                 return
             take = replace(version.make(), name="take")
             try:
-                self.heard[version] = coach.review(take, analyse(take))
+                self.heard[version] = pipeline.run(pipeline.Request(take, coach)).review
             except UnreachedError as error:
                 self.interruption = str(error)
             except CoachError as error:

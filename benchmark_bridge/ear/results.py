@@ -6,8 +6,9 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from benchmark_bridge.ear.trials import Flip, Trials, Version
+from coach.issues import CATEGORY_OF
 from coach.schema import Diagnosis, Region, Review, TakeInfo
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.taxonomy import Category
 
 MIN_IOU = 0.3  # as VocalCoachBench asks of two trainers' regions
 

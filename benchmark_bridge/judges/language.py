@@ -65,7 +65,7 @@ def find_judge(name: str, base_url: str | None = None) -> ModelSpec:
     if name in ("llm", OFFICIAL_MODEL):
         name = OFFICIAL_MODEL if base_url else f"openrouter:{OFFICIAL_MODEL}"
     spec = find_model(name, base_url)
-    if spec.backend != "openai":
+    if not spec.abilities.served:
         raise CoachError("A language-model judge needs an OpenAI-compatible endpoint.")
     return spec
 

@@ -15,7 +15,8 @@ from benchmark_bridge.judges.advice import grade
 from benchmark_bridge.judges.reading import MAX_CHARS, OPPOSITE, Reading, read
 from benchmark_bridge.labels import Match
 from benchmark_bridge.records import ExpertClaim, Judgement, Verdict
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.issues import CATEGORY_OF
+from coach.taxonomy import Category
 
 FIT_FILE = files(__package__) / "offline.json"
 _MAX_TOPICS = 2  # heuristic: a claim that lists every area has diagnosed none of them

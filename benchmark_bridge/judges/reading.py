@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from coach.coaches import claims
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.issues import CATEGORY_OF
+from coach.taxonomy import Category
 
 MAX_CHARS = 1000
 _OPPOSED = (

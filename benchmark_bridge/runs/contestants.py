@@ -17,13 +17,12 @@ from benchmark_bridge.runs.folder import SavedReply
 from benchmark_bridge.runs.plan import HEARD_S, Audio, Item
 from benchmark_bridge.tables import Row
 from coach.audio.take import RATE_HZ, Samples
-from coach.coaches.built_in import BuiltInCoach
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.connection import connect, pair, paired_limit_s
 from coach.coaches.draft import encodable
 from coach.coaches.plan import cost_usd
 from coach.errors import ModelError, NoSingingError, UnreachedError
-from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
 from coach.provenance import versions
 from coach.schema import Review
 
@@ -70,9 +69,8 @@ class BuiltIn:
     def _review(self, audio: Audio) -> Review | str:
         with self._turns[audio]:
             if audio not in self._reviews:
-                take = audio.load()
                 try:
-                    self._reviews[audio] = BuiltInCoach().review(take, analyse(take))
+                    self._reviews[audio] = run(Request(audio.load)).review
                 except NoSingingError as error:
                     self._reviews[audio] = str(error)
         return self._reviews[audio]
@@ -100,7 +98,7 @@ class Listener:
         self.spec, self._key = spec, key
         self._names = prompts.OF_TASK[spec.protocol]
         self._prompts = {t: prompts.get_prompt(n, root, progress) for t, n in self._names.items()}
-        if spec.backend != "openai":
+        if spec.abilities.loads_weights:
             self.spec, _ = connect(spec, key)
 
     def settings(self) -> Row:

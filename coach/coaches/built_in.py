@@ -1,74 +1,57 @@
 """The built-in coach: it says only what it measured."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
 
 from coach.audio.take import Take
-from coach.drills import prescribe
-from coach.issues import find_faults
-from coach.issues.finding import Finding
+from coach.coaches.catalogue import ABILITIES, DEFAULT_MODEL, Abilities
+from coach.issues import CATEGORY_OF
+from coach.issues.finding import find_faults
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.issues.score import score
 from coach.issues.strengths import find_strength
 from coach.listening.analysis import Analysis
 from coach.listening.words import whisper_model
-from coach.notation import counted
 from coach.provenance import versions
-from coach.schema import N_SLOTS, Correction, Diagnosis, Review
-from coach.taxonomy import CATEGORY_OF
-from coach.wording import warnings as caveats
-
-_TEXT_FOR_OPEN_SLOTS = (
-    "Sing at least 10 seconds of a song with words, in two or more phrases, with a leap and a "
-    "long last note"
-)
+from coach.reference.performance import Performance
+from coach.schema import N_SLOTS, Correction, Review
+from coach.wording import cards, warnings
+from coach.wording.strengths import strength
 
 
 @dataclass(frozen=True)
 class BuiltInCoach:
     preferences: Preferences = DEFAULTS
-    id: ClassVar[str] = "acoustic"
+    abilities: Abilities = ABILITIES["acoustic"]
 
-    def review(self, take: Take, analysis: Analysis) -> Review:
-        findings = find_faults(analysis, self.preferences)
+    def notice(self, analysis: Analysis) -> None:
+        return None
+
+    def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
+        findings = find_faults(heard, self.preferences)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
-        warnings = [*take.warnings, *caveats.recording_warnings(analysis)]
-        if len(chosen) < N_SLOTS:
-            quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
-            warnings.append(
-                "This take gave too little to measure for "
-                f"{counted(N_SLOTS - len(chosen), 'more point')}. {_TEXT_FOR_OPEN_SLOTS}{quiet}."
-            )
-        return Review(
-            model=self.id,
+        review = Review(
+            model=DEFAULT_MODEL,
             take=take.info(),
-            diagnoses=[_diagnosis(f"d{n}", finding) for n, finding in chosen],
+            diagnoses=[cards.diagnosis(f"d{n}", finding, heard) for n, finding in chosen],
             corrections=[
-                Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=prescribe(finding, analysis))
+                Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=cards.exercise(finding, heard))
                 for n, finding in chosen
             ],
-            strengths=[find_strength(analysis, findings)],
+            strengths=[strength(find_strength(heard, findings), heard)],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
-            score=score(analysis, findings),
-            warnings=warnings,
-            excluded=caveats.excluded(analysis),
+            score=score(heard, findings),
+            warnings=[
+                *take.warnings,
+                *warnings.recording_warnings(heard),
+                *warnings.open_slots(heard, N_SLOTS - len(chosen)),
+            ],
+            excluded=warnings.excluded(heard),
             style=self.preferences.style,
             strictness=self.preferences.strictness,
             on_purpose=sorted(self.preferences.on_purpose),
-            versions=versions() | ({"whisper": whisper_model()} if analysis.lyrics else {}),
-            melody=analysis.grade,
-            words=list(analysis.lyrics),
+            versions=versions() | ({"whisper": whisper_model()} if heard.words_sung else {}),
+            melody=heard.grade,
+            words=list(heard.words_sung),
         )
-
-
-def _diagnosis(diagnosis_id: str, finding: Finding) -> Diagnosis:
-    return Diagnosis(
-        id=diagnosis_id,
-        category=CATEGORY_OF[finding.issue],
-        issue=finding.issue,
-        severity=finding.severity,
-        text=finding.text,
-        confidence=finding.confidence,
-        evidence=list(finding.evidence),
-        regions=list(finding.regions),
-    )
+        return lambda: review

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import tomllib
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +20,23 @@ FILE_VARIABLE = "VOCAL_COACH_MODELS"
 CUSTOM_KEY_ENV = "VOCAL_COACH_API_KEY"
 
 Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a coach can do. Code outside the factory asks these, never the kind of back end."""
+
+    measures: bool = False  # it is our own measurement: free, offline, and moved by preferences
+    prompted: bool = False  # it answers any prompt, on a window of the sound at a time
+    served: bool = False  # at an address, where it takes text alone too
+    loads_weights: bool = False  # into this process, after a download
+
+
+ABILITIES = {
+    "acoustic": Abilities(measures=True),
+    "openai": Abilities(prompted=True, served=True),
+    "transformers": Abilities(prompted=True, loads_weights=True),
+}
 
 
 class Prices(BaseModel):
@@ -72,12 +90,16 @@ class ModelSpec(BaseModel):
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
 
     @property
+    def abilities(self) -> Abilities:
+        return ABILITIES[self.backend]
+
+    @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or ""
 
     @property
     def leaves_machine(self) -> bool:
-        return self.backend == "openai" and not is_loopback(self.host)
+        return self.abilities.served and not is_loopback(self.host)
 
     @property
     def runs_here(self) -> bool:
@@ -183,7 +205,7 @@ def _build(model_id: str, ours: Table, theirs: Table, given: Table) -> ModelSpec
         raise CoachError(
             f"In {user_file()}, model {model_id!r}, {field}: {problem['msg']}."
         ) from None
-    if spec.backend == "openai":
+    if spec.abilities.served:
         _origin(spec.base_url)
     return spec
 

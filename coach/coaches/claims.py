@@ -2,7 +2,8 @@
 
 import re
 
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.issues import CATEGORY_OF
+from coach.taxonomy import Category
 
 _NOT_A_NOTE_NAME = r"(?<!\b[b-g] )(?<!\b[a-g]-)"
 _GAP = r"[^.;]{0,45}?"
@@ -89,12 +90,6 @@ _DENIAL = re.compile(
     r"(?!enough|dynamic|contrast|shap|direction|peak|legato|resonan|ring|bright)"
     r"(?:(?:at all|too|overly|very|any|sound|go|noticeabl[ey]|signs? of|much)\s+)*\w+(?: or \w+)?"
 )
-
-
-def issue_named(name: str) -> str | None:
-    """The vocabulary's own name, however it is spaced or cased."""
-    issue = re.sub(r"[\s-]+", "_", name.strip().lower())
-    return issue if issue in CATEGORY_OF else None
 
 
 def issue_of(text: str, category: Category | None = None) -> str | None:

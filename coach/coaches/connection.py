@@ -11,7 +11,7 @@ _JOIN_S = 1.0  # as VocalCoachBench joined clips for the Flamingos
 
 def connect(spec: ModelSpec, key: str | None) -> tuple[ModelSpec, Backend]:
     """The spec comes back with the listening limit that an unknown checkpoint really has."""
-    if spec.backend == "openai":
+    if spec.abilities.served:
         from coach.coaches.openai_backend import OpenAIBackend
 
         return spec, OpenAIBackend(spec, key)

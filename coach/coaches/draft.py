@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass, field
 
 from coach.coaches import claims
+from coach.issues import CATEGORY_OF, issue_named
 from coach.notation import parse_clock
 from coach.schema import Severity
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.taxonomy import Category
 
 _TIME = r"\d{1,2}:\d\d(?:\.\d+)?"
 _SECONDS = r"\d{1,4}(?:\.\d+)?"
@@ -35,7 +36,7 @@ class Claim:
         """The model's own labels come first; its words fill only what it left out."""
         category = claims.category_of(label)
         issue = (
-            claims.issue_named(issue_label)
+            issue_named(issue_label)
             or claims.issue_of(issue_label)
             or claims.issue_of(text, category)
         )

@@ -2,27 +2,31 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import soxr
 
 from coach.audio.take import RATE_HZ, Samples, Take, export_gain
 from coach.coaches.backend import CANCELLED, Reply
-from coach.coaches.catalogue import ModelSpec
+from coach.coaches.catalogue import Abilities, ModelSpec
 from coach.coaches.connection import connect
 from coach.coaches.draft import Draft, encodable
 from coach.coaches.merge import merge
 from coach.coaches.plan import MAX_WINDOWS, Plan, cost_usd, plan_windows
 from coach.coaches.prompt import build_prompt
 from coach.coaches.replies import read_reply
-from coach.coaches.second_opinion import check_diagnoses
 from coach.errors import CoachError, ModelError, NoSingingError
-from coach.issues import find_faults
-from coach.listening.analysis import Analysis, analyse
+from coach.issues.finding import Finding, find_faults, measure_faults
+from coach.listening.analysis import Analysis
 from coach.notation import counted, span_label
 from coach.provenance import versions
+from coach.reference.performance import Performance, listen
+from coach.reference.song import Song
 from coach.schema import Region, Review, Usage
-from coach.wording import warnings as caveats
+from coach.wording.second_opinion import check_diagnoses
+from coach.wording.warnings import recording_warnings
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Prepared:
 
     plan: Plan
     clips: list[tuple[Samples, str]]  # with the prompt for each
-    heard: Analysis | None  # None where the heard part alone is too little to measure
+    ours: list[Finding]  # in the part that is heard
     blank: Review
 
 
@@ -48,29 +52,32 @@ class LanguageCoach:
             raise CoachError(f"The number of windows runs from 1 to {MAX_WINDOWS}.")
         self.spec, self._backend = connect(self.spec, self.key)
 
-    def review(self, take: Take, analysis: Analysis) -> Review:
-        return self.ask(self.prepare(take, analysis))
+    @property
+    def abilities(self) -> Abilities:
+        return self.spec.abilities
 
-    def prepare(self, take: Take, analysis: Analysis) -> Prepared:
-        """Sends nothing."""
+    def notice(self, analysis: Analysis) -> str:
+        return plan_windows(self.spec, analysis, self.windows).notice()
+
+    def prepare(self, take: Take, analysis: Performance) -> Callable[[], Review]:
         plan = plan_windows(self.spec, analysis, self.windows)
-        warnings = [*take.warnings, *caveats.recording_warnings(analysis, withheld=False)]
+        warnings = [*take.warnings, *recording_warnings(analysis, withheld=False)]
         first_s, last_s = plan.windows[0].start_s, plan.windows[-1].end_s
-        heard: Analysis | None = analysis
+        heard: Performance | None = analysis
         if len(plan.windows) < plan.available:
             warnings.append(
                 f"The model heard only {span_label(first_s, last_s)}: it takes "
                 f"{self.spec.max_audio_s:g} seconds at a time. The rest would take "
                 f"{counted(plan.available - len(plan.windows), 'more window')}."
             )
-            heard = _measured(take.span(first_s, last_s))
+            heard = _measured(take.span(first_s, last_s), analysis.song)
         clips = []
         for window in plan.windows:
             clip = take.span(window.start_s, window.end_s)
             samples = soxr.resample(clip.samples, RATE_HZ, self.spec.rate_hz)
             own = None
             if self.with_measurements:
-                own = heard if len(plan.windows) == 1 else _measured(clip)
+                own = heard if len(plan.windows) == 1 else _measured(clip, analysis.song)
             findings = find_faults(own) if own else []
             prompt = build_prompt(self.spec, clip.end_s - clip.start_s, clip.start_s, findings)
             clips.append((samples * export_gain(samples), prompt))
@@ -86,11 +93,12 @@ class LanguageCoach:
             given_measurements=self.with_measurements,
             versions=versions() | {"language_model": self.spec.model},
             melody=analysis.grade,
-            words=list(analysis.lyrics),
+            words=list(analysis.words_sung),
         )
-        return Prepared(plan, clips, heard, blank)
+        ours = measure_faults(heard) if heard else []
+        return partial(self._ask, Prepared(plan, clips, ours, blank))
 
-    def ask(self, prepared: Prepared) -> Review:
+    def _ask(self, prepared: Prepared) -> Review:
         began_s, warnings = time.monotonic(), list(prepared.blank.warnings)
         replies: list[Reply] = []
         raw: list[str] = []
@@ -120,7 +128,7 @@ class LanguageCoach:
 
         fields = merge(drafts, warnings)
         if not self.with_measurements:
-            fields["diagnoses"] = check_diagnoses(fields["diagnoses"], prepared.heard)
+            fields["diagnoses"] = check_diagnoses(fields["diagnoses"], prepared.ours)
         usage = self._usage(replies, prepared.plan, time.monotonic() - began_s)
         extra = {"raw_replies": raw, "usage": usage, "warnings": list(dict.fromkeys(warnings))}
         return Review.model_validate(dict(prepared.blank) | fields | extra)
@@ -140,8 +148,9 @@ class LanguageCoach:
         )
 
 
-def _measured(take: Take) -> Analysis | None:
+def _measured(take: Take, song: Song) -> Performance | None:
+    """None where this part alone is too little to measure. Whisper is too slow to run again."""
     try:
-        return analyse(take)
+        return listen(take, replace(song, lyrics=""))
     except NoSingingError:
         return None

@@ -19,7 +19,8 @@ from coach.coaches.service_errors import ServiceError, explain
 from coach.errors import ModelError, UnreachedError
 
 _TRIES = 3
-_FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
+_FIRST_WAIT_S = 1.0  # heuristic: doubled for each try
+_LONGEST_WAIT_S = 60.0  # heuristic: a server that asks for more is not waited for
 _CONNECT_S = 10.0
 _CANCEL_POLL_S = 0.05
 _NO_KEY = "none"  # the SDK demands one, and would otherwise send OPENAI_API_KEY

@@ -10,7 +10,8 @@ from coach.schema import Region, Usage
 MAX_WINDOWS = 20
 _LEAD_S = 0.5
 _MIN_WINDOW_S = 2.0
-_PROMPT_TOKENS, _REPLY_TOKENS = 600, 1200  # heuristic, for the estimate before a call
+_PROMPT_TOKENS = 600  # about the length of our prompt
+_REPLY_TOKENS = 1200  # heuristic, for the estimate before a call
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Plan:
             text = (
                 f"{what} will leave this machine for {spec.provider} ({spec.host}). {spec.privacy}"
             )
-        elif spec.backend == "openai":
+        elif spec.abilities.served:
             text = f"{what} will go to the server at {spec.base_url}, on this machine."
         else:
             text = f"{what} will be heard on this machine. {footprint(spec)}"

@@ -1,8 +1,9 @@
 """What we ask a language model. These are our prompts, not the benchmark's."""
 
 from coach.coaches.catalogue import ModelSpec
+from coach.issues import CATEGORY_OF
 from coach.issues.finding import Finding
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.taxonomy import Category
 
 _TASK = """\
 You are a voice teacher. The attached recording is {duration_s:.1f} seconds of a student singing.

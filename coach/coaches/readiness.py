@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from coach.coaches import transformers_backend
+from coach import checkpoints
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import footprint
 
@@ -18,14 +18,14 @@ class Readiness:
 
 def check_ready(spec: ModelSpec, key: str | None) -> Readiness:
     """Asks only servers on this machine. A hosted key is not tried: that would cost money."""
-    if spec.backend == "transformers":
-        if not transformers_backend.is_installed():
-            return Readiness(False, transformers_backend.INSTALL)
-        if not transformers_backend.is_downloaded(spec):
+    if spec.abilities.loads_weights:
+        if not checkpoints.is_installed():
+            return Readiness(False, checkpoints.INSTALL)
+        if not checkpoints.is_downloaded(spec.model):
             return Readiness(False, f"Use it once, to fetch {spec.model}. {footprint(spec)}", True)
     elif spec.needs_key and not key:
         return Readiness(False, f"Set {spec.key_env} to a key from {spec.provider}.")
-    elif spec.backend == "openai" and spec.runs_here:
+    elif spec.abilities.served and spec.runs_here:
         return _probe(spec, key)
     return Readiness(True)
 

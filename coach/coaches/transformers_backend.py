@@ -4,15 +4,13 @@ import gc
 import threading
 import time
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
+from coach import checkpoints
+from coach.checkpoints import INSTALL, gist, local_source
 from coach.coaches.backend import CANCELLED, Reply, Sound, in_order
 from coach.coaches.catalogue import ModelSpec
 from coach.errors import ModelError, UnreachedError
-
-INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install -e ".[local]"'
 
 # By `model_type`: the class, and the seconds past which its processor cuts the sound unasked.
 # The Omni models' full classes insist on making speech, so their Thinker halves are used.
@@ -36,51 +34,9 @@ _turn = threading.Lock()
 _loaded: list[_Loaded] = []
 
 
-def is_installed() -> bool:
-    return all(find_spec(name) for name in ("torch", "transformers", "accelerate"))
-
-
-def local_source(model: str) -> str:
-    """Its folder once it is here, so that loading it asks nothing of the network; else its name."""
-    return str(_folder(model) or model)
-
-
-def is_downloaded(spec: ModelSpec) -> bool:
-    return _folder(spec.model) is not None
-
-
-def _folder(model: str) -> Path | None:
-    folder = Path(model).expanduser()
-    if not folder.is_dir():
-        from huggingface_hub import try_to_load_from_cache
-
-        try:
-            config = try_to_load_from_cache(model, "config.json")
-        except ValueError:
-            return None
-        if not isinstance(config, str):
-            return None
-        folder = Path(config).parent
-    shards = list(folder.glob("*.safetensors"))
-    # Shards are named "…-00001-of-00005"; an interrupted download leaves some out.
-    _, numbered, total = shards[0].stem.rpartition("-of-") if shards else ("", "", "")
-    whole = shards and (not numbered or not total.isdigit() or len(shards) >= int(total))
-    return folder if whole else None
-
-
-def download(spec: ModelSpec) -> None:
-    """Fetch a checkpoint without loading it."""
-    from huggingface_hub import snapshot_download
-
-    try:
-        snapshot_download(spec.model, ignore_patterns=["*.bin", "*.h5", "*.msgpack", "*.onnx"])
-    except Exception as error:  # the hub raises too many kinds to list
-        raise UnreachedError(f"{spec.model} could not be downloaded: {_gist(error)}") from None
-
-
 class TransformersBackend:
     def __init__(self, spec: ModelSpec) -> None:
-        if not is_installed():
+        if not checkpoints.is_installed():
             raise UnreachedError(f"{spec.name} runs on this machine. {INSTALL}")
         self._spec = spec
 
@@ -100,9 +56,7 @@ class TransformersBackend:
                 local_source(self._spec.model), trust_remote_code=False
             ).model_type
         except Exception as error:
-            raise UnreachedError(
-                f"{self._spec.model} could not be opened: {_gist(error)}"
-            ) from None
+            raise UnreachedError(f"{self._spec.model} could not be opened: {gist(error)}") from None
         if kind.removesuffix("_thinker") not in _CLASSES:
             raise UnreachedError(
                 f"{self._spec.model} is a {kind} model. Those that run here are "
@@ -120,7 +74,7 @@ class TransformersBackend:
                 raise
             except Exception as error:  # torch and the hub raise too many kinds to list
                 kind = ModelError if loaded else UnreachedError
-                raise kind(f"{self._spec.name} could not run: {_gist(error)}") from None
+                raise kind(f"{self._spec.name} could not run: {gist(error)}") from None
 
     def _load(self) -> _Loaded:
         import torch
@@ -215,9 +169,3 @@ def processor_class(model_class: str) -> Any:
             super().__init__(feature_extractor, tokenizer, chat_template=chat_template)
 
     return SoundOnly
-
-
-def _gist(error: Exception) -> str:
-    if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
-        return "there is not enough memory. Try a shorter span, or serve a quantised copy."
-    return (str(error).strip().splitlines() or [type(error).__name__])[0]

@@ -10,7 +10,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from coach.issues.scales import MINOR
+from coach.issues.definition import MINOR
 
 WEIGHTS_FILE = "confidence.npz"
 

@@ -1,94 +1,71 @@
-"""What a detector returns, and how measurements become a severity."""
+"""Runs the detectors, and weighs each measure against its limits. A finding holds no sentence."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from coach.arrays import n_frames
+from coach.issues import ISSUES
 from coach.issues.confidence import chance, cues
-from coach.issues.scales import MAJOR, MINOR, Scale
+from coach.issues.definition import MAJOR, MINOR, Detector, Event, Measure, Scale
+from coach.issues.preferences import DEFAULTS, Preferences
 from coach.listening.analysis import Analysis
-from coach.listening.notes import Note, find_sections
-from coach.notation import clock, note_name, number
+from coach.listening.notes import find_sections
+from coach.reference.performance import Performance
 from coach.schema import Evidence, Region, Severity
 
-# All heuristic.
-_MIN_REGION_S = 0.3  # shorter is hard to hear
-_MAX_REGIONS, _MAX_POLISH_REGIONS = 8, 2
-_FEW = 5  # with fewer chances than this, a share is counted out of this many
-_RARE_SHARE, _RARE_SIZE = 0.04, 1.25  # so rare and so small a slip is ordinary
-_REPEATS_WITH_WORDS, _SHARE_WITH_WORDS = 2, 0.7
-_ALIKE_SIZE = 0.15
-_TRUST_WEIGHT, _WORTH_SAYING = 3.0, 0.45
-_NEARLY_MINOR, _NEARLY_MAJOR = 0.97, 1.6
-_TOUCHING = n_frames(0.4)
+_MIN_REGION_S = 0.3  # heuristic: shorter is hard to hear
+_MAX_REGIONS = 8  # heuristic: nobody plays more
+_MAX_POLISH_REGIONS = 2  # heuristic: what is fine needs only an example
+_ALIKE_SIZE = 0.15  # heuristic: a second example must be nearly as good a one
+_FEW = 5  # heuristic: with fewer chances than this, a share is counted out of this many
+_RARE_SHARE = 0.04  # heuristic: so rare a slip is ordinary,
+_RARE_SIZE = 1.25  # if it is also this small
+_TRUST_WEIGHT = 3.0  # heuristic: of a scale's trust against a finding's size, in their order
+_WORTH_SAYING = 0.45  # heuristic: two cents flat is no priority, however surely measured
+_NEARLY_MINOR = 0.97  # caps what may not be a fault
+_NEARLY_MAJOR = 1.6  # caps what may not be major
+_TOUCHING = n_frames(0.4)  # heuristic: passages a breath apart are one region
 
-
-@dataclass(frozen=True)
-class Event:
-    """One measurement, in its issue's unit, over frames `first` to `stop`."""
-
-    value: float
-    first: int
-    stop: int
-    midi: float
-
-    @classmethod
-    def on(cls, note: Note, value: float) -> "Event":
-        return cls(float(value), note.first, note.stop, note.midi)
-
-
-@dataclass(frozen=True)
-class Tally:
-    """What a diagnosis's wording draws on. Note, time and value are the worst event's."""
-
-    fault: bool
-    count: int
-    total: int
-    value: float
-    note: str
-    time: str
-    limit: float
-
-    @property
-    def where(self) -> str:
-        return f"{self.note} at {self.time}"
-
-    def of(self, plural: str, one: str, several: str) -> str:
-        """For example "Two of nine held notes sit" or "The one long phrase sinks"."""
-        if self.total == 1:
-            return f"The one {plural[:-1]} {one}"
-        if self.count == self.total:
-            return (
-                f"{'Both' if self.total == 2 else f'All {number(self.total)}'} {plural} {several}"
-            )
-        verb = one if self.count == 1 else several
-        return f"{number(self.count).capitalize()} of {number(self.total)} {plural} {verb}"
+# Measuring does not depend on preferences, so it is done once for a performance.
+_measured: WeakKeyDictionary[Performance, list[tuple[str, Detector, Measure]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Finding:
     issue: str
-    scale: Scale
-    size: float  # on the scale that all issues share: see `scales`
-    text: str
-    cues: tuple[float, ...]  # what its confidence rests on
+    detector: Detector
+    scale: Scale  # the detector's, as the singer's preferences moved it
+    size: float  # see `Scale`
+    confidence: float
+    cues: tuple[float, ...]  # what the confidence rests on
     events: tuple[Event, ...]  # worst first
-    evidence: tuple[Evidence, ...]
     regions: tuple[Region, ...]  # worst first
-    note: str  # where to practise
-    time: str
     past_limit: int  # how many places
-    absent: bool  # no note under the pitch at all, say, which leaves nothing to point at
 
     @property
-    def confidence(self) -> float:
-        return chance(self.issue, self.cues)
+    def absent(self) -> bool:
+        """No note under the pitch at all, say, which leaves nothing to point at."""
+        return self.scale.ideal == 0 and self.events[0].value < min(1, self.scale.minor)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        scale, value = self.scale, 0.0 if self.absent else round(self.events[0].value, 1)
+        counts = {"places measured": len(self.events), "places past the limit": self.past_limit}
+        return [
+            Evidence(name=scale.measure, value=value, unit=scale.unit),
+            *(
+                Evidence(name=k, value=n, unit="count")
+                for k, n in counts.items()
+                if not scale.whole_take
+            ),
+            Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit),
+        ]
 
     @property
     def rank(self) -> tuple[int, float]:
         """By severity. Within one, what is surely the singer's goes before what a room fakes."""
-        worth = min(max(self.size, 0) / _WORTH_SAYING, 1)  # two cents flat is no priority
+        worth = min(max(self.size, 0) / _WORTH_SAYING, 1)
         return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * self.scale.trust * worth
 
     @property
@@ -96,22 +73,28 @@ class Finding:
         return "major" if self.size >= MAJOR else "minor" if self.size >= MINOR else "polish"
 
 
-@dataclass(frozen=True)
-class Measure:
-    """Every chance that the singer had to show an issue, and how to word the result."""
-
-    issue: str
-    events: Sequence[Event]
-    word: Callable[[Tally], str]
-    trust: float = 1.0
-    repeats: int = 1
-    scale: str = ""  # its name in `SCALES`, if that is not the issue's
-    sure: bool = True  # False keeps a finding from being major
-    throughout: bool = False  # as a fault it covers all the singing; its event is an example
-    joins: bool = False  # its events are passages, which make one region where they touch
+def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """Every issue that there is something to say about, worst first."""
+    findings = measure_faults(heard, preferences)
+    return [f for f in findings if not f.absent and f.issue not in preferences.on_purpose]
 
 
-Detector = Callable[[Analysis], Measure | None]
+def measure_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """Every issue that could be measured, worst first."""
+    if heard not in _measured:
+        _measured[heard] = [
+            (name, detector, measure)
+            for name, issue in ISSUES.items()
+            for detector in issue.detectors
+            if (safe := heard.without(detector.hazards)).phrases
+            and (measure := detector.measure(safe))
+            and measure.events
+        ]
+    findings = [_conclude(heard, *each, preferences) for each in _measured[heard]]
+    findings.sort(key=lambda finding: finding.rank, reverse=True)
+    # Where two measures show one issue, the worse speaks for it.
+    worst = {each.issue: each for each in sorted(findings, key=lambda finding: finding.size)}
+    return [finding for finding in findings if worst[finding.issue] is finding]
 
 
 def region(analysis: Analysis, first: int, stop: int) -> Region:
@@ -123,70 +106,27 @@ def region(analysis: Analysis, first: int, stop: int) -> Region:
     )
 
 
-def name_of(analysis: Analysis, midi: float) -> str:
-    """A note's name in the singer's own tuning."""
-    return note_name(midi - (analysis.tuning.offset_cents / 100 if analysis.tuning else 0))
-
-
-def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
-    """How often an abrupt edge must come to be the singer's, not a "b", "d" or "t" of the words."""
-    if any(analysis.has_words(event.first, event.stop) for event in events):
-        return max(_REPEATS_WITH_WORDS, math.ceil(_SHARE_WITH_WORDS * len(events)))
-    return 1
-
-
-def conclude(analysis: Analysis, measure: Measure, scale: Scale) -> Finding | None:
-    """Weigh a measure against its limits. No chances, no finding."""
-    issue, events, word, trust, repeats = (
-        measure.issue,
-        measure.events,
-        measure.word,
-        measure.trust,
-        measure.repeats,
-    )
-    ranked = sorted(events, key=lambda event: -scale.size(event.value))
+def _conclude(
+    heard: Performance, issue: str, detector: Detector, measure: Measure, preferences: Preferences
+) -> Finding:
+    scale = preferences.moved(issue, detector.scale)
+    ranked = sorted(measure.events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
-    if not ranked:
-        return None
-    size = sizes[0] if scale.whole_take else _overall(sizes, max(repeats, scale.repeats))
+    size = sizes[0] if scale.whole_take else _overall(sizes, max(measure.repeats, scale.repeats))
     size = size if measure.sure else min(size, _NEARLY_MAJOR)
     count = sum(each >= MINOR for each in sizes)
     if size >= MINOR:
         shown = (_joined(ranked[:count]) if measure.joins else ranked[:count])[:_MAX_REGIONS]
     else:
-        shown = ranked[
-            : sum(each >= sizes[0] - _ALIKE_SIZE for each in sizes[:_MAX_POLISH_REGIONS])
-        ]
-    worst, regions = ranked[0], [region(analysis, event.first, event.stop) for event in shown]
+        shown = ranked[: sum(s >= sizes[0] - _ALIKE_SIZE for s in sizes[:_MAX_POLISH_REGIONS])]
+    regions = [region(heard, event.first, event.stop) for event in shown]
     if size >= MINOR and measure.throughout:
-        wholes = (region(analysis, s[0].first, s[-1].stop) for s in find_sections(analysis.phrases))
+        sections = find_sections(heard.without(detector.hazards).phrases)
+        wholes = (region(heard, each[0].first, each[-1].stop) for each in sections)
         regions = list(dict.fromkeys([*regions, *wholes]))[:_MAX_REGIONS]
-    note, time = name_of(analysis, worst.midi), clock(regions[0].start_s)
-    absent = scale.ideal == 0 and worst.value < min(1, scale.minor)
-    value = 0.0 if absent else round(worst.value, 1)
-    evidence = [Evidence(name=scale.measure, value=value, unit=scale.unit)]
-    if not scale.whole_take:
-        evidence += [
-            Evidence(name="places measured", value=len(sizes), unit="count"),
-            Evidence(name="places past the limit", value=count, unit="count"),
-        ]
-    evidence.append(Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit))
-    text = word(Tally(size >= MINOR, count, len(sizes), worst.value, note, time, scale.minor))
-    clues = cues(size, sizes[0], count, trust)
-    return Finding(
-        issue,
-        scale,
-        size,
-        text,
-        clues,
-        tuple(ranked),
-        tuple(evidence),
-        tuple(regions),
-        note,
-        time,
-        count,
-        absent,
-    )
+    clues = cues(size, sizes[0], count, measure.trust)
+    sure = chance(issue, clues)
+    return Finding(issue, detector, scale, size, sure, clues, tuple(ranked), tuple(regions), count)
 
 
 def _joined(events: Sequence[Event]) -> list[Event]:

@@ -6,37 +6,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from coach.arrays import HOP_S
-from coach.issues import pitch
+from coach.issues import ISSUES, pitch
 from coach.issues.finding import Finding
-from coach.listening.analysis import Analysis
+from coach.issues.technique.uneven_vibrato import FITTING_HZ
+from coach.reference.performance import Performance
 
-_MIN_FINDINGS = 2
-_FREE_SIZE, _MAX_SIZE, _DECAY = 0.6, 3.0, 0.12
-# Good singers do these on purpose, so they cost less.
-_STYLE_COST = 0.4
-_OFTEN_STYLE = {
-    "scooping",
-    "breathy_tone",
-    "fading_phrase_ends",
-    "hard_onsets",
-    "uneven_vibrato",
-}
+_MIN_FINDINGS = 2  # fewer say too little
+_FREE_SIZE = 0.6  # a smaller finding costs nothing
+_MAX_SIZE = 3.0  # so that one finding cannot take all
+_DECAY = 0.12  # of the score, for each unit of size
+_STYLE_COST = 0.4  # of the cost, for what is often style
 _FLOOR = 0.45  # of the score, for a take with no fault and no sign of skill
-_WEIGHTS = {
-    "tuning": 3.0,
-    "steadiness": 1.0,
-    "vibrato": 2.0,
-    "line": 1.5,
-    "sustain": 1.5,
-    "shape": 1.0,
-}
-_CHANCE_CENTS, _PRIOR_NOTES = 25.0, 6  # random pitches miss a scale by this; few notes prove little
-_WANDER_CENTS, _LONG_NOTE_S, _FULL_PHRASE_S, _FULL_SWELL_DB = 60.0, 0.5, 5.0, 6.0
-_FULL_NOTE_S = 1.2
-_VIBRATO_HZ, _MIN_EXTENT_CENTS = (4.5, 7.5), 15.0
+_WEIGHTS = {"tuning": 3, "steadiness": 1, "vibrato": 2, "line": 1.5, "sustain": 1.5, "shape": 1}
+_CHANCE_CENTS = 25.0  # random pitches miss a scale by this
+_PRIOR_NOTES = 6  # few notes prove little
+_WANDER_CENTS = 60.0  # no steadiness is left
+_LONG_NOTE_S = 0.5  # has room for a vibrato
+_FULL_PHRASE_S = 5.0  # earns full marks
+_FULL_SWELL_DB = 6.0  # likewise
+_FULL_NOTE_S = 1.2  # likewise
+_MIN_EXTENT_CENTS = 15.0  # narrower is no vibrato
 
 
-def skills(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, float]:
+def skills(analysis: Performance, findings: Sequence[Finding]) -> dict[str, float]:
     """Each from 0 to 1, where it could be measured."""
     events = {each.issue: [event.value for event in each.events] for each in findings}
     phrases_s = [phrase.duration_s for phrase in analysis.phrases]
@@ -54,7 +46,7 @@ def skills(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, float]:
         swinging_s = HOP_S * sum(
             float(each.turns[-1] - each.turns[0])
             for each in analysis.vibratos
-            if _VIBRATO_HZ[0] <= each.rate_hz <= _VIBRATO_HZ[1]
+            if FITTING_HZ[0] <= each.rate_hz <= FITTING_HZ[1]
             and each.extent_cents >= _MIN_EXTENT_CENTS
         )
         found["vibrato"] = 0.25 + 1.5 * swinging_s / long_s  # a straight tone is no failing
@@ -63,7 +55,7 @@ def skills(analysis: Analysis, findings: Sequence[Finding]) -> dict[str, float]:
     return {name: min(max(value, 0.0), 1.0) for name, value in found.items()}
 
 
-def score(analysis: Analysis, findings: Sequence[Finding]) -> float | None:
+def score(analysis: Performance, findings: Sequence[Finding]) -> float | None:
     """From 0 to 5. What could not be measured counts as middling, not as perfect."""
     if len(findings) < _MIN_FINDINGS:
         return None
@@ -72,7 +64,7 @@ def score(analysis: Analysis, findings: Sequence[Finding]) -> float | None:
     cost = sum(
         each.scale.trust
         * max(min(each.size, _MAX_SIZE) - _FREE_SIZE, 0)
-        * (_STYLE_COST if each.issue in _OFTEN_STYLE else 1)
+        * (_STYLE_COST if ISSUES[each.issue].often_style else 1)
         for each in findings
     )
     return 5 * (_FLOOR + (1 - _FLOOR) * skill / sum(_WEIGHTS.values())) * math.exp(-_DECAY * cost)

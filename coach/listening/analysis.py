@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from coach.arrays import HOP_S, Floats, Mask, n_frames
+from coach.arrays import HOP_S, Floats, Mask, n_frames, weighted_median
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
@@ -20,8 +21,6 @@ from coach.listening.stretches import Stretch, find_stretches, mask_of
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
-from coach.reference.matching import Match
-from coach.schema import Grade, Word
 
 _LIKELY, _WORDS_LIKELY, _MASKED = 0.5, 0.7, 0.4  # heuristic
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
@@ -47,11 +46,6 @@ class Analysis:
     tuning: Tuning | None
     pulse: Pulse | None
     hazards: dict[Hazard, Mask]
-    # What a melody and lyrics add: see `coach.reference.song`.
-    match: Match | None = None
-    grade: Grade | None = None
-    lyrics: tuple[Word, ...] = ()
-    remarks: tuple[str, ...] = ()
 
     @property
     def notes(self) -> list[Note]:
@@ -64,6 +58,18 @@ class Analysis:
     @property
     def sung_s(self) -> float:
         return sum(phrase.duration_s for phrase in self.phrases)
+
+    @property
+    def easy_midi(self) -> float:
+        """Where the singer spent most of the take is a pitch that they can surely sing."""
+        midi, lengths_s = np.array([(note.midi, note.duration_s) for note in self.notes]).T
+        return weighted_median(midi, lengths_s)
+
+    def in_own_tuning(self, midi: float) -> float:
+        return midi - (self.tuning.offset_cents / 100 if self.tuning else 0)
+
+    def pitch_at(self, frame: int) -> float:
+        return min(self.notes, key=lambda note: abs(note.first - frame)).midi
 
     def frames_between(self, start_s: float, end_s: float) -> tuple[int, int]:
         """The first frame and the stop, kept inside the take, where a missed note may not be."""
@@ -82,7 +88,7 @@ class Analysis:
     def ends_freely(self, phrase: Phrase) -> bool:
         return not self.foreign[phrase.stop : phrase.stop + _CLEARANCE].any()
 
-    def without(self, hazards: Collection[Hazard]) -> "Analysis":
+    def without(self, hazards: Collection[Hazard]) -> Self:
         """Only the phrases, and their breaths, that none of these hazards touches."""
         masks = [mask for hazard, mask in self.hazards.items() if hazard in hazards]
         if not masks:

@@ -7,14 +7,17 @@ import numpy as np
 
 from coach.arrays import HOP_S, Floats, smooth
 from coach.audio.take import RATE_HZ, Take
-from coach.drills import drill_for, easy_midi
+from coach.issues import ISSUES
 from coach.issues.finding import Finding
-from coach.listening.analysis import Analysis
 from coach.listening.notes import Phrase
 from coach.notation import midi_to_hz
+from coach.reference.performance import Performance
 
-_CONTROL_HZ, _OVERTONES = 200, (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
-_MAX_PHRASE_NOTES, _SLOWER, _BEAT_S = 10, 1.8, 0.6
+_CONTROL_HZ = 200  # how often pitch and level are set
+_OVERTONES = (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
+_MAX_PHRASE_NOTES = 10  # heuristic: more are hard to sing back
+_SLOWER = 1.8  # about half speed
+_BEAT_S = 0.6  # an easy count
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def render(tones: list[Tone], name: str) -> Take:
     return Take(name, np.asarray(0.3 * level * wave, np.float32), len(phase) / RATE_HZ)
 
 
-def _phrase(analysis: Analysis, finding: Finding) -> list[tuple[float, float]]:
+def _phrase(analysis: Performance, finding: Finding) -> list[tuple[float, float]]:
     """The pitch that was meant, and the time to the next, for the notes round the finding."""
     event, offset = finding.events[0], _offset(analysis)
     if analysis.match:
@@ -74,14 +77,14 @@ def _phrase(analysis: Analysis, finding: Finding) -> list[tuple[float, float]]:
     ]
 
 
-def _offset(analysis: Analysis) -> float:
+def _offset(analysis: Performance) -> float:
     return analysis.tuning.offset_cents / 100 if analysis.tuning else 0.0
 
 
-def guide_tones(analysis: Analysis, finding: Finding) -> list[Tone]:
+def guide_tones(analysis: Performance, finding: Finding) -> list[Tone]:
     offset = _offset(analysis)
     note, easy = (
-        round(midi - offset) + offset for midi in (finding.events[0].midi, easy_midi(analysis))
+        round(midi - offset) + offset for midi in (finding.events[0].midi, analysis.easy_midi)
     )
     phrase = [(midi, min(length_s, 2.0)) for midi, length_s in _phrase(analysis, finding)]
     before = next((a for (a, _), (b, _) in pairwise(phrase) if abs(b - note) < 0.5), easy)
@@ -105,5 +108,6 @@ def guide_tones(analysis: Analysis, finding: Finding) -> list[Tone]:
             for n, (midi, length_s) in enumerate(phrase)
         ],
     }
-    names = drill_for(finding.issue)["tones"].split(", ")
+    drill = ISSUES[finding.issue].drill
+    names = drill.tones if drill else ()
     return [tone for name in names for tone in (*parts[name], _rest())]

@@ -13,11 +13,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from coach.errors import CoachError
-from coach.issues import measure_faults
-from coach.listening.analysis import Analysis
+from coach.issues import ISSUES
+from coach.issues.finding import measure_faults
+from coach.reference.performance import Performance
 from coach.schema import Review
 from coach.storage import data_folder
-from coach.taxonomy import HEADINGS
 from coach.textfiles import to_csv
 
 FORMAT = 1  # SQLite's user_version
@@ -39,7 +39,7 @@ class Entry:
     measures: dict[str, float]
 
 
-def measures_of(review: Review, analysis: Analysis) -> dict[str, float]:
+def measures_of(review: Review, analysis: Performance) -> dict[str, float]:
     """Everything that was measured, under a name with its unit, whether or not it made the five."""
     found = (
         {}
@@ -50,7 +50,7 @@ def measures_of(review: Review, analysis: Analysis) -> dict[str, float]:
         found["Notes hit (%)"] = round(100 * review.melody.notes_hit, 1)
     for finding in measure_faults(analysis):
         worst = finding.evidence[0]
-        found[f"{HEADINGS[finding.issue][0]}: {worst.name} ({worst.unit})"] = worst.value
+        found[f"{ISSUES[finding.issue].heading}: {worst.name} ({worst.unit})"] = worst.value
     return found
 
 

@@ -5,15 +5,18 @@ import numpy as np
 from coach.arrays import HOP_S, Floats, bridge, n_frames, smooth
 from coach.audio.psola import reshape
 from coach.audio.take import Take
-from coach.issues.finding import Event, Finding
-from coach.listening.analysis import Analysis
+from coach.issues import ISSUES
+from coach.issues.definition import Event
+from coach.issues.finding import Finding
+from coach.reference.performance import Performance
 
-_MOVED = {"flat_notes", "sharp_notes", "missed_leaps", "wrong_notes"}
-_LEVELLED = {"unsteady_pitch", "scooping", "sagging_phrase_ends"}
-_MARGIN_S, _REACH, _MAX_CENTS, _MAX_PLACES = 0.25, n_frames(4.0), 700.0, 8
+_MARGIN_S = 0.25  # round the phrase, so that it is not clipped
+_REACH = n_frames(4.0)  # heuristic: enough of a long phrase to hear the fault in
+_MAX_CENTS = 700.0  # heuristic: a voice moved further is no longer the singer's
+_MAX_PLACES = 8  # as many as a card shows
 
 
-def _corrections(analysis: Analysis, finding: Finding) -> list[tuple[Event, Floats]]:
+def _corrections(analysis: Performance, finding: Finding) -> list[tuple[Event, Floats]]:
     """For each place, worst first, the cents by which each of its frames must move."""
     tuned = analysis.tuning.notes if analysis.tuning else []
     errors = {each.note: each.error_cents for each in tuned}
@@ -29,7 +32,7 @@ def _corrections(analysis: Analysis, finding: Finding) -> list[tuple[Event, Floa
     found, centre = list[tuple[Event, Floats]](), bridge(analysis.centre)
     for event in finding.events[: max(finding.past_limit, 1)]:
         cents = np.zeros(len(centre))
-        if finding.issue in _LEVELLED:  # the centre line is levelled, and any vibrato stays
+        if ISSUES[finding.issue].mend == "level":  # any vibrato stays
             span = slice(max(event.first, 0), event.stop)
             own = (
                 analysis.midi
@@ -48,7 +51,7 @@ def _corrections(analysis: Analysis, finding: Finding) -> list[tuple[Event, Floa
     return found
 
 
-def _has_vibrato(analysis: Analysis, event: Event) -> bool:
+def _has_vibrato(analysis: Performance, event: Event) -> bool:
     return any(
         v.rate_hz > 4.5 and v.turns[0] < event.stop and v.turns[-1] > event.first
         for v in analysis.vibratos
@@ -56,10 +59,10 @@ def _has_vibrato(analysis: Analysis, event: Event) -> bool:
 
 
 def is_mendable(finding: Finding) -> bool:
-    return finding.issue in {*_MOVED, *_LEVELLED, "key_drift"}
+    return ISSUES[finding.issue].mend is not None
 
 
-def mend(take: Take, analysis: Analysis, finding: Finding) -> tuple[Take, Take] | None:
+def mend(take: Take, analysis: Performance, finding: Finding) -> tuple[Take, Take] | None:
     """The phrase as sung, and mended. None where there is nothing to move, as for a missed note."""
     if not is_mendable(finding) or not (corrections := _corrections(analysis, finding)):
         return None

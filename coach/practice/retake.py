@@ -6,22 +6,26 @@ from typing import Literal
 import numpy as np
 
 from coach.arrays import mean_db
-from coach.issues import LEVEL_DEPENDENT, measure_faults
-from coach.issues.finding import Finding
-from coach.issues.preferences import DEFAULTS, Preferences
+from coach.issues.definition import LEVEL_HAZARDS
+from coach.issues.finding import Finding, measure_faults
 from coach.listening.analysis import Analysis
+from coach.pipeline import Result
 from coach.reference.matching import match
 from coach.reference.melody import MIN_NOTES, Melody, Target
-from coach.reference.song import line_of, with_melody
+from coach.reference.performance import line_of, with_melody
+from coach.schema import N_SLOTS
 
 Verdict = Literal["better", "same", "worse", "not measured"]
 
 # In sizes: about twice the spread of a finding when the same singing is recorded differently.
 _NOISE = 0.4
-# All heuristic.
-_WHOLE_SHARE, _SLACK_S = 0.75, 0.5
-_COLOUR_DB, _FLOOR_DB, _SILENT_DB, _ECHO_MS = 7.0, 12.0, -60.0, 120.0
-_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0), (3600.0, 8000.0))
+_WHOLE_SHARE = 0.75  # heuristic: a retake that covers less is of a part
+_SLACK_S = 0.5  # heuristic: round that part
+_COLOUR_DB = 7.0  # heuristic: more than one singer's own change of tone
+_FLOOR_DB = 12.0  # heuristic: a background that is plainly louder
+_SILENT_DB = -60.0  # heuristic: quieter backgrounds are all alike
+_ECHO_MS = 120.0  # heuristic: more than a singer's own change of release
+_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0), (3600.0, 8000.0))  # bass, ring and hiss
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,9 @@ def _differences(first: Analysis, second: Analysis) -> list[str]:
     return [name for name, differs in found.items() if differs]
 
 
-def compare(
-    first: Analysis, findings: list[Finding], second: Analysis, preferences: Preferences = DEFAULTS
-) -> Retake:
-    """`second` must have been set against the same melody and lyrics as `first`, if any."""
+def compare(earlier: Result, later: Result) -> Retake:
+    """One change for each card of `earlier`. Both must be reviews against the same song."""
+    first, second, findings = earlier.performance, later.performance, earlier.findings[:N_SLOTS]
     warnings, covered_s = [], (first.start_s, first.end_s)
     if melody := _as_melody(first):
         found = match(line_of(second), melody)
@@ -96,7 +99,7 @@ def compare(
             f"The room or microphone seems to differ ({'; '.join(differences)}). Changes in tone, "
             "consonants, breaths and loudness may be the recording's."
         )
-    now = {each.issue: each for each in measure_faults(second, preferences)}
+    now = {each.issue: each for each in measure_faults(second, earlier.preferences)}
 
     def change(finding: Finding) -> Change:
         scale, again = finding.scale, now.get(finding.issue)
@@ -132,7 +135,9 @@ def compare(
             1e-6 if finding.issue == "wrong_notes" else _NOISE,
         )
         verdict: Verdict = "same" if abs(gain) < noise else "better" if gain > 0 else "worse"
-        doubt = "May be the recording." * bool(differences and finding.issue in LEVEL_DEPENDENT)
+        doubt = "May be the recording." * bool(
+            differences and finding.detector.hazards >= LEVEL_HAZARDS
+        )
         return Change(
             finding.issue,
             verdict,

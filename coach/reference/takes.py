@@ -6,8 +6,8 @@ from coach.audio.decoding import load_take, take_name
 from coach.errors import NoSingingError
 from coach.listening.analysis import analyse
 from coach.reference.melody import Line
+from coach.reference.performance import line_of
 from coach.reference.reading import is_text, read_file
-from coach.reference.song import line_of
 from coach.reference.tracks import read_track
 from coach.schema import TakeInfo
 

@@ -1,13 +1,25 @@
-"""What any review should say about the recording itself."""
+"""What any review should say about the recording itself, and about health."""
 
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.scene import Source
-from coach.notation import clock
+from coach.notation import clock, counted
+from coach.reference.performance import Performance
 from coach.schema import Excluded
 
 _MIN_EXCLUDED_S = 0.8  # heuristic: a cough or a loud breath needs no mention
 
+# The limits are those of the NIDCD's fact sheet on hoarseness.
+HEALTH_CAUTIONS = (
+    "This is practice feedback, not medical advice. A good result does not show that a voice is "
+    "healthy.",
+    "Practise briefly, at an easy pitch and volume. Stop at pain, tightness, dizziness or new "
+    "hoarseness, and rest while you are hoarse or ill. If a drill feels worse, drop it and ask a "
+    "teacher.",
+    "See a doctor if hoarseness lasts three weeks. Go at once for a sudden change of voice, "
+    "coughed blood, a lump in the neck, pain on speaking, or trouble breathing or swallowing.",
+    "The norms are for adults. Children's and changing voices need a teacher.",
+)
 _LEVEL_CLAIMS = "tone, consonants, breaths and loudness"
 # What is wrong, what it puts in doubt, and what to do.
 _HAZARDS = {
@@ -50,7 +62,7 @@ def excluded(analysis: Analysis) -> list[Excluded]:
     ]
 
 
-def recording_warnings(analysis: Analysis, *, withheld: bool = True) -> list[str]:
+def recording_warnings(analysis: Performance, *, withheld: bool = True) -> list[str]:
     """A language model hears everything and holds nothing back, so it is not `withheld`."""
     warnings = list(analysis.remarks)
     for hazard, touched in analysis.hazards.items():
@@ -75,3 +87,12 @@ def recording_warnings(analysis: Analysis, *, withheld: bool = True) -> list[str
             else f"The take also holds about {amount}. Choose a span to keep that from the model."
         )
     return warnings
+
+
+def open_slots(analysis: Analysis, count: int) -> list[str]:
+    quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
+    return [
+        f"This take gave too little to measure for {counted(count, 'more point')}. Sing at least "
+        "10 seconds of a song with words, in two or more phrases, with a leap and a long last "
+        f"note{quiet}."
+    ] * bool(count)

@@ -12,8 +12,8 @@ from benchmarks.accuracy import TABLE
 from benchmarks.provider import Play
 from coach import Diagnosis, Region, Review
 from coach.audio.decoding import load_take
+from coach.issues import CATEGORY_OF
 from coach.listening.analysis import analyse
-from coach.taxonomy import CATEGORY_OF
 from tests.command_line import lines, run
 from tests.test_coach.test_review import FORMAT_1
 

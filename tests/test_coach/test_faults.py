@@ -1,6 +1,7 @@
 """Each detector on a synthetic voice: it names its fault, in the right place, and only then."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coach.audio.decoding import load_take
-from coach.drills import prescribe
-from coach.issues import DETECTORS, find_faults, measure_faults
-from coach.issues.finding import _overall
-from coach.issues.scales import MAJOR, MINOR, SCALES
-from coach.listening.analysis import analyse
-from coach.taxonomy import CATEGORY_OF, Category
+from coach.issues import CATEGORY_OF, ISSUES
+from coach.issues.definition import MAJOR, MINOR
+from coach.issues.finding import _overall, find_faults, measure_faults
+from coach.notation import clock
+from coach.reference.performance import listen
+from coach.taxonomy import Category
+from coach.wording.cards import exercise, sentence
 from examples.takes import tune
 from examples.voice import Sung
 from tests.support import analysis_of, changed, span_of
@@ -83,7 +85,9 @@ def faults(notes):
 
 
 def test_every_detector_is_tested_and_they_cover_every_category():
-    assert set(PLANTED) == {detector.__name__ for detector in DETECTORS} <= set(SCALES)
+    tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.rglob("test_*.py"))
+    assert [name for name, issue in ISSUES.items() if issue.detectors and name not in tests] == []
+    assert all(issue.drill for issue in ISSUES.values() if issue.detectors)
     assert {CATEGORY_OF[issue] for issue in PLANTED} == set(Category)
 
 
@@ -92,19 +96,20 @@ def test_a_planted_fault_is_named_placed_and_given_a_drill(issue):
     notes, index = PLANTED[issue]
     analysis = analysis_of(notes)
     finding = {finding.issue: finding for finding in find_faults(analysis)}[issue]
-    assert finding.severity != "polish", finding.text
-    assert finding.time in finding.text
+    text, time = sentence(finding, analysis), clock(finding.regions[0].start_s)
+    assert finding.severity != "polish", text
+    assert time in text
     if index is not None:
         middle_s = np.mean(span_of(notes, index)) + 0.2 * notes[index].duration_s
         assert any(r.start_s <= middle_s <= r.end_s for r in finding.regions), finding
-    drill = prescribe(finding, analysis)
-    assert finding.time in drill
+    drill = exercise(finding, analysis)
+    assert time in drill
     assert "It has worked when" in drill
 
 
 def test_a_flat_note_is_named_and_measured():
-    finding = find_faults(analysis_of(PLANTED["flat_notes"][0]))[0]
-    assert "C♯4 at 0:06" in finding.text
+    finding = find_faults(analysis := analysis_of(PLANTED["flat_notes"][0]))[0]
+    assert "C♯4 at 0:06" in sentence(finding, analysis)
     assert finding.evidence[0].value == pytest.approx(45, abs=5)
 
 
@@ -166,20 +171,23 @@ def test_free_time_has_no_pulse_and_is_seldom_said_to_change_tempo():
 
 
 def test_a_professional_singing_to_a_click_does_not_rush(singing):
-    analysis = analyse(load_take(singing / "csd" / "alphabet_en001b.mp3"))
+    analysis = listen(load_take(singing / "csd" / "alphabet_en001b.mp3"))
     sizes = {finding.issue: finding.size for finding in measure_faults(analysis)}
     assert max(sizes["rushing"], sizes["dragging"]) < MINOR
 
 
 def test_a_real_vowel_exercise_gets_no_diction_claim(singing):
     for name in ("f2_vibrato_e", "m9_straight_u", "f6_straight_a"):
-        findings = find_faults(analyse(load_take(singing / "vocalset" / f"{name}.flac")))
+        findings = find_faults(listen(load_take(singing / "vocalset" / f"{name}.flac")))
         assert "weak_consonants" not in {finding.issue for finding in findings}
 
 
-@given(st.sampled_from(sorted(SCALES)), st.floats(-3, 3), st.floats(0.01, 3))
-def test_a_worse_value_is_never_a_smaller_size(issue, start, step):
-    scale = SCALES[issue]
+@given(
+    st.sampled_from([d.scale for i in ISSUES.values() for d in i.detectors]),
+    st.floats(-3, 3),
+    st.floats(0.01, 3),
+)
+def test_a_worse_value_is_never_a_smaller_size(scale, start, step):
     milder, worse = (scale.minor + k * (scale.major - scale.minor) for k in (start, start + step))
     assert scale.size(milder) < scale.size(worse)
     assert (scale.size(scale.minor), scale.size(scale.major)) == (MINOR, MAJOR)

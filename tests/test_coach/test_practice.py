@@ -9,17 +9,18 @@ import pytest
 
 import coach
 from benchmarks.provider import Play
+from coach import pipeline
 from coach.audio.conditions import CONDITIONS
 from coach.audio.effects import low_pass, with_noise
 from coach.audio.take import RATE_HZ
-from coach.drills import _drills
-from coach.issues import find_faults, measure_faults
-from coach.listening.analysis import analyse
+from coach.issues import ISSUES
+from coach.issues.finding import find_faults, measure_faults
 from coach.listening.transcription import transcribe
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import mend
-from coach.practice.ranking import read_choice
+from coach.practice.ranking_by_ear import read_choice
 from coach.practice.retake import compare
+from coach.reference.performance import listen
 from examples.takes import EXAMPLES, tune
 from examples.voice import sing
 from tests.command_line import lines, run
@@ -29,7 +30,7 @@ from tests.support import changed, take_of, verdicts, write_wav
 @pytest.fixture(scope="module")
 def flat():
     take = EXAMPLES[0].take()
-    analysis = analyse(take)
+    analysis = listen(take)
     return take, analysis, find_faults(analysis)[:5]
 
 
@@ -58,13 +59,13 @@ def test_style_strictness_and_on_purpose(tmp_path):
 @pytest.mark.parametrize("example", EXAMPLES[:3], ids=lambda example: example.issue)
 def test_the_mended_phrase_no_longer_has_the_fault(example):
     take = example.take()
-    analysis = analyse(take)
+    analysis = listen(take)
     sung, mended = mend(take, analysis, find_faults(analysis)[0])
     assert len(sung.samples) == len(mended.samples) < len(take.samples) / 3
     whole = take.samples.copy()
     first = round(sung.start_s * RATE_HZ)
     whole[first : first + len(mended.samples)] = mended.samples
-    after = analyse(take_of(whole))
+    after = listen(take_of(whole))
     for heard, is_there in ((analysis, True), (after, False)):
         finding = next(f for f in measure_faults(heard) if f.issue == example.issue)
         inside = [
@@ -76,7 +77,7 @@ def test_the_mended_phrase_no_longer_has_the_fault(example):
 def test_every_drill_sounds_within_the_singers_range(flat):
     _, analysis, (finding, *_) = flat
     sung = [note.midi for note in analysis.notes]
-    for issue in _drills():
+    for issue in (name for name, each in ISSUES.items() if each.drill):
         tones = guide_tones(analysis, replace(finding, issue=issue))
         assert all(min(sung) - 0.6 <= p <= max(sung) + 0.6 for t in tones for p in t.pitches), issue
     heard = transcribe(render(guide_tones(analysis, finding), "drill")).notes
@@ -84,9 +85,12 @@ def test_every_drill_sounds_within_the_singers_range(flat):
     assert min(abs(heard[1].pitch_hz - hz) for hz in (440, 392)) < 2
 
 
+def result_of(take, analysis=None):
+    return pipeline.run(pipeline.Request(take, analysis=analysis))
+
+
 def verdict_on(flat, notes):
-    _, analysis, findings = flat
-    result = compare(analysis, findings, analyse(take_of(sing(notes))))
+    result = compare(result_of(*flat[:2]), result_of(take_of(sing(notes))))
     return result.changes[0], result.warnings
 
 
@@ -106,12 +110,11 @@ def test_the_same_singing_is_the_same_and_another_room_is_noticed(real_take):
     from coach.audio.decoding import load_take
 
     take = load_take(real_take)
-    analysis = analyse(take)
-    findings = find_faults(analysis)[:5]
-    same = compare(analysis, findings, analyse(CONDITIONS[0].version(take)))
+    first = result_of(take)
+    same = compare(first, result_of(CONDITIONS[0].version(take)))
     assert ([change.verdict for change in same.changes], same.warnings) == (["same"] * 5, [])
     muffled = take.with_samples(with_noise(low_pass(take.samples, 1500, 2), 40))
-    assert "microphone seems to differ" in compare(analysis, findings, analyse(muffled)).warnings[0]
+    assert "microphone seems to differ" in compare(first, result_of(muffled)).warnings[0]
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from coach import CoachError
 from coach.coaches import get_coach
 from coach.listening.analysis import analyse
 from examples.takes import EXAMPLES
+from tests.support import review_by
 from visualizers.comparison import Comparison, Entry, build_comparison_view, open_comparison
 from visualizers.view import build_tracks
 
@@ -14,7 +15,7 @@ from visualizers.view import build_tracks
 def comparison():
     take = EXAMPLES[0].take()
     analysis = analyse(take)
-    ours, theirs = (get_coach(m).review(take, analysis) for m in ("acoustic", "gpt-audio-1.5"))
+    ours, theirs = (review_by(get_coach(m), take, analysis) for m in ("acoustic", "gpt-audio-1.5"))
     boast = theirs.diagnoses[0].model_copy(update={"text": "As ChatGPT, I hear flat notes."})
     theirs = theirs.model_copy(update={"diagnoses": [boast, *theirs.diagnoses[1:]]})
     entries = [

@@ -8,6 +8,7 @@ from coach.audio.decoding import decode_take
 from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import analyse
 from examples.takes import EXAMPLES
+from tests.support import review_by
 from visualizers.report import build_report
 from visualizers.view import build_tracks, build_view
 
@@ -16,7 +17,7 @@ def test_the_report_holds_the_span_alone_and_names_no_address():
     take = EXAMPLES[0].take().span(5, 15)
     analysis = analyse(take)
     page = build_report(
-        take, build_view(build_tracks(take, analysis), BuiltInCoach().review(take, analysis))
+        take, build_view(build_tracks(take, analysis), review_by(BuiltInCoach(), take, analysis))
     )
     held = dict(re.findall(r'<script id="(\w+)"[^>]*>(.*?)</script>', page))
     sound = decode_take(base64.b64decode(held["sound"]), "sound")

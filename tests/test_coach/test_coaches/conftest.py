@@ -1,20 +1,23 @@
 import pytest
 
-from coach.coaches import get_coach
-from coach.listening.analysis import analyse
+from coach.coaches import Options, get_coach
+from coach.reference.performance import listen
 from examples.takes import EXAMPLES
+from tests.support import review_by
 
 
 @pytest.fixture(scope="session")
 def heard():
     """Twenty seconds with three flat notes, and their analysis."""
     take = EXAMPLES[0].take()
-    return take, analyse(take)
+    return take, listen(take)
 
 
 @pytest.fixture
 def ask(heard):
-    return lambda model, **options: get_coach(model, **options).review(*heard)
+    return lambda model, base_url=None, **options: review_by(
+        get_coach(model, base_url, Options(**options)), *heard
+    )
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ import pytest
 from benchmarks.provider import KEYS, REVIEW, Play
 from coach import ModelError, Region
 from coach.audio.take import RATE_HZ
-from coach.coaches import get_coach, openai_backend
+from coach.coaches import Options, get_coach, openai_backend
 from coach.coaches.catalogue import find_model
 from coach.listening.analysis import analyse
-from tests.support import take_of
+from tests.support import review_by, take_of
 
 GPT, GEMINI, QWEN = "gpt-audio-1.5", "gemini-3-flash-preview", "qwen3.5-omni-flash"
 ROUTER = "openrouter:google/gemini-3-flash-preview"
@@ -155,7 +155,7 @@ def test_a_call_times_out_and_can_be_cancelled(ask, provider, heard, add_to_cata
     coach = get_coach(GPT)
     threading.Timer(0.5, coach.cancel.set).start()
     with pytest.raises(ModelError, match="cancelled"):
-        coach.review(*heard)
+        review_by(coach, *heard)
     add_to_catalogue(f'[models."{GPT}"]\ntimeout_s = 0.5')
     with pytest.raises(ModelError, match=r"within 0\.5 seconds"):
         ask(GPT)
@@ -217,7 +217,7 @@ def test_a_model_given_the_measurements_gets_no_marks(ask, provider):
 
 def test_a_span_is_sent_alone_and_regions_return_on_the_files_clock(provider, heard):
     span = heard[0].span(10, 17.5)
-    review = get_coach(GPT).review(span, analyse(span))
+    review = review_by(get_coach(GPT), span, analyse(span))
     assert provider.received[0].audio.duration == pytest.approx(7.5)
     assert review.diagnoses[0].regions == [Region(start_s=12.3, end_s=13.3)]
     assert review.diagnoses[3].regions == []
@@ -231,7 +231,7 @@ def long_take(heard):
 
 
 def test_a_long_take_is_heard_from_its_first_phrase_for_one_window(provider, long_take):
-    review = get_coach("kimi-audio").review(*long_take)
+    review = review_by(get_coach("kimi-audio"), *long_take)
     (window,) = review.heard
     assert (window.start_s, window.end_s) == pytest.approx((39.9, 69.9), abs=0.1)
     assert len(provider.received) == 1
@@ -239,12 +239,12 @@ def test_a_long_take_is_heard_from_its_first_phrase_for_one_window(provider, lon
 
 
 def test_further_windows_are_merged_and_survive_a_failure(provider, long_take):
-    review = get_coach("kimi-audio", windows=5).review(*long_take)
+    review = review_by(get_coach("kimi-audio", None, Options(windows=5)), *long_take)
     starts_s = [region.start_s for region in review.diagnoses[0].regions]
     assert starts_s == pytest.approx([42.2, 72.2], abs=0.1)
     assert (len(review.diagnoses), review.usage.output_tokens) == (5, 1000)
 
     provider.plays["vllm"] = [Play(), Play("")]
-    partial = get_coach("kimi-audio", windows=2).review(*long_take)
+    partial = review_by(get_coach("kimi-audio", None, Options(windows=2)), *long_take)
     assert len(partial.heard) == 1
     assert any("there is no review" in warning for warning in partial.warnings)

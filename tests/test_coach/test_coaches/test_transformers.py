@@ -81,6 +81,6 @@ def test_missing_weights_are_refused(install):
 def test_an_empty_folder_and_a_missing_extra_are_explained(tmp_path, monkeypatch):
     with pytest.raises(ModelError, match="could not be opened"):
         get_coach(f"transformers:{tmp_path}")
-    monkeypatch.setattr(transformers_backend, "is_installed", lambda: False)
+    monkeypatch.setattr("coach.checkpoints.is_installed", lambda: False)
     with pytest.raises(ModelError, match="local extra"):
         get_coach("r1-aqa")

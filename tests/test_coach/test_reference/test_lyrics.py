@@ -45,7 +45,7 @@ def test_words_that_are_smothered_are_found_and_placed(whisper, singing, tmp_pat
     ],
 )
 def test_no_claim_is_made_and_the_reason_is_given(singing, monkeypatch, clip, installed, why):
-    monkeypatch.setattr("coach.coaches.transformers_backend.is_installed", lambda: installed)
+    monkeypatch.setattr("coach.checkpoints.is_installed", lambda: installed)
     review = coach.review(
         singing / f"{clip}.flac", lyrics=singing / "csd/headshoulder_en_0u.lyrics.txt"
     )

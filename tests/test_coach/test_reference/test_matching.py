@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import coach
 from benchmarks.mast import load_exams
+from coach import pipeline
 from coach.arrays import HOP_S, n_frames
-from coach.coaches.built_in import BuiltInCoach
 from coach.listening.analysis import analyse
 from coach.listening.notes import Note
 from coach.reference import guide
@@ -19,7 +19,7 @@ from coach.reference.grading import grade
 from coach.reference.matching import match
 from coach.reference.melody import Line, Melody, Target
 from coach.reference.reading import from_line, load_melody, tunes
-from coach.reference.song import with_melody
+from coach.reference.song import Song
 from examples.voice import Sung, sing
 from tests.command_line import lines, run
 from tests.support import changed, performed, take_of, write_wav
@@ -31,7 +31,7 @@ OF_THE_TUNE = ("PITCH", "RHYTHM")
 
 def review(notes, melody=GRACE, lead_s=0.3, same_key=False):
     take = take_of(sing(notes, lead_s=lead_s))
-    return BuiltInCoach().review(take, with_melody(analyse(take), melody, same_key=same_key))
+    return pipeline.run(pipeline.Request(take, song=Song(melody, same_key))).review
 
 
 def off(result):

@@ -1,16 +1,15 @@
 """Sets our measurement beside each of a language model's diagnoses."""
 
-from coach.issues import DETECTORS, GUIDED, measure_faults
+from coach.issues import ISSUES
 from coach.issues.finding import Finding
-from coach.listening.analysis import Analysis
+from coach.notation import clock
 from coach.schema import Check, Diagnosis
 
 CAVEAT = "Our measurement is a second opinion, not the truth: it misses faults and can be wrong."
-_DETECTED = {detector.__name__ for detector in (*DETECTORS, *GUIDED)}
 
 
-def check_diagnoses(diagnoses: list[Diagnosis], analysis: Analysis | None) -> list[Diagnosis]:
-    findings = {finding.issue: finding for finding in measure_faults(analysis)} if analysis else {}
+def check_diagnoses(diagnoses: list[Diagnosis], ours: list[Finding]) -> list[Diagnosis]:
+    findings = {finding.issue: finding for finding in ours}
     return [
         diagnosis.model_copy(
             update={"check": _check(diagnosis, findings.get(diagnosis.issue or ""))}
@@ -23,17 +22,17 @@ def _check(diagnosis: Diagnosis, finding: Finding | None) -> Check:
     if finding is None:
         why = (
             "This take does not let us measure it."
-            if diagnosis.issue in _DETECTED
+            if diagnosis.issue in ISSUES and ISSUES[diagnosis.issue].detectors
             else "We have no measure for this."
         )
         return Check(mark="not_measured", text=why)
     worst, limit = finding.evidence[0], finding.evidence[-1]
     text = (
-        f"{worst.name.capitalize()}: {worst.value:g} {worst.unit} at worst, at {finding.time}. "
-        f"The normal range ends at {limit.value:g}."
+        f"{worst.name.capitalize()}: {worst.value:g} {worst.unit} at worst, at "
+        f"{clock(finding.regions[0].start_s)}. The normal range ends at {limit.value:g}."
     )
     if finding.severity == "polish":
         rare = " It passes that too seldom to count." if finding.past_limit else ""
-        return Check(mark="differs", text=text + rare, evidence=list(finding.evidence))
+        return Check(mark="differs", text=text + rare, evidence=finding.evidence)
     ours = [] if diagnosis.regions else list(finding.regions)
-    return Check(mark="agrees", text=text, evidence=list(finding.evidence), regions=ours)
+    return Check(mark="agrees", text=text, evidence=finding.evidence, regions=ours)

@@ -1,0 +1,127 @@
+"""The parts that an issue's module is made of."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from coach.listening.analysis import Analysis
+from coach.listening.check import Hazard
+from coach.listening.notes import Note
+from coach.reference.matching import Outcome
+from coach.reference.performance import Performance
+
+MINOR = 1.0  # the size at which a measure becomes a fault
+MAJOR = 2.0  # and a major one
+MASKING = frozenset({Hazard.BACKING, Hazard.CROWD})  # these fill the gaps between notes
+LEVEL_HAZARDS = MASKING | {Hazard.CLIPPING}  # these change level and tone
+_REPEATS_WITH_WORDS = 2  # heuristic: one abrupt edge is a consonant
+_SHARE_WITH_WORDS = 0.7  # heuristic: more edges than any lyric has stops
+
+
+@dataclass(frozen=True)
+class Event:
+    """One measurement, in its scale's unit, over frames `first` to `stop`."""
+
+    value: float
+    first: int
+    stop: int
+    midi: float
+    facts: Mapping[str, object] = field(default_factory=dict)  # more fields for its sentence
+
+    @classmethod
+    def on(cls, note: Note, value: float, **facts: object) -> "Event":
+        return cls(float(value), note.first, note.stop, note.midi, facts)
+
+    @classmethod
+    def of(
+        cls,
+        heard: Analysis,
+        target: Outcome,
+        value: float,
+        last: Outcome | None = None,
+        /,
+        **facts: object,
+    ) -> "Event":
+        """On a note of the melody, or from it to the `last`."""
+        first, stop = heard.frames_between(target.start_s, (last or target).end_s)
+        return cls(value, first, stop, target.midi, facts)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Every chance that the singer had to show an issue, not only the faulty ones."""
+
+    events: Sequence[Event]
+    trust: float = 1.0  # less where this take makes the measure unsure
+    repeats: int = 1  # as `Scale.repeats`, where this take asks for more
+    sure: bool = True  # False keeps a finding from being major
+    throughout: bool = False  # as a fault it covers all the singing; its event is an example
+    joins: bool = False  # its events are passages, which make one region where they touch
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps a value to a size: 0 at `ideal`, `MINOR` at `minor`, `MAJOR` at `major`.
+
+    Limits are heuristic unless their detector names a source: set on the tuning singers, so that a
+    planted fault passes `minor` and about one place in fifteen of their untouched takes does.
+    """
+
+    measure: str
+    unit: str
+    ideal: float
+    minor: float
+    major: float
+    trust: float  # from 0 to 1: how directly the measure shows the issue, whatever the room
+    repeats: int = 1  # how often it must happen to be a fault
+    whole_take: bool = False  # one value for the take, not one for each note or phrase
+    fixed: bool = False  # no style or strictness moves it
+
+    def size(self, value: float) -> float:
+        past = (value - self.minor) / (self.major - self.minor)
+        return MINOR + past if past >= 0 else (value - self.ideal) / (self.minor - self.ideal)
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A measure, its limits, and its sentences, whose fields `coach.wording.cards` fills."""
+
+    measure: Callable[[Performance], Measure | None]  # None if the take gives no chance
+    scale: Scale
+    fault: str
+    fine: str
+    rare: str = ""  # in place of `fine`, if some places pass the limit but too few to count
+    clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
+    hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
+
+
+@dataclass(frozen=True)
+class Drill:
+    """Common teaching practice, its dose heuristic. Never belting, rasp, force or held breath."""
+
+    do: str
+    dose: str
+    check: str  # completes "It has worked when"
+    tones: Sequence[str]  # the parts of `coach.practice.guide_tones`
+
+
+@dataclass(frozen=True)
+class Issue:
+    """One with no detector can still be named by a language model."""
+
+    heading: str
+    polish_heading: str  # for something already fine that is worth refining
+    detectors: Sequence[Detector] = ()
+    drill: Drill | None = None
+    # Heuristic: how far a style moves the limits, in steps from minor to major. More allows more.
+    styles: Mapping[str, float] = field(default_factory=dict)
+    often_style: bool = False  # good singers do it on purpose, so it costs less of the score
+    mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch
+
+
+def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
+    """How often an abrupt edge must come to be the singer's, not a "b", "d" or "t" of the words."""
+    if any(analysis.has_words(event.first, event.stop) for event in events):
+        return max(_REPEATS_WITH_WORDS, math.ceil(_SHARE_WITH_WORDS * len(events)))
+    return 1

@@ -1,0 +1,1 @@
+"""Do the words come through? Vowel exercises and humming get no claim."""

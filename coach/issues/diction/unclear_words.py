@@ -1,0 +1,48 @@
+"""Words of the lyrics that do not come across."""
+
+import numpy as np
+
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.reference.performance import Performance
+
+_PASSAGE_WORDS = 8  # heuristic: about a line
+
+
+def _measure(analysis: Performance) -> Measure | None:
+    """The percentage of each passage's words that a speech recogniser missed. Listeners mishear a
+    quarter of well-sung words (Collister and Huron 2008); we allow double."""
+    words, events = analysis.words_sung, []
+    if len(words) < _PASSAGE_WORDS - 2:
+        return None
+    counts = {"words": len(words), "missed": sum(not word.heard for word in words)}
+    for rows in np.array_split(np.arange(len(words)), max(len(words) // _PASSAGE_WORDS, 1)):
+        missed = [words[row] for row in rows if not words[row].heard]
+        shown, percent = missed or [words[row] for row in rows], 100 * len(missed) / len(rows)
+        first, stop = analysis.frames_between(shown[0].start_s, shown[-1].end_s)
+        facts = {**counts, "lost": [word.text for word in missed[:6]]}
+        events.append(Event(percent, first, stop, analysis.pitch_at(first), facts))
+    return Measure(events, sure=False)
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("words missed in a passage", "%", 0, 50, 100, 0.55),
+    fault="Some words do not come across: a speech recogniser missed {missed} of your {words} "
+    "words, most of all from {time}: {lost:quoted}. It is a weak listener, so ask a "
+    "person too.",
+    fine="Your words mostly come across: a speech recogniser missed {missed} of your {words} "
+    "words, most of all from {time}: {lost:quoted}. Listeners miss about a quarter of "
+    "well-sung words.",
+)
+ISSUE = Issue(
+    "Unclear words",
+    "Clearer words",
+    [_DETECTOR],
+    Drill(
+        do="Speak the line from {time} slowly, as if to someone across the room. Chant it on "
+        "{easy}, finishing the last consonant of every word, then restore the tune.",
+        dose="Three times each way, about two minutes, at an easy volume.",
+        check="a friend who does not know the song can write the line down from your recording.",
+        tones=("chant", "phrase"),
+    ),
+)

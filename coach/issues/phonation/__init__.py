@@ -1,0 +1,35 @@
+"""The sound of the tone itself, and of its start."""
+
+import numpy as np
+
+from coach.arrays import n_frames
+from coach.listening.analysis import Analysis
+from coach.listening.notes import Note
+
+_PASSAGE_S = 1.2  # heuristic: of note cores, so that one vowel or consonant does not decide
+_MIN_TONE_S = 0.8  # heuristic: less has no tone of its own
+_SOFT_DB = -20.0  # heuristic: softer frames are mostly the room
+_LOWEST_MIDI = 38.5  # under E2, harmonics lie too close to hear the noise between them
+
+
+def loud_cores(analysis: Analysis, notes: list[Note]) -> np.ndarray:
+    index = np.concatenate([np.arange(note.core.start, note.core.stop) for note in notes])
+    loud = analysis.frames.level_db[index] > _SOFT_DB
+    return np.asarray(index[loud & (analysis.midi[index] > _LOWEST_MIDI)])
+
+
+def tone_passages(analysis: Analysis) -> list[list[Note]]:
+    """Runs of notes inside a phrase, each long enough to have a tone of its own."""
+    passages = []
+    for phrase in analysis.phrases:
+        groups: list[list[Note]] = [[]]
+        for note in phrase.notes:
+            if sum(each.core_s for each in groups[-1]) >= _PASSAGE_S:
+                groups.append([])
+            groups[-1].append(note)
+        if len(groups) > 1 and sum(note.core_s for note in groups[-1]) < _MIN_TONE_S:
+            groups[-2:] = [groups[-2] + groups[-1]]
+        passages += groups
+    return [
+        notes for notes in passages if len(loud_cores(analysis, notes)) >= n_frames(_MIN_TONE_S)
+    ]

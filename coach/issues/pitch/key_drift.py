@@ -1,0 +1,68 @@
+"""A key that creeps up or down through a song."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coach.arrays import HOP_S
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.pitch import meant_midi
+from coach.listening.analysis import Analysis
+from coach.listening.tuning import TunedNote
+
+_MIN_DRIFT_NOTES = 16  # heuristic: four to a quarter, for a median
+_MIN_DRIFT_S = 12.0  # heuristic: nobody drifts within one line
+
+
+def _drift_cents(song: Sequence[TunedNote]) -> float:
+    """From the first quarter of a song's notes to the last."""
+    keys_cents = [tuned.offset_cents + tuned.error_cents for tuned in song]
+    return float(np.median(keys_cents[-len(song) // 4 :]) - np.median(keys_cents[: len(song) // 4]))
+
+
+def _measure(analysis: Analysis) -> Measure | None:
+    """Cents between the tuning of a song's first and last quarters. Ordinary singers drift about 11
+    in 50 seconds (Mauch et al. 2014)."""
+    if not analysis.tuning or not analysis.tuning.clear:
+        return None
+    songs = [
+        song
+        for song in analysis.tuning.songs
+        if len(song) >= _MIN_DRIFT_NOTES
+        and (song[-1].note.stop - song[0].note.first) * HOP_S >= _MIN_DRIFT_S
+    ]
+    if not songs:
+        return None
+    song = max(songs, key=lambda each: abs(_drift_cents(each)))
+    drift_cents = _drift_cents(song)
+    began_s = analysis.frames.time_s(song[0].note.first)
+    facts = {"way": "higher" if drift_cents > 0 else "lower", "began_s": began_s}
+    late = song[-len(song) // 4].note
+    event = Event(
+        abs(drift_cents), late.first, song[-1].note.stop, meant_midi(analysis, song[0]), facts
+    )
+    return Measure([event])
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("drift of the key", "cents", 0, 35, 70, 0.75, whole_take=True),
+    fault="The key drifts: from {time} on, you sing about {value:.0f} cents {way} than at "
+    "{began_s:clock}.",
+    fine="You hold the key well: from {time} on, you sing about {value:.0f} cents {way} than "
+    "at {began_s:clock}.",
+)
+ISSUE = Issue(
+    "Drifting key",
+    "Holding the key",
+    [_DETECTOR],
+    Drill(
+        do="Set a quiet drone on {note}, where you began, and sing the song over it. Then "
+        "switch it off, sing a line at a time, and check against {note} after each, above "
+        "all from {time}.",
+        dose="Twice with the drone and once without.",
+        check="you finish the song and {note} still matches the drone.",
+        tones=("drone",),
+    ),
+    mend="move",
+)

@@ -1,0 +1,39 @@
+"""Held notes over the pitch that was meant."""
+
+from coach.issues.definition import Detector, Drill, Issue, Measure, Scale
+from coach.issues.pitch import OFF_NOTE_DOUBTS, off_centre
+from coach.reference.matching import IN_TUNE_CENTS
+from coach.reference.performance import Performance
+
+
+def _measure(analysis: Performance) -> Measure:
+    """Cents over the singer's own scale, or the melody, for each held note. Listeners accept about
+    25 (Vurma and Ross 2006)."""
+    return off_centre(analysis, 1)
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("distance over the note", "cents", 0, IN_TUNE_CENTS, 60, 0.9),
+    fault="{some:held notes|sits|sit} sharp: {where}, about {value:.0f} cents "
+    "sharp.{unclear_key}{nearly_next}",
+    fine="No held note is clearly sharp. The furthest that way is {where}, by about "
+    "{value:.0f} cents.",
+    rare="Held notes are rarely sharp. The furthest that way is {where}, by about "
+    "{value:.0f} cents.",
+    clauses=OFF_NOTE_DOUBTS,
+)
+ISSUE = Issue(
+    "Sharp notes",
+    "Centring notes from above",
+    [_DETECTOR],
+    Drill(
+        do="Play {note} on a keyboard or app and hum it softly. Then sing the phrase at {time} "
+        "at half speed on “noo”, a little quieter than before, letting {note} settle "
+        "rather than reaching for it.",
+        dose="Five times, about two minutes, then add the words.",
+        check="a new take shows that note level with its line.",
+        tones=("note", "slow phrase"),
+    ),
+    mend="move",
+)

@@ -1,0 +1,51 @@
+"""Notes of the melody that are sung as others, or left out."""
+
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.reference.performance import Performance
+
+
+def _measure(analysis: Performance) -> Measure | None:
+    """The percentage of the melody's notes that are not hit, as `matching.Outcome` defines it."""
+    if not (targets := analysis.targets):
+        return None
+    # The longest first: it is the surest, and the easiest to hear.
+    lost = sorted((each for each in targets if not each.hit), key=lambda o: o.start_s - o.end_s)
+    facts: dict[str, float] = {"notes": len(targets), "wrong": 0, "missed": 0}
+    for each in reversed(lost):
+        kind, midi = each.status, analysis.in_own_tuning(each.midi)
+        facts |= {kind: facts[kind] + 1, f"{kind}_s": each.start_s, f"{kind}_midi": midi}
+        if kind == "wrong":
+            facts["sung_midi"] = midi + (each.error_cents or 0) / 100
+    wrong, missed = facts["wrong"], facts["missed"]
+    facts |= {"some_wrong": wrong, "some_missed": missed, "and": wrong and missed}
+    percent = 100 * len(lost) / len(targets)
+    return Measure([Event.of(analysis, each, percent, **facts) for each in lost or targets[:1]])
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("notes wrong or left out", "%", 0, 0.01, 15, 0.95, whole_take=True, fixed=True),
+    fault="Of {notes:note|notes} in the tune,{some_wrong}{and}{some_missed}.",
+    fine="Every note of the tune is there.",
+    clauses={
+        "some_wrong": " {wrong:note is|notes are} wrong: at {wrong_s:clock} you sing "
+        "{sung_midi:note} for {wrong_midi:note}",
+        "and": "; and",
+        "some_missed": " {missed:note is|notes are} left out: at {missed_s:clock} there is no "
+        "{missed_midi:note}",
+    },
+)
+ISSUE = Issue(
+    "Wrong notes",
+    "Knowing the tune",
+    [_DETECTOR],
+    Drill(
+        do="Listen to the tune round {time} twice without singing. Hum it, stopping on {note} "
+        "to check it against a keyboard or app, then sing the phrase at half speed on "
+        "“doo”.",
+        dose="Five times slowly, then with the words: about three minutes.",
+        check="a new take shows your line on every target note of that phrase.",
+        tones=("phrase", "note", "slow phrase"),
+    ),
+    mend="move",
+)

@@ -1,0 +1,79 @@
+"""A line that comes out in separate pieces."""
+
+import numpy as np
+
+from coach.arrays import HOP_S, n_frames, runs, windows
+from coach.issues.definition import MASKING, Detector, Drill, Event, Issue, Measure, Scale
+from coach.listening.analysis import Analysis
+from coach.listening.notes import EDGE
+
+_SILENT_DB = 28.0  # heuristic: this far under the notes on both sides is silence
+_NEAR = n_frames(0.8)  # heuristic: reaches those notes
+_GAP = (n_frames(0.048), n_frames(0.4))  # heuristic: longer is a breath
+_GAPS_IN_A_ROW = 3  # heuristic: one or two may be consonants
+_MAX_LINE = n_frames(3.0)  # heuristic: gaps further apart are not heard as a row
+_LEAD = n_frames(0.25)  # of the notes round the gaps, to hear them by
+_CLOSURE_MS = 16.0  # heuristic: with words, this much of a gap is put down to a "p" or a "t"
+_MIN_LINE_NOTES = 4  # enough to hold that many gaps
+_MIN_LINE_S = 1.5  # heuristic: shorter is no line
+
+
+def _lines(analysis: Analysis) -> list[Event]:
+    """Each three short silences in a row, valued by the shortest."""
+    level_db = analysis.frames.level_db
+    inside = np.zeros(len(level_db), bool)
+    for phrase in analysis.phrases:
+        inside[phrase.first : phrase.stop] = True
+    silent = level_db < windows(level_db, _NEAR).max(axis=1) - _SILENT_DB
+    gaps = [
+        (first, stop)
+        for first, stop in runs(silent)
+        if _GAP[0] <= stop - first <= _GAP[1]
+        and inside[max(first - EDGE, 0) : first].any()
+        and inside[stop : stop + EDGE].any()
+    ]
+    events = []
+    for index in range(len(gaps) - _GAPS_IN_A_ROW + 1):
+        row = gaps[index : index + _GAPS_IN_A_ROW]
+        first, stop = max(row[0][0] - _LEAD, 0), row[-1][1] + _LEAD
+        if row[-1][1] - row[0][0] < _MAX_LINE:
+            shortest_ms = 1000 * HOP_S * min(end - start for start, end in row)
+            shortest_ms -= _CLOSURE_MS * analysis.has_words(first, stop)
+            events.append(Event(shortest_ms, first, stop, analysis.pitch_at(first)))
+    return events
+
+
+def _measure(analysis: Analysis) -> Measure:
+    """Milliseconds of silence between notes within a phrase. Heuristic."""
+    joined = [
+        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi)
+        for phrase in analysis.phrases
+        if len(phrase.notes) >= _MIN_LINE_NOTES and phrase.duration_s >= _MIN_LINE_S
+    ]
+    return Measure([*_lines(analysis), *joined], joins=True)
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("silence between notes", "ms", 0, 45, 220, 0.7),
+    fault="The line from {time} comes out in separate pieces: three notes in a row are parted "
+    "by silences of {value:.0f} ms or more. Unless it is meant to be detached, join it "
+    "up.",
+    fine="Your notes mostly join up. From {time}, three notes in a row are parted by "
+    "silences of {value:.0f} ms or more.",
+    hazards=MASKING,
+)
+ISSUE = Issue(
+    "Choppy line",
+    "A smoother line",
+    [_DETECTOR],
+    Drill(
+        do="Sing the phrase from {time} on one unbroken lip trill or hum, then on its vowels "
+        "alone. Bring any consonants back late and quickly, so that each vowel lasts until "
+        "the next note.",
+        dose="Twice each way, about two minutes.",
+        check="the waveform shows one continuous shape for the phrase, not separate blocks.",
+        tones=("slow phrase", "phrase"),
+    ),
+    styles={"classical": -0.3},
+)

@@ -1,0 +1,39 @@
+"""Notes that come early or late. Without a melody no detector found them in real takes."""
+
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.reference.matching import ON_TIME_MS
+from coach.reference.performance import Performance
+
+
+def _measure(analysis: Performance) -> Measure:
+    """Milliseconds between each note's start and its place in the melody, at the singer's own
+    tempo. Sung note starts are too uncertain to claim less than about 100."""
+    events = []
+    for each in analysis.targets:
+        # Beside a long note a slip must be larger to be heard, and is left out until it is.
+        if each.late_ms is not None and not ON_TIME_MS <= abs(each.late_ms) < each.on_time_ms:
+            way = "late" if each.late_ms > 0 else "early"
+            events.append(Event.of(analysis, each, abs(each.late_ms), way=way))
+    return Measure(events)
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("distance from the tune's rhythm", "ms", 0, ON_TIME_MS, 300, 0.8),
+    fault="{some:notes|comes|come} in off the tune's rhythm, at your own tempo: {where}, "
+    "about {value:.0f} ms {way}.",
+    fine="You keep to the tune's rhythm. The note furthest from it is {where}, about "
+    "{value:.0f} ms {way}.",
+)
+ISSUE = Issue(
+    "Uneven pulse",
+    "A more even pulse",
+    [_DETECTOR],
+    Drill(
+        do="With a slow metronome, clap the rhythm of the phrase at {time}, then sing it on "
+        "{easy} alone, then with its tune. Put each vowel, not its consonant, on the click.",
+        dose="Three times each way, about three minutes.",
+        check="{note} arrives together with your clap three times running.",
+        tones=("count", "chant", "phrase"),
+    ),
+)

@@ -1,0 +1,81 @@
+"""Notes that are reached by a slide from below."""
+
+from coach.arrays import HOP_S, n_frames
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.listening.analysis import Analysis
+from coach.listening.notes import Note
+
+_UNDER_SEMITONES = 0.5  # nearer than this, the slide has arrived
+_MIN_DEPTH_SEMITONES = 1.0  # heuristic: a shallower start is the pitch settling
+_RIPPLE_SEMITONES = 0.12  # heuristic: the tracker's jitter
+_JUMP_SEMITONES = 1.5  # heuristic: in one frame, a break in the track and not a slide
+_LEGATO_MS = 270.0  # heuristic: a quicker glide up from the last note is ordinary legato
+_MIN_NOTE_S = 0.25  # heuristic: a shorter note is all way in
+_MIN_CORE_S = 0.08  # heuristic: the slide must land somewhere
+_LEAD_IN = n_frames(0.06)  # to hear the slide's start by
+_HEARD = n_frames(0.65)  # the slide and its landing, not a whole long note
+
+
+def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, float, int]:
+    """How long the pitch climbs, in ms; from how many semitones under; and from which frame."""
+    under = note.midi - analysis.centre[before.first if before else note.first : note.stop]
+    start = note.first - before.first if before else 0
+    arrived = start + int((under[start:] < _UNDER_SEMITONES).argmax())
+    # The climb can begin before the note does. It goes back to a trough, a plateau or a gap.
+    foot = arrived
+    while foot > 0 and -_RIPPLE_SEMITONES < under[foot - 1] - under[foot] < _JUMP_SEMITONES:
+        on_last_note = before is not None and before.held and foot <= start
+        if on_last_note and under[foot - 1] - under[min(foot + 2, arrived)] < _RIPPLE_SEMITONES:
+            break
+        foot -= 1
+    length_ms, depth = 1000 * HOP_S * (arrived - foot), float(under[foot : arrived + 1].max())
+    from_last_note = (
+        before and before.held and abs(note.midi - depth - before.midi) < _UNDER_SEMITONES
+    )
+    if depth < _MIN_DEPTH_SEMITONES or (from_last_note and length_ms < _LEGATO_MS):
+        return 0.0, 0.0, note.first
+    return length_ms, depth, note.first - start + foot
+
+
+def _measure(analysis: Analysis) -> Measure:
+    """Milliseconds spent climbing to each held note. A scoop must outlast the 120 in which every
+    note settles (Dai and Dixon)."""
+    events = []
+    for phrase in analysis.phrases:
+        for before, note in zip((None, *phrase.notes), phrase.notes, strict=False):
+            if note.core_s >= _MIN_CORE_S and note.duration_s >= _MIN_NOTE_S:
+                length_ms, depth, foot = _scoop(analysis, note, before)
+                first, stop = (
+                    max(min(note.first - _LEAD_IN, foot), phrase.first),
+                    min(note.stop, note.first + _HEARD),
+                )
+                facts = {"depth_cents": round(100 * depth, -1)}
+                events.append(Event(length_ms, first, stop, note.midi, facts))
+    return Measure(events)
+
+
+_DETECTOR = Detector(
+    _measure,
+    Scale("time under the note", "ms", 0, 135, 330, 0.8),
+    fault="{some:held notes|is|are} reached from below: {where} starts about "
+    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive. Keep the "
+    "slides you mean, and start the others on the note.",
+    fine="Scooping is not a habit of yours. In the longest slide, {where} starts about "
+    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
+)
+ISSUE = Issue(
+    "Scooping",
+    "Starting on the note",
+    [_DETECTOR],
+    Drill(
+        do="Hear {note} in your head, then sing it short and light on “dee”, straight on the "
+        "pitch. Then sing the phrase at {time} in short, separate notes, and last join them "
+        "up.",
+        dose="Five short notes and three phrases, about two minutes.",
+        check="the pitch line starts level on {note}, with no ramp leading up to it.",
+        tones=("short", "slow phrase"),
+    ),
+    styles={"pop": 1.0, "classical": -0.25, "musical-theatre": 0.4},
+    often_style=True,
+    mend="level",
+)

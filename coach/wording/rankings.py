@@ -1,0 +1,64 @@
+"""Why a take stands where it does in a ranking."""
+
+from coach.issues import ISSUES
+from coach.issues.finding import measure_faults
+from coach.issues.score import skills
+from coach.reference.performance import Performance
+from coach.schema import Review
+
+Reviewed = tuple[Review, Performance]
+
+_CLEAR_SIZE = 0.3  # heuristic: a smaller gap between findings is no reason
+_CLEAR_SKILL = 0.12  # heuristic: nor between skills
+_MAX_REASONS = 3  # more are not read
+_CLOSE_SCORE = 0.15  # about how far a score moves when the same singing is recorded differently
+_SKILLS = {
+    "tuning": "is closer to its scale",
+    "steadiness": "holds its notes steadier",
+    "vibrato": "has more even vibrato",
+    "line": "carries longer phrases",
+    "sustain": "sustains its notes longer",
+    "shape": "shapes its phrases more",
+}
+
+
+def _advantages(better: Performance, worse: Performance, name: str) -> list[str]:
+    ours, theirs = measure_faults(better), measure_faults(worse)
+    gaps = []
+    for fault in (each for each in theirs if each.severity != "polish"):
+        own, there = next((f for f in ours if f.issue == fault.issue), None), fault.evidence[0]
+        if (gap := fault.size - (own.size if own else 0)) >= _CLEAR_SIZE:
+            here = (
+                f"{own.evidence[0].value:g}" if own and own.scale == fault.scale else "none found"
+            )
+            what = f"{ISSUES[fault.issue].heading} ({there.name})"
+            gaps.append(
+                (1 + gap, f"{what}: {here} here, against {there.value:g} {there.unit} in {name}.")
+            )
+    able, other = skills(better, ours), skills(worse, theirs)
+    gaps += [
+        (able[skill] - other[skill], f"It {_SKILLS[skill]} than {name}.")
+        for skill in sorted(able.keys() & other.keys())
+        if able[skill] - other[skill] >= _CLEAR_SKILL
+    ]
+    return [text for _, text in sorted(gaps, reverse=True)[:_MAX_REASONS]]
+
+
+def explain_place(
+    own: Reviewed, below: Reviewed | None, other_song: Review | None
+) -> tuple[list[str], list[str]]:
+    """Reasons and warnings."""
+    (review, heard), reasons, warnings = own, [], []
+    if below:
+        reasons += _advantages(heard, below[1], below[0].take.name)
+        if abs((review.score or 0) - (below[0].score or 0)) < _CLOSE_SCORE:
+            warnings.append(f"It is too close to {below[0].take.name} to be sure of their order.")
+    worst = next((each for each in review.diagnoses if each.severity != "polish"), None)
+    reasons.append(f"Its main fault: {worst.text}" if worst else "No fault was found in it.")
+    if review.score is None:
+        warnings.append("Too little could be measured to score it, so it is put last.")
+    if other_song:
+        warnings.append(f"It does not sound like the same song as {other_song.take.name}.")
+    if heard.hazards:
+        warnings.append("Its recording kept some things from being judged, which can flatter it.")
+    return reasons, warnings
