@@ -17,7 +17,7 @@ from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
 from coach.coaches.catalogue import all_models, is_loopback
 
-_USUAL_PORTS = range(8501, 8601)
+_USUAL_PORTS = range(8501, 8601)  # Streamlit's own
 _SETTINGS: dict[str, object] = {
     "browser.gatherUsageStats": False,
     "client.showErrorDetails": "none",

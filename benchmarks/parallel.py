@@ -10,11 +10,12 @@ import time
 from concurrent.futures import wait
 from pathlib import Path
 
-from app.calls import Question
-from app.studio import WHOLE, Studio
+from app.reviews import Question
+from app.take_store import TAKES
 from benchmarks.provider import KEYS, Play, Provider
 from benchmarks.speed import write_take
 from coach.audio.decoding import load_take
+from coach.coaches import Options
 from coach.coaches.catalogue import FILE_VARIABLE, find_model
 
 _DELAYS_S = {
@@ -23,22 +24,21 @@ _DELAYS_S = {
     "gpt-audio-1.5": 5.0,
     "qwen3.5-omni-plus": 6.0,
 }
-_TAKE_S, _TARGET = 60, 1.2
+_TAKE_S = 60  # a verse and a chorus
+_TARGET = 1.2  # heuristic: our overhead should not be felt
 
 
 def time_calls_s(provider: Provider, take: Path, delays_s: dict[str, float]) -> float:
-    studio = Studio()
-    visit = studio.visit(studio.admit(lambda: load_take(take)))
-    assert visit
-    job = studio.job(visit, WHOLE)
-    job.future.result()
+    reviews, calls = TAKES.get(TAKES.add(lambda: load_take(take))), []
+    assert reviews
+    reviews.plain.future.result()
     began_s = time.perf_counter()
     for model, delay_s in delays_s.items():
         spec = find_model(model)
         provider.plays[spec.route].append(Play(delay_s=delay_s))
-        studio.ask(visit, WHOLE, job, Question(spec), KEYS[spec.key_env])
-    wait([call.future for call in job.calls.values()])
-    if errors := [call.error for call in job.calls.values() if call.error]:
+        calls.append(reviews.ask(Question(spec, Options()), KEYS[spec.key_env]))
+    wait([call.future for call in calls])
+    if errors := [call.error for call in calls if call.error]:
         sys.exit(errors[0])
     return time.perf_counter() - began_s
 

@@ -1,17 +1,27 @@
 """Which models and keys this visitor may use."""
 
+from dataclasses import dataclass, field
+
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
 from app.policy import POLICY
-from app.views.state import visitor
+from app.views.state import state
 from coach.coaches import environment_key
 from coach.coaches.catalogue import ModelSpec, all_models
 from coach.coaches.readiness import Readiness, check_ready
 
 
+@dataclass
+class Own:
+    """What this visitor added."""
+
+    models: dict[str, ModelSpec] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict, repr=False)
+
+
 def offered() -> dict[str, ModelSpec]:
-    return {spec.id: spec for spec in all_models()} | visitor().own_models
+    return {spec.id: spec for spec in all_models()} | state(Own).models
 
 
 def key_slot(spec: ModelSpec) -> str:
@@ -20,7 +30,7 @@ def key_slot(spec: ModelSpec) -> str:
 
 
 def own_key(spec: ModelSpec) -> str | None:
-    return visitor().keys.get(key_slot(spec))
+    return state(Own).keys.get(key_slot(spec))
 
 
 def host_key(spec: ModelSpec) -> str | None:
@@ -42,13 +52,17 @@ def spend(spec: ModelSpec, calls: int) -> str | None:
 
 
 def readiness(spec: ModelSpec) -> Readiness:
-    state = _check(spec.model_dump_json(), own_key(spec) or host_key(spec))
-    if state.ready:
-        return state
+    found = _check(spec.model_dump_json(), own_key(spec) or host_key(spec))
+    if found.ready:
+        return found
     if spec.needs_key:
         where = "" if POLICY.shared else f", or set {spec.key_env}"
         return Readiness(False, f"Enter your key from {spec.provider}{where}.")
-    return Readiness(False, "The host has not set this model up.") if POLICY.shared else state
+    return Readiness(False, "The host has not set this model up.") if POLICY.shared else found
+
+
+def can_start(specs: list[ModelSpec]) -> bool:
+    return all(found.ready or found.downloads for found in map(readiness, specs))
 
 
 @st.cache_data(ttl=10, max_entries=200, show_spinner=False)

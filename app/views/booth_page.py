@@ -5,8 +5,9 @@ from functools import cache
 
 import streamlit as st
 
+from app.take_store import TAKES
 from app.views import components, intake, song_panel, take_panel
-from app.views.state import Visitor, bring, clear, studio, visitor
+from app.views.state import show_message
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
@@ -15,8 +16,10 @@ from coach.reference.song import Song
 from visualizers.playback import to_flac
 from visualizers.view import build_view
 
-RECORDING_S = 18
-_TUNE, _PHRASE_NOTES, _PHRASE_LINES = "amazing-grace", 16, 2
+RECORDING_S = 18  # heuristic: the phrase, sung slowly
+_TUNE = "amazing-grace"  # most people know it
+_PHRASE_LINES = 2  # of its words
+_PHRASE_NOTES = 16  # those of these lines
 
 
 @cache
@@ -33,38 +36,29 @@ def _guide_tones() -> bytes:
 
 
 def _next_singer() -> None:
-    uploads = visitor().uploads
-    clear()
+    arrivals = intake.arrivals()
+    take_panel.clear()
     st.session_state.clear()
-    st.session_state.visitor = Visitor(uploads=uploads + 1)
+    st.session_state.arrivals = arrivals + 1
 
 
 def show() -> None:
-    visit = studio().visit(visitor().key)
+    reviews = TAKES.get(take_panel.current().key)
     with st.container(key="booth"), st.container(horizontal=True, vertical_alignment="center"):
         st.title("Vocal Coach", anchor=False)
-        if visit:
-            st.button(
-                "Next singer",
-                type="primary",
-                on_click=_next_singer,
-                help="Erases this take and its review.",
-            )
-    take_panel.show_message()
-    body = take_panel.body_for(visit)
-    if visit is None:
-        with body(), st.container(key="booth_invitation"):
-            _invitation()
-        return
-    with body():
-        job = take_panel.checked(visit)
-        if job.outcome:
-            sung = song_panel.guided(visit, job, Song(_phrase()))
-            outcome = sung if sung.analysis.match else job.outcome  # any other song is welcome too
-            view = build_view(outcome.tracks, outcome.review, DEFAULT_MODEL)
-            components.review(
-                job.id, view | {"booth": True, "made_by": None}, visit.flac, lambda _: None
-            )
+        if reviews:
+            about = "Erases this take and its review."
+            st.button("Next singer", type="primary", on_click=_next_singer, help=about)
+    show_message()
+    with take_panel.results(reviews, buttons=False) as plain:
+        if reviews and plain:
+            sung = song_panel.measured(reviews, Song(_phrase()))
+            shown = sung if sung.result.performance.match else plain  # any song is welcome
+            view = build_view(shown.tracks, shown.result.review, DEFAULT_MODEL)
+            components.timeline(view | {"booth": True, "made_by": None}, reviews.sound.flac)
+        elif not reviews:
+            with st.container(key="booth_invitation"):
+                _invitation()
 
 
 def _invitation() -> None:
@@ -77,10 +71,10 @@ def _invitation() -> None:
         f"“{', '.join([lines[0], *(line[0].lower() + line[1:] for line in lines[1:])])}”",
         anchor=False,
     )
-    intake.recorder(clear, timed_s=RECORDING_S)
+    intake.recorder(take_panel.clear, timed_s=RECORDING_S)
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")
     tune.audio(_guide_tones(), format="audio/flac")
     with upload:
-        intake.take_uploader("No microphone? Upload a take", bring)
+        intake.take_uploader("No microphone? Upload a take", take_panel.bring)
     st.write("Nothing is saved, and **Next singer** erases your take.")

@@ -11,8 +11,6 @@ import streamlit as st
 
 from visualizers import view
 
-MAX_RECORDING_S = 10 * 60
-
 
 @cache
 def asset(name: str) -> str:
@@ -28,35 +26,21 @@ def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any],
     component(key=name, data=data, on_event_change=deliver)
 
 
-def recorder(uploader: str, arrivals: int, on_lost: Callable[[], None], timed_s: int = 0) -> None:
-    """Hands a WAV file to the uploader in the container of that key, and waits for `arrivals` to
-    change. A timed one counts down, and keeps no copy."""
-    js = view.asset("dom.js") + asset("recorder.js")
-    data = {"max_s": timed_s or MAX_RECORDING_S, "timed": bool(timed_s)}
-    sending = {"uploader": uploader, "arrivals": arrivals}
-    _mount(f"{uploader}_recorder", js, asset("recorder.css"), data | sending, lambda _: on_lost())
+def recorder(name: str, data: object, on_event: Callable[[Any], None]) -> None:
+    _mount(name, view.asset("dom.js") + asset("recorder.js"), asset("recorder.css"), data, on_event)
 
 
-def _digest(data: view.View) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
-
-
-def review(review_id: str, data: view.View, flac: bytes, on_event: Callable[[Any], None]) -> None:
-    _playable({"id": review_id + _digest(data), "view": data, "offset_s": 0}, flac, on_event)
-
-
-def comparison(
-    data: view.View, sound: bytes, offset_s: float, on_event: Callable[[Any], None]
+def timeline(
+    shown: view.View,
+    sound: bytes,
+    on_event: Callable[[Any], None] = lambda _: None,
+    offset_s: float = 0.0,
+    identity: str = "",
 ) -> None:
+    """A review, a comparison or the experts' claims. It is drawn anew when its id changes."""
     # Named by content: a hidden name must not reach the browser inside the id.
-    _playable({"id": _digest(data), "view": data, "offset_s": offset_s}, sound, on_event)
-
-
-def experts(data: view.View, flac: bytes) -> None:
-    comparison(data, flac, 0.0, lambda _: None)
-
-
-def _playable(data: view.View, sound: bytes, on_event: Callable[[Any], None]) -> None:
+    digest = hashlib.sha256(json.dumps(shown).encode()).hexdigest()
+    data = {"id": identity + digest, "view": shown, "offset_s": offset_s}
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
         if sound:

@@ -1,21 +1,22 @@
 """The Ear test page: plant faults in your own take, and see which of them a model hears."""
 
+from dataclasses import dataclass, field
+from functools import partial
+
 import streamlit as st
 
-from app.studio import Job, Visit
-from app.tasks import Task
-from app.views import access, asking, picker, take_panel
-from app.views.state import remembered, studio, visitor
+from app.reviews import SpanReviews
+from app.views import model_calls, model_picker, take_panel, widgets
+from app.views.state import bound, state
+from app.work import LONG, Work
 from benchmark_bridge.ear.ear_test import EarTest, notice
 from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
 from benchmark_bridge.ear.results import EarResult
 from benchmark_bridge.ear.trials import MAX_S, cut_excerpt, make_trials
-from coach import CoachError
-from coach.coaches import coach_for
+from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import ModelSpec
 from visualizers import ear
 from visualizers.charts import ear_chart
-from visualizers.playback import to_flac
 
 _MEANINGS = (
     ear.HEADLINE,
@@ -25,6 +26,19 @@ _MEANINGS = (
 )
 
 
+@dataclass
+class EarChoice:
+    quick: bool = False
+
+
+@dataclass
+class EarTests:
+    """Those of one span."""
+
+    excerpt: Excerpt | None = None
+    tests: dict[object, EarTest] = field(default_factory=dict)
+
+
 def show() -> None:
     st.title("Ear test", anchor=False)
     st.caption(
@@ -32,64 +46,44 @@ def show() -> None:
         f"changes too. A good ear names the first and ignores the second. Up to {MAX_S:g} seconds "
         "are used."
     )
-    visit, spec = take_panel.bring_take(), picker.choose_one()
-    body = take_panel.body_for(visit)
-    if visit is None:
-        body().info(
-            "Bring a take. A verse with words and some long notes has room for every fault."
-        )
-        return
-    job = take_panel.checked(visit)
-    with body():
-        if job.outcome:
-            _test(visit, job, spec)
-        with st.container(horizontal=True):
-            take_panel.take_buttons(visit)
-
-
-def _test(visit: Visit, job: Job, spec: ModelSpec) -> None:
-    assert job.outcome
-    me, analysis = visitor(), job.outcome.analysis
-    if job.excerpt is None:
-        job.excerpt = studio().with_take(
-            visit, job.span, lambda take: Excerpt(*cut_excerpt(take, analysis))
-        )
-    st.toggle("Quick: one strength of each fault, not three", **remembered("quick", me.quick))
-    name = ("ear", spec.model_dump_json(), me.quick)
-    if name not in job.ear_tests:
-        job.ear_tests[name] = EarTest(
-            make_trials(job.excerpt, STRENGTHS[1:2] if me.quick else STRENGTHS), spec
-        )
-    ear_test, task = job.ear_tests[name], job.tasks.get(name)
-    if task and not task.future.done():
-        asking.wait_for(task)
-    if task and task.error:
-        st.error("The test could not run.")
-        st.text(task.error)
-    if remaining := len(ear_test.trials.versions) - len(ear_test.heard):
-        st.text(notice(spec, ear_test.trials, job.excerpt.analysis))
-
-        def start() -> None:
-            if name in job.tasks and not job.tasks[name].future.done():
-                return  # a double click must not pay twice
-            try:
-                key = access.spend(spec, remaining)
-            except CoachError as error:
-                me.message = str(error)
-                return
-            new: Task[EarResult] = Task()
-            ear_test.stop = new.stop
-            job.tasks[name] = new.start(
-                lambda own: ear_test.run(coach_for(spec, key, own.stop), own.advance)
+    reviews, spec = take_panel.show(), model_picker.choose_one()
+    with take_panel.results(reviews) as checked:
+        if reviews and checked:
+            _test(reviews, spec)
+            with st.container(horizontal=True):
+                take_panel.take_buttons(reviews)
+        elif not reviews:
+            st.info(
+                "Bring a take. A verse with words and some long notes has room for every fault."
             )
 
-        state = access.readiness(spec)
-        label = f"Make the remaining {remaining} calls" if ear_test.heard else "Run the ear test"
-        st.button(
-            label, type="primary", on_click=start, disabled=not (state.ready or state.downloads)
+
+def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
+    kept, heard = state(EarTests, reviews.page_states), reviews.first.result.performance
+    if kept.excerpt is None:
+        kept.excerpt = reviews.with_samples(lambda take: Excerpt(*cut_excerpt(take, heard)))
+        reviews.page_bytes += kept.excerpt.take.samples.nbytes
+    tied = bound(state(EarChoice), "quick")
+    quick = st.toggle("Quick: one strength of each fault, not three", **tied)
+    if (name := ("ear", spec.model_dump_json(), quick)) not in kept.tests:
+        trials = make_trials(kept.excerpt, STRENGTHS[1:2] if quick else STRENGTHS)
+        kept.tests[name] = EarTest(trials, spec)
+    ear_test, work = kept.tests[name], reviews.asked.get(name)
+    result = widgets.wait_for(work, "The test could not run.", can_cancel=True) if work else None
+
+    def run(key: str | None, own: Work[EarResult]) -> EarResult:
+        ear_test.stop = own.stop
+        return ear_test.run(make_coach(spec, key, Options(), own.stop), own.advance)
+
+    if left := len(ear_test.trials.versions) - len(ear_test.heard):
+        st.text(notice(spec, ear_test.trials, kept.excerpt.analysis))
+        start = model_calls.paid_start(
+            reviews.asked, name, spec, left, lambda key: Work(LONG, lambda own: run(key, own))
         )
-    if task and task.result:
-        _result(ear_test, task.result)
+        label = f"Make the remaining {left} calls" if ear_test.heard else "Run the ear test"
+        model_calls.start_button(label, [spec], start)
+    if result:
+        _result(ear_test, result)
 
 
 def _result(ear_test: EarTest, result: EarResult) -> None:
@@ -103,7 +97,7 @@ def _result(ear_test: EarTest, result: EarResult) -> None:
         st.text(warning)
     if result.flips:
         chart, table = st.columns(2, gap="large")
-        chart.plotly_chart(ear_chart(result), config={"displayModeBar": False})
+        chart.plotly_chart(ear_chart(result), config=widgets.NO_TOOLBAR)
         table.dataframe(ear.rate_rows(result), hide_index=True, height="content")
     if pairs := {
         f"{each.title}: {each.outcome.partition('.')[0].lower()}": each
@@ -112,13 +106,6 @@ def _result(ear_test: EarTest, result: EarResult) -> None:
         pair = pairs[st.selectbox("Listen to a trial", list(pairs))]
         st.text(pair.outcome)
         with st.container(key="trial_sounds"):
-            for column, (label, take) in zip(st.columns(2), pair.sounds(), strict=True):
-                column.caption(label.capitalize())
-                column.audio(to_flac(take), format="audio/flac")
-    st.download_button(
-        "Download the ear test",
-        lambda: ear.build_ear_report(ear_test, result),
-        f"{take_panel.file_stem(result.take.name)}-ear-test.html",
-        "text/html",
-        on_click="ignore",
-    )
+            widgets.side_by_side(pair.sounds())
+    report = partial(ear.build_ear_report, ear_test, result)
+    widgets.download("Download the ear test", report, result.take.name, "ear-test.html")

@@ -1,13 +1,14 @@
 """The Experts page: a benchmark recording, and models' claims against its trainers'."""
 
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
-from app.calls import Call, Question
-from app.studio import WHOLE, Job, Visit
-from app.views import access, asking, benchmark_data, components, picker, take_panel
-from app.views.state import remembered, studio, visitor
+from app.reviews import SpanReviews
+from app.take_store import TAKES
+from app.views import access, benchmark_data, components, model_calls, model_picker, take_panel
+from app.views.state import bound, show_message, state
 from benchmark_bridge.claimset import from_review
 from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
@@ -15,14 +16,24 @@ from benchmark_bridge.judges import OFFICIAL_MODEL, OFFLINE, Judge
 from benchmark_bridge.judges.language import LanguageJudge, find_judge
 from benchmark_bridge.judges.offline import OfflineJudge
 from benchmark_bridge.library import Library, open_library
-from benchmark_bridge.records import Recording
+from benchmark_bridge.records import Judgement, Recording
 from coach import CoachError, Review
-from coach.coaches.catalogue import ModelSpec
+from coach.coaches import Options
+from coach.coaches.catalogue import DEFAULT_MODEL
 from examples.demo import benchmark_take
 from visualizers.experts import Judged, build_experts_view, quoted
 
-_N_FOUND = 8
-_CALLS_TO_JUDGE = 2
+_N_FOUND = 8  # heuristic: fits a popover
+_CALLS_TO_JUDGE = 2  # one for the diagnoses, one for the corrections
+
+
+@dataclass
+class ExpertsState:
+    recording_id: str = ""
+    heard: tuple[object, str] = (None, "")  # which file, and its key in the take store
+    challengers: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
+    judge: str = ""
+    verdicts: dict[object, Judgement] = field(default_factory=dict)
 
 
 def show() -> None:
@@ -46,13 +57,11 @@ def show() -> None:
         benchmark_data.offer_download(type="primary")
         benchmark_data.settings_form()
         return
-    me, names = visitor(), list(library.recordings)
+    page, names = state(ExpertsState), list(library.recordings)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = me.recording_id if me.recording_id in names else names[0]
-        labels = _labels(library)
-        st.selectbox(
-            "Recording", names, format_func=labels.__getitem__, **remembered("recording_id", chosen)
-        )
+        chosen = page.recording_id if page.recording_id in names else names[0]
+        tied = bound(page, "recording_id", chosen)
+        st.selectbox("Recording", names, format_func=_labels(library).__getitem__, **tied)
         benchmark_data.settings_form()
         _search(library)
     with st.container():
@@ -64,7 +73,7 @@ def show() -> None:
             )
             st.caption(f"Not on this machine: {lacking}.")
             benchmark_data.offer_download()
-    take_panel.show_message()
+    show_message()
     _recording(library, library.recordings[chosen])
 
 
@@ -92,9 +101,8 @@ def _search(library: Library) -> None:
                 st.caption("No claim is close to that.")
 
 
-def _visit(library: Library, recording: Recording) -> Visit | None:
+def _sound(library: Library, recording: Recording) -> SpanReviews | None:
     """The recording's sound, kept apart from the visitor's own take."""
-    me = visitor()
     if not (path := library.audio(recording)):
         if library.can_fetch(recording):
             benchmark_data.download_button(
@@ -107,13 +115,11 @@ def _visit(library: Library, recording: Recording) -> Visit | None:
                 "copies."
             )
         return None
-    if me.recording_heard[0] != (recording.id, path) or not studio().visit(me.recording_heard[1]):
-        studio().forget(me.recording_heard[1])
-        me.recording_heard = (
-            (recording.id, path),
-            studio().admit(partial(benchmark_take, recording, path)),
-        )
-    return studio().visit(me.recording_heard[1])
+    page = state(ExpertsState)
+    if page.heard[0] != (recording.id, path) or not TAKES.get(page.heard[1]):
+        TAKES.forget(page.heard[1])
+        page.heard = (recording.id, path), TAKES.add(partial(benchmark_take, recording, path))
+    return TAKES.get(page.heard[1])
 
 
 def _fetch(library: Library, recording: Recording, progress: Progress) -> list[str]:
@@ -123,48 +129,38 @@ def _fetch(library: Library, recording: Recording, progress: Progress) -> list[s
 
 def _recording(library: Library, recording: Recording) -> None:
     with st.container():
-        visit = _visit(library, recording)
-    job = take_panel.checked(visit, WHOLE) if visit else None
-    if not (visit and job and job.outcome):
-        components.experts(build_experts_view(recording, library, None), b"")
+        heard = _sound(library, recording)
+    if not (heard and (measured := take_panel.checked(heard))):
+        components.timeline(build_experts_view(recording, library, None), b"")
         return
     with st.expander("Run models on this recording"):
         st.caption(
             "They get Vocal Coach's own prompt, and only their major and minor diagnoses are "
             "judged."
         )
-        specs = picker.choose_several("challengers", "Models")
-        reviews, calls = _ask(visit, job, specs)
-        stages, waiting = [call.stage for call in calls], st.empty()
+        specs = model_picker.choose_several("Models", state(ExpertsState), "challengers")
+        calls = model_calls.Calls(heard, specs, Options())
+        reviews = {spec.name: measured.result.review for spec in specs if spec.abilities.measures}
+        for spec in specs:
+            if (call := calls.made.get(spec.id)) and call.result:
+                reviews[spec.name] = call.result
+            elif call and call.error:
+                st.text(f"{spec.name} gave no review. {call.error}")
+        calls.controls("Ask these models")
         judge, live = _judged(recording, reviews)
     caveat, unvalidated = (judge.caveat, bool(judge.unvalidated)) if judge else ("", False)
-    view = build_experts_view(recording, library, job.outcome.tracks, live, caveat, unvalidated)
-    components.experts(view, visit.flac)
-    asking.follow(calls, stages, waiting)
-
-
-def _ask(visit: Visit, job: Job, specs: list[ModelSpec]) -> tuple[dict[str, Review], list[Call]]:
-    assert job.outcome
-    reviews = {spec.name: job.outcome.review for spec in specs if spec.backend == "acoustic"}
-    questions = [Question(spec) for spec in specs if spec.backend != "acoustic"]
-    calls = [job.calls[question.id] for question in questions if question.id in job.calls]
-    for call in calls:
-        if call.review:
-            reviews[call.question.spec.name] = call.review
-        elif call.error:
-            st.text(f"{call.question.spec.name} gave no review. {call.error}")
-    if asking.any_pending([call.stage for call in calls]):
-        asking.cancel_button(calls)
-    elif unanswered := [question for question in questions if question.spec.name not in reviews]:
-        asking.offer(visit, job, unanswered, "Ask these models")
-    return reviews, calls
+    view = build_experts_view(recording, library, measured.tracks, live, caveat, unvalidated)
+    components.timeline(view, heard.sound.flac)
+    calls.follow()
 
 
 def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | None, list[Judged]]:
-    me = visitor()
-    own = {name: spec for name, spec in me.own_models.items() if spec.backend == "openai"}
-    choice = me.judge if me.judge in (OFFICIAL_MODEL, *own) else OFFLINE
-    st.selectbox("Judge", [OFFLINE, OFFICIAL_MODEL, *own], **remembered("judge", choice), width=380)
+    page = state(ExpertsState)
+    own = {name: spec for name, spec in state(access.Own).models.items() if spec.abilities.served}
+    choice = page.judge if page.judge in (OFFICIAL_MODEL, *own) else OFFLINE
+    st.selectbox(
+        "Judge", [OFFLINE, OFFICIAL_MODEL, *own], **bound(page, "judge", choice), width=380
+    )
     said = {name: from_review(review) for name, review in reviews.items()}
     if choice == OFFLINE:
         offline = OfflineJudge(local_embedder())
@@ -172,12 +168,12 @@ def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | N
             Judged(n, s, offline.judge(recording.issues, s), reviews[n]) for n, s in said.items()
         ]
     spec = own.get(choice) or find_judge(choice)
-    picker.set_up([spec])
+    model_picker.set_up([spec])
     if not access.readiness(spec).ready:
         return None, []
     judge = LanguageJudge(spec, access.own_key(spec) or access.host_key(spec))
     keys = {name: (judge.id, recording.id, claims) for name, claims in said.items()}
-    if waiting := [name for name, key in keys.items() if key not in me.verdicts]:
+    if waiting := [name for name, key in keys.items() if key not in page.verdicts]:
         st.text(
             f"The claims, as text, will go to {spec.provider} ({spec.host}), in about "
             f"{_CALLS_TO_JUDGE * len(waiting)} calls."
@@ -187,11 +183,13 @@ def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | N
                 for name in waiting:
                     access.spend(spec, _CALLS_TO_JUDGE)
                     with st.spinner("The judge is reading"):
-                        me.verdicts[keys[name]] = judge.judge(recording.issues, said[name])
+                        page.verdicts[keys[name]] = judge.judge(recording.issues, said[name])
             except CoachError as error:
                 st.text(str(error))
             else:
                 st.rerun()
     return judge, [
-        Judged(n, said[n], me.verdicts[k], reviews[n]) for n, k in keys.items() if k in me.verdicts
+        Judged(n, said[n], page.verdicts[k], reviews[n])
+        for n, k in keys.items()
+        if k in page.verdicts
     ]

@@ -10,14 +10,19 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.views import benchmark_data, components
-from app.views.state import visitor
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
 from coach.audio.take import Take
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
-Bring = Callable[..., None]  # as `state.bring`
+_MAX_RECORDING_S = 10 * 60  # as 16-bit WAV this is within the upload limit, even at 384 kHz
+Bring = Callable[[Callable[[], Take], int, str | None], None]  # as `take_panel.bring`
+
+
+def arrivals() -> int:
+    """How many files and examples this visitor has brought."""
+    return int(st.session_state.setdefault("arrivals", 0))
 
 
 def show(bring: Bring, on_lost: Callable[[], None] = lambda: None) -> None:
@@ -56,14 +61,14 @@ def _real_examples(bring: Bring) -> None:
 
 def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any) -> None:
     """A file uploader that hands each file over and keeps none."""
-    key = f"{label} {visitor().uploads}"
+    key = f"{label} {arrivals()}"
 
     def collect() -> None:
         file: UploadedFile | None = st.session_state.get(key)
         if file is None:
             return
         # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
-        visitor().uploads += 1
+        st.session_state.arrivals += 1
         context = get_script_run_ctx()
         if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
             remove(context.session_id, file.file_id)
@@ -74,17 +79,18 @@ def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any
 
 def take_uploader(label: str, bring: Bring, key: str = "take_file", **options: Any) -> None:
     def uploaded(file: UploadedFile) -> None:
-        bring(partial(decode_take, file.getvalue(), file.name), file.size)
+        bring(partial(decode_take, file.getvalue(), file.name), file.size, None)
 
     with st.container(key=key):
         uploader(label, uploaded, **options)
 
 
 def recorder(on_lost: Callable[[], None], key: str = "take_file", timed_s: int = 0) -> None:
-    """Its recordings arrive through the `take_uploader` of the same key."""
-    components.recorder(key, visitor().uploads, on_lost, timed_s)
+    """Recordings arrive through the `take_uploader` of the same key. A timed one counts down."""
+    data = {"max_s": timed_s or _MAX_RECORDING_S, "timed": bool(timed_s), "uploader": key}
+    components.recorder(f"{key}_recorder", data | {"arrivals": arrivals()}, lambda _: on_lost())
 
 
 def _example(bring: Bring, load: Callable[[], Take], example_id: str | None = None) -> None:
-    visitor().uploads += 1
+    st.session_state.arrivals += 1
     bring(load, 0, example_id)

@@ -1,39 +1,43 @@
 """The Journal page, and the button that keeps a take in it. Neither exists on a shared server."""
 
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 import streamlit as st
 
 from app.policy import POLICY
-from app.studio import Outcome, Visit
-from app.views import components
-from app.views.state import visitor
-from coach import CoachError
+from app.reviews import Measured
+from app.views import components, widgets
+from app.views.state import reporting, show_message, state
+from coach import CoachError, Review
+from coach.notation import counted
 from coach.practice.journal import Entry, Journal, Row, measures_of
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 
 
-def keep_button(visit: Visit, outcome: Outcome, label: str = "Keep in my journal") -> None:
+@dataclass
+class JournalState:
+    song: str = ""  # the last that a take was kept under
+    deletions: list[tuple[str, list[Row]]] = field(default_factory=list)  # held only for Undo
+
+
+def keep_button(flac: bytes, measured: Measured, review: Review, which: str = "") -> None:
     if POLICY.shared:
         return
-    me, review = visitor(), outcome.review
-    usual = (
-        review.melody.reference
-        if review.melody and review.melody.same_song
-        else PurePath(review.take.name).stem
-    )
+    page, melody, label = state(JournalState), review.melody, f"Keep {which}in my journal"
+    usual = melody.reference if melody and melody.same_song else PurePath(review.take.name).stem
     with st.popover(label), st.form(label, border=False):
-        song = st.text_input("Song", me.song or usual, max_chars=100)
+        song = st.text_input("Song", page.song or usual, max_chars=100)
         st.caption("The sound and the review are saved on this machine, until you delete them.")
         if st.form_submit_button("Keep", type="primary"):
             try:
-                measures = measures_of(review, outcome.analysis)
-                Journal().keep(song, review, measures, outcome.tracks.model_dump_json(), visit.flac)
+                measures = measures_of(review, measured.result.performance)
+                Journal().keep(song, review, measures, measured.tracks.model_dump_json(), flac)
             except CoachError as error:
                 st.text(str(error))
             else:
-                me.song = song
+                page.song = song
                 st.success("Kept. See the Journal page.")
 
 
@@ -41,7 +45,8 @@ def show() -> None:
     journal = Journal()
     st.title("Journal", anchor=False)
     st.caption("The takes that you chose to keep. They stay on this machine.")
-    _undo_button()
+    _undo_button(state(JournalState).deletions)
+    show_message()
     if not (entries := journal.entries()):
         st.info(
             "Nothing is kept yet. Under a review on the Coach page, press **Keep in my journal**."
@@ -54,24 +59,12 @@ def show() -> None:
         measure = st.selectbox(
             "Measure", list(dict.fromkeys(name for each in own for name in each.measures))
         )
-        st.download_button(
-            "Export everything",
-            journal.export,
-            "vocal-coach-journal.zip",
-            "application/zip",
-            on_click="ignore",
-        )
-        _delete_button(
-            "Delete everything",
-            "Yes, delete everything",
-            f"all {len(entries)} takes from {journal.path}",
-            [entry.id for entry in entries],
-        )
+        widgets.download("Export everything", journal.export, "vocal-coach", "journal.zip")
+        what = f"all {counted(len(entries), 'take')} from {journal.path}"
+        _delete_button("Delete everything", "Yes, delete everything", what, entries)
     times = [entry.kept_at.astimezone() for entry in own]
-    st.plotly_chart(
-        progress_chart(times, [each.measures.get(measure) for each in own]),
-        config={"displayModeBar": False},
-    )
+    chart = progress_chart(times, [each.measures.get(measure) for each in own])
+    st.plotly_chart(chart, config=widgets.NO_TOOLBAR)
     st.caption(
         "Each fault's measure is its worst moment in the take. Compare takes that were recorded "
         "alike."
@@ -82,21 +75,20 @@ def show() -> None:
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Take", list(labels)[::-1], format_func=labels.__getitem__)
-        what = f"take {labels[chosen]}, of {song}"
-        _delete_button("Delete this take", "Yes, delete it", what, [chosen])
-    _review(journal, next(entry for entry in own if entry.id == chosen))
+        entry, what = next(e for e in own if e.id == chosen), f"take {labels[chosen]}, of {song}"
+        _delete_button("Delete this take", "Yes, delete it", what, [entry])
+    tracks, flac = journal.sound(entry.id)
+    view = build_view(Tracks.model_validate_json(tracks), entry.review)
+    components.timeline(view | {"kind": "kept", "scorecard": None}, flac, identity=entry.id)
 
 
-def _deletions() -> list[tuple[str, list[Row]]]:
-    """What can be brought back, oldest first. It is in memory only."""
-    deletions: list[tuple[str, list[Row]]] = st.session_state.setdefault("deletions", [])
-    return deletions
+def _delete_button(label: str, confirmation: str, what: str, entries: list[Entry]) -> None:
+    entry_ids = [entry.id for entry in entries]
 
-
-def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str]) -> None:
+    @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids):
-            _deletions().append((what, rows))
+            state(JournalState).deletions.append((what, rows))
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
     key = f"{label} {entry_ids}"
@@ -105,21 +97,13 @@ def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str
         st.button(confirmation, f"confirm {key}", on_click=delete)
 
 
-def _undo_button() -> None:
+def _undo_button(deletions: list[tuple[str, list[Row]]]) -> None:
+    @reporting()
     def undo() -> None:
-        Journal().restore(_deletions()[-1][1])
-        _deletions().pop()
+        Journal().restore(deletions[-1][1])
+        deletions.pop()
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        if deletions := _deletions():
+        if deletions:
             st.text(f"Deleted {deletions[-1][0]}. You can undo this until you close the page.")
             st.button("Undo", f"undo {len(deletions)}", on_click=undo)
-
-
-def _review(journal: Journal, entry: Entry) -> None:
-    tracks, flac = journal.sound(entry.id)
-    view = build_view(Tracks.model_validate_json(tracks), entry.review) | {
-        "kind": "kept",
-        "scorecard": None,
-    }
-    components.review(entry.id, view, flac, lambda _: None)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from app.views.widgets import NO_TOOLBAR
 from benchmark_bridge.leaderboard import CAVEATS, METRICS, Row, percent, published
 from benchmark_bridge.runs import scoring
 from visualizers.charts import leaderboard_chart
@@ -78,7 +79,7 @@ def _published(rows: list[Row]) -> None:
         else ""
     )
     st.caption(f"{METRICS[name].meaning}{beaten}")
-    st.plotly_chart(leaderboard_chart(rows, name), config={"displayModeBar": False})
+    st.plotly_chart(leaderboard_chart(rows, name), config=NO_TOOLBAR)
 
 
 def _own_runs() -> None:

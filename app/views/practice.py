@@ -1,22 +1,22 @@
 """The practice window for one finding: hear it fixed, play the drill, and sing it again."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
-from coach.drills import HEALTH_CAUTIONS, prescribe
 
-from app.studio import WHOLE, Job, Outcome, Visit
-from app.views import intake, journal_page, song_panel, take_panel
-from app.views.state import studio, visitor
-from coach import CoachError
+from app.reviews import Measured, SpanReviews
+from app.take_store import TAKES
+from app.views import intake, journal_page, song_panel, take_panel, widgets
+from app.views.state import reporting, show_message, state
 from coach.audio.take import Take
-from coach.issues import find_faults
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import is_mendable, mend
 from coach.practice.retake import Change, compare
 from coach.schema import N_SLOTS
-from coach.taxonomy import HEADINGS
+from coach.wording.cards import exercise, heading, sentence
+from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
 
 _VERDICTS = {
@@ -27,78 +27,72 @@ _VERDICTS = {
 }
 
 
-def _title(finding: Finding) -> str:
-    return HEADINGS[finding.issue][finding.severity == "polish"]
+@dataclass
+class PracticeWindow:
+    issue: str = ""
 
 
-def show(visit: Visit, job: Job, outcome: Outcome) -> None:
-    findings = find_faults(outcome.analysis, song_panel.preferences())[:N_SLOTS]
-    if finding := next((each for each in findings if each.issue == visitor().practising), None):
-        window = st.dialog(f"Practise: {_title(finding)}", width="large", on_dismiss=_close)(
-            _window
-        )
-        window(visit, job, outcome, finding, findings)
+def _window_state() -> PracticeWindow:
+    return state(PracticeWindow, take_panel.current().page_states)
 
 
-def _close() -> None:
-    visitor().practising = ""
+def open_on(issue: str) -> None:
+    _window_state().issue = issue
 
 
-def _window(
-    visit: Visit, job: Job, outcome: Outcome, finding: Finding, findings: list[Finding]
-) -> None:
-    analysis = outcome.analysis
-    st.text(finding.text)
+def show(reviews: SpanReviews, measured: Measured) -> None:
+    findings = measured.result.findings[:N_SLOTS]
+    if finding := next((each for each in findings if each.issue == _window_state().issue), None):
+        title = f"Practise: {heading(finding)}"
+        dialog = st.dialog(title, width="large", on_dismiss=lambda: open_on(""))
+        dialog(_window)(reviews, measured, finding)
+
+
+def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
+    analysis = measured.result.performance
+    st.text(sentence(finding, analysis))
     with st.container(key="mended"):
         if is_mendable(finding) and (
-            both := studio().with_take(visit, job.span, lambda take: mend(take, analysis, finding))
+            both := reviews.with_samples(lambda take: mend(take, analysis, finding))
         ):
             st.subheader("Hear it fixed", anchor=False)
-            for column, label, take in zip(
-                st.columns(2),
-                ("As you sang it", "Your voice, with the pitch corrected"),
-                both,
-                strict=True,
-            ):
-                column.caption(label)
-                column.audio(to_flac(take), format="audio/flac")
+            labels = ("As you sang it", "Your voice, with the pitch corrected")
+            widgets.side_by_side(zip(labels, both, strict=True))
     with st.container(key="drill"):
         st.subheader("Play the drill", anchor=False)
-        st.text(prescribe(finding, analysis))
+        st.text(exercise(finding, analysis))
         st.audio(to_flac(render(guide_tones(analysis, finding), "drill")), format="audio/flac")
         st.caption(f"Synthetic guide tones, on notes of your own. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
     record, upload = st.columns(2)
     with record:
-        intake.recorder(lambda: studio().forget(visitor().retake_key), "retake_file")
+        intake.recorder(_forget_retake, "retake_file")
     with upload:
         intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
-    take_panel.show_message()
-    if again := studio().visit(visitor().retake_key):
-        _compared(outcome, findings, again)
+    show_message()
+    if (again := TAKES.get(take_panel.current().retake_key)) and take_panel.checked(again):
+        _compared(measured, again)
 
 
-def _bring(load: Callable[[], Take], size_bytes: int) -> None:
-    me = visitor()
-    studio().forget(me.retake_key)
-    try:
-        me.retake_key = studio().admit(load, size_bytes)
-    except CoachError as error:
-        me.message = str(error)
+def _forget_retake() -> None:
+    TAKES.forget(take_panel.current().retake_key)
 
 
-def _compared(first: Outcome, findings: list[Finding], again: Visit) -> None:
-    job = take_panel.checked(again, WHOLE)
-    if job.outcome is None:
-        return
-    second = song_panel.guided(again, job)
-    result = compare(first.analysis, findings, second.analysis, song_panel.preferences())
+@reporting()
+def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
+    _forget_retake()
+    take_panel.current().retake_key = TAKES.add(load, size_bytes)
+
+
+def _compared(first: Measured, again: SpanReviews) -> None:
+    second, findings = song_panel.measured(again), first.result.findings[:N_SLOTS]
+    result = compare(first.result, second.result)
     for warning in result.warnings:
         st.warning(warning)
 
     def row(finding: Finding, change: Change) -> dict[str, str]:
         return {
-            "Finding": f"{_title(finding)} ({change.measure})",
+            "Finding": f"{heading(finding)} ({change.measure})",
             "Before": f"{change.before:g} {change.unit}",
             "Now": "" if change.after is None else f"{change.after:g} {change.unit}",
             "Verdict": f"{_VERDICTS[change.verdict]} {change.note}",
@@ -109,11 +103,9 @@ def _compared(first: Outcome, findings: list[Finding], again: Visit) -> None:
         st.caption(
             "A change that another recording of the same singing could show counts as the same."
         )
-        st.audio(again.flac, format="audio/flac")
+        st.audio(again.sound.flac, format="audio/flac")
     with st.container(horizontal=True):
         if st.button("Review the new take in full"):
-            me = visitor()
-            studio().forget(me.key)
-            me.key, me.retake_key, me.practising, me.span = me.retake_key, "", "", WHOLE
+            take_panel.keep_only_retake()
             st.rerun()
-        journal_page.keep_button(again, second, "Keep the new take in my journal")
+        journal_page.keep_button(again.sound.flac, second, second.result.review, "the new take ")

@@ -1,19 +1,29 @@
 """Several takes of one song, put in order."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
-from app.studio import WHOLE, Visit
-from app.tasks import Task
-from app.views import access, asking, intake, picker, song_panel, take_panel
-from app.views.state import studio, visitor
+from app.reviews import SpanReviews
+from app.take_store import TAKES
+from app.views import intake, model_calls, model_picker, song_panel, take_panel, widgets
+from app.views.state import reporting, show_message, state
+from app.work import BRIEF, LONG, Work
 from coach import CoachError
 from coach.audio.take import Take
 from coach.coaches.catalogue import ModelSpec
-from coach.practice import ranking
-from coach.practice.ranking import MAX_ASKED_TAKES, MIN_TAKES, Contender, Placed
+from coach.issues.preferences import DEFAULTS
+from coach.practice.ranking import MIN_TAKES, Placed, rank_by_measure
+from coach.practice.ranking_by_ear import MAX_ASKED_TAKES, notice, rank_by_listening
 from coach.reference.song import Song
+
+
+@dataclass
+class RankingState:
+    keys: list[str] = field(default_factory=list)  # in the take store
+    rankings: dict[object, Work[Any]] = field(default_factory=dict)
 
 
 def show() -> None:
@@ -21,114 +31,66 @@ def show() -> None:
         f"Add up to {MAX_ASKED_TAKES} takes of one song, one after another, and see which is best."
     )
     intake.show(_add)
-    take_panel.show_message()
-    me, spec = visitor(), picker.choose_one()
-    visits = {key: visit for key in me.takes if (visit := studio().visit(key))}
-    me.takes, usable = list(visits), {}
+    show_message()
+    page, spec = state(RankingState), model_picker.choose_one()
+    takes = {key: reviews for key in page.keys if (reviews := TAKES.get(key))}
+    page.keys, placed = list(takes), None
     with st.container():
-        for key, visit in visits.items():
-            if take_panel.checked(visit, WHOLE).outcome:
-                usable[key] = visit
-            else:
-                st.button("Remove it", key, on_click=_remove, args=(key,))
+        for key in page.keys:
+            if not take_panel.checked(takes[key]):
+                st.button("Remove it", key, on_click=TAKES.forget, args=(key,))
+                del takes[key]
     with st.container():
-        placed = _placed(spec, usable) if len(usable) >= MIN_TAKES else None
-        if len(usable) < MIN_TAKES:
-            st.info("Add another take." if usable else "Add the first take.")
-    rows: list[tuple[str, Placed | None]] = [(key, None) for key in usable]
-    if placed:
-        rows = [
-            *sorted(
-                zip(usable, placed, strict=True), key=lambda row: (row[1].rank, row[1].take.name)
-            )
-        ]
+        if len(takes) < MIN_TAKES:
+            st.info("Add another take." if takes else "Add the first take.")
+        else:
+            placed = _measured(takes) if spec.abilities.measures else _heard(takes, spec)
+    places = dict(zip(takes, placed or [], strict=False))
     with st.container(key="ranking"):
-        for key, result in rows:
-            _row(key, usable[key], result)
+        for key in sorted(places, key=lambda k: (places[k].rank, places[k].take.name)) or takes:
+            _row(key, takes[key], places.get(key))
 
 
-def _add(load: Callable[[], Take], size_bytes: int = 0, _: str | None = None) -> None:
-    me = visitor()
-    try:
-        if len(me.takes) >= MAX_ASKED_TAKES:
-            raise CoachError(f"There is room for {MAX_ASKED_TAKES} takes. Remove one first.")
-        me.takes.append(studio().admit(load, size_bytes))
-    except CoachError as error:
-        me.message = str(error)
+@reporting()
+def _add(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
+    if len(keys := state(RankingState).keys) >= MAX_ASKED_TAKES:
+        raise CoachError(f"There is room for {MAX_ASKED_TAKES} takes. Remove one first.")
+    keys.append(TAKES.add(load, size_bytes))
 
 
-def _remove(key: str) -> None:
-    studio().forget(key)
+def _measured(takes: dict[str, SpanReviews]) -> list[Placed] | None:
+    song, rankings = Song(song_panel.chosen_song().melody), state(RankingState).rankings
+    if song.melody:
+        st.text(f"Against {song.melody.name}, as chosen on the Coach page.")
+    results = [song_panel.measured(each, song, DEFAULTS).result for each in takes.values()]
+    if (name := (song, *takes)) not in rankings:
+        rankings[name] = Work(BRIEF, lambda _: rank_by_measure(results))
+    return widgets.wait_for(rankings[name])
 
 
-def _placed(spec: ModelSpec, visits: dict[str, Visit]) -> list[Placed] | None:
-    me, shared, built_in = visitor(), studio(), spec.backend == "acoustic"
-    guide = Song(song_panel.guide().melody if built_in else None)
-    name = (spec.model_dump_json(), guide, *visits)
-    if guide.melody:
-        st.text(f"Against {guide.melody.name}, as chosen on the Coach page.")
+def _heard(takes: dict[str, SpanReviews], spec: ModelSpec) -> list[Placed] | None:
+    results, rankings = [each.first.result for each in takes.values()], state(RankingState).rankings
+    work: Work[list[Placed]] | None = rankings.get(name := (spec.model_dump_json(), *takes))
+    if work and (placed := widgets.wait_for(work, can_cancel=True)):
+        return placed
 
-    def contender(visit: Visit) -> Contender:
-        outcome = visit.jobs[WHOLE].outcome
-        assert outcome
-        analysis = outcome.analysis
-        return shared.with_take(
-            visit, WHOLE, lambda t: Contender.of(t, guide.apply(t, analysis), spec)
-        )
+    def start(key: str | None) -> Work[list[Placed]]:
+        return Work(LONG, lambda own: rank_by_listening(results, spec, key, own.stop, own.advance))
 
-    def start() -> None:
-        if name in me.rankings and not me.rankings[name].error:
-            return  # a double click must not pay twice
-        try:
-            key = None if built_in else access.spend(spec, len(visits) * (len(visits) - 1))
-        except CoachError as error:
-            me.message = str(error)
-            return
-
-        def work(task: Task[list[Placed]]) -> list[Placed]:
-            contenders = [contender(visit) for visit in visits.values()]
-            if built_in:
-                return ranking.rank_by_measure(contenders)
-            return ranking.rank_by_listening(contenders, spec, key, task.stop, task.advance)
-
-        me.rankings[name] = Task[list[Placed]]().start(work, brief=built_in)
-
-    if built_in and name not in me.rankings:
-        start()
-    task = me.rankings.get(name)
-    if task and not task.future.done():
-        asking.wait_for(task)
-    if task and task.result:
-        return task.result
-    if task:
-        st.text(task.error)
-    if not built_in:
-        st.text(ranking.notice(spec, [visit.duration_s for visit in visits.values()]))
-    state = access.readiness(spec)
-    st.button(
-        "Rank these takes",
-        type="primary",
-        on_click=start,
-        disabled=not (state.ready or state.downloads),
-    )
+    st.text(notice(spec, [each.sound.duration_s for each in takes.values()]))
+    begin = model_calls.paid_start(rankings, name, spec, len(takes) * (len(takes) - 1), start)
+    model_calls.start_button("Rank these takes", [spec], begin)
     return None
 
 
-def _row(key: str, visit: Visit, result: Placed | None) -> None:
-    outcome = visit.jobs[WHOLE].outcome
-    assert outcome
+def _row(key: str, reviews: SpanReviews, placed: Placed | None) -> None:
     with st.container(border=True):
         place, words, sound = st.columns([1, 8, 4], vertical_alignment="center")
-        place.header(str(result.rank) if result else "?", anchor=False)
-        words.text(outcome.review.take.name + (f" ({result.standing})" if result else ""))
-        if result:
-            words.text(
-                "\n".join(
-                    [
-                        *(f"• {each}" for each in result.reasons),
-                        *(f"Note: {each}" for each in result.warnings),
-                    ]
-                )
-            )
-        sound.audio(visit.flac, format="audio/flac")
-        sound.button("Remove", key, on_click=_remove, args=(key,), type="tertiary")
+        place.header(str(placed.rank) if placed else "?", anchor=False)
+        name = reviews.first.result.review.take.name
+        words.text(f"{name} ({placed.standing})" if placed else name)
+        if placed:
+            notes = [f"Note: {each}" for each in placed.warnings]
+            words.text("\n".join([f"• {each}" for each in placed.reasons] + notes))
+        sound.audio(reviews.sound.flac, format="audio/flac")
+        sound.button("Remove", key, on_click=TAKES.forget, args=(key,), type="tertiary")

@@ -1,93 +1,106 @@
-"""What the pages share: bringing a take, waiting for its check, and choosing a span."""
+"""The take that the pages share: bringing it, waiting for its check, and choosing a span."""
 
-import re
-from collections.abc import Callable
-from concurrent.futures import wait
-from pathlib import PurePath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from app.studio import WHOLE, Job, Span, Visit
-from app.views import intake
-from app.views.state import bring, choose_span, clear, studio, visitor
+from app.reviews import WHOLE, Measured, Span, SpanReviews
+from app.take_store import TAKES
+from app.views import intake, widgets
+from app.views.state import reporting, show_message, state
 from coach import CoachError
-from coach.audio.take import check_span
+from coach.audio.take import Take, check_span
 from coach.notation import clock, parse_clock
 
 
-def bring_take() -> Visit | None:
-    intake.show(bring, clear)
-    me = visitor()
-    visit = studio().visit(me.key)
-    if me.key and visit is None:
-        clear()
-        me.message = "Your last take was cleared from memory. Bring it again to review it."
-    show_message()
-    return visit
+@dataclass
+class CurrentTake:
+    key: str = ""
+    span: Span = WHOLE
+    example_id: str | None = None  # if it is one of the benchmark's recordings
+    retake_key: str = ""
+    page_states: dict[type, Any] = field(default_factory=dict)  # that go when the take goes
 
 
-def show_message() -> None:
-    me, notice = visitor(), st.empty()
-    if me.message:
-        notice.warning(me.message)
-        me.message = ""
+def current() -> CurrentTake:
+    return state(CurrentTake)
 
 
-def body_for(visit: Visit | None) -> Callable[[], DeltaGenerator]:
-    """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
-    if visit is None or not studio().job(visit, visitor().span).future.done():
-        return st.empty().container
-    container = st.container()
-    return lambda: container
+def clear() -> None:
+    TAKES.forget(current().key, current().retake_key)
+    st.session_state.states[CurrentTake] = CurrentTake()
 
 
-def checked(visit: Visit, span: Span | None = None) -> Job:
-    """Waits for the analysis, and shows the cause if the take cannot be coached."""
-    job, place = studio().job(visit, span or visitor().span), st.empty()
-    while not job.future.done():
-        place.progress(job.progress, job.stage)
-        wait([job.future], timeout=0.15)
-    place.empty()
-    if job.outcome is None:
-        with place.container():
-            st.error(job.error, title="This take could not be coached")
-            if visit.flac:
-                st.audio(visit.flac, format="audio/flac")
-    return job
+def keep_only_retake() -> None:
+    TAKES.forget(current().key)
+    st.session_state.states[CurrentTake] = CurrentTake(current().retake_key)
 
 
-def file_stem(take_name: str) -> str:
-    return re.sub(r"[^\w-]+", "-", PurePath(take_name).stem)[:60].strip("-") or "take"
+def bring(load: Callable[[], Take], size_bytes: int, example_id: str | None) -> None:
+    clear()  # first, so that the last review cannot pass for that of a refused take
+    with reporting():
+        current().key, current().example_id = TAKES.add(load, size_bytes), example_id
 
 
-def take_buttons(visit: Visit) -> None:
-    if visit.flac:
-        _span_form(visit)
-    if visitor().span != WHOLE:
-        st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
-    st.button("Clear this take", on_click=clear)
-
-
-def _span_form(visit: Visit) -> None:
-    with st.popover("Review a part"), st.form("span", border=False):
-        st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
-        st.text_input("To (m:ss)", placeholder=clock(visit.duration_s), key="span_to")
-        st.form_submit_button("Review this part", on_click=_span_typed)
-
-
-def _span_typed() -> None:
-    texts = (st.session_state.span_from.strip(), st.session_state.span_to.strip())
-    try:
-        start_s, end_s = (parse_clock(text) if text else None for text in texts)
-        check_span(start_s, end_s)
-    except ValueError:
-        visitor().message = "Write times as m:ss, such as 1:15, or as seconds, such as 75.5."
-    except CoachError as error:
-        visitor().message = str(error)
-    else:
-        choose_span((start_s, end_s))
+def choose_span(span: Span) -> None:
+    current().span = span
 
 
 def span_dragged(span: dict[str, float]) -> None:
     choose_span((round(span["start_s"], 2), round(span["end_s"], 2)))
+
+
+def show() -> SpanReviews | None:
+    intake.show(bring, clear)
+    reviews = TAKES.get(current().key, current().span)
+    if current().key and reviews is None:
+        clear()
+        st.session_state.message = "Your last take was cleared from memory. Bring it again."
+    show_message()
+    return reviews
+
+
+@contextmanager
+def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Measured | None]:
+    """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
+    ready = reviews and reviews.plain.done
+    place = st.container() if ready else st.empty()
+    measured = checked(reviews) if reviews else None
+    with place if ready else place.container():
+        if reviews and buttons and not measured:
+            with st.container(horizontal=True):
+                take_buttons(reviews)
+        yield measured
+
+
+def checked(reviews: SpanReviews) -> Measured | None:
+    """Waits for the analysis, and shows the cause if the take cannot be coached."""
+    measured = widgets.wait_for(reviews.plain, "This take could not be coached")
+    if reviews.sound.flac and not measured:
+        st.audio(reviews.sound.flac, format="audio/flac")
+    return measured
+
+
+def take_buttons(reviews: SpanReviews) -> None:
+    if reviews.sound.flac:
+        with st.popover("Review a part"), st.form("span", border=False):
+            st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
+            st.text_input("To (m:ss)", placeholder=clock(reviews.sound.duration_s), key="span_to")
+            st.form_submit_button("Review this part", on_click=_span_typed)
+    if reviews.span != WHOLE:
+        st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
+    st.button("Clear this take", on_click=clear)
+
+
+@reporting()
+def _span_typed() -> None:
+    texts = (st.session_state.span_from.strip(), st.session_state.span_to.strip())
+    try:
+        start_s, end_s = (parse_clock(text) if text else None for text in texts)
+    except ValueError:
+        raise CoachError("Write times as m:ss, such as 1:15, or seconds, such as 75.5.") from None
+    check_span(start_s, end_s)
+    choose_span((start_s, end_s))

@@ -7,8 +7,7 @@ import soxr
 from playwright.sync_api import expect
 
 from coach.audio.take import RATE_HZ
-from coach.coaches.built_in import BuiltInCoach
-from coach.listening.analysis import analyse
+from coach.pipeline import Request, run
 from coach.practice.journal import Journal
 from examples.takes import EXAMPLES
 from tests.browser.actions import click, downloaded_review, press, reviewed
@@ -71,8 +70,8 @@ def test_a_lost_recording_is_said_to_be_lost_and_the_last_review_goes(visit):
 
 def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_server, tmp_path):
     journal, take = Journal(tmp_path / "home" / "journal.sqlite"), EXAMPLES[0].take().span(0, 6)
-    analysis = analyse(take)
-    review, tracks = BuiltInCoach().review(take, analysis), build_tracks(take, analysis)
+    result = run(Request(take))
+    review, tracks = result.review, build_tracks(take, result.performance)
     for song in ("First", "Second", "Third"):
         journal.keep(song, review, {}, tracks.model_dump_json(), to_flac(take))
     kept = journal.entries()

@@ -1,5 +1,6 @@
 """Keys and limits, through the real pages with no browser."""
 
+import json
 import threading
 from pathlib import Path
 from unittest.mock import Mock
@@ -10,12 +11,14 @@ from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from app import server
-from app.calls import Question, Switchboard
 from app.cli import cli
 from app.policy import POLICY
-from benchmarks.provider import KEYS, Play
+from app.reviews import Question
+from app.take_store import TAKES, TakeStore
+from app.views.take_panel import CurrentTake
+from benchmarks.provider import KEYS, REVIEW, Play
+from coach.coaches import Options
 from coach.coaches.catalogue import find_model
-from coach.listening.analysis import analyse
 from examples.takes import EXAMPLES
 
 GPT, KEY = "gpt-audio-1.5", KEYS["OPENAI_API_KEY"]
@@ -53,6 +56,22 @@ def test_nothing_is_sent_until_asked_and_no_rerun_sends_it_again(open_page, prov
     assert len(provider.received) == 1
     assert not page.exception
     assert "Ask this model" not in [each.label for each in page.button]
+
+
+def test_a_models_claims_are_checked_against_the_melody(open_page, provider):
+    claim = REVIEW["diagnoses"][0] | {"issue": "wrong_notes"}
+    provider.script = lambda _: Play(json.dumps(REVIEW | {"diagnoses": [claim]}))
+    page = open_page()
+    for tune in ("", "twinkle"):
+        page.selectbox(key="tune").select(tune).run()
+        button(page, "Ask this model").click().run()
+    asked = TAKES.get(page.session_state.states[CurrentTake].key).asked
+    alone, with_tune = (work.result for work in asked.values())
+    assert [each.diagnoses[0].check.mark for each in (alone, with_tune)] == [
+        "not_measured",
+        "differs",
+    ]
+    assert (alone.melody, with_tune.melody.same_song) == (None, True)
 
 
 def test_a_key_can_come_from_streamlits_secrets(open_page, provider, monkeypatch):
@@ -100,11 +119,12 @@ def test_the_hosts_keys_are_lent_up_to_the_cap(open_page, provider, shared):
 
 
 def test_local_models_queue_while_hosted_ones_run(provider):
-    take, gate, board = EXAMPLES[0].take(), threading.Event(), Switchboard()
-    analysis = analyse(take)
+    gate, store = threading.Event(), TakeStore()
+    reviews = store.get(store.add(EXAMPLES[0].take))
+    reviews.plain.future.result(60)
     provider.plays["vllm"] = [Play(gate=gate)]
     first, second, hosted = (
-        board.place(Question(find_model(model)), KEY, lambda coach: coach.prepare(take, analysis))
+        reviews.ask(Question(find_model(model), Options()), KEY)
         for model in ("kimi-audio", "mimo-audio", GPT)
     )
     hosted.future.result(60)
@@ -113,5 +133,5 @@ def test_local_models_queue_while_hosted_ones_run(provider):
     gate.set()
     first.future.result(60)
     assert stages == ["Listening", "Queued: models on this machine run one at a time"]
-    assert first.review
+    assert first.result
     assert "cancelled" in second.error

@@ -1,0 +1,118 @@
+"""Asking language models: the options, the notice before anything is sent, and the wait."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, wait
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from app.reviews import Question, SpanReviews
+from app.views import access, take_panel, widgets
+from app.views.state import bound, reporting, state
+from app.work import Work
+from coach import Review
+from coach.coaches import Options
+from coach.coaches.catalogue import ModelSpec
+from coach.coaches.plan import MAX_WINDOWS, plan_windows
+from coach.reference.song import NO_SONG, Song
+
+
+@dataclass
+class PromptChoice:
+    with_measurements: bool = False
+
+
+@dataclass
+class WindowChoice:
+    windows: int = 1  # each is a paid call, so a new take starts from one again
+
+
+def choose_options(specs: list[ModelSpec], reviews: SpanReviews) -> Options:
+    with_measurements = st.toggle(
+        "Also give the model our measurements",
+        **bound(state(PromptChoice), "with_measurements"),
+        help="It can then repeat them without hearing anything, so its claims get no marks.",
+    )
+    heard = reviews.first.result.performance
+    needed = [plan_windows(spec, heard).available for spec in specs if spec.abilities.prompted]
+    most = min(max(needed, default=1), MAX_WINDOWS)
+    choice = state(WindowChoice, take_panel.current().page_states)
+    windows = min(choice.windows, most)
+    if most > 1:
+        label = "Windows to send (the take is longer than a model hears, and each window is a call)"
+        st.number_input(label, 1, most, **bound(choice, "windows", windows), width=520)
+    return Options(windows, with_measurements)
+
+
+def paid_start(
+    works: dict[object, Work[Any]],
+    name: object,
+    spec: ModelSpec,
+    n_calls: int,
+    start: Callable[[str | None], Work[Any]],
+) -> Callable[[], None]:
+    """A callback that calls `start` with the key. A double click starts, and pays for, one."""
+    shown = works.get(name)
+
+    @reporting()
+    def begin() -> None:
+        if works.get(name) is shown and access.can_start([spec]):
+            works[name] = start(access.spend(spec, n_calls))
+
+    return begin
+
+
+def start_button(label: str, specs: list[ModelSpec], on_click: Callable[[], object]) -> None:
+    st.button(label, type="primary", on_click=on_click, disabled=not access.can_start(specs))
+
+
+class Calls:
+    """A page's calls to the prompted ones among `specs`, as they stood when it was drawn."""
+
+    def __init__(
+        self, reviews: SpanReviews, specs: list[ModelSpec], options: Options, song: Song = NO_SONG
+    ) -> None:
+        self._reviews = reviews
+        self._questions = [Question(s, options, song) for s in specs if s.abilities.prompted]
+        asked = [each for each in self._questions if each.key in reviews.asked]
+        self.made: dict[str, Work[Review]] = {q.spec.id: reviews.asked[q.key] for q in asked}
+        self.all_made = len(asked) == len(self._questions)
+        self.pending = [(q.spec, work) for q in asked if not (work := reviews.asked[q.key]).done]
+        self._shown = [(work.stage, False) for _, work in self.pending]
+
+    def controls(self, label: str | None) -> None:
+        """Cancel while any run. Else says where the audio will go; only this button sends it."""
+        answered = [name for name, work in self.made.items() if not work.error]
+        questions = [each for each in self._questions if each.spec.id not in answered]
+        if self.pending:
+            st.button("Cancel", on_click=lambda: [work.cancel() for _, work in self.pending])
+        elif questions and label:
+            st.text(f"Take: {self._reviews.first.result.review.take.name}")
+            starts = [self._notice(question) for question in questions]
+            start_button(label, [q.spec for q in questions], lambda: [each() for each in starts])
+        self._place = st.empty()
+
+    def _notice(self, question: Question) -> Callable[[], None]:
+        reviews, spec = self._reviews, question.spec
+        plan = plan_windows(spec, reviews.first.result.performance, question.options.windows)
+        st.text(f"{plan.notice()} Licence: {spec.licence}.")
+        n_calls = len(plan.windows)
+        return paid_start(
+            reviews.asked, question.key, spec, n_calls, lambda key: reviews.ask(question, key)
+        )
+
+    def follow(self, *, named: bool = True) -> None:
+        """Call last. Shows the wait, and reruns the page once a call moves on."""
+        while self.pending:
+            if [(work.stage, work.done) for _, work in self.pending] != self._shown:
+                st.rerun()
+            lines = [
+                f"{spec.name}: {work.stage}"
+                + (f", {time.monotonic() - work.began_s:.0f} s" if work.began_s else "")
+                for spec, work in self.pending
+            ]
+            # Any Streamlit call lets a click, such as Cancel, interrupt this loop.
+            self._place.text("\n".join(lines) if named else "The models are listening.")
+            wait([work.future for _, work in self.pending], widgets.POLL_S, FIRST_COMPLETED)

@@ -1,0 +1,46 @@
+"""Small things that several pages draw."""
+
+import re
+from collections.abc import Iterable
+from concurrent.futures import wait
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from app.work import Work
+from coach.audio.take import Take
+from visualizers.playback import to_flac
+
+T = TypeVar("T")
+POLL_S = 0.15  # heuristic: a click interrupts a wait only this often
+NO_TOOLBAR = {"displayModeBar": False}
+
+
+def wait_for(work: Work[T], failure: str = "", *, can_cancel: bool = False) -> T | None:
+    """Shows the progress until the work is done, and then any error, under the title `failure`."""
+    with st.container():
+        bar, button = st.empty(), st.empty()
+        if can_cancel and not work.done:
+            button.button("Cancel", on_click=work.cancel)
+        while not work.done:
+            bar.progress(work.share, work.stage)
+            wait([work.future], POLL_S)
+        bar.empty()
+        button.empty()
+        if work.error:
+            if failure:
+                st.error(failure)
+            st.text(work.error)
+    return work.result
+
+
+def download(label: str, data: Any, take_name: str, ending: str, **options: Any) -> None:
+    stem = re.sub(r"[^\w-]+", "-", PurePath(take_name).stem)[:60].strip("-") or "take"
+    st.download_button(label, data, f"{stem}-{ending}", on_click="ignore", **options)
+
+
+def side_by_side(sounds: Iterable[tuple[str, Take]]) -> None:
+    for column, (label, take) in zip(st.columns(2), sounds, strict=True):
+        column.caption(label.capitalize())
+        column.audio(to_flac(take), format="audio/flac")
