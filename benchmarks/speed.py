@@ -17,7 +17,9 @@ from benchmarks.clips import load_clips
 from coach.audio.decoding import load_take
 from coach.audio.take import RATE_HZ
 
-FILE_HZ, PYIN_HZ = 44_100, 16_000
+FILE_HZ = 44_100  # a CD's rate
+PYIN_HZ = 16_000  # the rate that our pitch model hears
+RUNS = 5  # of the three-minute review, whose median counts
 
 # A fresh process, so that its peak memory is the review's alone.
 _WARM_REVIEW = """
@@ -81,13 +83,13 @@ def main() -> None:
         pyin_s(clip, 2)  # compiles it
         pyin_30_s, pyin_180_s = pyin_s(song, 30), pyin_s(song, 180)
         cold_s = cold_review_s(clip)
-        song_s, song_mb = warm_review(clip, song, 3)
+        song_s, song_mb = warm_review(clip, song, RUNS)
         lesson_s, lesson_mb = warm_review(clip, lesson, 1)
 
     print(f"pYIN: {pyin_30_s:.1f} s for 30 s, {pyin_180_s:.1f} s for 3 minutes")
     print(f"Review: {cold_s:.2f} s cold, {song_s:.2f} s for 3 minutes, {lesson_s:.1f} s for 30")
     rows = [
-        ("pYIN / review, 3 minutes", pyin_180_s / song_s, "at least", 8),
+        (f"pYIN / review, 3 minutes, median of {RUNS}", pyin_180_s / song_s, "at least", 18),
         ("peak MB, 3 minutes", song_mb, "at most", 600),
         ("30 minutes / 3 minutes", lesson_s / song_s, "at most", 12),
         ("peak MB, 30 minutes", lesson_mb, "at most", 1200),
@@ -95,7 +97,7 @@ def main() -> None:
     ]
     met = [v >= limit if side == "at least" else v <= limit for _, v, side, limit in rows]
     for (name, value, side, limit), ok in zip(rows, met, strict=True):
-        print(f"{name:<38}{value:8.2f}  {side} {limit}: {'met' if ok else 'MISSED'}")
+        print(f"{name:<40}{value:8.2f}  {side} {limit}: {'met' if ok else 'MISSED'}")
     sys.exit(0 if all(met) else 1)
 
 

@@ -27,7 +27,8 @@ def mean_db(level_db: Floats) -> float:
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """(first, stop) of each stretch of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    closed = np.concatenate(([False], mask, [False]))
+    edges = (closed[1:] != closed[:-1]).nonzero()[0]
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
@@ -50,7 +51,8 @@ def drop_short(mask: Mask, shortest: int) -> Mask:
 
 def windows(track: Floats, width: int) -> Floats:
     """A centred window for each frame, with the ends repeated."""
-    return sliding_window_view(np.pad(track, (width // 2, (width - 1) // 2), "edge"), width)
+    padded = track.take(np.arange(-(width // 2), len(track) + (width - 1) // 2), mode="clip")
+    return sliding_window_view(padded, width)
 
 
 def smooth(track: Floats, width: int) -> Floats:

@@ -14,7 +14,8 @@ from coach.listening.frames import Frames, measure_frames
 from fitting.logistic import fit_logistic
 
 LABELS = ("breathy", "straight", "belt", "control")
-_RIDGE, _SUNG_DB = 36.0, -15.0
+_RIDGE = 36.0  # heuristic
+_SUNG_DB = -15.0  # heuristic: quieter frames are the ends of notes
 
 
 def sung_frames(clip: Clip) -> tuple[Frames, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Rebuild `coach/listening/weights/follower.npz`: `python -m fitting.follower`.
+"""Rebuild `coach/listening/weights/follower.onnx`: `python -m fitting.follower`.
 
 The network hears a mixture, and learns the pitch that SwiftF0 finds in its voice alone.
 """
@@ -16,17 +16,22 @@ from coach.arrays import Floats
 from coach.audio.take import RATE_HZ
 from coach.listening import follower, pitch, spectra
 from fitting.mixtures import Pools, voice_and_mix
-from fitting.scene import gather
+from fitting.scene import export, gather
 from fitting.sources import Rng
 
-N_EXAMPLES, EPOCHS, BATCH, WIDTH, FRAMES, CROP = 6000, 8, 8, 16, 192, 128
+N_EXAMPLES = 6000  # heuristic
+EPOCHS = 8  # heuristic: about an hour on one core
+BATCH = 8  # heuristic
+WIDTH = 16  # heuristic: about 15,000 weights
+FRAMES = 192  # heuristic: three seconds
+CROP = 128  # heuristic: each epoch hears another part
+DILATIONS = (1, 2, 4, 8, 16, 1)  # hears half a second to each side
 OUTPUT = Path(follower.__file__).parent / "weights" / follower.WEIGHTS_FILE
-_RMS, _SPREAD_SEMITONES = 0.075, 0.25
+_RMS = 0.075  # heuristic: a little under the working level of a loud passage
+_SPREAD_SEMITONES = 0.25  # half the step between candidates
 
 
 class Network(nn.Module):
-    """The same computation as `follower.track`."""
-
     def __init__(self) -> None:
         super().__init__()
         self.columns = torch.from_numpy(follower.harmonic_columns())
@@ -37,9 +42,9 @@ class Network(nn.Module):
         self.basis = torch.cos(places * torch.arange(WIDTH)) / (1 + torch.arange(WIDTH))
         self.layers = [
             nn.Conv2d(WIDTH, WIDTH, 3, padding=(d, 1), dilation=(d, 1), bias=False)
-            for d in follower.DILATIONS
+            for d in DILATIONS
         ]
-        self.rivals = [nn.Linear(WIDTH, WIDTH) for _ in follower.DILATIONS]
+        self.rivals = [nn.Linear(WIDTH, WIDTH) for _ in DILATIONS]
         self.parts = nn.ModuleList([*self.layers, *self.rivals])
         self.pitch, self.silence = nn.Linear(WIDTH, 1, bias=False), nn.Linear(WIDTH, 1, bias=False)
 
@@ -50,21 +55,9 @@ class Network(nn.Module):
             hidden = hidden + (near + rivals(_strongest(hidden))).relu()
         return torch.cat([self.pitch(hidden), self.silence(_strongest(hidden))], 2)[..., 0]
 
-    def arrays(self) -> dict[str, Floats]:
-        named = {
-            "first": self.first.weight.T,
-            "height": self.basis @ self.height,
-            "pitch": self.pitch.weight[0],
-            "silence": self.silence.weight[0],
-        }
-        for index, (layer, rivals) in enumerate(zip(self.layers, self.rivals, strict=True)):
-            named[f"{index}.kernel"] = layer.weight.permute(2, 3, 1, 0)
-            named[f"{index}.rivals"], named[f"{index}.bias"] = rivals.weight.T, rivals.bias
-        return {name: value.detach().numpy().astype(np.float16) for name, value in named.items()}
-
 
 def _strongest(hidden: torch.Tensor) -> torch.Tensor:
-    pooled = functional.max_pool2d(hidden.permute(0, 3, 1, 2), (1, hidden.shape[2]))
+    pooled = functional.max_pool2d(hidden.permute(0, 3, 1, 2), (1, len(follower.CANDIDATES)))
     return pooled.permute(0, 2, 3, 1)
 
 
@@ -76,7 +69,7 @@ def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
         for each in voice_and_mix(pools, count, rng)
     )
     rough_hz, confidence = pitch.track(voice)
-    f0_hz = pitch.refine(rough_hz, *spectra.stft(voice, spectra.LONG))
+    f0_hz = pitch.refine(rough_hz, spectra.stft(voice, spectra.LONG))
     midi = pitch.contour(f0_hz, confidence >= pitch.VOICED_CONFIDENCE)
     return follower.levels(mix).astype(np.float16), midi.astype(np.float32)
 
@@ -110,7 +103,7 @@ def fit(examples: list[tuple[Floats, Floats]]) -> None:
             schedule.step()
             total += loss.item()
         print(f"epoch {epoch + 1}: loss {total / n_batches:.3f}", flush=True)
-        np.savez_compressed(OUTPUT, allow_pickle=False, **network.arrays())
+    export(network, rows[:1].float(), 1, OUTPUT)
 
 
 def main() -> None:

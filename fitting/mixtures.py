@@ -14,8 +14,8 @@ from coach.listening.frames import TAKE_HOP, Frames, measure_frames
 from coach.listening.scene import Source
 from fitting.sources import Rng, synthetic_singing
 
-UNKNOWN = -1
-_LENGTH = 512 * TAKE_HOP
+UNKNOWN = -1  # a label that the loss leaves out
+_LENGTH = 512 * TAKE_HOP  # 8 seconds: twice what the network hears at once
 # Singers per dataset matter more than its clips.
 _DATASET_WEIGHTS = {
     "csd": 3,

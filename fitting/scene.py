@@ -1,4 +1,4 @@
-"""Rebuild `coach/listening/weights/scene.npz`: `python -m fitting.scene`. See its model card."""
+"""Rebuild `coach/listening/weights/scene.onnx`: `python -m fitting.scene`. See its model card."""
 
 from pathlib import Path
 
@@ -12,18 +12,21 @@ from coach.listening import scene
 from fitting import sources
 from fitting.mixtures import UNKNOWN, Pools, make_example
 
-N_EXAMPLES, EPOCHS, BATCH, WIDTH, STEPS = 6500, 20, 32, 56, 288
+N_EXAMPLES = 6500  # heuristic
+EPOCHS = 20  # heuristic: about an hour on one core
+BATCH = 32  # heuristic
+WIDTH = 56  # heuristic: about 70,000 weights
+STEPS = 288  # holds an 8-second mixture and its margins
+DILATIONS = (1, 2, 4, 8, 16, 32, 1)  # hears 2 seconds to each side
 OUTPUT = Path(scene.__file__).parent / "weights" / scene.WEIGHTS_FILE
 
 
 class Network(nn.Module):
-    """The same computation as `scene.hear_scene`, with batch norm and dropout for fitting."""
-
     def __init__(self, n_features: int) -> None:
         super().__init__()
         self.first = nn.Conv1d(n_features, WIDTH, 1)
-        self.layers = [nn.Conv1d(WIDTH, WIDTH, 3, padding=d, dilation=d) for d in scene.DILATIONS]
-        self.norms = [nn.BatchNorm1d(WIDTH) for _ in scene.DILATIONS]
+        self.layers = [nn.Conv1d(WIDTH, WIDTH, 3, padding=d, dilation=d) for d in DILATIONS]
+        self.norms = [nn.BatchNorm1d(WIDTH) for _ in DILATIONS]
         self.parts = nn.ModuleList([*self.layers, *self.norms])
         self.last = nn.Conv1d(WIDTH, scene.N_OUTPUTS, 1)
 
@@ -34,16 +37,12 @@ class Network(nn.Module):
         logits: torch.Tensor = self.last(hidden)
         return logits
 
-    def arrays(self) -> dict[str, Floats]:
-        self.eval()
-        named = {"in": self.first, "out": self.last}
-        for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
-            named[str(index)] = nn.utils.fuse_conv_bn_eval(layer, norm)
-        return {
-            f"{name}.{part}": value.detach().numpy().T.squeeze().astype(np.float16)
-            for name, layer in named.items()
-            for part, value in layer.named_parameters()
-        }
+
+def export(network: nn.Module, rows: torch.Tensor, time_axis: int, path: Path) -> None:
+    """As ONNX, for any number of examples of any length."""
+    axes = {"rows": {0: "examples", time_axis: "time"}}
+    # The dynamo exporter needs onnxscript too.
+    torch.onnx.export(network, (rows,), path, input_names=["rows"], dynamic_axes=axes, dynamo=False)
 
 
 def gather(rng: sources.Rng) -> Pools:
@@ -110,7 +109,7 @@ def fit(examples: list[tuple[Floats, Floats]]) -> None:
             schedule.step()
             total += loss.item()
         print(f"epoch {epoch + 1}: loss {total / n_batches:.3f}", flush=True)
-    np.savez_compressed(OUTPUT, allow_pickle=False, **network.arrays())
+    export(network, rows[:1].float(), 2, OUTPUT)
 
 
 def main() -> None:

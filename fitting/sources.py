@@ -27,11 +27,11 @@ _PIPER_VOICES = (
     "en/en_US/john/medium/en_US-john-medium",
     "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
 )
-_VOICE_LIKE_PROGRAMS = {52, 53, 54, 85, 91}
+_VOICE_LIKE_PROGRAMS = {52, 53, 54, 85, 91}  # General MIDI's choirs and voices
 _PROGRAMS = [program for program in range(112) if program not in _VOICE_LIKE_PROGRAMS]
 _COMMON_PROGRAMS = (0, 0, 0, 0, 1, 2, 4, 24, 25, 26, 27, 28, 29, 29, 30, 30)  # pianos and guitars
-_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
-_PIECE_S = 10.0
+_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])  # major
+_PIECE_S = 10.0  # longer than a mixture
 _RAW = ("-f", "f32le", "-ar", str(RATE_HZ))
 
 

@@ -9,7 +9,8 @@ from coach.arrays import Floats
 from coach.audio import effects
 from coach.audio.take import RATE_HZ, Samples, Take
 
-_LEAD_S, _RETUNE_CENTS = 1.5, 35.0
+_LEAD_S = 1.5  # heuristic
+_RETUNE_CENTS = 35.0  # heuristic: well between two keys
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import io
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,9 +18,9 @@ from coach.audio.take import RATE_HZ, Samples, Take
 from coach.errors import UnreadableTakeError
 from coach.notation import clock
 
-MAX_DURATION_S = 60 * 60
-MAX_FILE_MB = 500
-MIN_RATE_HZ = 8_000
+MAX_DURATION_S = 60 * 60  # a whole lesson
+MAX_FILE_MB = 500  # heuristic
+MIN_RATE_HZ = 8_000  # a telephone's, and all that the measures need
 FORMATS = "WAV, FLAC, MP3, M4A, Ogg, Opus, WebM, AIFF, CAF, MP4 or MOV"
 
 # Playlist formats are left out: they would make FFmpeg open other files or addresses.
@@ -29,13 +31,16 @@ _OPEN_OPTIONS = {
 _LENGTH_IS_A_GUESS = {"mp3", "aac", "amr"}
 _LENGTH_SLACK_S = 0.5  # heuristic: encoders pad, and headers round
 _OPPOSED_CORRELATION = -0.3  # heuristic: below this a channel would cancel the strongest one
-_MIN_GAP_S, _MAX_GAP_S = 0.05, 120.0  # heuristic: less is timestamp jitter, more a broken clock
+_MIN_GAP_S = 0.05  # heuristic: less is timestamp jitter
+_MAX_GAP_S = 120.0  # heuristic: more is a broken clock
 _MAX_SAMPLE = 2.0**32  # float files may use an integer scale; beyond it, or NaN, is damage
-_BLOCK_FRAMES = 1 << 16
+_BLOCK_FRAMES = 1 << 16  # heuristic: few calls, little memory
 _SHORTEN = (
     "Cut it down to the songs you want reviewed, in your phone's recorder or an editor such as "
     "Audacity"
 )
+
+_Block = tuple[Samples, int]  # (frames, channels) and the rate, which can change inside a file
 
 
 def load_take(path: str | os.PathLike[str]) -> Take:
@@ -112,9 +117,9 @@ def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
     try:
         _refuse_if_long(source)
         container, stream = _open(source)
-        with container:
+        with container, ThreadPoolExecutor(1) as pool:
             reader = _Reader(container, stream)
-            samples = _join(_resampled(reader.blocks()))
+            samples = _join(_resampled(_read_ahead(reader.blocks(), pool)))
             warnings = reader.warnings(len(samples) / RATE_HZ)
     except av.FFmpegError:
         raise UnreadableTakeError(
@@ -154,7 +159,7 @@ def _check_duration(duration_s: float) -> None:
 
 
 class _Reader:
-    """Decodes one stream to blocks of (frames, channels), and notes any damage on the way."""
+    """Decodes one stream to blocks, and notes any damage on the way."""
 
     def __init__(self, container: InputContainer, stream: AudioStream) -> None:
         self._container, self._stream = container, stream
@@ -185,8 +190,7 @@ class _Reader:
                 raise
             self._damaged = True
 
-    def blocks(self) -> Iterator[tuple[Samples, int]]:
-        """Blocks with their rate, which can change inside a file."""
+    def blocks(self) -> Iterator[_Block]:
         origin_s = (self._container.start_time or 0) / av.time_base
         converter, shape, position_s = None, None, 0.0
         for frame in self._frames():
@@ -216,11 +220,19 @@ class _Reader:
 
 def _converted(
     converter: av.AudioResampler | None, frame: av.AudioFrame | None
-) -> Iterator[tuple[Samples, int]]:
+) -> Iterator[_Block]:
     for block in converter.resample(frame) if converter else []:
         values = np.array(block.to_ndarray(), np.float32).reshape(block.samples, -1)
         values[~(np.abs(values) < _MAX_SAMPLE)] = 0.0
         yield values, block.sample_rate
+
+
+def _read_ahead(blocks: Iterator[_Block], pool: ThreadPoolExecutor) -> Iterator[_Block]:
+    """Decodes the next block on another core while this one is resampled."""
+    coming = pool.submit(next, blocks, None)
+    while block := coming.result():
+        coming = pool.submit(next, blocks, None)
+        yield block
 
 
 class _Downmix:
@@ -245,10 +257,10 @@ class _Downmix:
         lead = int(power.argmax())
         opposed = self._products[lead] < _OPPOSED_CORRELATION * np.sqrt(power * power[lead])
         self._signs = np.where(opposed, -self._signs[lead], self._signs[lead])
-        return np.asarray(sum(map(np.multiply, block.T, self._signs / channels)), np.float32)
+        return np.asarray(reduce(np.add, map(np.multiply, block.T, self._signs / channels)))
 
 
-def _resampled(blocks: Iterator[tuple[Samples, int]]) -> Iterator[Samples]:
+def _resampled(blocks: Iterator[_Block]) -> Iterator[Samples]:
     downmix, nothing = _Downmix(), np.zeros(0, np.float32)
     resampler, resampler_hz, lead_s = None, 0, 0.0
     for block, rate_hz in blocks:
@@ -276,5 +288,5 @@ def _join(pieces: Iterator[Samples]) -> Samples:
     # A growing buffer never holds the take twice, as a list and its concatenation would.
     buffer = bytearray()
     for piece in pieces:
-        buffer += piece.tobytes()
+        buffer += piece.data
     return np.frombuffer(buffer, np.float32)

@@ -11,7 +11,7 @@ from coach.notation import midi_to_hz
 
 _FINE = 4  # grains are placed to a quarter of a sample; whole samples would add a hiss
 _ALIGN_S = 0.04  # heuristic: long enough to hold several periods of a bass
-_MIN_OVERLAP = 0.35
+_MIN_OVERLAP = 0.35  # heuristic: gaps between grains are not amplified further
 
 
 class PitchLine(Protocol):

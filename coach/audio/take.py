@@ -13,8 +13,8 @@ from coach.schema import Region, TakeInfo
 # Keeps everything up to 15 kHz for playback, and is exactly twice the pitch model's rate.
 RATE_HZ = 32_000
 
-_MIN_SPAN_S = 0.01
-_EXPORT_PEAK = 0.9
+_MIN_SPAN_S = 0.01  # heuristic: less is an empty span
+_EXPORT_PEAK = 0.9  # heuristic: room for a codec's overshoot
 
 Samples = NDArray[np.float32]
 

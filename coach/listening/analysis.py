@@ -22,7 +22,9 @@ from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.notation import midi_to_hz
 
-_LIKELY, _WORDS_LIKELY, _MASKED = 0.5, 0.7, 0.4  # heuristic
+_LIKELY = 0.5  # more likely than not
+_WORDS_LIKELY = 0.7  # heuristic
+_MASKED = 0.4  # heuristic: this chance of backing or a crowd calls in the follower
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
 
 

@@ -8,13 +8,13 @@ from coach.arrays import Floats, Mask, mean_db, n_frames, runs, smooth
 from coach.listening.frames import Frames
 from coach.listening.notes import Phrase
 
-# All heuristic. A consonant is short, hisses higher, and runs straight into or out of its vowel.
-_MIN_LENGTH = n_frames(0.16)
-_LOOK_BACK = n_frames(1.0)
-_DIP_DB = 5.0
-_BODY_DB = 9.0
-_MAX_HISS_DB = 3.0
-_BREATH_BAND_HZ, _HISS_BAND_HZ = (500.0, 3600.0), (3600.0, 8000.0)
+_MIN_LENGTH = n_frames(0.16)  # heuristic: a consonant is shorter
+_LOOK_BACK = n_frames(1.0)  # heuristic
+_DIP_DB = 5.0  # heuristic: a consonant runs straight into or out of its vowel
+_BODY_DB = 9.0  # heuristic: under the swell's peak
+_MAX_HISS_DB = 3.0  # heuristic: a consonant hisses more
+_BREATH_BAND_HZ = (500.0, 3600.0)  # heuristic
+_HISS_BAND_HZ = (3600.0, 8000.0)  # heuristic
 
 
 @dataclass(frozen=True)

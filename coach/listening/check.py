@@ -12,24 +12,24 @@ from coach.listening.notes import Phrase
 from coach.listening.scene import Scene, Source
 from coach.listening.stretches import Stretch
 
-MIN_SOUND_S = 2.0
-
-# All heuristic.
+MIN_SOUND_S = 2.0  # heuristic: one short phrase
 _SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
-_FAINT_PEAK = 5e-3  # noise this faint is what a person calls silence
-_MIN_PITCHED_S = 0.5
-_MACHINE_CENTS = 2.0  # no voice is this still
-_MIN_NAMED_S = 1.1  # a shorter sound is too little to name
-_MIN_SUNG_SHARE = 0.02  # less than this of a long talk is a few drawn-out words
-_SURE_SUNG_S = 6.0
-_PILE_UP = 2.4  # how much more often samples lie at a ceiling than just under it
-_LOWEST_CEILING = 0.4  # of the peak: a codec overshoots a flat top
-_MIN_CLIPPED_SAMPLES = 60
-_FULL_SCALE = 0.99
-_CLIPPED_SHARE = 0.03  # of a phrase's frames
-_TAKE_LIKELY, _PHRASE_LIKELY = 0.6, 0.85
-_TREBLE_BAND_HZ, _NARROW_DB = (4900.0, 8000.0), -70.0  # its level against the singing
-_MAX_HAZARD_SHARE = 0.6  # beyond this the few clean-looking phrases are not trusted either
+_FAINT_PEAK = 5e-3  # heuristic: noise this faint is what a person calls silence
+_MIN_PITCHED_S = 0.5  # heuristic
+_MACHINE_CENTS = 2.0  # heuristic: no voice is this still
+_MIN_NAMED_S = 1.1  # heuristic: a shorter sound is too little to name
+_MIN_SUNG_SHARE = 0.02  # heuristic: less than this of a long talk is a few drawn-out words
+_SURE_SUNG_S = 6.0  # heuristic: enough, however long the talk
+_PILE_UP = 2.4  # heuristic: how much more often samples lie at a ceiling than just under it
+_LOWEST_CEILING = 0.4  # heuristic: of the peak, since a codec overshoots a flat top
+_MIN_CLIPPED_SAMPLES = 60  # heuristic
+_FULL_SCALE = 0.99  # heuristic
+_CLIPPED_SHARE = 0.03  # heuristic: of a phrase's frames
+_TAKE_LIKELY = 0.6  # heuristic: the mean chance that marks every phrase
+_PHRASE_LIKELY = 0.85  # heuristic: one phrase alone needs more
+_TREBLE_BAND_HZ = (4900.0, 8000.0)  # above what a telephone keeps
+_NARROW_DB = -70.0  # heuristic: that band's level against the singing
+_MAX_HAZARD_SHARE = 0.6  # heuristic: beyond this the few clean-looking phrases are not trusted
 
 _CAUSES = {
     Source.SPEECH: "This sounds like speech, not singing. Sing a phrase with some held notes.",

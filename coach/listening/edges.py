@@ -5,11 +5,12 @@ import numpy as np
 from coach.arrays import Floats, to_db
 from coach.audio.take import RATE_HZ, Take
 
-# All heuristic.
-_STEP_S = 0.002
-_INSIDE_S, _OUTSIDE_S = 0.2, 0.25
-_NEAR_DB, _GONE_DB = 6.0, 26.0  # under the note's level
-_MIN_WINDOW_S = 0.008
+_STEP_S = 0.002  # heuristic
+_INSIDE_S = 0.2  # heuristic: long enough to reach the note's level
+_OUTSIDE_S = 0.25  # heuristic: just under the gap between phrases
+_NEAR_DB = 6.0  # half the note's amplitude
+_GONE_DB = 26.0  # a twentieth of it
+_MIN_WINDOW_S = 0.008  # heuristic
 
 
 def edge_ms(take: Take, at_s: float, f0_hz: float, *, start: bool) -> float | None:

@@ -11,21 +11,22 @@ import numpy as np
 from coach.arrays import Floats, to_db
 from coach.audio.take import Samples
 from coach.listening import spectra
-from coach.listening.weights import load_weights
+from coach.listening.weights import run_network
 from coach.notation import midi_to_hz
 
-WEIGHTS_FILE = "follower.npz"
+WEIGHTS_FILE = "follower.onnx"
 CANDIDATES = np.arange(35, 89, 0.5)  # MIDI numbers, B1 to E6
-DILATIONS = (1, 2, 4, 8, 16, 1)
-_STEP_SEMITONES = 0.25
+_STEP_SEMITONES = 0.25  # half the step between candidates
 _GRID = np.arange(CANDIDATES[0] - 12, 119, _STEP_SEMITONES)  # up to 7.8 kHz
 # The halves are the gaps between harmonics, which tell a pitch from its octaves.
 _MULTIPLES = {
     spectra.LONG: (0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8),
     spectra.SHORT: (1, 2, 3, 4),
 }
-_FLOOR_DB = -80.0
-_SURE, _POSSIBLE, _JUMP_SEMITONES = 0.8, 0.08, 0.7  # heuristic
+_FLOOR_DB = -80.0  # heuristic
+_SURE = 0.8  # heuristic
+_POSSIBLE = 0.08  # heuristic
+_JUMP_SEMITONES = 0.7  # heuristic: more in one frame breaks the line
 _PEAK = np.arange(-2, 3)  # a semitone to each side of the best candidate
 
 
@@ -39,11 +40,10 @@ def _filters(size: int) -> Floats:
 
 def levels(samples: Samples) -> Floats:
     """The spectrum on `_GRID` under each window, side by side, from about -1 to 1."""
-    powers = [spectra.power(spectra.stft(samples, size)[0]) @ _filters(size) for size in _MULTIPLES]
+    powers = [spectra.power(spectra.stft(samples, size)) @ _filters(size) for size in _MULTIPLES]
     return (np.maximum(to_db(np.hstack(powers)), _FLOOR_DB) / 25 + 2).astype(np.float32)
 
 
-@cache
 def harmonic_columns() -> np.ndarray:
     """For each candidate, the columns of `levels` that the network reads."""
     blocks = []
@@ -53,26 +53,9 @@ def harmonic_columns() -> np.ndarray:
     return np.hstack(blocks)
 
 
-def _logits(rows: Floats) -> Floats:
-    """One for each candidate, and last one for no voice."""
-    weights = load_weights(WEIGHTS_FILE)
-    hidden = np.maximum(rows[:, harmonic_columns()] @ weights["first"] + weights["height"], 0)
-    count, _, width = hidden.shape
-    for layer, dilation in enumerate(DILATIONS):
-        padded = np.pad(hidden, ((dilation, dilation), (1, 1), (0, 0)))
-        near = np.concatenate([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=2)
-        mixed = (hidden.max(axis=1) @ weights[f"{layer}.rivals"] + weights[f"{layer}.bias"])[
-            :, None
-        ]
-        for tap, kernel in enumerate(weights[f"{layer}.kernel"]):
-            mixed = mixed + near[tap * dilation :][:count] @ kernel.reshape(-1, width)
-        hidden += np.maximum(mixed, 0)
-    return np.column_stack([hidden @ weights["pitch"], hidden.max(axis=1) @ weights["silence"]])
-
-
 def track(samples: Samples) -> tuple[Floats, Floats]:
     """For every frame, a pitch in Hz, and 1 where the voice is on it or else 0."""
-    logits = _logits(levels(samples))
+    logits = run_network(WEIGHTS_FILE, levels(samples)[None])[0]  # the last is for no voice
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     best = np.clip(logits[:, :-1].argmax(axis=1), _PEAK[-1], len(CANDIDATES) - 1 - _PEAK[-1])
     peak = best[:, None] + _PEAK

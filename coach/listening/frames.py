@@ -17,12 +17,13 @@ Progress = Callable[[float], None]
 Tracker = Callable[[Samples], tuple[Floats, Floats]]
 
 TAKE_HOP = round(HOP_S * RATE_HZ)
-_CHUNK, _OVERLAP = 512, 16  # frames; the pitch model looks 11 to each side
+_CHUNK = 512  # frames; heuristic: 8 s keeps memory small and every core busy
+_OVERLAP = 16  # frames; the pitch model looks 11 to each side
 _MARGIN = n_frames(0.5)  # kept round the sound, so that a first breath or a last fade is whole
 _SOUND_RANGE_DB = 45.0  # heuristic: quieter than this under the loud parts is silence
 _RUMBLE_HZ = (25.0, 58.0)  # heuristic: faded out between these; C2 is 65 Hz
-_WORKING_RMS = 0.1
-_MAX_THREADS = 4
+_WORKING_RMS = 0.1  # the level at which our networks were fitted
+_MAX_THREADS = 4  # heuristic: each holds a chunk in memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +138,11 @@ def _measure_chunk(
     short, long = spectra.stft(narrow, spectra.SHORT), spectra.stft(narrow, spectra.LONG)
     f0_hz = np.where(
         rough_hz >= pitch.SHORT_WINDOW_FROM_HZ,
-        pitch.refine(rough_hz, *short),
-        pitch.refine(rough_hz, *long),
+        pitch.refine(rough_hz, short),
+        pitch.refine(rough_hz, long),
     )
     # A sine's Hann spectrum sums to three quarters of its mean square.
-    bands = spectra.band_power(spectra.power(short[0])) / (0.75 * _WORKING_RMS**2)
+    bands = spectra.band_power(short) / (0.75 * _WORKING_RMS**2)
     glide = np.gradient(np.log(f0_hz))
     tracks = [
         f0_hz,
@@ -149,6 +150,6 @@ def _measure_chunk(
         to_db(bands.sum(axis=1)),
         to_db(bands),
         harmonics.measure(wide, np.arange(size) * HOP_S, f0_hz, glide),
-        spectra.texture(spectra.power(long[0]), f0_hz),
+        spectra.texture(long, f0_hz),
     ]
     return [track[_OVERLAP:-_OVERLAP].astype(np.float32) for track in tracks]

@@ -9,17 +9,18 @@ import numpy as np
 from coach.arrays import HOP_S, Floats, to_db
 from coach.audio.take import RATE_HZ, Samples
 
-_PERIODS, _POINTS = 4, 512
+_PERIODS = 4  # the fewest that leave an empty bin between harmonics
+_POINTS = 512  # 63 harmonics, which reach the top band from C2
 _CYCLES = ((np.arange(_POINTS) / _POINTS - 0.5) * _PERIODS).astype(np.float32)
 _WINDOW = np.hanning(_POINTS + 1)[:-1].astype(np.float32)
-_NUMBERS = np.arange(1, _POINTS // (2 * _PERIODS))
 # The top edge keeps every measure the same for an 8 kHz file.
-_BAND_EDGES_HZ = (0.0, 1000.0, 2000.0, 3600.0)
+_BAND_EDGES_HZ = np.array([0.0, 1000.0, 2000.0, 3600.0])
 _FLOOR = 1e-6  # heuristic: 60 dB under the voice, below which files differ only by rounding
 
 # Columns of the result, in dB relative to the frame's whole power.
-FIRST, SECOND = 0, 1
-HARMONIC_BANDS, NOISE_BANDS = slice(2, 5), slice(5, 8)
+FIRST = 0
+HARMONIC_BANDS = slice(2, 5)
+NOISE_BANDS = slice(5, 8)
 N_COLUMNS = 8
 
 
@@ -32,18 +33,18 @@ def measure(samples: Samples, times_s: Floats, f0_hz: Floats, glide: Floats) -> 
     lag_s *= 1 - (np.clip(glide, -0.05, 0.05) / (2 * HOP_S))[:, None].astype(np.float32) * lag_s
     lag = lag_s * np.float32(RATE_HZ)
     whole = np.floor(lag)
-    index = whole.astype(np.int32) + np.rint(times_s * RATE_HZ).astype(np.int32)[:, None]
+    index = whole.astype(np.intp) + np.rint(times_s * RATE_HZ).astype(np.intp)[:, None]
     left = samples.take(index, mode="clip")
-    warped = left + (lag - whole) * (samples.take(index + 1, mode="clip") - left)
-    spectrum = np.fft.rfft(warped * _WINDOW)
-    # A Hann window over four periods leaves the bin midway between harmonics exactly empty.
-    harmonic = np.abs(spectrum[:, _NUMBERS * _PERIODS]) ** 2
-    noise = np.abs(spectrum[:, _NUMBERS * _PERIODS + _PERIODS // 2]) ** 2
-    total = harmonic.sum(axis=1) + noise.sum(axis=1) + 1e-12
-    columns = [harmonic[:, 0], harmonic[:, 1]]
-    for part, offset in ((harmonic, 0.0), (noise, 0.5)):
+    warped = (left + (lag - whole) * (samples[1:].take(index, mode="clip") - left)) * _WINDOW
+    # Adding the halves leaves only the bins on the harmonics and midway between them, where a
+    # Hann window over four periods leaks nothing.
+    spectrum = np.fft.rfft(np.add(*np.hsplit(warped, 2)), norm="forward")[:, 2:-1] * (_POINTS / 2)
+    power = spectrum.real**2 + spectrum.imag**2
+    columns = [power[:, 0:1], power[:, 2:3]]
+    for part, lowest in ((power[:, ::2], 0.5), (power[:, 1::2], 1.0)):
         # Each component stands for one harmonic spacing, shared between the bands it overlaps.
-        low_hz = ((_NUMBERS + offset - 0.5) * f0_hz[:, None]).astype(np.float32)
-        below = [np.clip((edge - low_hz) / f0_hz[:, None], 0, 1) for edge in _BAND_EDGES_HZ]
-        columns += [(part * (below[k + 1] - below[k])).sum(axis=1) for k in range(len(below) - 1)]
-    return to_db(np.stack(columns, axis=1) / total[:, None] + _FLOOR)
+        count = np.clip(_BAND_EDGES_HZ / f0_hz[:, None] - lowest, 0, part.shape[1] - 1e-9)
+        at_edges = np.arange(len(part))[:, None], count.astype(int)
+        below = part.cumsum(axis=1, dtype=float)[at_edges] - (1 - count % 1) * part[at_edges]
+        columns.append(np.diff(below))
+    return to_db(np.hstack(columns) / (power.sum(axis=1, keepdims=True) + 1e-12) + _FLOOR)

@@ -1,19 +1,12 @@
 """Notes and phrases, cut from the centre line of the pitch."""
 
 from dataclasses import dataclass, field
+from statistics import median  # on a few values, far quicker than NumPy's
 
 import numpy as np
 from swift_f0 import PitchResult, segment_notes
 
-from coach.arrays import (
-    HOP_S,
-    Floats,
-    Mask,
-    bridge,
-    n_frames,
-    runs,
-    smooth,
-)
+from coach.arrays import HOP_S, Floats, Mask, bridge, n_frames, runs, smooth
 from coach.notation import midi_to_hz
 
 # Pitch moves fast for about 120 ms at each end of a note (Dai and Dixon).
@@ -24,7 +17,7 @@ _NEW_SYLLABLE_DIP_DB = 3.0  # heuristic
 _SETTLED_SEMITONES_PER_S = 3.5  # heuristic: faster than this the pitch is travelling
 _MIN_SETTLED = 3  # frames; heuristic
 _SLIDE_SEMITONES = 0.6  # heuristic: the least that a slide covers
-_ON_NOTE_SEMITONES = 0.5
+_ON_NOTE_SEMITONES = 0.5  # further off, another note is nearer
 _MIN_NOTE = n_frames(0.06)  # heuristic
 _HELD_S = 0.2  # heuristic: shorter notes pass too quickly to have a pitch worth judging
 SECTION_GAP_S = 3.0  # heuristic
@@ -88,7 +81,7 @@ def find_notes(centre: Floats, level_db: Floats) -> list[Note]:
 
 
 def _pitch(line: Floats, settled: Mask) -> float:
-    return float(np.median(line[settled] if settled.sum() >= _MIN_SETTLED else line))
+    return float(median((line[settled] if settled.sum() >= _MIN_SETTLED else line).tolist()))
 
 
 def _is_slide(line: Floats, settled: Mask) -> bool:
@@ -144,7 +137,7 @@ def _note(first: int, stop: int, line: Floats, settled: Mask) -> Note:
         first,
         stop,
         slice(first + core.start, first + core.stop),
-        float(np.median(piece[core])),
+        median(piece[core].tolist()),
         bool(arrives) and not _is_slide(piece[begin:end], calm[begin:end]),
     )
 

@@ -7,13 +7,13 @@ from swift_f0 import SwiftF0
 
 from coach.arrays import Floats, Mask, drop_short, runs, windows
 from coach.audio.take import Samples
-from coach.listening.spectra import ANALYSIS_HZ, Spectrum, power
+from coach.listening.spectra import ANALYSIS_HZ, Spectrum
 from coach.notation import hz_to_midi
 
 VOICED_CONFIDENCE = 0.5  # SwiftF0 is calibrated to this
 SHORT_WINDOW_FROM_HZ = 130.0  # 32 ms holds the four periods that separate harmonics
 _RANGE_HZ = (55.0, 1400.0)  # C2 to C6, with room for vibrato and overshoot
-_HARMONICS = np.arange(1, 13)
+_HARMONICS = np.arange(1, 13)  # heuristic
 _TOP_HZ = 3800.0  # an 8 kHz file holds no more
 _AGREEMENT = 0.01  # heuristic: 17 cents
 _MAX_CORRECTION = 0.035  # heuristic: 60 cents; a peak further off belongs to another sound
@@ -33,12 +33,13 @@ def track(samples: Samples) -> tuple[Floats, Floats]:
     return np.clip(result.pitch_hz, *_RANGE_HZ), result.confidence
 
 
-def refine(f0_hz: Floats, spectrum: Spectrum, derivative: Spectrum) -> Floats:
+def refine(f0_hz: Floats, plain: Spectrum) -> Floats:
     """Average the harmonics' instantaneous frequencies, since a room bends each its own way."""
-    bin_width_hz = ANALYSIS_HZ / (2 * (spectrum.shape[1] - 1))
-    bins = np.minimum(np.rint(f0_hz[:, None] * _HARMONICS / bin_width_hz), spectrum.shape[1] - 1)
-    value, slope = (np.take_along_axis(s, bins.astype(np.intp), 1) for s in (spectrum, derivative))
-    strength = power(value) + 1e-20
+    bin_width_hz = ANALYSIS_HZ / (2 * (plain.shape[1] - 1))
+    bins = np.minimum(np.rint(f0_hz[:, None] * _HARMONICS / bin_width_hz), plain.shape[1] - 2)
+    below, at, above = (np.take_along_axis(plain, bins.astype(int) + k, 1) for k in (-1, 0, 1))
+    value, slope = at - 0.5 * (below + above), -0.5j * (below - above)  # Hann, and its derivative
+    strength = value.real**2 + value.imag**2 + 1e-20
     heard_hz = (bins - (slope * value.conj()).imag / strength) * bin_width_hz / _HARMONICS
     usable = np.abs(heard_hz / f0_hz[:, None] - 1) < _MAX_CORRECTION
     say = np.sqrt(strength) * _HARMONICS * (usable & (bins * bin_width_hz < _TOP_HZ))

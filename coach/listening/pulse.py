@@ -8,18 +8,20 @@ import numpy as np
 from coach.arrays import HOP_S, Floats
 from coach.listening.notes import Phrase
 
-# All heuristic. Sung note starts are uncertain by tens of milliseconds, so the tests are strict.
-_MIN_GAP_S = 0.14
-_MIN_GAPS = 12
-_UNITS_S = np.exp(np.arange(np.log(0.17), np.log(1.0), 0.02))
-_MULTIPLES = np.array([0.5, 1, 1.5, 2, 3, 4])
-_MULTIPLE_SHARES = np.array([0.05, 0.55, 0.05, 0.23, 0.06, 0.06])
-_JITTER_S, _JITTER_SHARE = 0.022, 0.035
-_MISS_S = 0.05
-_STRAY_SHARE = 0.1
-_STEP_COST, _JUMP_COST = 0.6, 9.0  # log odds against a 2% change of tempo, and against any change
-_MAX_RATIO = 1.35  # a bigger change of unit is new note values, not a new tempo
-_MIN_EVIDENCE, _MIN_EVIDENCE_PER_GAP = 6.0, 0.35  # log odds against having no pulse
+_MIN_GAP_S = 0.14  # heuristic: a shorter note is an ornament
+_MIN_GAPS = 12  # heuristic
+_UNITS_S = np.exp(np.arange(np.log(0.17), np.log(1.0), 0.02))  # 60 to 350 a minute, in 2% steps
+_MULTIPLES = np.array([0.5, 1, 1.5, 2, 3, 4])  # the usual note values
+_MULTIPLE_SHARES = np.array([0.05, 0.55, 0.05, 0.23, 0.06, 0.06])  # heuristic
+_JITTER_S = 0.022  # heuristic: sung note starts are uncertain by tens of milliseconds
+_JITTER_SHARE = 0.035  # heuristic: and more so after a long note
+_MISS_S = 0.05  # heuristic
+_STRAY_SHARE = 0.1  # heuristic: of gaps that follow no pulse
+_STEP_COST = 0.6  # heuristic: log odds against a 2% change of tempo
+_JUMP_COST = 9.0  # heuristic: log odds against any change
+_MAX_RATIO = 1.35  # heuristic: a bigger change of unit is new note values, not a new tempo
+_MIN_EVIDENCE = 6.0  # heuristic: log odds against having no pulse
+_MIN_EVIDENCE_PER_GAP = 0.35  # heuristic
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from coach.arrays import Floats, Mask
 from coach.listening import harmonics
 from coach.listening.frames import Frames
 from coach.listening.spectra import N_BANDS
-from coach.listening.weights import load_weights
+from coach.listening.weights import run_network
 from coach.notation import hz_to_midi
 
 
@@ -25,11 +25,12 @@ class Source(IntEnum):
 
 
 # The network's further outputs, after one for each source.
-BACKING, CROWD, WORDS = 4, 5, 6
+BACKING = 4
+CROWD = 5
+WORDS = 6
 N_OUTPUTS = 7
 STRIDE = 2  # frames for each step of the network
-DILATIONS = (1, 2, 4, 8, 16, 32, 1)
-WEIGHTS_FILE = "scene.npz"
+WEIGHTS_FILE = "scene.onnx"
 _N_PROSODY = 7  # the features of pitch and level, which come first
 
 
@@ -73,24 +74,11 @@ def timbre_columns(n_columns: int) -> Mask:
     return (place >= 0) & (place < N_BANDS + harmonics.N_COLUMNS)
 
 
-def _logits(rows: Floats) -> Floats:
-    weights = load_weights(WEIGHTS_FILE)
-    hidden = np.maximum(rows @ weights["in.weight"] + weights["in.bias"], 0)
-    for layer, dilation in enumerate(DILATIONS):
-        padded = np.pad(hidden, ((dilation, dilation), (0, 0)))
-        mixed = weights[f"{layer}.bias"] + sum(
-            padded[tap * dilation : tap * dilation + len(hidden)] @ kernel
-            for tap, kernel in enumerate(weights[f"{layer}.weight"])
-        )
-        hidden = hidden + np.maximum(mixed, 0)
-    return np.asarray(np.clip(hidden @ weights["out.weight"] + weights["out.bias"], -30, 30))
-
-
 def hear_scene(frames: Frames) -> Scene:
     rows = features(frames)
-    logits = _logits(rows)
     # A second opinion, deaf to timbre, keeps a voice or microphone from deciding what is singing.
-    deaf = _logits(rows * ~timbre_columns(rows.shape[1]))
+    both = np.stack([rows.T, (rows * ~timbre_columns(rows.shape[1])).T])
+    logits, deaf = np.clip(run_network(WEIGHTS_FILE, both), -30, 30).transpose(0, 2, 1)
     logits[:, : len(Source)] = (logits + deaf)[:, : len(Source)] / 2
     odds = np.exp(np.repeat(logits, STRIDE, axis=0)[: len(frames)])
     source = odds[:, : len(Source)] / odds[:, : len(Source)].sum(axis=1, keepdims=True)

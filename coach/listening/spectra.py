@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 from coach.arrays import HOP_S, Floats, to_db
 from coach.audio.take import Samples
 
-ANALYSIS_HZ = 16_000
+ANALYSIS_HZ = 16_000  # the pitch model's rate
 HOP = round(HOP_S * ANALYSIS_HZ)
-SHORT, LONG = 512, 1024  # window sizes: 32 ms follows consonants, 64 ms resolves a bass's harmonics
-N_BANDS = 20
-_LOWEST_HZ, _HIGHEST_HZ = 60.0, 7600.0
+SHORT = 512  # a window of 32 ms follows consonants
+LONG = 1024  # one of 64 ms resolves a bass's harmonics
+N_BANDS = 20  # heuristic
 _STILLNESS_LAG = 5  # frames; the two long windows then share no samples
-_TEXTURE_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0))
+_TEXTURE_BANDS_HZ = ((60.0, 1000.0), (1000.0, 3600.0))  # an 8 kHz file holds both
 
 Spectrum = NDArray[np.complex64]
 
-# Evenly spaced on the mel scale.
-_BAND_EDGES_HZ = np.geomspace(_LOWEST_HZ + 700, _HIGHEST_HZ + 700, N_BANDS + 2) - 700
+# Evenly spaced on the mel scale, from just under C2 to the top that resampling keeps.
+_BAND_EDGES_HZ = np.geomspace(60.0 + 700, 7600.0 + 700, N_BANDS + 2) - 700
 BAND_CENTRES_HZ = _BAND_EDGES_HZ[1:-1]
 
 
@@ -28,21 +28,21 @@ def bin_hz(size: int) -> Floats:
     return np.fft.rfftfreq(size, 1 / ANALYSIS_HZ).astype(np.float32)
 
 
-def stft(samples: Samples, size: int) -> tuple[Spectrum, Spectrum]:
-    """Hann spectra centred on each hop, and those under the window's derivative.
-
-    Both come from one transform: either window is a three-bin kernel on the plain spectrum.
-    """
+def stft(samples: Samples, size: int) -> Spectrum:
+    """Unwindowed spectra centred on each hop. A window is then a kernel three bins wide."""
     framed = sliding_window_view(np.pad(samples, size // 2), size)[: len(samples) : HOP]
-    plain = np.fft.rfft(framed).astype(np.complex64, copy=False) * np.float32(2 / size)
+    # Under the default norm NumPy transforms in double precision, at half the speed.
+    plain = np.fft.rfft(framed, norm="forward").astype(np.complex64, copy=False)
     plain[:, 0] = 0  # an offset is not sound
-    padded = np.pad(plain, ((0, 0), (1, 1)))
-    below, above = padded[:, :-2], padded[:, 2:]
-    return 0.5 * plain - 0.25 * (below + above), (below - above) * np.complex64(-0.25j)
+    return plain
 
 
-def power(spectrum: Spectrum) -> Floats:
-    return spectrum.real**2 + spectrum.imag**2
+def power(plain: Spectrum) -> Floats:
+    """Under a Hann window."""
+    halves, hann = 0.5 * plain, plain.copy()
+    hann[:, 1:] -= halves[:, :-1]
+    hann[:, :-1] -= halves[:, 1:]
+    return hann.real**2 + hann.imag**2
 
 
 @cache
@@ -54,13 +54,13 @@ def _band_weights() -> Floats:
     return np.array(rows, np.float32).T
 
 
-def band_power(short_power: Floats) -> Floats:
+def band_power(short: Spectrum) -> Floats:
     """Power in `N_BANDS` overlapping mel bands."""
     # einsum stays on this thread; BLAS threads would fight the other chunks for cores.
-    return np.asarray(np.einsum("fb,bk->fk", short_power, _band_weights()))
+    return np.asarray(np.einsum("fb,bk->fk", power(short), _band_weights()))
 
 
-def texture(long_power: Floats, f0_hz: Floats) -> Floats:
+def texture(long: Spectrum, f0_hz: Floats) -> Floats:
     """Cues that tell a voice from instruments and noise, one row a frame.
 
     For a low and a high band: how peaky the spectrum is, how still its peaks stay, how still
@@ -68,7 +68,7 @@ def texture(long_power: Floats, f0_hz: Floats) -> Floats:
     """
     hz = bin_hz(LONG)
     hz = hz[hz < _TEXTURE_BANDS_HZ[-1][1]]
-    spectrum = long_power[:, : len(hz)]
+    spectrum = power(long[:, : len(hz) + 1])[:, :-1]
     total = spectrum.sum(axis=1) + 1e-9
     level = np.log(spectrum + 1e-6 * total[:, None] + 1e-10)
     sums = np.cumsum(np.pad(level, ((0, 0), (8, 7)), "edge"), axis=1)

@@ -8,15 +8,14 @@ from coach.arrays import HOP_S, Floats, Mask, close_gaps, n_frames, runs
 from coach.listening.frames import Frames
 from coach.listening.scene import Scene, Source
 
-# All heuristic.
-_STEP = 4  # frames
-_LOUD_DB = -30.0  # quieter unpitched frames get no vote
-_CHANGE_COST = 12.0  # log odds against a change of source in mid-sound
-_CHANGE_COST_IN_PAUSE = 7.0
-_MIN_PROBABILITY = 0.02
-_PAUSE = n_frames(0.6)
-_SAME_NOTE_SHARE = 0.045  # of the frequency: three quarters of a semitone
-_MIN_SUNG_S = 0.7  # a shorter stretch amid other sound is a drawn-out word
+_STEP = 4  # frames; heuristic
+_LOUD_DB = -30.0  # heuristic: quieter unpitched frames get no vote
+_CHANGE_COST = 12.0  # heuristic: log odds against a change of source in mid-sound
+_CHANGE_COST_IN_PAUSE = 7.0  # heuristic
+_MIN_PROBABILITY = 0.02  # heuristic: no one frame can veto a source
+_PAUSE = n_frames(0.6)  # heuristic
+_SAME_NOTE_SHARE = 0.045  # heuristic: of the frequency, three quarters of a semitone
+_MIN_SUNG_S = 0.7  # heuristic: a shorter stretch amid other sound is a drawn-out word
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,27 @@ from coach.arrays import HOP_S, Floats, n_frames, smooth
 from coach.listening.frames import Frames
 from coach.listening.notes import Phrase, find_sections
 
-# All heuristic, from the tuning singers' takes with a passage sped up.
-_BANDS, _FLOOR_DB, _NOTE_WEIGHT = slice(1, 14), -45.0, 6.0
-_LAGS = np.arange(n_frames(0.16), n_frames(1.3))
-_RATIOS = np.exp(np.arange(-0.06, 0.4, 0.02))
-_SAME, _CHANGED = _RATIOS < 1.07, _RATIOS > 1.12
-_MIN_BEFORE, _MAX_BEFORE = n_frames(4.0), n_frames(20.0)
-_MIN_PASSAGE, _PASSAGES, _STEP = n_frames(2.2), (n_frames(3.5), n_frames(6.5)), n_frames(0.32)
-_MIN_NOTES_BEFORE, _MIN_NOTES = 7, 5
-_CHANCE_FIT, _STEADY_FIT = 0.2, 0.5
-_SLOWER_GAIN = 0.15  # songs end on longer notes
-# A longer take gives chance more tries.
-_MIN_GAIN, _GAIN_PER_DOUBLING, _SHORT_TAKE_S = 0.42, 0.09, 12.0
+# The heuristics come from the tuning singers' takes with a passage sped up.
+_BANDS = slice(1, 14)  # heuristic
+_FLOOR_DB = -45.0  # heuristic: quieter is silence
+_NOTE_WEIGHT = 6.0  # heuristic: of a note's start, against a usual rise in level
+_LAGS = np.arange(n_frames(0.16), n_frames(1.3))  # heuristic: a quick note to a slow beat
+_RATIOS = np.exp(np.arange(-0.06, 0.4, 0.02))  # of the tempos, in 2% steps
+_SAME = _RATIOS < 1.07  # heuristic
+_CHANGED = _RATIOS > 1.12  # heuristic
+_MIN_BEFORE = n_frames(4.0)  # heuristic: enough to set a tempo
+_MAX_BEFORE = n_frames(20.0)  # heuristic
+_MIN_PASSAGE = n_frames(2.2)  # heuristic
+_PASSAGES = (n_frames(3.5), n_frames(6.5))  # heuristic: the lengths tried
+_STEP = n_frames(0.32)  # heuristic
+_MIN_NOTES_BEFORE = 7  # heuristic
+_MIN_NOTES = 5  # heuristic
+_CHANCE_FIT = 0.2  # heuristic: unrelated rhythms correlate this well
+_STEADY_FIT = 0.5  # heuristic: under it the time is free, and has no tempo to leave
+_MIN_GAIN = 0.42  # heuristic
+_SLOWER_GAIN = 0.15  # heuristic: songs end on longer notes
+_GAIN_PER_DOUBLING = 0.09  # heuristic: a longer take gives chance more tries
+_SHORT_TAKE_S = 12.0  # heuristic
 
 
 @dataclass(frozen=True)
@@ -39,50 +48,51 @@ def _accents(frames: Frames, starts: np.ndarray) -> Floats:
     return accents - smooth(accents, n_frames(1.0))
 
 
-def _repeats(accents: Floats, lags: Floats) -> Floats:
-    """The autocorrelation at each row of lags, scaled so that a dot product correlates two."""
-    size = 1 << (len(accents) + 2 * int(_LAGS[-1])).bit_length()
-    whole = np.fft.irfft(np.abs(np.fft.rfft(accents, size)) ** 2)[: 2 * _LAGS[-1]]
-    rows = np.interp(lags, np.arange(len(whole)), whole)
+def _autocorrelations(accents: Floats, first: np.ndarray, stop: np.ndarray) -> Floats:
+    """Of each span, along a new last axis. Spans overlap, so they share one running sum a lag."""
+    found = np.empty((*first.shape, int(_LAGS[-1] * _RATIOS[-1]) + 2))
+    for lag in range(found.shape[-1]):
+        sums = np.cumsum(np.append(0, accents[lag:] * accents[: len(accents) - lag]))
+        found[..., lag] = sums[stop - lag] - sums[first]
+    return found
+
+
+def _rhythm(autocorrelations: Floats, ratio: float = 1.0) -> Floats:
+    """Read at `ratio` times the tempo, and scaled so that a dot product correlates two."""
+    share, lags = np.modf(_LAGS / ratio)
+    left, right = (autocorrelations[..., lags.astype(int) + step] for step in (0, 1))
+    rows = left + share * (right - left)
     rows -= rows.mean(axis=-1, keepdims=True)
     return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9))
 
 
-def _passages(
-    accents: Floats, starts: np.ndarray, section: list[Phrase], sign: int
-) -> list[NewTempo]:
-    begin, end, found = section[0].first, section[-1].stop, []
-    for first in range(begin + _MIN_BEFORE, end - _MIN_PASSAGE, _STEP):
-        earliest = max(begin, first - _MAX_BEFORE)
-        middle = (earliest + first) // 2
-        one, other = (
-            _repeats(half, _LAGS * 1.0)
-            for half in (accents[earliest:middle], accents[middle:first])
-        )
-        if one @ other < _STEADY_FIT:  # free time has no tempo to leave
-            continue
-        before = _repeats(accents[earliest:first], _LAGS * 1.0)
-        for stop in sorted({min(first + length, end) for length in _PASSAGES}):
-            n_before, n_notes = np.diff(np.searchsorted(starts, [earliest, first, stop]))
-            if n_before >= _MIN_NOTES_BEFORE and n_notes >= _MIN_NOTES:
-                fits = (
-                    _repeats(accents[first:stop], _LAGS / _RATIOS[:, None] ** sign) * before
-                ).sum(1)
-                ratio = _RATIOS[_CHANGED][fits[_CHANGED].argmax()]
-                gain = fits[_CHANGED].max() - max(fits[_SAME].max(), _CHANCE_FIT)
-                found.append(NewTempo(first, stop, 100 * abs(float(ratio**sign) - 1), float(gain)))
-    return found
-
-
 def find_new_tempo(frames: Frames, phrases: list[Phrase], sign: int) -> NewTempo | None:
     """`sign` is 1 for faster and -1 for slower."""
+    starts = np.array([note.first for phrase in phrases for note in phrase.notes])
+    spans = [
+        (max(each[0].first, first - _MAX_BEFORE), first, min(first + length, each[-1].stop))
+        for each in find_sections(phrases)
+        for first in range(each[0].first + _MIN_BEFORE, each[-1].stop - _MIN_PASSAGE, _STEP)
+        for length in _PASSAGES
+    ]
+    if not spans:
+        return None
+    earliest, first, stop = np.array(spans).T
+    n_before, n_notes = np.diff(np.searchsorted(starts, [earliest, first, stop]), axis=0)
+    middle = (earliest + first) // 2
+    edges = np.array([(earliest, middle, earliest, first), (middle, first, first, stop)])
+    *earlier, passage = _autocorrelations(_accents(frames, starts), *edges)
+    one_half, other_half, before = map(_rhythm, earlier)
+    steady = np.vecdot(one_half, other_half) >= _STEADY_FIT
+    tried = np.flatnonzero(steady & (n_before >= _MIN_NOTES_BEFORE) & (n_notes >= _MIN_NOTES))
+    fits = np.array([np.vecdot(_rhythm(passage[tried], r**sign), before[tried]) for r in _RATIOS])
+    gains = fits[_CHANGED].max(axis=0) - np.maximum(fits[_SAME].max(axis=0), _CHANCE_FIT)
+
     length_s = (phrases[-1].stop - phrases[0].first) * HOP_S
     needed = _MIN_GAIN + _GAIN_PER_DOUBLING * max(np.log2(length_s / _SHORT_TAKE_S), 0)
-    needed += _SLOWER_GAIN * (sign < 0)
-    starts = np.array([note.first for phrase in phrases for note in phrase.notes])
-    accents = _accents(frames, starts)
-    found = [
-        new for each in find_sections(phrases) for new in _passages(accents, starts, each, sign)
-    ]
-    best = max(found, key=lambda each: each.gain, default=None)
-    return best if best and best.gain >= needed else None
+    if gains.max(initial=0) < needed + _SLOWER_GAIN * (sign < 0):
+        return None
+    best = gains.argmax()
+    ratio = float(_RATIOS[_CHANGED][fits[_CHANGED, best].argmax()] ** sign)
+    _, begin, end = spans[tried[best]]
+    return NewTempo(begin, end, 100 * abs(ratio - 1), float(gains[best]))

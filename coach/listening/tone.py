@@ -9,16 +9,15 @@ from coach.listening.weights import load_weights
 from coach.notation import hz_to_midi
 
 WEIGHTS_FILE = "breathiness.npz"
-AIR_BAND_HZ = (1000.0, 2000.0)
-# All heuristic.
-_WEAK_FIRST_HARMONIC_DB = -15.0
+AIR_BAND_HZ = (1000.0, 2000.0)  # the middle band of `harmonics`
+_WEAK_FIRST_HARMONIC_DB = -15.0  # heuristic
 _ROOM_OFFSET_DB = -3.0  # so that added noise leaves the tuning singers' median index unmoved
-_MIDDLE_C = 60
-_LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.0
+_MIDDLE_C = 60  # as a MIDI number
+_LOW_NOTE_NOISE_DB_PER_OCTAVE = 5.0  # heuristic
 
 
 def _low_octaves(frames: Frames, index: np.ndarray) -> Floats:
-    return np.minimum(hz_to_midi(frames.f0_hz[index]) - _MIDDLE_C, 0) / 12
+    return np.asarray(np.minimum(hz_to_midi(frames.f0_hz[index]) - _MIDDLE_C, 0) / 12)
 
 
 def _noise_db(frames: Frames, index: np.ndarray, band: int, room_db: float) -> Floats:

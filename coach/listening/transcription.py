@@ -17,8 +17,8 @@ from coach.listening.vibrato import find_vibrato
 from coach.notation import hz_to_midi, midi_to_hz
 from coach.schema import TakeInfo
 
-_TICKS_PER_BEAT, _TICKS_PER_S = 480, 960  # MIDI's default 120 beats a minute
-_VELOCITY = 80
+_TICKS_PER_S = 960  # a MIDI file's defaults: 480 a beat, and 120 beats a minute
+_VELOCITY = 80  # mezzo forte
 
 
 class PitchTrack(BaseModel):
@@ -52,7 +52,7 @@ class Transcription(BaseModel):
                 track.append(mido.Message(kind, note=key, velocity=_VELOCITY, time=tick - now))
                 now = tick
         file = io.BytesIO()
-        mido.MidiFile(type=0, ticks_per_beat=_TICKS_PER_BEAT, tracks=[track]).save(file=file)
+        mido.MidiFile(type=0, ticks_per_beat=_TICKS_PER_S // 2, tracks=[track]).save(file=file)
         return file.getvalue()
 
 

@@ -7,21 +7,28 @@ import numpy as np
 from coach.arrays import HOP_S, Floats
 from coach.listening.notes import SECTION_GAP_S, Note
 
-# All heuristic: chosen by shifting single notes of the tuning singers, and finding them again.
-_SPREAD_SEMITONES = 0.27
+# The heuristics were chosen by shifting single notes of the tuning singers, and finding them again.
+_SPREAD_SEMITONES = 0.27  # heuristic: of sung notes round their targets
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
-_REACH_S = 12.0  # how far a listener carries the key
-_MIN_VOTE_S, _ONE_VOTE_S, _MAX_VOTES, _SLIDE_VOTE = 0.06, 0.23, 1.5, 0.5
-_STRAY_SHARE = 0.15
-# Of the votes on tuning and key, since the spread above is wider than most singers'.
-_SHARPNESS, _KEY_SHARPNESS = 1.2, 1.8
-_CLEAN_SEMITONES, _SUNG_ELSEWHERE = 0.08, 0.12
-_HIT_SEMITONES, _MISS_SEMITONES, _MISS_ODDS = 0.12, 0.9, 0.3
-_CHROMATIC_SEMITONES = 0.1  # this close to a semitone, a note is taken as meant
-NEARLY_NEXT_CENTS = 70.0  # this far off, the note may be an accidental instead
-_CLEAR_LOG_ODDS = 1.0  # for a scale, against pitches drawn at random
+_REACH_S = 12.0  # heuristic: how far a listener carries the key
+_MIN_VOTE_S = 0.06  # heuristic: a shorter core has no vote
+_ONE_VOTE_S = 0.23  # heuristic
+_MAX_VOTES = 1.5  # heuristic: so that no long note decides alone
+_SLIDE_VOTE = 0.5  # heuristic
+_STRAY_SHARE = 0.15  # heuristic: of notes that follow no scale
+_SHARPNESS = 1.2  # heuristic: of the vote on tuning, as most singers' spread is narrower
+_KEY_SHARPNESS = 1.8  # heuristic: the same, of the vote on the key
+_CLEAN_SEMITONES = 0.08  # heuristic: the spread of a note hit cleanly
+_SUNG_ELSEWHERE = 0.12  # heuristic: what such a hit adds to that note's odds
+_HIT_SEMITONES = 0.12  # heuristic: the spread of a hit
+_MISS_SEMITONES = 0.9  # heuristic: the spread of a miss
+_MISS_ODDS = 0.3  # heuristic
+_CHROMATIC_SEMITONES = 0.1  # heuristic: this close to a semitone, a note is taken as meant
+NEARLY_NEXT_CENTS = 70.0  # heuristic: this far off, the note may be an accidental instead
+_CLEAR_LOG_ODDS = 1.0  # heuristic: for a scale, against pitches drawn at random
 
-_OFFSETS = np.arange(-0.5, 0.5, 0.01)
+_OFFSETS = np.arange(-0.5, 0.5, 0.01)  # every tuning, to a cent
+_ROUND_THE_CIRCLE = np.exp(2j * np.pi * _OFFSETS)
 # A major scale has the notes of its relative minor and of every mode, so twelve keys suffice.
 _MAJOR_SCALE = np.array([1, 0.06, 1, 0.06, 1, 0.6, 0.06, 1, 0.06, 1, 0.06, 0.6])
 _IN_KEY = np.array([np.roll(_MAJOR_SCALE, key) for key in range(12)]) / _MAJOR_SCALE.sum()
@@ -71,41 +78,39 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
     time_s = np.array([note.first * HOP_S for note in notes])
     weights = np.minimum([note.core_s / _ONE_VOTE_S for note in notes], _MAX_VOTES)
     weights *= [1 if note.settled else _SLIDE_VOTE for note in notes]
-    votes = np.array(
-        [weight * _log_odds(pitch) for pitch, weight in zip(midi, weights, strict=True)]
-    )
+    votes = weights[:, None, None] * np.array([_log_odds(pitch) for pitch in midi])
 
-    offsets, targets, log_odds = [], [], []
+    offsets, targets, log_odds = [], {}, []
     for index, at_s in enumerate(time_s):
         span = slice(*np.searchsorted(time_s, [at_s - 3 * _REACH_S, at_s + 3 * _REACH_S]))
         near = np.exp(-0.5 * ((time_s[span] - at_s) / _REACH_S) ** 2)
         total = np.einsum("n,nko->ko", near, votes[span])
         odds = np.exp(_SHARPNESS * (total - total.max()))
         # The mean round the circle, which does not jump between near ties as the peak does.
-        turns = np.angle(odds.sum(axis=0) @ np.exp(2j * np.pi * _OFFSETS)) / (2 * np.pi)
+        turns = np.angle(odds.sum(axis=0) @ _ROUND_THE_CIRCLE) / (2 * np.pi)
         offsets.append(_OFFSETS[best := round((turns + 0.5) * len(_OFFSETS)) % len(_OFFSETS)])
         log_odds.append(float(total.max() + np.log(np.exp(total - total.max()).mean())))
+        if not notes[index].held:
+            continue
         # The note has had its say in the tuning, but may not choose its own key.
         others = total[:, best] - votes[index][:, best]
         keys = np.exp(_KEY_SHARPNESS * (others - others.max()))
         near[index - span.start] = 0
         in_key = keys @ _IN_KEY / keys.sum()
-        targets.append(
-            _target(midi[span] - offsets[-1], index - span.start, near * weights[span], in_key)
-        )
+        in_tuning = midi[span] - offsets[-1]
+        targets[index] = _target(in_tuning, index - span.start, near * weights[span], in_key)
 
     # A drift past half a semitone renames the notes; following it keeps their names.
     followed = np.unwrap(offsets, period=1.0)
     followed -= np.round(np.median(followed))
     tuned = tuple(
         TunedNote(
-            note,
-            target - round(drifted - offset),
-            100 * float(note.midi - offset - target),
-            100 * float(drifted),
+            notes[index],
+            target - round(followed[index] - offsets[index]),
+            100 * float(midi[index] - offsets[index] - target),
+            100 * float(followed[index]),
         )
-        for note, target, offset, drifted in zip(notes, targets, offsets, followed, strict=True)
-        if note.held
+        for index, target in targets.items()
     )
     return tuned, log_odds
 
@@ -129,7 +134,7 @@ def _target(midi: Floats, index: int, nearness: Floats, in_key: Floats) -> int:
     if abs(pitch - round(pitch)) < _CHROMATIC_SEMITONES:
         return round(pitch)
     clean = nearness * np.exp(-0.5 * ((midi - named) / _CLEAN_SEMITONES) ** 2)
-    neighbours = np.r_[named[max(index - 1, 0) : index], named[index + 1 : index + 2]]
+    neighbours = np.append(named[:index][-1:], named[index + 1 : index + 2])
 
     def odds(target: int) -> float:
         # A note that the singer hits cleanly elsewhere, above all in this octave, is a likely aim.

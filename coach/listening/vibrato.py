@@ -9,9 +9,9 @@ from coach.arrays import HOP_S, Floats, runs
 _TURN_SEMITONES = 0.14  # heuristic: a smaller reversal is jitter
 _HALF_CYCLE_S = (0.045, 0.17)  # heuristic: 3 to 11 Hz, wide enough to catch an uneven vibrato
 _MAX_SWING_SEMITONES = 4.5  # heuristic: peak to peak; opera reaches 4
-# Heuristic: a swing that differs more than this from the last one is a change of note.
-_MAX_SWING_RATIO, _MAX_SWING_STEP_SEMITONES = 2.3, 0.8
-_MIN_HALF_CYCLES = 3
+_MAX_SWING_RATIO = 2.3  # heuristic: a swing this unlike the last one is a change of note
+_MAX_SWING_STEP_SEMITONES = 0.8  # heuristic: likewise
+_MIN_HALF_CYCLES = 3  # heuristic
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coach import CoachError, UnreadableTakeError, decoding
+from coach import CoachError, UnreadableTakeError
+from coach.audio import decoding
 from coach.audio.decoding import decode_take, load_take
 from coach.audio.take import RATE_HZ
 from tests.support import encode, take_of, write_wav
