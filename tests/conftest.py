@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -15,6 +16,11 @@ _ONLINE = dict(os.environ)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Streamlit collects garbage after every run of a page, and would walk all that is imported.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

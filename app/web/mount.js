@@ -3,17 +3,20 @@
 // so a rerun leaves its zoom and its playback alone.
 const mounted = new WeakMap();
 
-export default function ({ data, parentElement, setTriggerValue }) {
+/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView, offset_s: number}>} component */
+export default function ({ data: { id, view, offset_s }, parentElement, setTriggerValue }) {
   let shown = mounted.get(parentElement);
-  if (shown?.id !== data.id) {
+  if (shown?.id !== id) {
     shown?.review.destroy();
-    const url = () => document.querySelector(".st-key-take_sound audio")?.src;
-    const send = data.view.kind === "kept" ? null : (event) => setTriggerValue("event", event);
-    const mount = { comparison: mountComparison, experts: mountExperts }[data.view.kind] ?? mountReview;
-    const firstSight = !["experts", "kept"].includes(data.view.kind) && !data.view.booth && (!shown || !data.view.columns);
-    shown = { id: data.id, review: mount(parentElement, data.view, { url, offset_s: data.offset_s }, send) };
+    const source = { url: () => /** @type {HTMLAudioElement | null} */ (document.querySelector(".st-key-take_sound audio"))?.src, offset_s };
+    const send = (/** @type {object} */ event) => setTriggerValue("event", event);
+    const firstSight = view.kind === "comparison" ? !shown : !view.kind && !view.booth;
+    const review = view.kind === "comparison" ? mountComparison(parentElement, view, source, send)
+      : view.kind === "experts" ? mountExperts(parentElement, view, source)
+      : mountReview(parentElement, view, source, view.kind === "kept" ? null : send);
+    shown = { id, review };
     mounted.set(parentElement, shown);
-    if (firstSight) shown.review.root.scrollIntoView({ behavior: "smooth" });
+    if (firstSight) review.root.scrollIntoView({ behavior: "smooth" });
   }
   requestAnimationFrame(shown.review.redraw);
   return () => {

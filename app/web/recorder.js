@@ -10,6 +10,7 @@ const MAX_IDLE_WATCHES = 20; // heuristic: the uploader lists a file, and the se
 const UNSENT = "recording-unsent"; // while the page has this class, page.css hides the last take's results
 const LOST = "The recording did not reach Vocal Coach, so it has no review. Save it, and upload the file.";
 const READY = "Sing for 10 seconds or more, a hand's length from the microphone.";
+/** @type {Record<string, string>} */
 const CAUSES = {
   NotAllowedError: "The microphone is blocked. Allow it in the browser's address bar and try again",
   NotFoundError: "No microphone was found. Plug one in and try again",
@@ -22,21 +23,32 @@ const WORKLET = `registerProcessor("tap", class extends AudioWorkletProcessor {
   }
 });`;
 
+/** @param {Int16Array<ArrayBuffer>[]} blocks @param {number} count @param {number} rate_hz */
 function wavFile(blocks, count, rate_hz) {
   const header = new DataView(new ArrayBuffer(44));
-  const text = (at, word) => [...word].forEach((char, n) => header.setUint8(at + n, char.charCodeAt(0)));
-  text(0, "RIFF");
-  text(8, "WAVEfmt ");
-  text(36, "data");
+  for (const [at, word] of Object.entries({ 0: "RIFF", 8: "WAVEfmt ", 36: "data" })) {
+    new TextEncoder().encodeInto(word, new Uint8Array(header.buffer, Number(at)));
+  }
   const numbers = { 4: 36 + 2 * count, 16: 16, 24: rate_hz, 28: 2 * rate_hz, 40: 2 * count };
-  for (const [at, value] of Object.entries(numbers)) header.setUint32(at, value, true);
-  for (const [at, value] of Object.entries({ 20: 1, 22: 1, 32: 2, 34: 16 })) header.setUint16(at, value, true);
+  for (const [at, value] of Object.entries(numbers)) header.setUint32(Number(at), value, true);
+  for (const [at, value] of Object.entries({ 20: 1, 22: 1, 32: 2, 34: 16 })) header.setUint16(Number(at), value, true);
   return new Blob([header, ...blocks], { type: "audio/wav" });
 }
 
 class Recorder {
+  blocks = /** @type {Int16Array<ArrayBuffer>[]} */ ([]);
+  count = 0;
+  peak = 0;
+  loudest = 0;
+  clipped_s = -Infinity;
+  wav = new Blob();
+  reportLost = () => {};
+
+  /** @param {ParentNode} parent @param {RecorderData} data */
   constructor(parent, { max_s, timed, uploader }) {
-    Object.assign(this, { max_s, timed, uploader });
+    this.max_s = max_s;
+    this.timed = timed;
+    this.uploader = uploader;
     this.button = button("Record", () => (this.context ? this.stop() : this.start()), { class: "record" });
     this.time = el("span", { class: "elapsed" }, clock(timed ? max_s : 0));
     this.meter = el("meter", {
@@ -50,11 +62,13 @@ class Recorder {
     else if (!navigator.mediaDevices?.getUserMedia) this.unavailable("This browser cannot record. Try another");
   }
 
+  /** @param {string} cause */
   unavailable(cause) {
     this.button.disabled = !navigator.mediaDevices?.getUserMedia;
     this.say(`${cause}, or upload a file instead.`, true);
   }
 
+  /** @param {string} text */
   say(text, urgent = false) {
     if (this.status.textContent !== text) this.status.textContent = text;
     this.status.classList.toggle("urgent", urgent);
@@ -70,12 +84,11 @@ class Recorder {
       this.stream = await navigator.mediaDevices.getUserMedia({ audio: raw });
       const [track] = this.stream.getAudioTracks();
       const settings = track.getSettings();
-      this.processed = PROCESSING.some((name) => settings[name]);
+      this.processed = Object.entries(settings).some(([name, on]) => on && PROCESSING.includes(name));
       track.onended = () => this.stop();
       this.context = new AudioContext({ sampleRate: settings.sampleRate });
       await this.context.audioWorklet.addModule(URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" })));
-      const options = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
-      const tap = new AudioWorkletNode(this.context, "tap", options);
+      const tap = new AudioWorkletNode(this.context, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
       Object.assign(this, { blocks: [], count: 0, peak: 0, loudest: 0, clipped_s: -Infinity });
       tap.port.onmessage = (event) => this.hear(event.data);
       this.context.createMediaStreamSource(this.stream).connect(tap);
@@ -83,10 +96,12 @@ class Recorder {
       this.show(true);
     } catch (error) {
       this.release();
-      this.unavailable(CAUSES[error.name] ?? `The microphone could not be started (${error.name}). Try again`);
+      const { name } = /** @type {Error} */ (error);
+      this.unavailable(CAUSES[name] ?? `The microphone could not be started (${name}). Try again`);
     }
   }
 
+  /** @param {Float32Array} samples */
   hear(samples) {
     if (!this.context) return;
     this.blocks.push(new Int16Array(samples.map((value) => Math.round(32767 * clamp(value, -1, 1)))));
@@ -109,11 +124,10 @@ class Recorder {
 
   stop() {
     if (!this.context) return;
-    const wav = wavFile(this.blocks, this.count, this.context.sampleRate);
+    this.wav = wavFile(this.blocks, this.count, this.context.sampleRate);
     this.release();
-    this.wav = wav;
     if (!this.timed) this.offerSaving();
-    this.send(wav);
+    this.send();
   }
 
   offerSaving() {
@@ -123,13 +137,13 @@ class Recorder {
   }
 
   // Through the page's file uploader, since a component's own messages may hold only 25 MB.
-  send(wav) {
-    const find = (selector) => document.querySelector(`.st-key-${this.uploader} ${selector}`);
+  send() {
+    const find = (/** @type {string} */ selector) => document.querySelector(`.st-key-${this.uploader} ${selector}`);
     const [input, files] = [find("input[type=file]"), new DataTransfer()];
-    files.items.add(new File([wav], "Your recording", { type: wav.type }));
+    files.items.add(new File([this.wav], "Your recording", { type: this.wav.type }));
     document.body.classList.add(UNSENT);
     this.say("Sending the recording…");
-    if (input) {
+    if (input instanceof HTMLInputElement) {
       input.files = files.files;
       input.dispatchEvent(new Event("change", { bubbles: true }));
     }
@@ -152,18 +166,19 @@ class Recorder {
   settle() {
     if (!this.watch) return;
     clearInterval(this.watch);
-    this.watch = null;
+    this.watch = undefined;
     document.body.classList.remove(UNSENT);
     this.say(READY);
   }
 
   release() {
-    this.stream?.getTracks().forEach((track) => track.stop());
+    for (const track of this.stream?.getTracks() ?? []) track.stop();
     this.context?.close();
     Object.assign(this, { stream: null, context: null, blocks: [] });
     this.show(false);
   }
 
+  /** @param {boolean} recording */
   show(recording) {
     this.button.disabled = false;
     this.button.textContent = recording ? "Stop and review" : "Record";
@@ -174,6 +189,7 @@ class Recorder {
 
 const recorders = new WeakMap();
 
+/** @param {Component<RecorderData>} component */
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data));
   const recorder = recorders.get(parentElement);

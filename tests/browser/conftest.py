@@ -75,12 +75,15 @@ def own_server(tmp_path):
 
 @pytest.fixture(scope="session")
 def browser(missing, synthetic_take):
-    path = os.environ.get("VOCAL_COACH_CHROMIUM") or shutil.which("chromium")
+    # The whole browser builds a window and its toolbars for every visitor; the shell does not.
+    found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    path = os.environ.get("VOCAL_COACH_CHROMIUM") or found
     flags = [
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-gpu",  # with no GPU, emulating one is slower than drawing directly
         "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",  # the shell has no prompt, and refuses without this
         f"--use-file-for-fake-audio-capture={synthetic_take}",
     ]
     with sync_playwright() as playwright:

@@ -1,19 +1,22 @@
 // The words of the review: five cards, the strength, the score and the cautions.
 
+/** @type {Record<string, string[]>} */
 const SEVERITIES = {
   major: ["▲ Major", "Clearly audible, and repeated or large"],
   minor: ["◆ Minor", "Audible, and worth fixing unless you meant it"],
   polish: ["○ Polish", "Within the normal range: the next thing worth refining"],
 };
 
+/** @type {Record<string, string>} */
 const MARKS = { agrees: "✓ Our measurement agrees", differs: "≠ Our measurement differs", not_measured: "? Not measured" };
 
-// Where a model placed its claim; failing that, where we measured the same fault.
+/** Where a model placed its claim; failing that, where we measured the same fault. @param {Item} item */
 function spansOf(item) {
   return item.regions.length ? item.regions : item.check?.regions ?? [];
 }
 
 // A card plays its first region when pressed; each time button plays its own.
+/** @param {Item} item @param {Press} press @param {Attributes} attributes @param {...Child} content */
 function playable(item, press, attributes, ...content) {
   const times = spansOf(item).map((span) => button(spanLabel(span), (event) => {
     event.stopPropagation();
@@ -23,12 +26,13 @@ function playable(item, press, attributes, ...content) {
   const [head, body, ...rest] = content;
   const card = el("article", attributes, head, body, el("div", { class: "times" }, ours, times), rest);
   card.onclick = (event) => {
-    const reading = event.target.closest("details") || String(getSelection()).length > 0;
+    const reading = /** @type {Element} */ (event.target).closest("details") || String(getSelection()).length > 0;
     if (times.length && !reading) press(spansOf(item)[0], item);
   };
   return card;
 }
 
+/** @param {Card} card */
 function evidenceList(card) {
   if (!card.evidence.length) return null;
   const rows = card.evidence.map(({ name, value, unit }) => [name, unit === "count" ? `${value}` : `${value} ${unit}`]);
@@ -37,7 +41,7 @@ function evidenceList(card) {
     el("dl", {}, rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
 }
 
-// What the app can do about a card. A report has no app behind it.
+/** What the app can do about a card. A report has no app behind it. @param {Card} card @param {Send} send */
 function actions(card, send) {
   const buttons = Object.entries(card.actions ?? {}).map(([name, label]) => button(label, (event) => {
     event.stopPropagation();
@@ -46,6 +50,7 @@ function actions(card, send) {
   return buttons.length > 0 && el("div", { class: "times" }, buttons);
 }
 
+/** @param {Card} card @param {boolean} first @param {Press} press @param {Send | null} send */
 function diagnosisCard(card, first, press, send) {
   const [severity, meaning] = SEVERITIES[card.severity] ?? [];
   const kicker = card.severity === "polish" ? "Refine this first" : "Work on this first";
@@ -64,21 +69,25 @@ function diagnosisCard(card, first, press, send) {
     similarClaims(card));
 }
 
+/** @param {number} index */
 function openSlot(index) {
   return el("article", { class: "card open" },
     el("header", {}, el("span", { class: "number" }, String(index + 1)), el("h3", {}, "Open slot")),
     el("p", {}, "Nothing was reported here, and nothing is made up to fill it."));
 }
 
+/** @param {Review} review */
 function notes(review) {
   const given = review.given_measurements ? ["This model was given our measurements as well as the audio, so its claims get no marks."] : [];
   return [...given, ...(review.warnings ?? [])].map((text) => el("p", { class: "warning" }, text));
 }
 
+/** @param {{raw_replies?: string[]}} review */
 function rawReplies(review) {
   return (review.raw_replies ?? []).map((text) => el("details", { class: "raw" }, el("summary", {}, "Raw reply"), el("pre", {}, text)));
 }
 
+/** @param {Item} strength @param {Press} press */
 function strengthCard(strength, press) {
   return playable(strength, press, { class: "card strength" },
     el("header", {},
@@ -87,6 +96,7 @@ function strengthCard(strength, press) {
     el("p", { class: "claim" }, strength.text));
 }
 
+/** @param {ReviewView} view */
 function summary(view) {
   return el("div", { class: "summary" },
     view.melody ? el("div", {},
@@ -101,6 +111,7 @@ function summary(view) {
       el("ol", {}, view.top3.map((category) => el("li", { class: category }, titled(category))))));
 }
 
+/** @param {Cautions} view */
 function cautions(view) {
   const [first, ...others] = view.cautions;
   return el("footer", {},

@@ -8,6 +8,7 @@ const AXIS_PX = 20;
 const WAVE_SHARE = 0.22;
 
 class Chart {
+  /** @param {Tracks} tracks @param {Target[]} targets */
   constructor(tracks, targets = []) {
     this.tracks = tracks;
     // On the same note lines as the trace, which follow the singer's tuning.
@@ -17,20 +18,21 @@ class Chart {
     this.canvas = el("canvas", { role: "img", "aria-label": "Pitch and waveform of the take over time" });
   }
 
+  /** @param {number} from_s @param {number} to_s */
   draw(from_s, to_s) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    if (!width) return;
+    const pen = this.canvas.getContext("2d");
+    if (!width || !pen) return;
     const scale = window.devicePixelRatio || 1;
     this.canvas.width = width * scale;
     this.canvas.height = height * scale;
-    const pen = this.canvas.getContext("2d");
     const style = getComputedStyle(this.canvas);
     pen.scale(scale, scale);
     pen.fillStyle = pen.strokeStyle = style.color;
     pen.font = `12px ${style.fontFamily}`;
     pen.textBaseline = "middle";
 
-    const x = (time_s) => GUTTER_PX + ((time_s - from_s) / (to_s - from_s)) * (width - GUTTER_PX);
+    const x = (/** @type {number} */ time_s) => GUTTER_PX + ((time_s - from_s) / (to_s - from_s)) * (width - GUTTER_PX);
     const waveHeight = (height - AXIS_PX) * WAVE_SHARE;
     const pitchHeight = height - AXIS_PX - waveHeight;
     const frame = { pen, x, from_s, to_s, width };
@@ -39,13 +41,14 @@ class Chart {
     this.drawPitch(frame, pitchHeight);
   }
 
+  /** @param {Frame} frame @param {number} start_s @param {number} length */
   inView({ from_s, to_s }, start_s, length) {
-    const index = (time_s) => clamp(Math.ceil((time_s - start_s) / this.tracks.hop_s), 0, length);
-    return [index(from_s), index(to_s)];
+    return [from_s, to_s].map((time_s) => clamp(Math.ceil((time_s - start_s) / this.tracks.hop_s), 0, length));
   }
 
+  /** @param {Frame} frame @param {number} height */
   drawAxis({ pen, x, from_s, to_s, width }, height) {
-    const tick_s = TICKS_S.find((tick) => x(from_s + tick) - x(from_s) >= 64) ?? TICKS_S.at(-1);
+    const tick_s = TICKS_S.find((tick) => x(from_s + tick) - x(from_s) >= 64) ?? Math.max(...TICKS_S);
     pen.textAlign = "center";
     for (let n = Math.ceil(from_s / tick_s); n * tick_s <= to_s; n++) {
       const at = x(n * tick_s);
@@ -56,6 +59,7 @@ class Chart {
     }
   }
 
+  /** @param {Frame} frame @param {number} middle @param {number} reach */
   drawWaveform(frame, middle, reach) {
     const { pen, x, width } = frame;
     const { start_s, hop_s } = this.tracks;
@@ -74,6 +78,7 @@ class Chart {
   }
 
   // The notes in view, without the odd stray frame, and never fewer than eight.
+  /** @param {number} first @param {number} stop @param {Target[]} targets */
   noteRange(first, stop, targets) {
     let sung = this.cents.subarray(first, stop).filter(Boolean);
     if (!sung.length) sung = this.cents.filter(Boolean);
@@ -84,13 +89,14 @@ class Chart {
     return [Math.floor(low - margin) + 0.5, Math.ceil(high + margin) - 0.5];
   }
 
+  /** @param {Frame} frame @param {number} height */
   drawPitch(frame, height) {
     const { pen, x, width } = frame;
     const { pitch_start_s, hop_s } = this.tracks;
     const [first, stop] = this.inView(frame, pitch_start_s, this.cents.length);
     const targets = this.targets.filter((note) => note.end_s > frame.from_s && note.start_s < frame.to_s);
     const [low, high] = this.noteRange(first, stop, targets);
-    const y = (midi) => (height * (high - midi)) / (high - low);
+    const y = (/** @type {number} */ midi) => (height * (high - midi)) / (high - low);
     const row = height / (high - low);
     const named = row >= 12 ? null : row >= 6.5 ? [0, 2, 4, 7, 9] : row >= 3.2 ? [0, 4, 7] : [0];
     pen.textAlign = "right";
@@ -109,11 +115,10 @@ class Chart {
     pen.save();
     for (const note of targets) {
       const thick = clamp(0.8 * row, 5, 14);
-      const box = [x(note.start_s), y(note.midi) - thick / 2, Math.max(x(note.end_s) - x(note.start_s) - 1, 1), thick];
+      const length = Math.max(x(note.end_s) - x(note.start_s) - 1, 1);
       pen.fillStyle = pen.strokeStyle = NOTE_COLOURS[note.status] ?? OFF_COLOUR;
       pen.globalAlpha = note.status === "in_tune" ? 0.35 : 0.8;
-      if (note.status === "missed") pen.strokeRect(...box);
-      else pen.fillRect(...box);
+      pen[note.status === "missed" ? "strokeRect" : "fillRect"](x(note.start_s), y(note.midi) - thick / 2, length, thick);
     }
     pen.restore();
     pen.beginPath();

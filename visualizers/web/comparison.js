@@ -2,6 +2,7 @@
 
 const CATEGORIES = ["PITCH", "RHYTHM", "DICTION", "BREATH", "PHONATION", "TECHNIQUE", "EXPRESSION"];
 
+/** @param {Column[]} columns */
 function agreementGrid(columns) {
   const answered = columns.filter((column) => column.cards.length);
   const rows = CATEGORIES.map((category) => {
@@ -20,11 +21,12 @@ function agreementGrid(columns) {
     el("tbody", {}, rows)));
 }
 
+/** @param {ComparisonView} view @param {Column} column @param {Stage} stage @param {() => void} onPick */
 function modelColumn(view, column, stage, onPick) {
   const body = column.cards.length ? [
     view.blind ? button(`${column.name} is the most useful`, onPick, { class: "pick" }) : facts(column),
     notes(column),
-    slots(view, column, stage, false),
+    slots(view, column, stage, false, null),
     column.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press))),
   ] : [el("p", { class: column.error ? "failure" : "waiting", role: "status" }, column.error ?? `${column.stage}…`)];
   return el("section", { class: "column" },
@@ -32,11 +34,13 @@ function modelColumn(view, column, stage, onPick) {
     ...body, scorecard(column.scorecard, false), rawReplies(column));
 }
 
+/** @param {Column} column */
 function facts(column) {
   const score = column.score == null ? "No score" : `Its score ${column.score.toFixed(1)} / 5`;
   return el("p", { class: "hint" }, [score, column.spent].filter(Boolean).join(" · "));
 }
 
+/** @param {ParentNode} parent @param {ComparisonView} view @param {Source} source @param {Send} send */
 function mountComparison(parent, view, source, send) {
   const lanes = view.columns.map((column) => ({ label: column.name, cards: column.cards, heard: column.heard }));
   const stage = new Stage(view, lanes, [], source, view.saved_on ? null : (span) => send({ span }));

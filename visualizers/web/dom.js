@@ -3,20 +3,23 @@
 // Whoever starts a sound, or a recording, sends this on `window`; everyone else stops.
 const SOUND_EVENT = "vocal-coach-sound";
 
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: Attributes, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
 function el(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node[name] = value;
-    else if (value !== false && value != null) node.setAttribute(name, value);
+    if (typeof value === "function") Object.assign(node, { [name]: value });
+    else if (value !== false && value != null) node.setAttribute(name, String(value));
   }
-  node.append(...children.flat(3).filter((child) => child != null && child !== false));
+  node.append(.../** @type {Node[]} */ (children.flat(3).filter(Boolean)));
   return node;
 }
 
+/** @param {Child} label @param {(event: MouseEvent) => void} onclick @param {Attributes} attributes */
 function button(label, onclick, attributes = {}) {
   return el("button", { type: "button", onclick, ...attributes }, label);
 }
 
+/** @param {number} time_s */
 function clock(time_s, decimals = 0) {
   const scale = 10 ** decimals;
   const shown_s = Math.floor(time_s * scale + 1e-6) / scale;
@@ -24,18 +27,22 @@ function clock(time_s, decimals = 0) {
   return `${Math.floor(shown_s / 60)}:${seconds}`;
 }
 
+/** @param {Span} span */
 function spanLabel(span) {
   return `${clock(span.start_s, 1)}–${clock(span.end_s, 1)}`;
 }
 
+/** @param {string | null} word */
 function titled(word) {
   return word ? word[0] + word.slice(1).toLowerCase() : "Other";
 }
 
+/** @param {number} value @param {number} low @param {number} high */
 function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }
 
+/** @param {string} base64 */
 function unpack(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);

@@ -1,28 +1,29 @@
 // A benchmark recording: the trainers' reviews, and each model's claims against theirs.
 
+/** @type {Record<string, string>} */
 const VERDICTS = {
   STRICT_HIT: "● Strict hit", COARSE_HIT: "◐ Coarse hit", MISS: "○ Miss", CONTRADICT: "✕ Contradicts",
   VALID: "● Valid", WEAK: "◐ Weak", INVALID: "○ Invalid", VOCALLY_INAPPROPRIATE: "✕ Unsafe",
 };
+/** @type {Record<string, string>} */
 const KINDS = { issue: "Issue", strength: "Strength", correction: "Advice" };
 
-function categoryTags(categories) {
-  return categories.map((category) => el("span", { class: `tag polish ${category}` }, titled(category)));
-}
-
+/** @param {Trainer} trainer */
 function trainerColumn(trainer) {
   return el("section", { class: "column" },
     el("h3", {}, trainer.name),
     el("p", {}, "Top three: ", trainer.top3.map((category, index) => el("span", { class: `tag ${category}` }, `${index + 1}. ${titled(category)}`))),
     trainer.claims.map((claim) => el("article", { class: `said ${claim.kind === "strength" ? "strength" : claim.categories[0]}` },
-      el("p", {}, el("b", {}, `${KINDS[claim.kind]}. `), claim.text, " ", categoryTags(claim.categories)),
+      el("p", {}, el("b", {}, `${KINDS[claim.kind]}. `), claim.text, " ", claim.categories.map((category) => el("span", { class: `tag polish ${category}` }, titled(category)))),
       prescribed(claim))));
 }
 
+/** @param {string | undefined} label @param {boolean} unvalidated */
 function verdictLabel(label, unvalidated) {
-  return el("b", {}, VERDICTS[label] ?? "No verdict", unvalidated && el("small", {}, " unvalidated"));
+  return el("b", {}, VERDICTS[label ?? ""] ?? "No verdict", unvalidated && el("small", {}, " unvalidated"));
 }
 
+/** @param {Verdict | null} cell @param {Group} group */
 function verdictCell(cell, group) {
   if (!cell) return el("td", {}, "No verdict");
   return el("td", { class: cell.label },
@@ -31,6 +32,7 @@ function verdictCell(cell, group) {
     el("p", { class: "hint" }, cell.reason));
 }
 
+/** @param {Graded} column @param {Group} group */
 function gradedColumn(column, group) {
   return el("section", { class: "column" },
     el("h4", {}, `${column.name}: its corrections`),
@@ -42,6 +44,7 @@ function gradedColumn(column, group) {
     rawReplies(column));
 }
 
+/** @param {Group} group @param {Claim[]} issues */
 function verdictGroup(group, issues) {
   const heads = group.columns.map((column) => el("th", { scope: "col" }, column.name,
     el("p", { class: "hint" }, `${column.hits} of ${issues.length} hit`)));
@@ -56,8 +59,9 @@ function verdictGroup(group, issues) {
     el("div", { class: "columns" }, group.columns.map((column) => gradedColumn(column, group))));
 }
 
+/** @param {ParentNode} parent @param {ExpertsView} view @param {Source} source */
 function mountExperts(parent, view, source) {
-  const stage = view.tracks && new Stage(view, view.lanes, [], source, null);
+  const stage = view.tracks && new Stage({ tracks: view.tracks }, view.lanes, [], source, null);
   const groups = view.groups.map((group) => verdictGroup(group, view.issues));
   const content = [
     el("h2", {}, view.title),

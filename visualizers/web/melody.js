@@ -1,17 +1,19 @@
 // A take against its melody and lyrics: the list of notes that were off, and the lane of words.
 
+/** @type {Record<string, string>} */
 const NOTE_COLOURS = { in_tune: "#16a34a", wrong: "#e5484d", missed: "#e5484d", extra: "#8a8f9c" };
 const OFF_COLOUR = "#f0a800";
 const MAX_LISTED_NOTES = 60;
 
+/** @param {ReviewView["melody"]} melody @param {Press} press */
 function noteByNote(melody, press) {
   if (!melody) return null;
   const off = melody.notes.filter((note) => note.faults.length);
-  const swatch = (colour, text) => [el("i", { style: `background: ${colour}` }), text];
+  const legend = [[NOTE_COLOURS.in_tune, "in tune"], [OFF_COLOUR, "flat, sharp, early, late or short"],
+    [NOTE_COLOURS.wrong, "wrong, or missed (hollow)"], [NOTE_COLOURS.extra, "extra"]];
   return el("section", { class: "notes" },
     el("p", { class: "hint" }, el("b", {}, "The tune, in your key and time: "),
-      swatch(NOTE_COLOURS.in_tune, "in tune"), swatch(OFF_COLOUR, "flat, sharp, early, late or short"),
-      swatch(NOTE_COLOURS.wrong, "wrong, or missed (hollow)"), swatch(NOTE_COLOURS.extra, "extra")),
+      legend.map(([colour, text]) => [el("i", { style: `background: ${colour}` }), text])),
     el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
       const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };
       const style = `border-color: ${NOTE_COLOURS[note.status] ?? OFF_COLOUR}`;
@@ -20,6 +22,7 @@ function noteByNote(melody, press) {
 }
 
 // Words take turns on three rows, which gives each the room of three.
+/** @param {Word[] | undefined} words @param {Timeline} timeline */
 function wordLane(words, timeline) {
   if (!words?.length) return null;
   const rows = [0, 1, 2].map((row) => words.filter((_, index) => index % 3 === row));

@@ -1,23 +1,23 @@
 // Plays exact spans of the take. Times are on the file's own clock.
 
 class Player {
+  /** @param {Source} source @param {Span} whole @param {() => void} onChange */
   constructor(source, whole, onChange) {
     this.source = source;
     this.whole = whole;
     this.onChange = onChange;
     this.span = whole;
-    this.owner = null; // the card or selection whose span is playing
+    this.owner = /** @type {Item | null} */ (null); // the card whose span is playing
     this.loop = false;
     this.failed = false;
     this.audio = el("audio", { preload: "auto" });
-    this.audio.preservesPitch = true;
     this.audio.onplay = () => this.follow();
     this.audio.onpause = () => this.onChange();
     this.audio.onended = () => this.finish();
     for (const name of ["playing", "seeked", "ratechange", "timeupdate"]) {
       this.audio.addEventListener(name, () => this.watchEnd());
     }
-    this.yield = (event) => event.detail !== this && this.audio.pause();
+    this.yield = (/** @type {Event & {detail?: unknown}} */ event) => event.detail !== this && this.audio.pause();
     window.addEventListener(SOUND_EVENT, this.yield);
   }
 
@@ -29,12 +29,14 @@ class Player {
     return clamp(this.audio.currentTime + this.source.offset_s, this.whole.start_s, this.whole.end_s);
   }
 
+  /** @param {number} time_s */
   seek(time_s) {
     const url = this.source.url();
     if (url && this.audio.src !== url) this.audio.src = url;
     this.audio.currentTime = time_s - this.source.offset_s;
   }
 
+  /** @param {Item | null} owner */
   play(span = this.whole, owner = null, from_s = span.start_s) {
     window.dispatchEvent(new CustomEvent(SOUND_EVENT, { detail: this }));
     Object.assign(this, { span, owner, failed: false });
@@ -46,7 +48,7 @@ class Player {
     this.onChange();
   }
 
-  // Pressing what is playing stops it.
+  /** Pressing what is playing stops it. @param {Span} span @param {Item | null} owner */
   press(span, owner) {
     if (this.playing && this.span === span) this.audio.pause();
     else this.play(span, owner);
@@ -58,6 +60,7 @@ class Player {
     else this.play(this.loop ? this.span : this.whole, this.loop ? this.owner : null);
   }
 
+  /** @param {number} speed */
   setSpeed(speed) {
     this.audio.defaultPlaybackRate = this.audio.playbackRate = speed;
   }
@@ -77,7 +80,7 @@ class Player {
   }
 
   follow() {
-    cancelAnimationFrame(this.frame);
+    cancelAnimationFrame(this.frame ?? 0);
     this.onChange();
     if (this.playing) this.frame = requestAnimationFrame(() => this.follow());
   }

@@ -1,6 +1,6 @@
-// Puts the timeline and the cards together. `source` is {url(), offset_s}: where the sound is,
-// and the time in the take at which it begins. `send`, if given, tells the app what was chosen.
+// Puts the timeline and the cards together. `send`, if given, tells the app what was chosen.
 
+/** @param {ParentNode} parent @param {...Child} content */
 function mountStill(parent, ...content) {
   const root = el("div", { class: "review" }, ...content);
   parent.append(root);
@@ -9,22 +9,25 @@ function mountStill(parent, ...content) {
 
 // A player, its timeline, and the cards that light up with them.
 class Stage {
+  /** @param {Staged} view @param {Lane[]} lanes @param {Excluded[]} excluded @param {Source} source @param {((span: Span) => void) | null} onSpan */
   constructor(view, lanes, excluded, source, onSpan) {
-    for (const lane of lanes) lane.cards.forEach((card, index) => (card.number ??= index + 1));
-    this.cards = new Map();
-    this.player = new Player(source, { start_s: view.tracks.start_s, end_s: view.tracks.end_s }, () => {
+    for (const lane of lanes) for (const [index, card] of lane.cards.entries()) card.number ??= index + 1;
+    this.cards = /** @type {Map<Item, HTMLElement>} */ (new Map());
+    this.player = new Player(source, view.tracks, () => {
       this.timeline.update();
       for (const [item, card] of this.cards) card.classList.toggle("active", item === this.player.owner);
     });
-    this.timeline = new Timeline({ tracks: view.tracks, lanes, excluded, targets: view.melody?.notes, words: view.words }, this.player, onSpan);
-    this.press = (span, owner) => this.timeline.press(span, owner);
+    this.timeline = new Timeline(view, lanes, excluded, this.player, onSpan);
+    this.press = this.timeline.press.bind(this.timeline);
   }
 
+  /** @param {Item} item @param {HTMLElement} card */
   lit(item, card) {
     this.cards.set(item, card);
     return card;
   }
 
+  /** @param {ParentNode} parent @param {...Child} content */
   mount(parent, ...content) {
     const { root } = mountStill(parent, ...content);
     const redraw = () => this.timeline.redraw();
@@ -40,11 +43,13 @@ class Stage {
   }
 }
 
+/** @param {Take} take @param {Child} detail */
 function takeHeading({ name, span, duration_s }, detail) {
   const extent = span ? `${spanLabel(span)} of ${clock(duration_s)}` : clock(duration_s);
   return el("h2", {}, name, el("small", {}, extent, detail && " · ", detail));
 }
 
+/** @param {{slots: number}} view @param {Review} review @param {Stage} stage @param {boolean} leads @param {Send | null} send */
 function slots(view, review, stage, leads, send) {
   return Array.from({ length: view.slots }, (_, index) => {
     const card = review.cards[index];
@@ -52,17 +57,19 @@ function slots(view, review, stage, leads, send) {
   });
 }
 
+/** @param {Lane["heard"]} heard @param {Span} whole */
 function unheard(heard, whole) {
   if (!heard?.length) return [];
-  return [[whole.start_s, heard[0].start_s], [heard.at(-1).end_s, whole.end_s]]
+  return [[whole.start_s, heard[0].start_s], [heard[heard.length - 1].end_s, whole.end_s]]
     .filter(([start_s, end_s]) => end_s - start_s > 0.05)
     .map(([start_s, end_s]) => ({ start_s, end_s, heard: "unheard" }));
 }
 
+/** @param {ParentNode} parent @param {ReviewView} view @param {Source} source @param {Send | null} send */
 function mountReview(parent, view, source, send) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })] }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
-  const stage = new Stage(view, lanes, excluded, source, send && !view.booth && ((span) => send({ span })));
+  const stage = new Stage(view, lanes, excluded, source, send && !view.booth ? (span) => send({ span }) : null);
   const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
   const mounted = stage.mount(parent,

@@ -2,6 +2,7 @@
 
 const SPEEDS = [1, 0.75, 0.5];
 const CLOSEST_S = 1.5;
+/** @type {Record<string, string>} */
 const LEFT_OUT = {
   speech: "talk, not coached",
   instrument: "instrument, not coached",
@@ -9,31 +10,54 @@ const LEFT_OUT = {
   unheard: "not heard by the model",
 };
 
+/** @param {number | null} cents */
+function tuningNote(cents) {
+  if (cents == null) return "";
+  return ` Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
+}
+
 class Timeline {
-  constructor(view, player, onSpan) {
-    Object.assign(this, { view, player, onSpan, whole: player.whole, selection: null });
+  /** @type {[HTMLElement, Span, Card?][]} All that sits on the time axis, and the card that lights it up. */
+  placed = [];
+  selection = /** @type {Span | null} */ (null);
+  playButton = button("", () => this.player.toggle(), { class: "play" });
+  readout = el("span", { class: "readout" });
+  playhead = el("div", { class: "playhead" });
+  marquee = el("div", { class: "marquee", hidden: "" });
+  surface = el("div", { class: "surface" }, this.marquee, this.playhead);
+  scroller = el("input", { type: "range", min: 0, max: 1, step: "any", "aria-label": "Scroll the timeline" });
+  hint = el("p", { class: "hint" }, "Press a number to hear that spot, or drag across the chart to select.");
+  selectionBar = el("p", { class: "selection", hidden: "" });
+  trouble = el("p", { class: "warning", role: "alert", hidden: "" }, "This browser could not play the sound.");
+
+  /** @param {Staged} view @param {Lane[]} lanes @param {Excluded[]} excluded @param {Player} player @param {((span: Span) => void) | null} onSpan */
+  constructor(view, lanes, excluded, player, onSpan) {
+    this.lanes = lanes;
+    this.player = player;
+    this.onSpan = onSpan;
+    this.whole = player.whole;
+    this.whole_s = this.whole.end_s - this.whole.start_s;
     this.from_s = this.whole.start_s;
     this.to_s = this.whole.end_s;
-    this.chart = new Chart(view.tracks, view.targets);
-    this.placed = []; // [element, span] for all that sits on the time axis
-    this.owned = []; // [element, card] for all that lights up with a card
+    this.chart = new Chart(view.tracks, view.melody?.notes);
+    this.hint.append(tuningNote(view.tracks.tuning_cents));
     this.root = el("section", { class: "timeline", "aria-label": "Timeline" },
-      this.buildToolbar(), this.buildStage(), this.buildFooter(), player.audio);
+      this.buildToolbar(), this.buildStage(excluded, view.words),
+      el("div", {}, this.scroller, this.hint, this.selectionBar, this.trouble), player.audio);
+    this.listen(this.surface);
     this.observer = new ResizeObserver(() => this.redraw());
     this.observer.observe(this.chart.canvas);
   }
 
   buildToolbar() {
     const { player } = this;
-    this.playButton = button("", () => player.toggle(), { class: "play" });
-    this.readout = el("span", { class: "readout" });
     const loop = button("Loop", () => {
       player.loop = !player.loop;
-      loop.setAttribute("aria-pressed", player.loop);
+      loop.setAttribute("aria-pressed", String(player.loop));
     }, { "aria-pressed": "false" });
     const speeds = SPEEDS.map((speed) => button(`${speed}×`, (event) => {
       player.setSpeed(speed);
-      for (const each of speeds) each.setAttribute("aria-pressed", each === event.currentTarget);
+      for (const each of speeds) each.setAttribute("aria-pressed", String(each === event.currentTarget));
     }, { "aria-pressed": String(speed === 1), title: "Speed, at the same pitch" }));
     return el("div", { class: "toolbar" },
       this.playButton, this.readout, loop,
@@ -44,30 +68,32 @@ class Timeline {
         button("Fit", () => this.zoom(Infinity), { title: "Show the whole take" })));
   }
 
+  /** @param {HTMLElement} element @param {Span} span @param {Card=} card */
   place(element, span, card) {
-    this.placed.push([element, span]);
-    if (card) this.owned.push([element, card]);
+    this.placed.push([element, span, card]);
     return element;
   }
 
+  /** @param {Excluded} span */
   greyed(span) {
     return this.place(el("div", { class: "excluded", title: LEFT_OUT[span.heard] }, el("span", {}, LEFT_OUT[span.heard])), span);
   }
 
   // Regions that would cover each other go on further rows of their lane.
+  /** @param {Lane} lane @param {HTMLElement[]} shades */
   buildLane({ label, cards, heard }, shades) {
-    const rows = [{ end_s: -Infinity, chips: [] }];
-    const room_s = label ? (this.whole.end_s - this.whole.start_s) / 45 : 0;
-    const marks = cards.flatMap((card) => spansOf(card).map((span) => [span, card]));
-    for (const [span, card] of marks.sort(([a], [b]) => a.start_s - b.start_s)) {
+    const rows = [{ end_s: -Infinity, chips: /** @type {HTMLElement[]} */ ([]) }];
+    const room_s = label ? this.whole_s / 45 : 0;
+    const marks = cards.flatMap((card) => spansOf(card).map((span) => ({ span, card })));
+    for (const { span, card } of marks.sort((a, b) => a.span.start_s - b.span.start_s)) {
       const ours = !card.regions.length;
       const look = `${card.category} ${card.severity} ${ours ? "ours" : ""} ${label ? "shared" : ""}`;
       const text = ours ? `${card.heading} (our region)` : card.heading;
       const name = `${label ? `${label}, ` : ""}${card.number}. ${text}, ${spanLabel(span)}`;
       const content = [el("b", {}, String(card.number)), el("span", {}, text)];
       const chip = button(content, () => this.press(span, card), { class: `region ${look}`, title: name, "aria-label": `Play ${name}` });
-      let row = rows.find((each) => each.end_s <= span.start_s + 0.05);
-      if (!row) rows.push((row = { chips: [] }));
+      const row = rows.find((each) => each.end_s <= span.start_s + 0.05) ?? { end_s: 0, chips: [] };
+      if (!rows.includes(row)) rows.push(row);
       row.end_s = Math.max(span.end_s, span.start_s + room_s);
       row.chips.push(this.place(chip, span, card));
       shades.push(this.place(el("div", { class: `shade ${look}` }), span, card));
@@ -78,39 +104,24 @@ class Timeline {
       rows.map((row) => el("div", { class: "lane" }, row.chips)));
   }
 
-  buildStage() {
-    const shades = this.view.excluded.map((span) => this.greyed(span));
-    const lanes = this.view.lanes.map((lane) => this.buildLane(lane, shades));
-    this.playhead = el("div", { class: "playhead" });
-    this.marquee = el("div", { class: "marquee", hidden: "" });
-    this.surface = el("div", { class: "surface" }, shades, this.marquee, this.playhead);
-    this.listen(this.surface);
+  /** @param {Excluded[]} excluded @param {Word[] | undefined} words */
+  buildStage(excluded, words) {
+    const shades = excluded.map((span) => this.greyed(span));
+    const lanes = this.lanes.map((lane) => this.buildLane(lane, shades));
+    this.surface.prepend(...shades);
     return el("div", { class: "stage", style: `--gutter: ${GUTTER_PX}px; --axis: ${AXIS_PX}px` },
       el("div", { class: "lanes" }, lanes), el("div", { class: "plot" }, this.chart.canvas, this.surface),
-      el("div", { class: "lanes" }, wordLane(this.view.words, this)));
+      el("div", { class: "lanes" }, wordLane(words, this)));
   }
 
-  buildFooter() {
-    this.scroller = el("input", { type: "range", min: 0, max: 1, step: "any", "aria-label": "Scroll the timeline" });
-    this.scroller.oninput = () => {
-      const room_s = this.whole.end_s - this.whole.start_s - this.length_s;
-      this.show(this.whole.start_s + this.scroller.value * room_s, this.length_s);
-    };
-    const cents = this.view.tracks.tuning_cents;
-    const tuning = cents == null ? "" :
-      ` Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
-    this.hint = el("p", { class: "hint" }, `Press a number to hear that spot, or drag across the chart to select.${tuning}`);
-    this.selectionBar = el("p", { class: "selection", hidden: "" });
-    this.trouble = el("p", { class: "warning", role: "alert", hidden: "" }, "This browser could not play the sound.");
-    return el("div", {}, this.scroller, this.hint, this.selectionBar, this.trouble);
-  }
-
+  /** @param {HTMLElement} surface */
   listen(surface) {
-    const timeAt = (event) => {
+    this.scroller.oninput = () => this.show(this.whole.start_s + this.scroller.valueAsNumber * (this.whole_s - this.length_s), this.length_s);
+    const timeAt = (/** @type {MouseEvent} */ event) => {
       const box = surface.getBoundingClientRect();
       return this.from_s + clamp((event.clientX - box.left) / box.width, 0, 1) * this.length_s;
     };
-    let down = null;
+    let down = /** @type {{x: number, at_s: number, dragged: boolean} | null} */ (null);
     surface.onpointerdown = (event) => {
       if (event.button) return;
       down = { x: event.clientX, at_s: timeAt(event), dragged: false };
@@ -135,9 +146,9 @@ class Timeline {
     };
   }
 
-  // A shaded region plays itself; anywhere else plays on from there.
+  /** A shaded region plays itself; anywhere else plays on from there. @param {number} at_s */
   tap(at_s) {
-    for (const [{ label }, card] of this.view.lanes.flatMap((lane) => lane.cards.map((each) => [lane, each]))) {
+    for (const { label, card } of this.lanes.flatMap(({ label, cards }) => cards.map((card) => ({ label, card })))) {
       const span = spansOf(card).find((region) => region.start_s <= at_s && at_s <= region.end_s);
       if (span && ((card.severity !== "polish" && !label) || card === this.player.owner)) return this.press(span, card);
     }
@@ -145,6 +156,7 @@ class Timeline {
     this.player.play(this.whole, null, at_s);
   }
 
+  /** @param {Span} span @param {Item | null} owner */
   press(span, owner) {
     const length_s = span.end_s - span.start_s;
     const tiny = (length_s / this.length_s) * this.surface.clientWidth < 12;
@@ -155,6 +167,7 @@ class Timeline {
     this.player.press(span, owner);
   }
 
+  /** @param {Span | null} span */
   select(span) {
     this.selection = span;
     this.marquee.hidden = this.selectionBar.hidden = !span;
@@ -164,7 +177,7 @@ class Timeline {
     this.selectionBar.replaceChildren(
       el("span", {}, `Selected ${spanLabel(span)}`),
       button("Play it", () => this.player.press(span, null)),
-      this.onSpan ? button("Review only this", () => this.onSpan(span), { class: "primary" }) : "",
+      this.onSpan ? button("Review only this", () => this.onSpan?.(span), { class: "primary" }) : "",
       button("Clear", () => this.select(null)));
   }
 
@@ -172,22 +185,26 @@ class Timeline {
     return this.to_s - this.from_s;
   }
 
+  /** @param {number} factor */
   zoom(factor, around_s = clamp(this.player.time_s, this.from_s, this.to_s)) {
-    const length_s = Math.min(Math.max(this.length_s * factor, CLOSEST_S), this.whole.end_s - this.whole.start_s);
+    const length_s = Math.min(Math.max(this.length_s * factor, CLOSEST_S), this.whole_s);
     this.show(around_s - ((around_s - this.from_s) / this.length_s) * length_s, length_s);
   }
 
+  /** @param {number} from_s @param {number} length_s */
   show(from_s, length_s) {
-    length_s = Math.min(length_s, this.whole.end_s - this.whole.start_s);
+    length_s = Math.min(length_s, this.whole_s);
     this.from_s = clamp(from_s, this.whole.start_s, this.whole.end_s - length_s);
     this.to_s = this.from_s + length_s;
     this.redraw();
   }
 
+  /** @param {number} time_s */
   percent(time_s) {
     return (100 * (time_s - this.from_s)) / this.length_s;
   }
 
+  /** @param {HTMLElement} element @param {Span} span */
   position(element, span) {
     const [left, right] = [span.start_s, span.end_s].map((time_s) => clamp(this.percent(time_s), 0, 100));
     element.style.display = right > left ? "" : "none";
@@ -199,9 +216,9 @@ class Timeline {
     this.chart.draw(this.from_s, this.to_s);
     for (const [element, span] of this.placed) this.position(element, span);
     if (this.selection) this.position(this.marquee, this.selection);
-    const room_s = this.whole.end_s - this.whole.start_s - this.length_s;
+    const room_s = this.whole_s - this.length_s;
     this.scroller.hidden = room_s < 0.01;
-    this.scroller.value = (this.from_s - this.whole.start_s) / (room_s || 1);
+    this.scroller.valueAsNumber = (this.from_s - this.whole.start_s) / (room_s || 1);
     this.wasInView = false;
     this.update();
   }
@@ -219,6 +236,6 @@ class Timeline {
     if (this.playButton.textContent !== label) this.playButton.textContent = label;
     this.playButton.classList.toggle("playing", playing);
     this.trouble.hidden = !failed;
-    for (const [element, card] of this.owned) element.classList.toggle("active", card === owner);
+    for (const [element, , card] of this.placed) if (card) element.classList.toggle("active", card === owner);
   }
 }

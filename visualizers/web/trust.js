@@ -1,8 +1,9 @@
 // Reasons to trust or doubt a review: the model's scorecard, and trainers' words on the same fault.
 
+/** @param {ScoreLine} line */
 function scoreLine(line) {
   const marks = Object.entries(line.baselines);
-  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const percent = (/** @type {number} */ share) => `${(100 * share).toFixed(1)}%`;
   return el("div", { class: "line" },
     el("p", {}, el("b", {}, line.title), el("span", {}, el("b", {}, line.shown), " · ", line.beside)),
     line.value != null && el("div", { class: "bar", "aria-hidden": "true" },
@@ -11,6 +12,7 @@ function scoreLine(line) {
     el("p", { class: "hint" }, line.meaning, marks.map(([name, level]) => el("b", {}, ` ${titled(name.toUpperCase())}: ${percent(level)}.`))));
 }
 
+/** @param {Review["scorecard"]} sections @param {boolean} open */
 function scorecard(sections, open) {
   if (!sections) return null;
   return el("details", { class: "scorecard", open: open && "" },
@@ -21,10 +23,12 @@ function scorecard(sections, open) {
       section.notes.map((note) => el("p", { class: "hint" }, note)))));
 }
 
+/** @param {Claim} claim */
 function prescribed(claim) {
   return claim.prescribed.map((text) => el("p", { class: "exercise" }, el("b", {}, "Prescribed. "), text));
 }
 
+/** @param {Card} card */
 function similarClaims(card) {
   if (!card.similar) return null;
   return el("details", { class: "similar" },

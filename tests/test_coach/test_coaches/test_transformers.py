@@ -5,14 +5,12 @@ import threading
 
 import numpy as np
 import pytest
-from safetensors.torch import load_file, save_file
 
 from coach import ModelError
 from coach.coaches import get_coach, transformers_backend
 from coach.coaches.catalogue import find_model
 from coach.coaches.readiness import check_ready
 from coach.coaches.transformers_backend import TransformersBackend
-from tests.test_coach.test_coaches.tiny import save_tiny
 
 KINDS = {
     "qwen2.5-omni": "Qwen2_5Omni",
@@ -25,6 +23,9 @@ KINDS = {
 
 @pytest.fixture
 def install(add_to_catalogue, tmp_path):
+    # Imported here, so that only the process that runs these tests pays for torch.
+    from tests.test_coach.test_coaches.tiny import save_tiny
+
     def make(model):
         folder = save_tiny(KINDS[model], tmp_path / model)
         add_to_catalogue(
@@ -71,6 +72,8 @@ def test_generation_can_be_cancelled(install):
 
 
 def test_missing_weights_are_refused(install):
+    from safetensors.torch import load_file, save_file
+
     file = install("r1-aqa") / "model.safetensors"
     weights = {name: w.clone() for name, w in load_file(file).items() if "projector" not in name}
     save_file(weights, file, {"format": "pt"})

@@ -1,0 +1,51 @@
+// The data that visualizers/*.py hand to the scripts, and what the scripts hand to each other.
+
+type Child = Node | string | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | null | undefined | ((event: MouseEvent) => void)>;
+type Send = (event: object) => void;
+type Press = (span: Span, owner: Item | null) => void;
+/** Where the sound is, and the time in the take at which it begins. */
+interface Source { url(): string | undefined; offset_s: number }
+interface Mounted { root: HTMLElement; redraw(): void; destroy(): void }
+interface Frame { pen: CanvasRenderingContext2D; x(time_s: number): number; from_s: number; to_s: number; width: number }
+
+interface Span { start_s: number; end_s: number }
+interface Excluded extends Span { heard: string }
+interface Word extends Span { text: string; heard: boolean }
+interface Target extends Span { midi: number; status: string; faults: string[]; label: string }
+interface Tracks extends Span { hop_s: number; waveform: string; pitch_start_s: number; pitch: string; tuning_cents: number | null }
+interface Take { name: string; span: Span | null; duration_s: number }
+interface Melody { title: string; headline: string; detail: string; notes: Target[] }
+interface Claim { text: string; kind: string; categories: string[]; by: string; about: string; prescribed: string[] }
+interface ScoreLine { title: string; meaning: string; value: number | null; shown: string; beside: string; baselines: Record<string, number> }
+interface ScoreSection { title: string; notes: string[]; lines: ScoreLine[] }
+
+interface Item { category: string; text: string; regions: Span[]; check?: { mark: string; text: string; regions: Span[] } | null }
+interface Card extends Item {
+  number?: number; issue: string | null; heading: string; severity: string; exercise: string | null; confidence: number | null;
+  evidence: { name: string; value: number; unit: string }[]; actions?: Record<string, string>; similar?: Claim[];
+}
+interface Lane { label?: string; cards: Card[]; heard?: Span[] | null }
+interface Staged { tracks: Tracks; melody?: Melody | null; words?: Word[] }
+interface Cautions { cautions: string[]; caveat?: string | null; made_by?: string | null; similar_credit?: string }
+interface Review extends Lane {
+  strengths: Item[]; score: number | null; spent: string | null; caveat?: string | null; scorecard?: ScoreSection[];
+  warnings?: string[]; raw_replies?: string[]; given_measurements?: boolean;
+}
+interface ReviewView extends Review, Staged, Cautions {
+  kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number; booth?: boolean;
+}
+interface Column extends Review { name: string; picked: boolean; error?: string | null; stage?: string }
+interface ComparisonView extends Staged, Cautions { kind: "comparison"; take: Take; columns: Column[]; slots: number; blind: boolean; saved_on: string | null }
+
+interface Trainer { name: string; top3: string[]; claims: Claim[] }
+interface Verdict { label: string; reason: string; matched: string[] }
+interface Graded {
+  name: string; hits: number; diagnoses: string[]; cells: (Verdict | null)[]; raw_replies: string[];
+  corrections: { text: string; target: string | null; label?: string; reason?: string }[];
+}
+interface Group { title: string; note: string; unvalidated: boolean; columns: Graded[] }
+interface ExpertsView {
+  kind: "experts"; title: string; credit: string; tracks: Tracks | null; lanes: Lane[]; has_regions: boolean;
+  agreement: string; trainers: Trainer[]; issues: Claim[]; groups: Group[];
+}
