@@ -11,7 +11,8 @@ from app.views import components, widgets
 from app.views.state import reporting, show_message, state
 from coach import CoachError, Review
 from coach.notation import counted
-from coach.practice.journal import Entry, Journal, Row, measures_of
+from coach.practice.journal import Entry, Journal, Row
+from coach.practice.measures import measure_label, measures_of
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 
@@ -56,9 +57,8 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         song = st.selectbox("Song", songs)
         own = [entry for entry in entries if entry.song == song]
-        measure = st.selectbox(
-            "Measure", list(dict.fromkeys(name for each in own for name in each.measures))
-        )
+        measures = list(dict.fromkeys(name for each in own for name in each.measures))
+        measure = st.selectbox("Measure", measures, format_func=measure_label)
         widgets.download("Export everything", journal.export, "vocal-coach", "journal.zip")
         what = f"all {counted(len(entries), 'take')} from {journal.path}"
         _delete_button("Delete everything", "Yes, delete everything", what, entries)

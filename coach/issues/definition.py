@@ -94,6 +94,7 @@ class Detector:
     rare: str = ""  # in place of `fine`, if some places pass the limit but too few to count
     clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
     hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
+    variant: str = ""  # tells an issue's further detectors from its first in journals: keep it
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from coach.errors import CoachError
-from coach.issues import ISSUES
-from coach.issues.finding import measure_faults
-from coach.reference.performance import Performance
+from coach.practice.measures import measure_label, stored_id
 from coach.schema import Review
 from coach.storage import data_folder
 from coach.textfiles import to_csv
@@ -36,22 +34,7 @@ class Entry:
     song: str
     kept_at: datetime
     review: Review
-    measures: dict[str, float]
-
-
-def measures_of(review: Review, analysis: Performance) -> dict[str, float]:
-    """Everything that was measured, under a name with its unit, whether or not it made the five."""
-    found = (
-        {}
-        if review.score is None
-        else {f"Score by {review.model} (0 to 5)": round(review.score, 2)}
-    )
-    if review.melody and review.melody.same_song:
-        found["Notes hit (%)"] = round(100 * review.melody.notes_hit, 1)
-    for finding in measure_faults(analysis):
-        worst = finding.evidence[0]
-        found[f"{ISSUES[finding.issue].heading}: {worst.name} ({worst.unit})"] = worst.value
-    return found
+    measures: dict[str, float]  # by id: see `coach.practice.measures`
 
 
 @dataclass(frozen=True)
@@ -121,7 +104,7 @@ class Journal:
                 song,
                 datetime.fromisoformat(at),
                 Review.model_validate_json(review),
-                json.loads(measures),
+                {stored_id(key): value for key, value in json.loads(measures).items()},
             )
             for name, song, at, review, measures in rows
         ]
@@ -158,6 +141,6 @@ class Journal:
                 archive.writestr(f"{stem}.flac", self.sound(entry.id)[1])
                 archive.writestr(f"{stem}.json", entry.review.model_dump_json(indent=1))
                 about = [entry.song, entry.kept_at.isoformat(), entry.review.take.name, stem]
-                table += [[*about, name, value] for name, value in entry.measures.items()]
+                table += [[*about, measure_label(key), n] for key, n in entry.measures.items()]
             archive.writestr("measures.csv", b"\xef\xbb\xbf" + to_csv(table))
         return file.getvalue()

@@ -1,15 +1,24 @@
 import io
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tomllib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from importlib.resources import files
 
 import pytest
 
+from benchmarks.clips import data_folder
 from coach import CoachError, Review
+from coach.issues import ISSUES
+from coach.pipeline import Request, run
 from coach.practice.journal import Journal
+from coach.practice.measures import measure_label, measures_of, stored_id
+from examples.takes import EXAMPLES
 from tests.test_coach.test_review import FORMAT_1
 
 REVIEW = Review.model_validate_json(FORMAT_1)
@@ -50,6 +59,34 @@ def test_a_stored_format_1_journal_opens(journal, home):
         db.execute("INSERT INTO takes VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     (entry,) = journal.entries()
     assert (entry.review, entry.measures, entry.kept_at.year) == (REVIEW, {"x": 1}, 2026)
+
+
+def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, missing, monkeypatch):
+    if not (released := data_folder() / "released" / "938fd6e" / "journal.sqlite").exists():
+        missing(f"no {released}")
+    home.mkdir()
+    shutil.copyfile(released, journal.path)
+    monkeypatch.setitem(ISSUES, "flat_notes", replace(ISSUES["flat_notes"], heading="Under"))
+    result = run(Request(EXAMPLES[0].take()))
+    measures = measures_of(result.review, result.performance)
+    journal.keep("Twinkle", result.review, measures, "{}", SOUND)
+    takes = [entry.measures for entry in journal.entries() if entry.song == "Twinkle"]
+    assert [each["flat_notes"] for each in takes] == [46.4, 4.9, measures["flat_notes"]]
+    assert [each["score.acoustic"] for each in takes] == [4.23, 4.08, measures["score.acoustic"]]
+    assert (takes[0]["dragging.tune"], takes[1]["dragging"]) == (3.1, 1.6)
+    assert not [key for each in takes for key in each if " " in key or measure_label(key) == key]
+    table = zipfile.ZipFile(io.BytesIO(journal.export())).read("measures.csv")
+    assert table.count(b"Under: distance under the note (cents)") == 4
+
+
+def test_every_english_key_has_a_measure_and_no_two_detectors_share_an_id():
+    table = tomllib.loads((files("coach.practice") / "english_keys.toml").read_text("utf-8"))
+    assert len(set(table.values())) == 29
+    assert [key for key in table.values() if measure_label(key) == key] == []
+    assert stored_id("Score by gpt-audio-1.5 (0 to 5)") == "score.gpt-audio-1.5"
+    assert measure_label("score.gpt-audio-1.5") == "Score by gpt-audio-1.5 (0 to 5)"
+    for issue in ISSUES.values():
+        assert len({each.variant for each in issue.detectors}) == len(issue.detectors)
 
 
 def test_several_windows_at_once_lose_nothing(journal):

@@ -51,6 +51,7 @@ _CUT_SHORT = Detector(
     "written length to go.",
     fine="You mostly hold notes for their length. At most, {where} stops with about "
     "{value:.0f}% of its written length to go.",
+    variant="tune",
 )
 ISSUE = Issue(
     "Abrupt endings",

@@ -14,7 +14,9 @@ _ALONE = Detector(
     fine="Your tempo holds well; the passage from {time} runs about {value:.0f}% slower than "
     "what came before it.",
 )
-_WITH_TUNE = replace(_ALONE, measure=partial(tempo_against_tune, sign=-1), scale=AGAINST_TUNE)
+_WITH_TUNE = replace(
+    _ALONE, measure=partial(tempo_against_tune, sign=-1), scale=AGAINST_TUNE, variant="tune"
+)
 ISSUE = Issue(
     "Dragging",
     "Keeping the tempo moving",
