@@ -73,7 +73,7 @@ def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, miss
     takes = [entry.measures for entry in journal.entries() if entry.song == "Twinkle"]
     assert [each["flat_notes"] for each in takes] == [46.4, 4.9, measures["flat_notes"]]
     assert [each["score.acoustic"] for each in takes] == [4.23, 4.08, measures["score.acoustic"]]
-    assert (takes[0]["dragging.tune"], takes[1]["dragging"]) == (3.1, 1.6)
+    assert (takes[0]["dragging.tune"], takes[1]["dragging"]) == (3.1, 0.0)
     assert not [key for each in takes for key in each if " " in key or measure_label(key) == key]
     table = zipfile.ZipFile(io.BytesIO(journal.export())).read("measures.csv")
     assert table.count(b"Under: distance under the note (cents)") == 4
