@@ -68,7 +68,7 @@ def make_example(pools: Pools, rng: Rng) -> tuple[Floats, Floats]:
         soxr.resample(_RMS * each, RATE_HZ, spectra.ANALYSIS_HZ).astype(np.float32)
         for each in voice_and_mix(pools, count, rng)
     )
-    rough_hz, confidence = pitch.track(voice)
+    rough_hz, confidence = pitch.track(voice, np.ones(FRAMES, bool))
     f0_hz = pitch.refine(rough_hz, spectra.stft(voice, spectra.LONG))
     midi = pitch.contour(f0_hz, confidence >= pitch.VOICED_CONFIDENCE)
     return follower.levels(mix).astype(np.float16), midi.astype(np.float32)

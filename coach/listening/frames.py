@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import soxr
@@ -14,7 +14,6 @@ from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.listening import follower, harmonics, pitch, spectra
 
 Progress = Callable[[float], None]
-Tracker = Callable[[Samples], tuple[Floats, Floats]]
 
 TAKE_HOP = round(HOP_S * RATE_HZ)
 _CHUNK = 512  # frames; heuristic: 8 s keeps memory small and every core busy
@@ -22,6 +21,7 @@ _OVERLAP = 16  # frames; the pitch model looks 11 to each side
 _MARGIN = n_frames(0.5)  # kept round the sound, so that a first breath or a last fade is whole
 _SOUND_RANGE_DB = 45.0  # heuristic: quieter than this under the loud parts is silence
 _RUMBLE_HZ = (25.0, 58.0)  # heuristic: faded out between these; C2 is 65 Hz
+_COMBS = 256  # every 256th sample, at 125 Hz, still holds the rumble
 _WORKING_RMS = 0.1  # the level at which our networks were fitted
 _MAX_THREADS = 4  # heuristic: each holds a chunk in memory
 
@@ -31,7 +31,7 @@ class Frames:
     """Tracks at `HOP_S`, from the first sound to the last. 0 dB is the take's loud level."""
 
     origin_s: float
-    f0_hz: Floats
+    f0_hz: Floats  # means nothing where there is no sound
     confidence: Floats
     level_db: Floats
     band_db: Floats
@@ -65,7 +65,7 @@ class Frames:
 def measure_frames(take: Take, progress: Progress | None = None) -> Frames:
     """The result does not depend on the take's level or on the silence before it."""
     first, count, gain = _find_sound(take.samples)
-    work = partial(_measure_chunk, pitch.track, take.samples, first, count, gain)
+    work = partial(_measure_chunk, take.samples, first, count, gain, follow=False)
     tracks = _in_chunks(work, range(0, count, _CHUNK), progress)
     return Frames(take.start_s + first / RATE_HZ, *tracks)
 
@@ -75,7 +75,7 @@ def follow_voice(take: Take, frames: Frames, masked: Mask) -> Frames:
     starts = [at for at in range(0, len(frames), _CHUNK) if masked[at : at + _CHUNK].any()]
     if not starts:
         return frames
-    work = partial(_measure_chunk, follower.track, take.samples, *_find_sound(take.samples))
+    work = partial(_measure_chunk, take.samples, *_find_sound(take.samples), follow=True)
     measured = np.isin(np.arange(len(frames)) // _CHUNK * _CHUNK, starts)
     tracks = {field.name: getattr(frames, field.name).copy() for field in fields(Frames)[1:]}
     for track, again in zip(tracks.values(), _in_chunks(work, starts), strict=True):
@@ -114,16 +114,25 @@ def _find_sound(samples: Samples) -> tuple[int, int, float]:
     return phase + (int(heard[0]) - _MARGIN) * TAKE_HOP, count, _WORKING_RMS / loud_rms
 
 
+@lru_cache(maxsize=2)
+def _comb_delays(n_bins: int, n_samples: int) -> spectra.Spectrum:
+    turns = np.outer(np.arange(n_bins), np.arange(_COMBS)) / n_samples
+    return np.asarray(np.exp(-2j * np.pi * turns), np.complex64)
+
+
 def _without_rumble(samples: Samples) -> Samples:
     """Handling and wind put strong, inaudible waves under the voice."""
-    spectrum = np.fft.rfft(samples)
     hz = np.arange(int(_RUMBLE_HZ[1] * len(samples) / RATE_HZ)) * RATE_HZ / len(samples)
-    spectrum[: len(hz)] *= np.sin(np.interp(hz, _RUMBLE_HZ, [0, np.pi / 2])) ** 2
-    return np.fft.irfft(spectrum, len(samples)).astype(np.float32, copy=False)
+    # The lowest bins of one long transform, from many short ones at half the cost.
+    combs, delays = samples.reshape(-1, _COMBS), _comb_delays(len(hz), len(samples))
+    low = (np.fft.rfft(combs, axis=0, norm="ortho")[: len(hz)] * delays).mean(axis=1)
+    low *= np.cos(np.interp(hz, _RUMBLE_HZ, [0, np.pi / 2])) ** 2
+    rumble = np.fft.irfft(low[:, None] * delays.conj(), len(combs), axis=0, norm="ortho")
+    return np.asarray(samples - rumble.ravel(), np.float32)
 
 
 def _measure_chunk(
-    tracker: Tracker, samples: Samples, first: int, count: int, gain: float, start: int
+    samples: Samples, first: int, count: int, gain: float, start: int, *, follow: bool
 ) -> list[Floats]:
     size = min(_CHUNK, count - start) + 2 * _OVERLAP
     begin = first + (start - _OVERLAP) * TAKE_HOP
@@ -134,20 +143,22 @@ def _measure_chunk(
     wide = _without_rumble(wide)
     narrow = soxr.resample(wide, RATE_HZ, spectra.ANALYSIS_HZ)
 
-    rough_hz, confidence = tracker(narrow)
     short, long = spectra.stft(narrow, spectra.SHORT), spectra.stft(narrow, spectra.LONG)
+    # A sine's Hann spectrum sums to three quarters of its mean square.
+    bands = spectra.band_power(short) / (0.75 * _WORKING_RMS**2)
+    level_db = to_db(bands.sum(axis=1))
+    wanted = np.pad(level_db[_OVERLAP:-_OVERLAP] > -_SOUND_RANGE_DB, _OVERLAP)
+    rough_hz, confidence = follower.track(narrow) if follow else pitch.track(narrow, wanted)
     f0_hz = np.where(
         rough_hz >= pitch.SHORT_WINDOW_FROM_HZ,
         pitch.refine(rough_hz, short),
         pitch.refine(rough_hz, long),
     )
-    # A sine's Hann spectrum sums to three quarters of its mean square.
-    bands = spectra.band_power(short) / (0.75 * _WORKING_RMS**2)
     glide = np.gradient(np.log(f0_hz))
     tracks = [
         f0_hz,
         confidence,
-        to_db(bands.sum(axis=1)),
+        level_db,
         to_db(bands),
         harmonics.measure(wide, np.arange(size) * HOP_S, f0_hz, glide),
         spectra.texture(long, f0_hz),

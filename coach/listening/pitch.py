@@ -7,12 +7,13 @@ from swift_f0 import SwiftF0
 
 from coach.arrays import Floats, Mask, drop_short, runs, windows
 from coach.audio.take import Samples
-from coach.listening.spectra import ANALYSIS_HZ, Spectrum
+from coach.listening.spectra import ANALYSIS_HZ, HOP, Spectrum
 from coach.notation import hz_to_midi
 
 VOICED_CONFIDENCE = 0.5  # SwiftF0 is calibrated to this
 SHORT_WINDOW_FROM_HZ = 130.0  # 32 ms holds the four periods that separate harmonics
 _RANGE_HZ = (55.0, 1400.0)  # C2 to C6, with room for vibrato and overshoot
+_REACH = 12  # frames: the model looks 11 to each side, and a glide needs the next frame
 _HARMONICS = np.arange(1, 13)  # heuristic
 _TOP_HZ = 3800.0  # an 8 kHz file holds no more
 _AGREEMENT = 0.01  # heuristic: 17 cents
@@ -27,10 +28,15 @@ def _model() -> SwiftF0:
     return SwiftF0(threads=1, spin=False)
 
 
-def track(samples: Samples) -> tuple[Floats, Floats]:
-    """A pitch in Hz and a confidence for every frame, voiced or not."""
-    result = _model().detect(samples, ANALYSIS_HZ, *_RANGE_HZ)
-    return np.clip(result.pitch_hz, *_RANGE_HZ), result.confidence
+def track(samples: Samples, wanted: Mask) -> tuple[Floats, Floats]:
+    """A pitch in Hz and a confidence for every frame, though true only for those `wanted`."""
+    f0_hz, confidence = np.full(len(wanted), _RANGE_HZ[0]), np.zeros(len(wanted))
+    # The model is most of a review's cost, so it hears nothing beyond its reach of those frames.
+    heard = windows(wanted.astype(float), 2 * _REACH + 1).any(axis=1)
+    if heard.any():
+        result = _model().detect(samples.reshape(-1, HOP)[heard].ravel(), ANALYSIS_HZ, *_RANGE_HZ)
+        f0_hz[heard], confidence[heard] = np.clip(result.pitch_hz, *_RANGE_HZ), result.confidence
+    return f0_hz, confidence
 
 
 def refine(f0_hz: Floats, plain: Spectrum) -> Floats:
