@@ -127,7 +127,11 @@ def _sing_line(line: Sequence[Sung], rng: np.random.Generator) -> Floats:
         gains = gains * centre_hz**2 / np.hypot(centre_hz**2 - hz**2, bandwidth_hz * hz)
     gains /= np.sqrt((gains**2).sum(axis=0) / 2)
     phase = 2 * np.pi * np.cumsum(held(f0_hz)) / RATE_HZ
-    voice = sum(held(gain) * np.sin(k * phase) for k, gain in enumerate(gains, 1))
+    voice = np.zeros_like(phase)
+    below, wave, twice_cos = np.zeros_like(phase), np.sin(phase), 2 * np.cos(phase)
+    for gain in gains:  # each harmonic's sine follows from the two below it, far quicker than sin
+        voice += held(gain) * wave
+        below, wave = wave, twice_cos * wave - below
     voice += held(air) * _hiss(len(time_s), 900, 5000, rng)
 
     attack = np.clip(control_s / line[0].attack_s, 0, 1)
