@@ -21,8 +21,10 @@ from coach.schema import (
 )
 from coach.taxonomy import Category
 
-# onnxruntime reads this on import, and would otherwise write a device id and call Microsoft.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Dependencies read these on import. Streamlit's switch is among the server's settings.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime writes a device id and calls Microsoft
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # the hub's client, hf-xet and transformers report use
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # transformers asks a service to convert models
 
 __all__ = [
     "Category",
