@@ -8,18 +8,14 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with any mark dropped and every line ending a newline."""
-    head = data[:200]
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        text = data.decode("utf-16", "replace")
-    elif head.count(0) > len(head) / 4:
-        little = head[1::2].count(0) > head[::2].count(0)
-        text = data.decode("utf-16-le" if little else "utf-16-be", "replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+    """In the encoding that chardet finds, with no mark, and every line ending a newline."""
+    import chardet  # slow to load, and a plain review reads no text
+
+    # DOS, Mac and mainframe code pages would win on short texts that were never in them.
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1
+    )
+    text = data.decode(found["encoding"] or "utf-8", "replace")  # None: it is not text
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -14,6 +14,7 @@ from platformdirs import user_config_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from coach.errors import CoachError
+from coach.textfiles import decode_text
 
 DEFAULT_MODEL = "acoustic"
 FILE_VARIABLE = "VOCAL_COACH_MODELS"
@@ -131,9 +132,7 @@ def _read_user_file() -> Table:
     if not path.exists() and not os.environ.get(FILE_VARIABLE):
         return {}
     try:
-        data = path.read_bytes()
-        utf_16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell writes it
-        table = tomllib.loads(data.decode("utf-16" if utf_16 else "utf-8-sig"))
+        table = tomllib.loads(decode_text(path.read_bytes()))
     except (OSError, ValueError) as error:
         raise CoachError(f"{path} could not be read: {error}") from None
     for section, entries in table.items():
