@@ -13,7 +13,7 @@ from coach.schema import N_SLOTS, Review
 from coach.taxonomy import Category
 from coach.wording.cards import heading
 
-_MAX_PROSE_CHARS = 100_000
+_MAX_PROSE_CHARS = 100_000  # heuristic: bounds the work on a model that loops
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _REPOSITORY = "Hayeonbang/VocalCoachBench"
 DATASET_REVISION = "v2026.10.26"
 DEMO_COMMIT = "48063fce98f8c5754326f7acda7382cdf56e6929"
 PROMPTS_COMMIT = "38a835a5a5dc62de8c1edb39103bd3423406636d"
-_TIMEOUT_S = (10, 60)
+_TIMEOUT_S = (10, 60)  # heuristic: to connect, and between bytes
 
 pooch.get_logger().setLevel(logging.ERROR)
 

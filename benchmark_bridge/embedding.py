@@ -19,9 +19,10 @@ _SHA256 = {
     "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
-WIDTH = 384
-_PROBE_S = 30
-_MAX_TOKENS, _BATCH = 128, 32
+WIDTH = 384  # of the model's vectors
+_PROBE_S = 30  # heuristic: long enough for a slow network
+_MAX_TOKENS = 128  # heuristic: a claim is a sentence or two
+_BATCH = 32  # heuristic: bounds the memory
 
 
 class Embedder:

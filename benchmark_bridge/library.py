@@ -29,18 +29,7 @@ from coach.storage import cache_folder, data_folder, write_whole
 
 RELEASE_VARIABLE = "VOCAL_COACH_RELEASE"
 HOW_TO_GET = "Run `vocal-coach bench fetch` with a network, or name a local copy with --release."
-_AUDIO_SUFFIXES = {
-    ".wav",
-    ".flac",
-    ".m4a",
-    ".mp3",
-    ".ogg",
-    ".opus",
-    ".aac",
-    ".aif",
-    ".aiff",
-    ".mp4",
-}
+_AUDIO_SUFFIXES = {"wav", "flac", "m4a", "mp3", "ogg", "opus", "aac", "aif", "aiff", "mp4"}
 
 
 class Settings(BaseModel):
@@ -99,7 +88,7 @@ class Library:
         """By name without the ending, since users convert what they download."""
         found = defaultdict(list)
         for path in sorted(self.own_audio.rglob("*")) if self.own_audio else []:
-            if path.suffix.lower() in _AUDIO_SUFFIXES:
+            if path.suffix[1:].lower() in _AUDIO_SUFFIXES:
                 found[path.stem].append(path)
         return found
 

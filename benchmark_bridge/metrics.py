@@ -14,7 +14,7 @@ from coach.schema import N_SLOTS
 
 Floats = NDArray[np.float64]
 
-N_RESAMPLES = 2000
+N_RESAMPLES = 2000  # heuristic: enough for steady interval ends
 
 
 @dataclass(frozen=True)

@@ -50,11 +50,8 @@ class Answers:
 
 
 def has_failed(row: Row) -> bool:
-    return bool(row.get("error")) or str(row.get("status")).lower() in (
-        "error",
-        "failed",
-        "failure",
-    )
+    status = str(row.get("status")).lower()
+    return bool(row.get("error")) or status in ("error", "failed", "failure")
 
 
 def known_ids(release: Release, task: Task) -> dict[str, str]:

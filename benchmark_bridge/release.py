@@ -37,10 +37,6 @@ class Release:
     def canonical(self) -> bool:
         return self.sha256 == TABLE_SHA256
 
-    @property
-    def by_audio_id(self) -> dict[str, Recording]:
-        return {recording.audio_id: recording for recording in self.recordings.values()}
-
 
 def table_path(root: Path, name: str) -> Path:
     return root / "annotations" / f"{name}.jsonl"

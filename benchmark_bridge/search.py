@@ -16,11 +16,11 @@ from benchmark_bridge.library import Library
 from benchmark_bridge.records import ExpertClaim
 from coach.storage import cache_folder, write_whole
 
-# All heuristic.
 _EMBED_AT_ONCE = 400  # so few take about a second; more wait for `build`
-_MIN_COSINE, _MIN_WORD_SHARE = 0.3, 0.12
-_STEM_CHARS = 5
-_CHUNK = 512
+_MIN_COSINE = 0.3  # heuristic: a claim less alike is on another subject
+_MIN_WORD_SHARE = 0.12  # heuristic: the same, for a search by words
+_STEM_CHARS = 5  # heuristic: words that begin alike count as one
+_CHUNK = 512  # heuristic: claims between reports of progress
 
 
 def _stems(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from coach.textfiles import decode_text
 
 Row = dict[str, Any]
 
-MAX_TABLE_MB = 200
+MAX_TABLE_MB = 200  # heuristic: a table is read into memory whole
 
 
 def read_text(path: Path) -> str:

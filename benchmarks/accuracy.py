@@ -44,7 +44,7 @@ _BENT = (
     "sagging_phrase_ends",
     "rushing",
 )
-_CHECKED_FROM_S = 2.0
+_CHECKED_FROM_S = 2.0  # heuristic: a shorter clip may be refused for its length
 TABLE = {
     "hit": ("Planted fault named and placed", "85%"),
     "control": ("The same claim on its control", "at most 10%"),

@@ -16,7 +16,8 @@ from coach.pipeline import Request, run
 from coach.reference.melody import Melody, Target
 from coach.reference.performance import Performance, line_of, listen, with_melody
 
-_SONG_S, _TIMES_LONGER = 180, 4
+_SONG_S = 180  # the length that the speed target names
+_TIMES_LONGER = 4  # enough to tell linear memory from quadratic
 
 
 def _song(length_s: int) -> Take:

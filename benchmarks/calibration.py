@@ -6,8 +6,10 @@ from benchmarks.figures import Figure
 from coach.issues.finding import Finding
 
 _COLOURS = {"fault": "#c8327c", "polish": "#5b54e0"}
-_MIN_CASES = 15
-_LEFT, _TOP, _SIDE = 56, 16, 300
+_MIN_CASES = 15  # heuristic: a bin with fewer is too noisy to draw
+_LEFT = 56  # pixels, for the axis's labels
+_TOP = 16  # pixels of margin
+_SIDE = 300  # pixels of the square plot
 
 
 def row_of(finding: Finding) -> str:

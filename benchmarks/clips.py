@@ -20,7 +20,8 @@ _HELD_OUT_SINGERS = {
     "vocadito": "S11",
     "vocalset": "f2 f6 m2 m9",
 }
-_EXCERPT_S, _MIN_PLANTED_S = 20.0, 6.0
+_EXCERPT_S = 20.0  # heuristic: several phrases, and quick to review many times
+_MIN_PLANTED_S = 6.0  # heuristic: a shorter take has no room for a planted fault
 _HELD_OUT_LABELS = ("piano reference", "drum set")
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from coach.arrays import Floats
 
-_Z, _RESAMPLES = 1.96, 2000
+_Z = 1.96  # the normal quantile for a 95% interval
+_RESAMPLES = 2000  # heuristic: enough for steady interval ends
 Outcomes = Sequence[tuple[str, float]]  # the group, such as a singer, and the result
 
 

@@ -10,7 +10,7 @@ from benchmarks.mast import load_exams
 from coach.reference.grading import PASS_SCORE, grade_of, score_of
 from fitting.grade import all_cues, fit
 
-_PANEL = 5
+_PANEL = 5  # the expert grades of a fully graded MAST take
 
 
 def main() -> None:

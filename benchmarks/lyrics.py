@@ -15,7 +15,8 @@ from coach.pipeline import Request, run
 from coach.reference.song import Song
 from coach.schema import Region, Review
 
-_MIN_S, _MUFFLED_HZ = 8.0, 500.0
+_MIN_S = 8.0  # heuristic: each half must hold several words
+_MUFFLED_HZ = 500.0  # heuristic: under the consonants and second formants
 
 
 def _review(take: Take, clip: Clip) -> Review:

@@ -19,7 +19,7 @@ from coach.listening.analysis import Analysis, analyse
 from coach.listening.check import Hazard
 from coach.listening.scene import Source
 
-_BEHIND_DB = -10.0
+_BEHIND_DB = -10.0  # the level that the accuracy targets name
 _PROMPTS = Path("/usr/share/asterisk/sounds")
 _GUITARS = Path("/usr/share/games/fretsonfire/data/songs")
 

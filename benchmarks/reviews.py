@@ -8,7 +8,8 @@ from benchmarks.clips import Clip, load_clips, share
 from coach.listening.check import MIN_SOUND_S
 from coach.schema import N_SLOTS
 
-REVIEWED_FROM_S, FULL_FROM_S = 4.0, 8.0
+REVIEWED_FROM_S = 4.0  # heuristic: a whole phrase
+FULL_FROM_S = 8.0  # heuristic: long enough to fill five slots
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from benchmark_bridge.search import ClaimSearch
 from benchmarks.clips import data_folder
 from coach.storage import HOME_VARIABLE
 
-_N_CLAIMS, _REPEATS = 12_216, 20
+_N_CLAIMS = 12_216  # as many as the full benchmark has
+_REPEATS = 20  # heuristic: enough for a steady timing
 _QUERY = "The breath runs out before the end of long phrases."
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from coach.audio.take import RATE_HZ, Take
 from examples.voice import Sung, sing
 
-_BEAT_S = 0.5
-_REST_S = 0.5
+_BEAT_S = 0.5  # 120 beats a minute
+_REST_S = 0.5  # heuristic: a breath between lines
 # "Twinkle, twinkle, little star": semitones above the key note, and each syllable's vowel.
 _LINES = (
     ((0, 0, 7, 7, 9, 9, 7), "ioioioa"),
@@ -15,8 +15,8 @@ _LINES = (
     ((7, 7, 5, 5, 4, 4, 2), "aaoeeoa"),
     ((7, 7, 5, 5, 4, 4, 2), "aaaoiea"),
 )
-_ARCH_DB = (-6.0, -4.0, -1.0, 0.0, 0.0, -1.5, -3.0)
-_LINE_DB = (-2.0, -4.0, 0.0, -6.0)
+_ARCH_DB = (-6.0, -4.0, -1.0, 0.0, 0.0, -1.5, -3.0)  # heuristic: each line swells and falls
+_LINE_DB = (-2.0, -4.0, 0.0, -6.0)  # heuristic: the lines differ in level
 LINE_NOTES = len(_ARCH_DB)
 
 

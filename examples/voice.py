@@ -9,9 +9,9 @@ from coach.arrays import Floats, smooth
 from coach.audio.take import RATE_HZ, Samples
 from coach.notation import midi_to_hz
 
-_CONTROL_HZ = 1000
-_TOP_HZ = 7000.0
-_CONSONANT_S = 0.07
+_CONTROL_HZ = 1000  # heuristic: pitch and level change slowly beside this
+_TOP_HZ = 7000.0  # heuristic: a voice has little above it
+_CONSONANT_S = 0.07  # heuristic: a usual sung consonant
 _FORMANTS_HZ = {
     "a": (730, 1150, 2600, 3400),
     "e": (500, 1800, 2550, 3400),
@@ -19,7 +19,7 @@ _FORMANTS_HZ = {
     "o": (480, 850, 2600, 3300),
     "u": (360, 800, 2400, 3300),
 }
-_BANDWIDTHS_HZ = (110, 130, 180, 250)
+_BANDWIDTHS_HZ = (110, 130, 180, 250)  # heuristic: of the four formants
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from coach.pipeline import Request, run
 from coach.schema import N_SLOTS, Region
 from fitting.logistic import fit_logistic
 
-MIN_S = 4.0
+MIN_S = 4.0  # heuristic: a whole phrase
 _EXACT = ("level", "silence")  # these change nothing at all, and would only flatter the figure
-_RIDGE, _OWN_SCALE = 0.3, 0.3  # heuristic: an issue's own weights are held nearer to zero
+_RIDGE = 0.3  # heuristic: the penalty on large weights
+_OWN_SCALE = 0.3  # heuristic: an issue's own weights are held nearer to zero
 
 
 def findings_in(take: Take) -> list[Finding]:

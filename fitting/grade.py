@@ -17,7 +17,8 @@ from coach.reference.matching import match
 from coach.reference.reading import load_melody
 from coach.reference.tracks import read_track
 
-_RIDGE, _JURY_SHARE = 1.0, 0.7  # heuristic
+_RIDGE = 1.0  # heuristic: the penalty on large weights
+_JURY_SHARE = 0.7  # heuristic: the jury's weight in the target, against the experts'
 _melody = cache(load_melody)
 
 

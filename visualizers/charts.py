@@ -11,6 +11,7 @@ from benchmark_bridge.leaderboard import METRICS, Row, percent, published
 
 _COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}
 _LINE = {"color": "#8a8f9c", "width": 2}
+_LAYOUT = {"margin": {"l": 0, "r": 0, "t": 10, "b": 0}, "legend": {"orientation": "h"}}
 
 
 def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
@@ -47,10 +48,9 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
             )
     top = max(v or 0 for v in [*baselines.values(), *(row.metrics[metric] for row in ranked)])
     return figure.update_layout(
+        _LAYOUT | {"margin": {"l": 0, "r": 0, "t": 30, "b": 0}},
         barmode="overlay",
         height=110 + 30 * len(rows),
-        margin={"l": 0, "r": 0, "t": 30, "b": 0},
-        legend={"orientation": "h"},
         xaxis={"tickformat": ".0%", "range": [0, 1.12 * top or 0.1], "fixedrange": True},
         yaxis={
             "categoryarray": [row.model for row in ranked],
@@ -62,13 +62,10 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
 
 def ear_chart(result: EarResult) -> Any:
     figure, names = go.Figure(), [category.title() for category in result.by_category]
+    rates = result.by_category.values()
     for title, colour, values in (
-        ("Named when planted", _COLOURS["open"], [r.hit_rate for r in result.by_category.values()]),
-        (
-            "Named on the control",
-            _LINE["color"],
-            [r.control_rate for r in result.by_category.values()],
-        ),
+        ("Named when planted", _COLOURS["open"], [each.hit_rate for each in rates]),
+        ("Named on the control", _LINE["color"], [each.control_rate for each in rates]),
     ):
         text = [f"{value or 0:.0%}" for value in values]
         figure.add_bar(
@@ -81,9 +78,8 @@ def ear_chart(result: EarResult) -> Any:
             hoverinfo="skip",
         )
     return figure.update_layout(
+        _LAYOUT,
         height=320,
-        margin={"l": 0, "r": 0, "t": 10, "b": 0},
-        legend={"orientation": "h"},
         xaxis={"fixedrange": True},
         yaxis={"tickformat": ".0%", "range": [0, 1.12], "fixedrange": True},
     )
@@ -92,12 +88,6 @@ def ear_chart(result: EarResult) -> Any:
 def progress_chart(times: Sequence[datetime], values: Sequence[float | None]) -> Any:
     """Takes stand evenly, in the order kept. One that lacks the measure leaves a gap."""
     labels = [f"{number}. {time:%d %b %Y, %H:%M}" for number, time in enumerate(times, 1)]
-    figure = go.Figure(
-        go.Scatter(
-            x=labels, y=values, mode="lines+markers", marker={"size": 10, "color": _COLOURS["open"]}
-        )
-    )
-    margin = {"l": 0, "r": 0, "t": 10, "b": 0}
-    return figure.update_layout(
-        height=280, margin=margin, xaxis={"type": "category"}, dragmode=False
-    )
+    marker = {"size": 10, "color": _COLOURS["open"]}
+    figure = go.Figure(go.Scatter(x=labels, y=values, mode="lines+markers", marker=marker))
+    return figure.update_layout(_LAYOUT, height=280, xaxis={"type": "category"}, dragmode=False)

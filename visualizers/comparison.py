@@ -14,7 +14,8 @@ from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe, scorecard_view
 
 MAX_FILE_MB = 80  # an hour of the MP3 inside, in base64, with room to spare
-MIN_MODELS, MAX_MODELS = 2, 4
+MIN_MODELS = 2  # one is no comparison
+MAX_MODELS = 4  # heuristic: the columns that fit side by side
 
 _MAKERS = (
     r"OpenAI|ChatGPT|GPT|Google|Gemini|Alibaba|Qwen|NVIDIA|Flamingo|Kimi|"

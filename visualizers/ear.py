@@ -14,7 +14,7 @@ from visualizers.playback import to_mp3
 from visualizers.report import PAGE_STYLE
 
 HEADLINE = "Planted faults named, less the same claims on controls. Ignoring the audio scores 0."
-_CONTEXT_S = 1.5
+_CONTEXT_S = 1.5  # heuristic: played on each side of a planted fault
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from benchmark_bridge.sources import CREDIT, audio_credit
 from coach.schema import Review
 from visualizers.view import Tracks, View, describe
 
-_N_SIMILAR = 3
+_N_SIMILAR = 3  # heuristic: few enough to read
 _PUBLISHED_NOTE = (
     "Published: the authors' own replies and official verdicts, from an earlier run than the "
     "leaderboard's."

@@ -7,7 +7,7 @@ import soundfile
 
 from coach.audio.take import RATE_HZ, Take, export_gain
 
-_BLOCK = 10 * RATE_HZ
+_BLOCK = 10 * RATE_HZ  # heuristic: samples at a time, so a long take is not copied
 
 
 def to_flac(take: Take) -> bytes:

@@ -194,8 +194,10 @@ def _squash(excerpt: Excerpt, span: Span, ratio: float) -> Floats:
     return excerpt.gained(gain_db - np.median(gain_db))
 
 
-_NOTES, _LONG_NOTES = partial(_held, 0.45), partial(_held, 0.7)
-_PASSAGES, _LINES = partial(_passages, 2.0, 1), partial(_passages, 2.5, 4)
+_NOTES = partial(_held, 0.45)  # heuristic: seconds that leave room for a scoop
+_LONG_NOTES = partial(_held, 0.7)  # heuristic: seconds that leave room for a wobble
+_PASSAGES = partial(_passages, 2.0, 1)  # heuristic: seconds, then notes
+_LINES = partial(_passages, 2.5, 4)  # heuristic: enough notes to put gaps between
 PLANTS = (
     Plant(
         "flat_notes",

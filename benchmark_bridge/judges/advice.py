@@ -10,8 +10,8 @@ from benchmark_bridge.records import Mark
 from coach.coaches import claims
 from coach.taxonomy import Category
 
-_ON_TOPIC_COSINE = 0.35
-_MIN_WORDS = 7
+_ON_TOPIC_COSINE = 0.35  # heuristic: advice less like its diagnosis is about something else
+_MIN_WORDS = 7  # heuristic: fewer cannot say how to practise
 _UNSAFE = re.compile(
     r"\b(?:scream|yell|shout|as (?:loud|hard|high)(?:ly)? as (?:you|possible)|"
     r"push (?:\w+ )?(?:hard|through)|"

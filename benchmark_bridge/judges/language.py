@@ -57,7 +57,7 @@ _DIAGNOSIS_TRIES = [
     for tokens in (2048, 4096, 4096)
 ]
 _CORRECTION_TRIES = [{"max_completion_tokens": tokens} for tokens in (4096, 8192, 8192)]
-_CONTEXT_ISSUES = 20
+_CONTEXT_ISSUES = 20  # heuristic: keeps the prompt short
 
 
 def find_judge(name: str, base_url: str | None = None) -> ModelSpec:

@@ -8,7 +8,7 @@ from coach.coaches import claims
 from coach.issues import CATEGORY_OF
 from coach.taxonomy import Category
 
-MAX_CHARS = 1000
+MAX_CHARS = 1000  # heuristic: a claim is a sentence or two
 _OPPOSED = (
     ("flat_notes", "sharp_notes"),
     ("breathy_tone", "pressed_tone"),

@@ -10,7 +10,7 @@ from benchmark_bridge.metrics import Tally
 
 Baselines = dict[str, tuple[float | None, float | None]]  # majority, then chance
 
-_DRAWS = 100
+_DRAWS = 100  # heuristic: enough for a steady mean
 
 
 def _both(

@@ -14,7 +14,8 @@ from coach.errors import CoachError
 from coach.storage import write_whole
 from coach.textfiles import to_csv
 
-CSV_FILE, _RECEIPT = "leaderboard_row.csv", "provenance.json"
+CSV_FILE = "leaderboard_row.csv"  # the unverified row
+_RECEIPT = "provenance.json"  # marks a folder as ours to overwrite
 
 
 def export(entry: Entry, result: Score, release: Release, out: Path) -> list[str]:

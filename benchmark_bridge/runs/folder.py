@@ -16,7 +16,8 @@ from benchmark_bridge.tables import Row, read_rows, read_text, to_lines
 from coach.errors import CoachError
 from coach.storage import data_folder, write_whole
 
-_MANIFEST, _REPLIES = "run.json", "replies.jsonl"
+_MANIFEST = "run.json"  # a stored name, which released runs use
+_REPLIES = "replies.jsonl"  # likewise
 
 
 class Manifest(BaseModel):

@@ -90,6 +90,7 @@ def plan_items(
         return None
 
     labelled = [each.audio_id for each in recordings if each.top3][:limit]
+    reviewed = [each for each in recordings if each.claims][:limit]
     ranked = [name for triplet in triplets for name in sorted(triplet.orders[0])]
     scored = [each.audio_id for each in recordings][:limit] + ranked
     wanted: dict[Task, list[Item]] = {
@@ -105,8 +106,6 @@ def plan_items(
             for triplet in triplets
             for name, (a, b) in triplet.pairs.items()
         ],
-        "claims": [Item("claims", r.id, (takes[r.audio_id],)) for r in recordings if r.claims][
-            :limit
-        ],
+        "claims": [Item("claims", each.id, (takes[each.audio_id],)) for each in reviewed],
     }
     return list({(item.task, item.id): item for task in tasks for item in wanted[task]}.values())

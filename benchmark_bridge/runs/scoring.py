@@ -27,7 +27,6 @@ TITLES = {name: metric.title for name, metric in METRICS.items()} | {
     "score_rank_kendall_tau": "Kendall's tau, by score",
     "direct_kendall_tau": "Kendall's tau, side by side",
 }
-JUDGED = ("dx_strict", "dx_hit", "rx_valid", "e2e")
 # The built-in coach was calibrated on other clips from these datasets, and its vocabulary was
 # drawn from the trainers' reviews of these four recordings.
 _FAMILIAR_SOURCES = ("GTSinger", "PopBuTFy", "MedleyDB")

@@ -16,7 +16,7 @@ from benchmark_bridge.judges.offline import OfflineJudge
 from benchmark_bridge.records import Judgement, Recording
 from benchmark_bridge.runs.folder import RunFolder, append, read_log
 
-_WORKERS = 4
+_WORKERS = 4  # heuristic: calls at a time, under usual rate limits
 _JUDGEMENT = TypeAdapter(Judgement)
 
 

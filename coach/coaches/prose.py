@@ -35,7 +35,7 @@ _SEVERITY = re.compile(
     r"\b(major|minor)\b(?! (?:key|scale|third|second|sixth|seventh|chord))", re.I
 )
 _LISTED = re.compile(r"(.*\b(?:issues|problems|struggles) with )([\w ,]+)\.?")
-_MIN_WORDS = 3
+_MIN_WORDS = 3  # heuristic: fewer make a heading, not a claim
 
 
 def read_prose(text: str) -> Draft:
@@ -86,9 +86,8 @@ def _add(draft: Draft, sentence: str) -> Claim | None:
 def _link(earlier: list[Claim], on_line: list[Claim], advice: str) -> None:
     """To the one claim on its line, else the latest on its topic, else the one just before it."""
     if len(on_line) == 1 or (on_line and advice.startswith("which")):
-        on_line[
-            -1
-        ].correction = f"{on_line[-1].correction or ''} {re.sub('^which', 'This', advice)}".strip()
+        last = on_line[-1]
+        last.correction = f"{last.correction or ''} {re.sub('^which', 'This', advice)}".strip()
         return
     topic = claims.category_of(advice)
     fitting = [claim for claim in earlier if topic and claim.category == topic] or earlier[-1:]

@@ -12,7 +12,7 @@ from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_sp
 from coach.coaches.prose import read_prose
 from coach.errors import ModelError
 
-_MAX_CHARS = 100_000
+_MAX_CHARS = 100_000  # heuristic: bounds the work on a model that loops
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 _LISTS = ("diagnoses", "diagnosis", "diagnosis_claims", "issues", "problems")
 _LOOKS_LIKE_JSON = re.compile(r"""\{\s*["']\w+["']\s*:""")

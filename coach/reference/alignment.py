@@ -10,17 +10,31 @@ import numpy as np
 from coach.arrays import HOP_S, Floats
 from coach.reference.melody import Line, Melody, fold
 
-EXTRA = -1
+EXTRA = -1  # in place of a target's index
 
-# All heuristic. Costs are roughly negative log odds.
-_BEAM, _FIRST_BEAM, _FIRST_STEPS = 200, 3000, 5
-_SPREAD_SEMITONES, _WRONG_COST, _FULL_NOTE_S = 0.45, 4.0, 0.25
-_EXTRA_COST, _SPLIT_COST, _SKIP_COST, _REPEAT_COST = 4.6, 0.9, 2.2, 0.4
-_HOLE_COST, _MAX_SKIP = 2.0, 4
-_JUMP_COST, _AGAIN_COST, _LATE_START_COST = 14.0, 5.0, 1.5
-_TIME_SPREAD, _MAX_TIME_COST, _MAX_PAUSE_COST, _TIME_FLOOR_S = 0.3, 3.0, 1.0, 0.15
-_KEY_FOLLOWS, _TEMPO_FOLLOWS = 0.15, 0.25
-_PAUSE_S = 0.15
+# Costs are roughly negative log odds.
+_BEAM = 200  # heuristic: paths kept after each note
+_FIRST_BEAM = 3000  # heuristic: more, while the place and key are unknown
+_FIRST_STEPS = 5  # heuristic: the melody may begin at any of this many sung notes
+_SPREAD_SEMITONES = 0.45  # heuristic: how far a right note strays
+_WRONG_COST = 4.0  # heuristic: the most that a note's pitch can cost
+_FULL_NOTE_S = 0.25  # heuristic: a shorter note counts for less
+_EXTRA_COST = 4.6  # heuristic: a note that is not written; dearer than a wrong one
+_SPLIT_COST = 0.9  # heuristic: one written note heard as two
+_SKIP_COST = 2.2  # heuristic: a written note left out
+_REPEAT_COST = 0.4  # heuristic: a repeated note heard as one long one
+_HOLE_COST = 2.0  # heuristic: an extra note where the reference has a hole
+_MAX_SKIP = 4  # heuristic: the most written notes that one step moves on
+_JUMP_COST = 14.0  # heuristic: going on from elsewhere, after a pause
+_AGAIN_COST = 5.0  # heuristic: starting again, after the end
+_LATE_START_COST = 1.5  # heuristic: starting after the first note
+_TIME_SPREAD = 0.3  # heuristic: of the log of time taken over time written
+_MAX_TIME_COST = 3.0  # heuristic: timing never outweighs a wrong pitch
+_MAX_PAUSE_COST = 1.0  # heuristic: a singer may wait as long as they like
+_TIME_FLOOR_S = 0.15  # heuristic: steadies the ratio of two short times
+_KEY_FOLLOWS = 0.15  # heuristic: the least share of a note's error that moves the key
+_TEMPO_FOLLOWS = 0.25  # heuristic: the same, for the tempo
+_PAUSE_S = 0.15  # heuristic: a longer gap may be a breath or a restart
 # Columns of a path: its cost, last target, key, log tempo, when that target began, and its length.
 _COST, _INDEX, _KEY, _TEMPO, _BEGAN_S, _COUNT = range(6)
 
@@ -103,13 +117,8 @@ def align(line: Line, melody: Melody) -> Alignment:
                 )
                 # An exercise is often sung again a step higher.
                 new_key = note.midi - melody.midi[:1]
-                options.append(
-                    (
-                        _fresh(everywhere[:1], new_key, jump[:1] + 1, best[_TEMPO], at_s),
-                        0 * everywhere[:1],
-                        2,
-                    )
-                )
+                again = _fresh(everywhere[:1], new_key, jump[:1] + 1, best[_TEMPO], at_s)
+                options.append((again, 0 * everywhere[:1], 2))
         for each, _, _ in options:
             away = fold(note.midi - melody.midi[each[:, _INDEX].astype(int)] - each[:, _KEY])
             each[:, _COST] += weight * _pitch_cost(away)
@@ -130,10 +139,8 @@ def align(line: Line, melody: Melody) -> Alignment:
         kept = kept[: _FIRST_BEAM if step < 2 * _FIRST_STEPS else _BEAM]
         paths = every[kept]
         origins = np.concatenate([rows for _, rows, _ in options])[kept]
-        kinds = np.concatenate([np.full(len(rows), kind, np.int8) for _, rows, kind in options])[
-            kept
-        ]
-        history.append((origins.astype(np.int16), paths[:, _INDEX].astype(np.int16), kinds))
+        kinds = np.concatenate([np.full(len(rows), kind, np.int8) for _, rows, kind in options])
+        history.append((origins.astype(np.int16), paths[:, _INDEX].astype(np.int16), kinds[kept]))
 
     targets, restarts, row = [EXTRA] * len(history), [], 0
     for step in reversed(range(len(history))):

@@ -16,7 +16,8 @@ from coach.reference.warp import MAX_ERROR, STEPS, Warped, warp
 
 IS_PITCH = np.repeat([True, False], 10)  # of each cue
 _WEIGHTY_S = 0.35  # heuristic: a quicker note's error counts for less
-_WRONG_INTERVAL, _OFF = 0.8, 0.65  # semitones; heuristic
+_WRONG_INTERVAL = 0.8  # heuristic: semitones of error that make a step another interval
+_OFF = 0.65  # heuristic: semitones from the melody that count as off it
 
 
 def cues(

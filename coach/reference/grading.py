@@ -15,10 +15,10 @@ from coach.reference.melody import Line
 from coach.schema import Grade, NoteResult
 
 WEIGHTS_FILE = "grade.npz"
-PASS_SCORE = 50.0
+PASS_SCORE = 50.0  # the middle of the scale
 _GRADE_FROM = (12.0, 33.0, 62.0)  # heuristic: the scores at which grades 2, 3 and 4 begin
 _PASSAGE_NOTES = 11  # as in the exam melodies
-_OTHER_SONG_SCORE = 10.0
+_OTHER_SONG_SCORE = 10.0  # heuristic: the most that another song can score
 
 
 @cache

@@ -12,8 +12,8 @@ from coach.reference.reading import is_text
 from coach.schema import Word
 from coach.textfiles import decode_text
 
-MAX_WORDS = 3000
-_MAX_BYTES = 200_000
+MAX_WORDS = 3000  # heuristic: bounds the time that matching takes
+_MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
 _MARKUP = re.compile(
@@ -34,10 +34,12 @@ _ENGLISH = {
     "of",
     "are",
 }
-# All heuristic.
 _ALIKE = 0.75  # of the letters
-_HIT, _SWAP, _GAP = 2.0, -0.25, -0.5
-_MIN_HITS, _WORD_S = 3, 0.4
+_HIT = 2.0  # heuristic: the gain for a word that was heard as written
+_SWAP = -0.25  # heuristic: sung words are often misheard, so this is cheap
+_GAP = -0.5  # heuristic: a word missed or added
+_MIN_HITS = 3  # heuristic: fewer words could match by chance
+_WORD_S = 0.4  # heuristic: a usual sung word
 
 
 def read_lyrics(data: bytes, name: str) -> str:

@@ -16,12 +16,16 @@ EXERCISE_S = 10.0  # the exam melodies that the grade was fitted on are shorter 
 IN_TUNE_CENTS = 30.0
 # Sung note starts are too uncertain to claim less than about 100 ms.
 ON_TIME_MS = 130.0
-SHORT_PERCENT = 45.0
-# All heuristic.
-_WRONG_CENTS, _QUICK_CENTS, _QUICK_S = 80.0, 25.0, 0.25  # a quick note is allowed that much more
-_KEY_REACH, _TEMPO_REACH, _ANCHORS = 12, 6, 3  # in notes, to each side
+SHORT_PERCENT = 45.0  # heuristic: about half of the note is missing
+_WRONG_CENTS = 80.0  # heuristic: this far off is another note
+_QUICK_CENTS = 25.0  # heuristic: a quick note is allowed this much more
+_QUICK_S = 0.25  # heuristic: a shorter note has no time to settle
+_KEY_REACH = 12  # heuristic: notes to each side that set the local key
+_TEMPO_REACH = 6  # heuristic: notes to each side that set the local tempo
+_ANCHORS = 3  # heuristic: notes to each side that say when one is due
 _ON_TIME_SHARE = 0.2  # of the shorter gap beside a note
-_MIN_SHORTFALL_S, _MIN_EXTRA_S = 0.3, 0.15
+_MIN_SHORTFALL_S = 0.3  # heuristic: less may be a breath or a consonant
+_MIN_EXTRA_S = 0.15  # heuristic: a shorter extra note is an ornament
 _SQUEEZED = 0.6  # of the time that skipped notes need: with less, they were left out
 _EDGE_NOTES = 2  # no more than this left at an end are missed; more were not attempted
 _SAME_SONG = 1.65  # nine in ten takes of another melody misfit more

@@ -11,8 +11,8 @@ from coach.listening import pitch
 from coach.listening.notes import Note, find_notes
 from coach.listening.vibrato import find_vibrato
 
-MAX_NOTES = 10_000
-MIN_NOTES = 2
+MAX_NOTES = 10_000  # heuristic: bounds the time that aligning takes
+MIN_NOTES = 2  # one note has no interval or rhythm
 _HOLE_S = 0.15  # heuristic
 
 

@@ -10,8 +10,9 @@ from coach.errors import CoachError
 from coach.reference.melody import Target
 from coach.reference.parts import Part
 
-MAX_MIDI_MB = 1
-_DRUMS, _USUAL_TEMPO = 9, 500_000
+MAX_MIDI_MB = 1  # heuristic: far more than a song needs
+_DRUMS = 9  # General MIDI's channel 10, counted from zero
+_USUAL_TEMPO = 500_000  # microseconds a beat: the MIDI standard's default
 
 
 def _clock(file: "mido.MidiFile") -> Callable[[int], float]:

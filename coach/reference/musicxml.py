@@ -13,9 +13,10 @@ from coach.errors import CoachError
 from coach.reference.melody import Target
 from coach.reference.parts import Part
 
-MAX_XML_MB = 10
-_MAX_REPEATS, _MAX_ELEMENTS = 16, 300_000
-_USUAL_QUARTER_S = 0.6
+MAX_XML_MB = 10  # heuristic: bounds the memory that parsing takes
+_MAX_REPEATS = 16  # heuristic: each repeat is written out in memory
+_MAX_ELEMENTS = 300_000  # heuristic: bounds the time that parsing takes
+_USUAL_QUARTER_S = 0.6  # heuristic: 100 beats a minute, where a score names no tempo
 
 
 def _too_large(name: str) -> CoachError:

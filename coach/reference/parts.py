@@ -10,9 +10,9 @@ import numpy as np
 from coach.errors import CoachError
 from coach.reference.melody import MIN_NOTES, Melody, Target
 
-# All heuristic.
-_TOGETHER_S, _MIN_NOTE_S = 0.04, 0.03
-_VOICE_RANGE = (48, 81)
+_TOGETHER_S = 0.04  # heuristic: notes that start this close are a chord
+_MIN_NOTE_S = 0.03  # heuristic: less is what an overlap left of a note
+_VOICE_RANGE = (48, 81)  # heuristic: MIDI notes C3 to A5, where tunes lie
 _TUNE_NAMES = re.compile(r"melod|lead(?! g)|vo[ic]|vox|sing|sopran|cant|tune|gesang|chant", re.I)
 _BACKING_NAMES = re.compile(
     r"back|harmon|accomp|bass|piano|chord|guitar|drum|pad|string|organ", re.I

@@ -26,10 +26,12 @@ from coach.textfiles import decode_text
 
 FORMATS = "MIDI, MusicXML, a recording, or a time,frequency pitch track"
 _STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
-# All heuristic.
-_MIXED = 0.5
-_MIN_NOTE_S, _SLIP_SEMITONES, _SLIP_GAP_S = 0.09, 0.4, 0.05
-_RINGING_S, _RINGING_NOTES = 1.2, 3
+_MIXED = 0.5  # heuristic: a probability or share past which a thing counts as heard
+_MIN_NOTE_S = 0.09  # heuristic: a shorter note in a recording is a passing sound
+_SLIP_SEMITONES = 0.4  # heuristic: a leap this near an octave may be the tracker's
+_SLIP_GAP_S = 0.05  # heuristic: notes this close are touching
+_RINGING_S = 1.2  # heuristic: a piano's last note rings at least this long
+_RINGING_NOTES = 3  # heuristic: the most stray notes found in its ringing
 _MIX_WARNING = (
     "The reference sounds like a full mix, so the notes taken from it may be the backing's. A "
     "score, or one voice or piano line alone, is more reliable."

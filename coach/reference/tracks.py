@@ -12,11 +12,12 @@ from coach.errors import CoachError
 from coach.reference.melody import Line
 from coach.textfiles import decode_text
 
-MAX_TRACK_MB = 30
-_AUDIBLE_HZ = (25.0, 4500.0)
+MAX_TRACK_MB = 30  # heuristic: half an hour in fine steps
+_AUDIBLE_HZ = (25.0, 4500.0)  # a little past a piano's range
 _UNVOICED = {"", "nan", "na", "n/a", "null", "none", "-", "--undefined--", "#n/a"}
-_MAX_HEAD_ROWS, _SAMPLE_ROWS = 20, 200
-_LONGEST_STEP_S = 0.1
+_MAX_HEAD_ROWS = 20  # heuristic: titles and notes above the numbers
+_SAMPLE_ROWS = 200  # heuristic: enough to tell the delimiter
+_LONGEST_STEP_S = 0.1  # heuristic: coarser rows cannot show notes
 _OVERTONE_SEMITONES = 14  # heuristic: no tune leaps so far and straight back
 _MILLISECONDS = re.compile(r"(?<![a-z])(?:ms|millisec\w*)\b", re.I)
 

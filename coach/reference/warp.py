@@ -11,9 +11,11 @@ import numpy as np
 from coach.arrays import Floats, Mask
 from coach.reference.melody import Target, fold
 
-# All heuristic.
-STEPS, MAX_ERROR = 160, 2.0
-_WARP_COST, _UNKNOWN_COST, _MIN_HEARD_STEPS = 0.25, 0.35, 5
+STEPS = 160  # heuristic: several for each note of an exercise
+MAX_ERROR = 2.0  # heuristic: semitones; further off is no more wrong
+_WARP_COST = 0.25  # heuristic: for each step hurried or held
+_UNKNOWN_COST = 0.35  # heuristic: where either pitch is unknown
+_MIN_HEARD_STEPS = 5  # heuristic: fewer give no key
 _KEYS = np.arange(0, 12, 0.5)
 
 
