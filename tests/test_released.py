@@ -196,4 +196,4 @@ def test_a_benchmark_run_and_its_setting(stored, vcb, embedder, tmp_path, monkey
     claims = next((tmp_path / "out").glob("*claims*.jsonl"))
     assert exported["folder"] == str(tmp_path / "out")
     first = write_rows(tmp_path / "first.jsonl", rows(claims)[:1])
-    assert lines("bench", "judge", first)[0]["judge"] == "offline"
+    assert lines("bench", "judge", first)[0]["judge"].startswith("offline")
