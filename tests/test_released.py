@@ -7,6 +7,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from unittest.mock import Mock
 
 import mido
 import pytest
@@ -114,6 +115,26 @@ def test_the_other_commands_on_takes(take, duet, tmp_path):
     assert [each["rank"] for each in lines("rank", take, take, *melody, "--yes")] == [1, 1]
     assert run("--version").stdout.count(".") == 2
     assert len(lines("bench", "leaderboard")) > 10
+
+
+@pytest.mark.parametrize("command", [[], ["app"]])
+def test_the_servers_flags_reach_it(command, take, duet, monkeypatch):
+    monkeypatch.setattr("app.server.serve", serve := Mock())
+    flags = ["--host", "::1", "--port", 9, "--no-browser", "--allow-host-keys", 7, "--booth"]
+    assert run(*command, *flags, "--tls-cert", take, "--tls-key", duet).exit_code == 0
+    serve.assert_called_once_with(
+        "::1", 9, open_browser=False, host_calls=7, booth=True, tls=(take, duet)
+    )
+
+
+def test_the_flags_of_a_benchmark_run(sample_release, provider, tmp_path):
+    flags = ["--model", "gpt-audio-1.5", "--release", sample_release, "--out", tmp_path / "run"]
+    flags += ["--audio", sample_release.parent / "withheld", "--tasks", "direct", "--limit", 1]
+    (planned,) = lines("bench", "run", *flags, "--dry-run")
+    assert (planned["calls"], provider.received) == (3, [])
+    assert "--max-cost" in str(run("bench", "run", *flags, "--max-cost", 0).exception)
+    (done,) = lines("bench", "run", *flags, "--workers", 2, "--yes")
+    assert (done["folder"], done["saved"]) == (str(tmp_path / "run"), 3)
 
 
 @each_release
