@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from importlib import import_module
 from typing import Any
 
 import plotly.graph_objects as go
@@ -14,10 +15,15 @@ _LINE = {"color": "#8a8f9c", "width": 2}
 _LAYOUT = {"margin": {"l": 0, "r": 0, "t": 10, "b": 0}, "legend": {"orientation": "h"}}
 
 
+def _figure() -> Any:
+    import_module("pandas")  # Plotly fails if it finds another thread halfway through this import
+    return go.Figure()
+
+
 def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
     """A model that was not evaluated keeps its place, with N/A and no bar."""
     ranked = sorted(rows, key=lambda row: -1 if (v := row.metrics[metric]) is None else v)
-    figure = go.Figure()
+    figure = _figure()
     for access, colour in _COLOURS.items():
         own = [row for row in ranked if row.access == access]
         values = [row.metrics[metric] for row in own]
@@ -61,7 +67,7 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
 
 
 def ear_chart(result: EarResult) -> Any:
-    figure, names = go.Figure(), [category.title() for category in result.by_category]
+    figure, names = _figure(), [category.title() for category in result.by_category]
     rates = result.by_category.values()
     for title, colour, values in (
         ("Named when planted", _COLOURS["open"], [each.hit_rate for each in rates]),
@@ -89,5 +95,5 @@ def progress_chart(times: Sequence[datetime], values: Sequence[float | None]) ->
     """Takes stand evenly, in the order kept. One that lacks the measure leaves a gap."""
     labels = [f"{number}. {time:%d %b %Y, %H:%M}" for number, time in enumerate(times, 1)]
     marker = {"size": 10, "color": _COLOURS["open"]}
-    figure = go.Figure(go.Scatter(x=labels, y=values, mode="lines+markers", marker=marker))
+    figure = _figure().add_scatter(x=labels, y=values, mode="lines+markers", marker=marker)
     return figure.update_layout(_LAYOUT, height=280, xaxis={"type": "category"}, dragmode=False)
