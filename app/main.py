@@ -13,7 +13,7 @@ from app.views import (
     journal_page,
     leaderboard_page,
 )
-from coach import CoachError
+from app.views.state import showing_errors
 
 st.set_page_config(
     page_title="Vocal Coach",
@@ -38,7 +38,5 @@ page = st.navigation(pages, position="hidden")
 with st.container(horizontal=True):
     for each in [] if POLICY.booth else pages:
         st.page_link(each)
-try:
+with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()
-except CoachError as error:  # a settings file was broken while the app was running
-    st.text(str(error))

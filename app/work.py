@@ -29,6 +29,8 @@ class Lane(ThreadPoolExecutor):
 NEW_TAKES = Lane(MAX_DECODED, "Waiting for a free turn: other takes are being reviewed")
 BRIEF = Lane(MAX_DECODED, "Waiting for a free turn")  # on takes that are already analysed
 LONG = Lane(2, "Waiting for a free turn")  # heuristic: each makes dozens of reviews or calls
+DOWNLOADS = Lane(1, "Waiting for another download")  # two could write the same file
+INDEXING = Lane(1, "Queued")  # there is one index of the trainers' claims
 HOSTED_MODELS = Lane(16, "Queued", "Listening")  # heuristic: they only wait for the network
 LOCAL_MODELS = Lane(1, "Queued: models on this machine run one at a time", "Listening")
 

@@ -1,21 +1,21 @@
 """The benchmark's data as the pages see it: what is here, and one click to get the rest."""
 
-import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from app.policy import POLICY
+from app.views import widgets
+from app.work import DOWNLOADS, INDEXING, Work
 from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
 from benchmark_bridge.fetch import fetch
 from benchmark_bridge.library import Library, Settings, open_library, saved_settings
 from benchmark_bridge.search import ClaimSearch
 from coach import CoachError
-
-_fetching = threading.Lock()
 
 
 def library() -> Library | None:
@@ -35,40 +35,38 @@ def search(data: Library) -> ClaimSearch:
 )
 def _search(data: Library, has_model: bool) -> ClaimSearch:
     found = ClaimSearch(data, local_embedder())
-    threading.Thread(target=found.build, daemon=True).start()
+    Work(INDEXING, lambda _: found.build())
     return found
 
 
-def download_button(label: str, work: Callable[[Progress], list[str]], **options: Any) -> None:
-    """`work` returns its problems. Visitors cannot start downloads on the host."""
-    problems: list[str] = st.session_state.pop(f"problems {label}", [])
+def download_button(label: str, get: Callable[[Progress], object], **options: Any) -> None:
+    """Visitors cannot start downloads on the host."""
     if POLICY.shared:
         st.caption("The host can download this with `vocal-coach prepare`.")
     elif st.button(label, **options):
-        bar = st.progress(0.0)
-
-        def progress(what: str, share: float | None) -> None:
-            bar.progress(share or 0.0, f"Getting `{what.replace('`', '')}`")
-
-        with _fetching:
-            try:
-                st.session_state[f"problems {label}"] = work(progress)
-            except CoachError as error:
-                st.session_state[f"problems {label}"] = [str(error)]
+        work = Work(DOWNLOADS, lambda own: get(partial(_advance, own)))
+        widgets.wait_for(work)
+        st.session_state[f"problems {label}"] = work.error
         st.rerun()
-    if problems:
+    if problems := st.session_state.pop(f"problems {label}", None):
         st.warning("Not everything could be downloaded. The rest of the app works without it.")
-        st.text("\n".join(problems))
+        st.text(problems)
+
+
+def _advance(work: Work[Any], what: str, share: float | None) -> None:
+    work.advance(f"Getting `{what.replace('`', '')}`", share)
 
 
 def offer_download(**options: Any) -> None:
-    download_button(
-        "Download the benchmark",
-        lambda progress: [f"{p.name}: {p.problem}" for p in fetch(progress) if p.problem],
-        help="The trainers' claims, four demo recordings and a 90 MB sentence model, from "
-        "Hugging Face and GitHub. They are kept for offline use.",
-        **options,
+    def get(progress: Progress) -> None:
+        if problems := [f"{part.name}: {part.problem}" for part in fetch(progress) if part.problem]:
+            raise CoachError("\n".join(problems))
+
+    about = (
+        "The trainers' claims, four demo recordings and a 90 MB sentence model, from Hugging Face "
+        "and GitHub. They are kept for offline use."
     )
+    download_button("Download the benchmark", get, help=about, **options)
 
 
 def settings_form() -> None:

@@ -18,8 +18,7 @@ from visualizers.view import build_view
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
 _TUNE = "amazing-grace"  # most people know it
-_PHRASE_LINES = 2  # of its words
-_PHRASE_NOTES = 16  # those of these lines
+_PHRASE_NOTES = 16  # those of its first two lines
 
 
 @cache
@@ -29,17 +28,13 @@ def _phrase() -> Melody:
 
 @cache
 def _guide_tones() -> bytes:
-    notes = _phrase().notes
-    return to_flac(
-        render([Tone((note.midi,), note.end_s - note.start_s) for note in notes], "tune")
-    )
+    tones = [Tone((note.midi,), note.end_s - note.start_s) for note in _phrase().notes]
+    return to_flac(render(tones, "tune"))
 
 
 def _next_singer() -> None:
-    arrivals = intake.arrivals()
     take_panel.clear()
     st.session_state.clear()
-    st.session_state.arrivals = arrivals + 1
 
 
 def show() -> None:
@@ -62,15 +57,12 @@ def show() -> None:
 
 
 def _invitation() -> None:
-    lines = tunes()[_TUNE].lyrics.splitlines()[:_PHRASE_LINES]
+    first, second = tunes()[_TUNE].lyrics.splitlines()[:2]
     st.write(
         f"Press Record and sing this, in any key, or any song you like. You have {RECORDING_S} "
         "seconds."
     )
-    st.header(
-        f"“{', '.join([lines[0], *(line[0].lower() + line[1:] for line in lines[1:])])}”",
-        anchor=False,
-    )
+    st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
     intake.recorder(take_panel.clear, timed_s=RECORDING_S)
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")

@@ -60,7 +60,7 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
         options = model_calls.choose_options([spec], reviews) if prompted else Options()
         calls = model_calls.Calls(reviews, [spec], options, song_panel.chosen_song())
         if (call := calls.made.get(spec.id)) and call.error:
-            widgets.wait_for(call, "The model gave no review.")
+            widgets.failure("The model gave no review.", call.error)
             for reply in call.raw_replies:
                 st.expander("Raw reply").code(reply, language=None, wrap_lines=True)
         calls.controls("Ask again" if call else "Ask this model")

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.reviews import Measured, SpanReviews
 from app.views import (
@@ -19,6 +18,7 @@ from app.views import (
     widgets,
 )
 from app.views.state import bound, reporting, state
+from app.views.take_panel import take_state
 from app.work import Work
 from benchmark_bridge.scorecard import scored_as
 from coach import Review, Usage
@@ -49,10 +49,6 @@ class OpenedFile:
     saved: tuple[Comparison, bytes] | None = None
 
 
-def _opened() -> OpenedFile:
-    return state(OpenedFile, take_panel.current().page_states)
-
-
 def show() -> None:
     st.title("Compare", anchor=False)
     page = state(CompareState)
@@ -67,13 +63,14 @@ def show() -> None:
         tied = bound(page, "blind") | {"on_change": _blind_changed}
         st.toggle("Blind: hide the names until I pick the most useful review", **tied)
         with st.popover("Open a saved comparison"):
-            intake.uploader("Saved comparison", _open, max_upload_size=MAX_FILE_MB)
-    if (saved := _opened().saved) or len(specs) < MIN_MODELS:
+            intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)
+    opened = take_state(OpenedFile)
+    if (saved := opened.saved) or len(specs) < MIN_MODELS:
         reviews = None
     with take_panel.results(reviews) as checked:
         if saved:
-            _draw(f"saved {intake.arrivals()}", *saved, saved[0].tracks.start_s)
-            st.button("Close the saved comparison", on_click=_close)
+            _draw(intake.arrival("saved"), *saved, saved[0].tracks.start_s)
+            st.button("Close the saved comparison", on_click=setattr, args=(opened, "saved", None))
         elif not reviews:
             st.info("Bring a take and choose two to four models, or open a saved comparison.")
         elif checked:
@@ -135,10 +132,6 @@ def _blind_changed() -> None:
     page.blind, page.shuffle, page.picks = st.session_state.blind, secrets.token_hex(), {}
 
 
-def _close() -> None:
-    _opened().saved = None
-
-
 @reporting()
-def _open(file: UploadedFile) -> None:
-    _opened().saved = open_comparison(file.getvalue())
+def _open(data: bytes, _: str) -> None:
+    take_state(OpenedFile).saved = open_comparison(data)

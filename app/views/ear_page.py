@@ -69,7 +69,8 @@ def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
         trials = make_trials(kept.excerpt, STRENGTHS[1:2] if quick else STRENGTHS)
         kept.tests[name] = EarTest(trials, spec)
     ear_test, work = kept.tests[name], reviews.asked.get(name)
-    result = widgets.wait_for(work, "The test could not run.", can_cancel=True) if work else None
+    failed = partial(widgets.failure, "The test could not run.")
+    result = widgets.wait_for(work, failed, can_cancel=True) if work else None
 
     def run(key: str | None, own: Work[EarResult]) -> EarResult:
         ear_test.stop = own.stop

@@ -8,9 +8,8 @@ import streamlit as st
 from app.reviews import SpanReviews
 from app.take_store import TAKES
 from app.views import access, benchmark_data, components, model_calls, model_picker, take_panel
-from app.views.state import bound, show_message, state
+from app.views.state import bound, show_message, showing_errors, state
 from benchmark_bridge.claimset import from_review
-from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
 from benchmark_bridge.judges import OFFICIAL_MODEL, OFFLINE, Judge
 from benchmark_bridge.judges.language import LanguageJudge, find_judge
@@ -61,9 +60,10 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = page.recording_id if page.recording_id in names else names[0]
         tied = bound(page, "recording_id", chosen)
-        st.selectbox("Recording", names, format_func=_labels(library).__getitem__, **tied)
+        st.selectbox("Recording", names, format_func=partial(_label, library), **tied)
         benchmark_data.settings_form()
-        _search(library)
+        with st.popover("Search all claims"):
+            _search(library)
     with st.container():
         if not (library.release and library.demo):
             lacking = (
@@ -77,37 +77,29 @@ def show() -> None:
     _recording(library, library.recordings[chosen])
 
 
-def _labels(library: Library) -> dict[str, str]:
-    return {
-        each.id: " · ".join(
-            filter(None, [each.title, each.audio_id, "published replies" * bool(each.published)])
-        )
-        for each in library.recordings.values()
-    }
+def _label(library: Library, recording_id: str) -> str:
+    each = library.recordings[recording_id]
+    parts = [each.title, each.audio_id, "published replies" * bool(each.published)]
+    return " · ".join(filter(None, parts))
 
 
 def _search(library: Library) -> None:
-    with st.popover("Search all claims"):
-        if query := st.text_input(
-            "What a trainer might say", placeholder="runs out of breath", max_chars=300
-        ):
-            found = benchmark_data.search(library).closest(query, _N_FOUND)
-            for claim in found:
-                shown = quoted(claim, library.recordings[claim.recording_id])
-                st.text(
-                    f"“{claim.text}”\n{claim.kind.title()}, by {shown['by']}, on {shown['about']}"
-                )
-            if not found:
-                st.caption("No claim is close to that.")
+    hint = "runs out of breath"
+    if query := st.text_input("What a trainer might say", placeholder=hint, max_chars=300):
+        found = benchmark_data.search(library).closest(query, _N_FOUND)
+        for claim in found:
+            shown = quoted(claim, library.recordings[claim.recording_id])
+            st.text(f"“{claim.text}”\n{claim.kind.title()}, by {shown['by']}, on {shown['about']}")
+        if not found:
+            st.caption("No claim is close to that.")
 
 
 def _sound(library: Library, recording: Recording) -> SpanReviews | None:
     """The recording's sound, kept apart from the visitor's own take."""
     if not (path := library.audio(recording)):
         if library.can_fetch(recording):
-            benchmark_data.download_button(
-                "Download this recording", partial(_fetch, library, recording)
-            )
+            fetch = partial(library.fetch_audio, recording)
+            benchmark_data.download_button("Download this recording", fetch)
         else:
             st.info(
                 "This recording's audio is not here: the benchmark withholds some of it. Get it "
@@ -120,11 +112,6 @@ def _sound(library: Library, recording: Recording) -> SpanReviews | None:
         TAKES.forget(page.heard[1])
         page.heard = (recording.id, path), TAKES.add(partial(benchmark_take, recording, path))
     return TAKES.get(page.heard[1])
-
-
-def _fetch(library: Library, recording: Recording, progress: Progress) -> list[str]:
-    library.fetch_audio(recording, progress)
-    return []
 
 
 def _recording(library: Library, recording: Recording) -> None:
@@ -157,10 +144,9 @@ def _recording(library: Library, recording: Recording) -> None:
 def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | None, list[Judged]]:
     page = state(ExpertsState)
     own = {name: spec for name, spec in state(access.Own).models.items() if spec.abilities.served}
-    choice = page.judge if page.judge in (OFFICIAL_MODEL, *own) else OFFLINE
-    st.selectbox(
-        "Judge", [OFFLINE, OFFICIAL_MODEL, *own], **bound(page, "judge", choice), width=380
-    )
+    names = [OFFLINE, OFFICIAL_MODEL, *own]
+    choice = page.judge if page.judge in names else OFFLINE
+    st.selectbox("Judge", names, **bound(page, "judge", choice), width=380)
     said = {name: from_review(review) for name, review in reviews.items()}
     if choice == OFFLINE:
         offline = OfflineJudge(local_embedder())
@@ -179,17 +165,11 @@ def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | N
             f"{_CALLS_TO_JUDGE * len(waiting)} calls."
         )
         if st.button("Ask the judge"):
-            try:
+            with showing_errors():
                 for name in waiting:
                     access.spend(spec, _CALLS_TO_JUDGE)
                     with st.spinner("The judge is reading"):
                         page.verdicts[keys[name]] = judge.judge(recording.issues, said[name])
-            except CoachError as error:
-                st.text(str(error))
-            else:
                 st.rerun()
-    return judge, [
-        Judged(n, said[n], page.verdicts[k], reviews[n])
-        for n, k in keys.items()
-        if k in page.verdicts
-    ]
+    known = {name: page.verdicts[key] for name, key in keys.items() if key in page.verdicts}
+    return judge, [Judged(name, said[name], found, reviews[name]) for name, found in known.items()]

@@ -1,13 +1,13 @@
 """Three ways to bring a take: upload, record, or pick an example."""
 
 import re
+import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.views import benchmark_data, components
 from benchmark_bridge.sources import AUTHORS, audio_credit
@@ -17,12 +17,13 @@ from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
 _MAX_RECORDING_S = 10 * 60  # as 16-bit WAV this is within the upload limit, even at 384 kHz
+_TAKE = "take_file"
 Bring = Callable[[Callable[[], Take], int, str | None], None]  # as `take_panel.bring`
 
 
-def arrivals() -> int:
-    """How many files and examples this visitor has brought."""
-    return int(st.session_state.setdefault("arrivals", 0))
+def arrival(name: str) -> str:
+    """Changes whenever that uploader hands a file over, and only then, since that empties it."""
+    return str(st.session_state.setdefault(f"arrival {name}", secrets.token_hex()))
 
 
 def show(bring: Bring, on_lost: Callable[[], None] = lambda: None) -> None:
@@ -59,38 +60,37 @@ def _real_examples(bring: Bring) -> None:
         st.caption(f"The demo recordings of {AUTHORS}.")
 
 
-def uploader(label: str, on_file: Callable[[UploadedFile], None], **options: Any) -> None:
+def uploader(name: str, label: str, on_file: Callable[[bytes, str], None], **options: Any) -> None:
     """A file uploader that hands each file over and keeps none."""
-    key = f"{label} {arrivals()}"
+    key = arrival(name)
 
     def collect() -> None:
-        file: UploadedFile | None = st.session_state.get(key)
-        if file is None:
+        if (file := st.session_state.get(key)) is None:
             return
         # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
-        st.session_state.arrivals += 1
+        st.session_state.pop(f"arrival {name}", None)
         context = get_script_run_ctx()
         if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
             remove(context.session_id, file.file_id)
-        on_file(file)
+        on_file(file.getvalue(), file.name)
 
     st.file_uploader(label, key=key, on_change=collect, **options)
 
 
-def take_uploader(label: str, bring: Bring, key: str = "take_file", **options: Any) -> None:
-    def uploaded(file: UploadedFile) -> None:
-        bring(partial(decode_take, file.getvalue(), file.name), file.size, None)
+def take_uploader(label: str, bring: Bring, key: str = _TAKE, **options: Any) -> None:
+    def uploaded(data: bytes, name: str) -> None:
+        bring(partial(decode_take, data, name), len(data), None)
 
     with st.container(key=key):
-        uploader(label, uploaded, **options)
+        uploader(key, label, uploaded, **options)
 
 
-def recorder(on_lost: Callable[[], None], key: str = "take_file", timed_s: int = 0) -> None:
+def recorder(on_lost: Callable[[], None], key: str = _TAKE, timed_s: int = 0) -> None:
     """Recordings arrive through the `take_uploader` of the same key. A timed one counts down."""
     data = {"max_s": timed_s or _MAX_RECORDING_S, "timed": bool(timed_s), "uploader": key}
-    components.recorder(f"{key}_recorder", data | {"arrivals": arrivals()}, lambda _: on_lost())
+    components.recorder(f"{key}_recorder", data | {"arrival": arrival(key)}, lambda _: on_lost())
 
 
 def _example(bring: Bring, load: Callable[[], Take], example_id: str | None = None) -> None:
-    st.session_state.arrivals += 1
+    st.session_state.pop(f"arrival {_TAKE}", None)
     bring(load, 0, example_id)

@@ -8,8 +8,8 @@ import streamlit as st
 from app.policy import POLICY
 from app.reviews import Measured
 from app.views import components, widgets
-from app.views.state import reporting, show_message, state
-from coach import CoachError, Review
+from app.views.state import reporting, show_message, showing_errors, state
+from coach import Review
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal, Row
 from coach.practice.measures import measure_label, measures_of
@@ -32,12 +32,9 @@ def keep_button(flac: bytes, measured: Measured, review: Review, which: str = ""
         song = st.text_input("Song", page.song or usual, max_chars=100)
         st.caption("The sound and the review are saved on this machine, until you delete them.")
         if st.form_submit_button("Keep", type="primary"):
-            try:
+            with showing_errors():
                 measures = measures_of(review, measured.result.performance)
                 Journal().keep(song, review, measures, measured.tracks.model_dump_json(), flac)
-            except CoachError as error:
-                st.text(str(error))
-            else:
                 page.song = song
                 st.success("Kept. See the Journal page.")
 

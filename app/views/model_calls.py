@@ -38,7 +38,7 @@ def choose_options(specs: list[ModelSpec], reviews: SpanReviews) -> Options:
     heard = reviews.first.result.performance
     needed = [plan_windows(spec, heard).available for spec in specs if spec.abilities.prompted]
     most = min(max(needed, default=1), MAX_WINDOWS)
-    choice = state(WindowChoice, take_panel.current().page_states)
+    choice = take_panel.take_state(WindowChoice)
     windows = min(choice.windows, most)
     if most > 1:
         label = "Windows to send (the take is longer than a model hears, and each window is a call)"

@@ -8,12 +8,12 @@ import streamlit as st
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
 from app.views import intake, journal_page, song_panel, take_panel, widgets
-from app.views.state import reporting, show_message, state
+from app.views.state import reporting, show_message
 from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import is_mendable, mend
-from coach.practice.retake import Change, compare
+from coach.practice.retake import compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
@@ -32,17 +32,14 @@ class PracticeWindow:
     issue: str = ""
 
 
-def _window_state() -> PracticeWindow:
-    return state(PracticeWindow, take_panel.current().page_states)
-
-
 def open_on(issue: str) -> None:
-    _window_state().issue = issue
+    take_panel.take_state(PracticeWindow).issue = issue
 
 
 def show(reviews: SpanReviews, measured: Measured) -> None:
     findings = measured.result.findings[:N_SLOTS]
-    if finding := next((each for each in findings if each.issue == _window_state().issue), None):
+    issue = take_panel.take_state(PracticeWindow).issue
+    if finding := next((each for each in findings if each.issue == issue), None):
         title = f"Practise: {heading(finding)}"
         dialog = st.dialog(title, width="large", on_dismiss=lambda: open_on(""))
         dialog(_window)(reviews, measured, finding)
@@ -85,21 +82,22 @@ def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
 
 
 def _compared(first: Measured, again: SpanReviews) -> None:
-    second, findings = song_panel.measured(again), first.result.findings[:N_SLOTS]
+    second = song_panel.measured(again)
     result = compare(first.result, second.result)
     for warning in result.warnings:
         st.warning(warning)
 
-    def row(finding: Finding, change: Change) -> dict[str, str]:
-        return {
+    rows = [
+        {
             "Finding": f"{heading(finding)} ({change.measure})",
             "Before": f"{change.before:g} {change.unit}",
             "Now": "" if change.after is None else f"{change.after:g} {change.unit}",
             "Verdict": f"{_VERDICTS[change.verdict]} {change.note}",
         }
-
+        for finding, change in zip(first.result.findings[:N_SLOTS], result.changes, strict=True)
+    ]
     with st.container(key="retake"):
-        st.table([row(*pair) for pair in zip(findings, result.changes, strict=True)])
+        st.table(rows)
         st.caption(
             "A change that another recording of the same singing could show counts as the same."
         )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.policy import POLICY
 from app.reviews import Measured, SpanReviews
@@ -72,8 +71,7 @@ def show() -> None:
             with column:
                 draw(choice)
         if problem := st.session_state.pop(_PROBLEM, ""):
-            st.error("That file could not be used.")
-            st.text(problem)
+            widgets.failure("That file could not be used.", problem)
     with st.container(horizontal=True):
         for issue in sorted(choice.on_purpose):
             label = f"On purpose: {ISSUES[issue].heading.lower()}. Undo"
@@ -100,9 +98,7 @@ def _melody(choice: SongChoice) -> None:
         st.selectbox("Part", own.parts, key="part", on_change=_part_chosen, args=choice.score_file)
     if choice.tune:
         st.toggle("Another key counts as wrong", **bound(choice, "same_key"))
-    intake.uploader(
-        "Or your own melody", lambda file: _read(file.getvalue(), file.name), help=f"{FORMATS}."
-    )
+    intake.uploader("melody_file", "Or your own melody", _read, help=f"{FORMATS}.")
 
 
 def _part_chosen(data: bytes, name: str) -> None:
@@ -121,7 +117,7 @@ def _lyrics(choice: SongChoice) -> None:
     st.text_area("Lyrics", placeholder=hint, max_chars=20_000, **bound(choice, "lyrics"))
     if melody and (words := melody.lyrics) and not choice.lyrics:
         st.button("Use this melody's words", on_click=lambda: setattr(choice, "lyrics", words))
-    intake.uploader("Or a text file of them", _lyrics_uploaded, max_upload_size=1)
+    intake.uploader("lyrics_file", "Or a text file of them", _lyrics_uploaded, max_upload_size=1)
     if not _hears_words():
         st.text("Lyrics are not checked here. The host can run: vocal-coach prepare --lyrics")
     elif checkpoints.is_installed():
@@ -131,5 +127,5 @@ def _lyrics(choice: SongChoice) -> None:
 
 
 @reporting(_PROBLEM)
-def _lyrics_uploaded(file: UploadedFile) -> None:
-    state(SongChoice).lyrics = read_lyrics(file.getvalue(), file.name)
+def _lyrics_uploaded(data: bytes, name: str) -> None:
+    state(SongChoice).lyrics = read_lyrics(data, name)

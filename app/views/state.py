@@ -33,6 +33,14 @@ def reporting(slot: str = "message") -> Iterator[None]:
         st.session_state[slot] = str(error)
 
 
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    try:
+        yield
+    except CoachError as error:
+        st.text(str(error))
+
+
 def show_message() -> None:
     notice = st.empty()
     if message := st.session_state.pop("message", ""):

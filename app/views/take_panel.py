@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ import streamlit as st
 from app.reviews import WHOLE, Measured, Span, SpanReviews
 from app.take_store import TAKES
 from app.views import intake, widgets
-from app.views.state import reporting, show_message, state
+from app.views.state import T, reporting, show_message, state
 from coach import CoachError
 from coach.audio.take import Take, check_span
 from coach.notation import clock, parse_clock
@@ -22,11 +23,16 @@ class CurrentTake:
     span: Span = WHOLE
     example_id: str | None = None  # if it is one of the benchmark's recordings
     retake_key: str = ""
-    page_states: dict[type, Any] = field(default_factory=dict)  # that go when the take goes
+    page_states: dict[type, Any] = field(default_factory=dict)
 
 
 def current() -> CurrentTake:
     return state(CurrentTake)
+
+
+def take_state(kind: type[T]) -> T:
+    """A page's state that goes when the take goes."""
+    return state(kind, current().page_states)
 
 
 def clear() -> None:
@@ -78,7 +84,8 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
 
 def checked(reviews: SpanReviews) -> Measured | None:
     """Waits for the analysis, and shows the cause if the take cannot be coached."""
-    measured = widgets.wait_for(reviews.plain, "This take could not be coached")
+    refusal = partial(st.error, title="This take could not be coached")
+    measured = widgets.wait_for(reviews.plain, refusal)
     if reviews.sound.flac and not measured:
         st.audio(reviews.sound.flac, format="audio/flac")
     return measured

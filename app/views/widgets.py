@@ -1,7 +1,7 @@
 """Small things that several pages draw."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from pathlib import PurePath
 from typing import Any, TypeVar
@@ -17,8 +17,15 @@ POLL_S = 0.15  # heuristic: a click interrupts a wait only this often
 NO_TOOLBAR = {"displayModeBar": False}
 
 
-def wait_for(work: Work[T], failure: str = "", *, can_cancel: bool = False) -> T | None:
-    """Shows the progress until the work is done, and then any error, under the title `failure`."""
+def failure(title: str, cause: str) -> None:
+    st.error(title)
+    st.text(cause)
+
+
+def wait_for(
+    work: Work[T], show_error: Callable[[str], object] = st.text, *, can_cancel: bool = False
+) -> T | None:
+    """Shows the progress until the work is done, and then any error."""
     with st.container():
         bar, button = st.empty(), st.empty()
         if can_cancel and not work.done:
@@ -29,9 +36,7 @@ def wait_for(work: Work[T], failure: str = "", *, can_cancel: bool = False) -> T
         bar.empty()
         button.empty()
         if work.error:
-            if failure:
-                st.error(failure)
-            st.text(work.error)
+            show_error(work.error)
     return work.result
 
 

@@ -2,10 +2,10 @@
 // Records uncompressed sound at the microphone's own rate, with the browser's voice processing
 // off: gain control and noise suppression flatten the very things the coach judges.
 const PROCESSING = ["autoGainControl", "noiseSuppression", "echoCancellation"];
-const METER_FLOOR_DB = -60;
-const LOUD_DB = -1;
-const QUIET_DB = -40;
-const WATCH_MS = 500;
+const METER_FLOOR_DB = -60; // heuristic: a quiet room
+const LOUD_DB = -1; // about to clip
+const QUIET_DB = -40; // heuristic: singing that never peaks above this is too far away
+const WATCH_MS = 500; // heuristic: soon enough to seem at once
 const MAX_IDLE_WATCHES = 20; // heuristic: the uploader lists a file, and the server answers, within 10 s
 const UNSENT = "recording-unsent"; // while the page has this class, page.css hides the last take's results
 const LOST = "The recording did not reach Vocal Coach, so it has no review. Save it, and upload the file.";
@@ -194,8 +194,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!recorders.has(parentElement)) recorders.set(parentElement, new Recorder(parentElement, data));
   const recorder = recorders.get(parentElement);
   recorder.reportLost = () => setTriggerValue("event", "lost");
-  if (recorder.arrivals !== data.arrivals) recorder.settle();
-  recorder.arrivals = data.arrivals;
+  if (recorder.arrival !== data.arrival) recorder.settle();
+  recorder.arrival = data.arrival;
   return () => {
     recorder.release();
     recorder.settle();
