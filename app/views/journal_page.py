@@ -57,7 +57,7 @@ def show() -> None:
         measures = list(dict.fromkeys(name for each in own for name in each.measures))
         measure = st.selectbox("Measure", measures, format_func=measure_label)
         widgets.download("Export everything", journal.export, "vocal-coach", "journal.zip")
-        what = f"all {counted(len(entries), 'take')} from {journal.path}"
+        what = f"everything in {journal.path} ({counted(len(entries), 'take')})"
         _delete_button("Delete everything", "Yes, delete everything", what, entries)
     times = [entry.kept_at.astimezone() for entry in own]
     chart = progress_chart(times, [each.measures.get(measure) for each in own])

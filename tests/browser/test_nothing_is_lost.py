@@ -92,7 +92,7 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     click(page.get_by_role("button", name="Delete everything"))
     press(page, "Yes, delete everything")
     expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
-    for deleted in ("Deleted all 1 take", "of Second. You can undo", "of Third. You can undo"):
+    for deleted in ("Deleted everything", "of Second. You can undo", "of Third. You can undo"):
         expect(page.get_by_text(deleted)).to_be_visible()
         press(page, "Undo")
     expect(page.get_by_text("You can undo")).to_have_count(0)
