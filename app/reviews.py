@@ -87,7 +87,9 @@ class SpanReviews:
         self.asked: dict[object, Work[Any]] = {}  # may have been paid for, so it is never trimmed
         self.page_states: dict[type, Any] = {}
         self.page_bytes = 0  # of samples in `page_states`
-        self.plain = Work(NEW_TAKES, partial(_measure, sound, span, NO_SONG, DEFAULTS, None))
+        self.plain: Work[Measured] = Work(
+            NEW_TAKES, partial(_measure, sound, span, NO_SONG, DEFAULTS, None)
+        )
         self._measured = {(NO_SONG, DEFAULTS): self.plain}
 
     @property

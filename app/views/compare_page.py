@@ -52,7 +52,8 @@ class OpenedFile:
 def show() -> None:
     st.title("Compare", anchor=False)
     page = state(CompareState)
-    tied = bound(page, "comparing") | {"required": True, "label_visibility": "collapsed"}
+    tied = bound(page, "comparing")
+    tied.update(required=True, label_visibility="collapsed")
     if st.segmented_control("Compare", ["Models", "Takes"], **tied) == "Takes":
         ranking_panel.show()
         return
@@ -60,7 +61,8 @@ def show() -> None:
     reviews, choice = take_panel.show(), state(model_picker.ModelChoice)
     specs = model_picker.choose_several(f"Two to {number(MAX_MODELS)} models", choice, "compared")
     with st.container(horizontal=True, vertical_alignment="center"):
-        tied = bound(page, "blind") | {"on_change": _blind_changed}
+        tied = bound(page, "blind")
+        tied.update(on_change=_blind_changed)
         st.toggle("Blind: hide the names until I pick the most useful review", **tied)
         with st.popover("Open a saved comparison"):
             intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)

@@ -65,7 +65,10 @@ def paid_start(
 
 
 def start_button(label: str, specs: list[ModelSpec], on_click: Callable[[], object]) -> None:
-    st.button(label, type="primary", on_click=on_click, disabled=not access.can_start(specs))
+    def clicked() -> None:
+        on_click()
+
+    st.button(label, type="primary", on_click=clicked, disabled=not access.can_start(specs))
 
 
 class Calls:
@@ -82,12 +85,16 @@ class Calls:
         self.pending = [(q.spec, work) for q in asked if not (work := reviews.asked[q.key]).done]
         self._shown = [(work.stage, False) for _, work in self.pending]
 
+    def _cancel(self) -> None:
+        for _, work in self.pending:
+            work.cancel()
+
     def controls(self, label: str | None) -> None:
         """Cancel while any run. Else says where the audio will go; only this button sends it."""
         answered = [name for name, work in self.made.items() if not work.error]
         questions = [each for each in self._questions if each.spec.id not in answered]
         if self.pending:
-            st.button("Cancel", on_click=lambda: [work.cancel() for _, work in self.pending])
+            st.button("Cancel", on_click=self._cancel)
         elif questions and label:
             st.text(f"Take: {self._reviews.first.result.review.take.name}")
             starts = [self._notice(question) for question in questions]

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.provider import REVIEW
-from coach import ModelError, Region, Review, TakeInfo, claims
+from coach import ModelError, Region, Review, TakeInfo
+from coach.coaches import claims
 from coach.coaches.merge import merge
 from coach.coaches.replies import read_reply
 

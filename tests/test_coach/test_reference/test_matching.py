@@ -14,10 +14,10 @@ from coach import pipeline
 from coach.arrays import HOP_S, n_frames
 from coach.listening.analysis import analyse
 from coach.listening.notes import Note
+from coach.reference import performance
 from coach.reference.grading import grade
 from coach.reference.matching import match
 from coach.reference.melody import Line, Melody, Target
-from coach.reference.performance import line_of
 from coach.reference.reading import from_line, load_melody, tunes
 from coach.reference.song import Song
 from examples.voice import Sung, sing
@@ -100,7 +100,7 @@ def test_a_note_that_a_recorded_reference_lost_costs_nothing():
 
 def test_a_recorded_reference_keeps_a_note_outside_its_key():
     notes = changed(SUNG, [10], midi=SUNG[10].midi - 0.9)
-    line = line_of(analyse(take_of(sing(notes))))
+    line = performance.line_of(analyse(take_of(sing(notes))))
     meant = from_line("teacher", line).midi
     assert round(notes[10].midi) not in {round(note.midi) for note in SUNG}
     assert np.abs(meant - round(notes[10].midi)).min() < 0.1
