@@ -21,6 +21,7 @@ class Target:
     start_s: float
     end_s: float
     midi: float
+    bent: float = 0.0  # semitones by which a recorded reference itself sang from `midi`
 
 
 @dataclass(frozen=True, eq=False)

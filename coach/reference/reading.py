@@ -132,7 +132,8 @@ def from_line(name: str, line: Line, warnings: tuple[str, ...] = ()) -> Melody:
     }
     notes: list[Target] = []
     for note, heard in zip(line.notes, line.targets(), strict=True):
-        target = Target(heard.start_s, heard.end_s, meant.get(note.first, heard.midi))
+        aim = meant.get(note.first, heard.midi)
+        target = Target(heard.start_s, heard.end_s, aim, heard.midi - aim)
         step = target.midi - notes[-1].midi if notes else 0.0
         brief = (
             notes and min(note.duration_s, notes[-1].end_s - notes[-1].start_s) < 2 * _MIN_NOTE_S
@@ -140,7 +141,7 @@ def from_line(name: str, line: Line, warnings: tuple[str, ...] = ()) -> Melody:
         touching = notes and target.start_s - notes[-1].end_s < _SLIP_GAP_S
         if touching and brief and abs(step) > 6 and np.abs(fold(step)) < _SLIP_SEMITONES:
             longer = max(notes[-1], target, key=lambda each: each.end_s - each.start_s)
-            notes[-1] = Target(notes[-1].start_s, target.end_s, longer.midi)
+            notes[-1] = Target(notes[-1].start_s, target.end_s, longer.midi, longer.bent)
         elif note.stop - note.first >= _MIN_NOTE_S / HOP_S:
             notes.append(target)
     return Melody(name, tuple(_without_ringing(notes)), warnings=warnings, performed=True)
