@@ -1,25 +1,34 @@
 """Breaths that can be heard."""
 
+from coach.arrays import n_frames
 from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
 from coach.listening.analysis import Analysis
+from coach.listening.breaths import AUDIBLE_DB
+
+_ROOM_TO_BREATHE = n_frames(0.25)  # heuristic
 
 
 def _measure(analysis: Analysis) -> Measure:
-    """dB of each breath against the phrase after it. Heuristic."""
-    events = [
-        Event(breath.level_db, breath.first, breath.stop, breath.phrase.notes[0].midi)
-        for breath in analysis.breaths
-        if breath.level_db < 0
-    ]
+    """dB of the breath before each phrase, against that phrase. A breath that cannot be heard
+    counts at the limit of hearing, so the mean tells both how often and how loud. Heuristic."""
+    heard, events = {breath.phrase.first: breath for breath in analysis.breaths}, []
+    for phrase in analysis.phrases:
+        first, midi = max(phrase.first - _ROOM_TO_BREATHE, 0), phrase.notes[0].midi
+        if breath := heard.get(phrase.first):
+            events.append(Event(breath.level_db, breath.first, breath.stop, midi))
+        elif not analysis.foreign[first : phrase.first].any():
+            events.append(Event(AUDIBLE_DB, first, phrase.first, midi))
     return Measure(events)
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("breath against singing", "dB", -45, -18, -10, 0.7, repeats=2),
-    fault="{some:audible breaths|is|are} loud: the one at {time} is only about {amount:.0f} "
-    "dB under the singing after it.",
-    fine="Loud breaths are not a habit of yours. The most audible, at {time}, is about "
+    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14, 0.7, repeats=2),
+    fault="{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
+    "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
+    fine="Your breaths do not stand out: none was heard within about {amount:.0f} dB of the "
+    "singing. Listen to the entry at {time}.",
+    rare="Noisy breaths are not a habit of yours. The most audible, at {time}, is about "
     "{amount:.0f} dB under the singing.",
     hazards=LEVEL_HAZARDS,
 )

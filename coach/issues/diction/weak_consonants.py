@@ -1,62 +1,80 @@
 """Consonants that are lost beside the vowels."""
 
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
-from coach.arrays import mean_db, n_frames, smooth
+from coach.arrays import Floats, mean_db, n_frames, smooth
 from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
+from coach.listening.notes import Note, find_sections
 
 _HISS_BAND_HZ = (3600.0, 8000.0)  # heuristic: where "s" and "t" lie, above the vowels
-_VOWEL_TREBLE_DB = 15.0  # heuristic: the most by which a bright vowel is discounted
-_MIN_WORDS_S = 5.0  # heuristic: a short line may hold no hissed consonant at all
-_MIN_NOTES = 8  # heuristic: nor may a few syllables
-_PASSAGE_S = 8.0  # heuristic: a longer line is no better an example
-_REACH = n_frames(0.16)  # heuristic: consonants stand just outside the notes
+_VOWEL_TREBLE_DB = 20.0  # heuristic: the discount on a bright vowel's own treble
+_NOTES_TO_A_HISS = 6  # MIR-1K's tuning singers have a labelled consonant at least this often
+_PASSAGE_NOTES = 12  # heuristic: a single line may hold no hissed consonant at all
+_MIN_NOTES = 8  # heuristic: the least for a passage that stands alone
+_MIN_PASSAGE = n_frames(5.0)  # heuristic: likewise
+_REACH = n_frames(0.2)  # heuristic: consonants stand just outside the notes
 
 
-def _measure(analysis: Analysis) -> Measure | None:
-    """dB of hiss between the notes, against the vowels. Heuristic; most misheard sung words lose a
-    consonant (Collister and Huron 2008)."""
-    frames = analysis.frames
+def _passages(analysis: Analysis) -> Iterator[list[Note]]:
+    """Whole phrases with words, a dozen notes or more at a time."""
     worded = [p for p in analysis.phrases if analysis.has_words(p.first, p.stop)]
-    if (
-        sum(p.duration_s for p in worded) < _MIN_WORDS_S
-        or sum(len(p.notes) for p in worded) < _MIN_NOTES
-    ):
-        return None
-    hiss_db = frames.level_between_db(*_HISS_BAND_HZ)
-    # A bright vowel has treble too; it counts for less the smaller its share of the sound.
-    hiss_db = smooth(hiss_db + np.clip(hiss_db - frames.level_db + 3, -_VOWEL_TREBLE_DB, 0), 3)
-    between = ~analysis.foreign
-    for note in analysis.notes:
-        between[note.core] = False
+    for section in find_sections(worded):
+        notes: list[Note] = []
+        left = sum(len(phrase.notes) for phrase in section)
+        for phrase in section:
+            notes += phrase.notes
+            left -= len(phrase.notes)
+            if len(notes) >= _PASSAGE_NOTES and not 0 < left < _PASSAGE_NOTES:
+                yield notes
+                notes = []
+        if len(notes) >= _MIN_NOTES and notes[-1].stop - notes[0].first >= _MIN_PASSAGE:
+            yield notes
 
-    contrasts = []
-    for phrase in worded:
-        span = slice(max(phrase.first - _REACH, 0), phrase.stop + _REACH)
-        if between[span].any():
-            sung_db = mean_db(frames.level_db[phrase.first : phrase.stop])
-            contrasts.append((float(hiss_db[span][between[span]].max()) - sung_db, phrase))
-    if not contrasts:
-        return None
-    # Some lines have no "s" or "t", so the take is judged by its crisper ones.
-    crisp_db = float(np.percentile([contrast_db for contrast_db, _ in contrasts], 80))
-    soft = [phrase for contrast_db, phrase in contrasts if contrast_db <= crisp_db]
-    phrase = max(soft, key=lambda p: min(p.duration_s, _PASSAGE_S))
 
-    event = Event(crisp_db, phrase.first, phrase.stop, phrase.notes[0].midi)
-    return Measure([event], throughout=True)
+def _hiss_db(analysis: Analysis) -> Floats:
+    frames = analysis.frames
+    hiss_db = frames.level_between_db(*_HISS_BAND_HZ) - _VOWEL_TREBLE_DB * frames.confidence
+    hiss_db[analysis.foreign] = hiss_db.min()
+    for breath in analysis.breaths:
+        hiss_db[breath.first : breath.stop] = hiss_db.min()
+    return smooth(hiss_db, 3)
+
+
+def _measure(analysis: Analysis) -> Measure:
+    """dB of each passage's crispest consonants against its vowels. A fixed share of its syllables
+    counts, so its length does not. Most misheard sung words lose a consonant (Collister and Huron
+    2008); the limits are heuristic."""
+    hiss_db, level_db, events = _hiss_db(analysis), analysis.frames.level_db, []
+    for notes in _passages(analysis):
+        first, stop = notes[0].first, notes[-1].stop
+        middles = [(note.core.start + note.core.stop) // 2 for note in notes]
+        joins = pairwise([max(first - _REACH, 0), *middles, stop + _REACH])
+        peaks = sorted((a + int(hiss_db[a:b].argmax()) for a, b in joins), key=hiss_db.item)
+        crispest = peaks[-round(len(notes) / _NOTES_TO_A_HISS) :]
+        vowels_db = mean_db(np.concatenate([level_db[note.core] for note in notes]))
+        # Nothing is gained above the vowels, and "under" stays true.
+        value = min(float(hiss_db[crispest].mean()) - vowels_db, -1.0)
+        events.append(Event(value, first, stop, notes[0].midi, {"consonants": crispest}))
+    # Some words have no "s" or "t", so one soft passage among crisp ones proves nothing.
+    return Measure(events, repeats=math.ceil(len(events) / 2), joins=True)
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("consonants against vowels", "dB", -5, -25.5, -45, 0.55, whole_take=True),
-    fault="Consonants such as “s” and “t” barely come through: even the crisper ones peak "
-    "about {amount:.0f} dB under your vowels. Listen to the line from {time}. Singing "
-    "on “la”, or a covered microphone, sounds the same.",
-    fine="Your consonants come through: the crisper ones peak about {amount:.0f} dB under "
-    "your vowels. The line from {time} is among the softer.",
+    Scale("consonants against vowels", "dB", -8, -27, -38, 0.55),
+    fault="{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” "
+    "lies about {amount:.0f} dB under your vowels. Singing on “la”, or a covered "
+    "microphone, sounds the same.",
+    fine="Your consonants come through. They are softest from {time}, where the crispest lie "
+    "about {amount:.0f} dB under your vowels.",
+    rare="Your consonants mostly come through. From {time} the crispest lie about {amount:.0f} "
+    "dB under your vowels, though those words may have no “s” or “t”.",
     hazards=LEVEL_HAZARDS | {Hazard.NO_TREBLE},
 )
 ISSUE = Issue(
