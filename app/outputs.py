@@ -1,10 +1,12 @@
 """Files that the command line writes."""
 
+import os
 import sys
 from pathlib import Path
 
 from app.terminal import printable
 from coach import CoachError
+from coach.storage import write_whole
 
 _OUR_SUFFIXES = (".htm", ".html", ".mid", ".midi")
 
@@ -23,8 +25,9 @@ def write_output(target: Path, content: bytes, index: int, n_takes: int) -> None
             and target.suffix.lower() not in _OUR_SUFFIXES
         ):
             raise CoachError(f"{target} is another kind of file, so it was not overwritten.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content)
+        if target.exists() and not os.access(target, os.W_OK):
+            raise CoachError(f"{target} is read-only, so it was not overwritten.")
+        write_whole(target, content)
     except OSError as error:
         raise CoachError(f"{target} could not be written: {error.strerror}.") from None
     print(printable(f"Wrote {target}"), file=sys.stderr)

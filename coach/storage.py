@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -21,10 +22,17 @@ def cache_folder() -> Path:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """If it fails, the file is as it was. A link is followed, and permissions are kept."""
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        path.write_bytes(content)
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    draft = path.with_name(f".vocal-coach-{secrets.token_hex(4)}")
     try:
         with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
