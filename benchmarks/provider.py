@@ -64,6 +64,7 @@ class Play:
     headers: dict[str, str] = field(default_factory=dict)
     delay_s: float = 0.0
     gate: threading.Event | None = None
+    endless: bytes = b""  # follows the answer, over and over, until the caller hangs up
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
-        self._send(Play(body={"data": [{"id": name} for name in self.server.served_models]}))
+        listed = Play(body={"data": [{"id": name} for name in self.server.served_models]})
+        self._send((self.server.plays["models"] or [listed])[0])
 
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
@@ -194,6 +196,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(text.encode())
+            while play.endless:
+                self.wfile.write(play.endless)
 
 
 def _fill(play: Play, *, streamed: bool) -> None:

@@ -14,9 +14,12 @@ from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe, scorecard_view
 
 MAX_FILE_MB = 80  # an hour of the MP3 inside, in base64, with room to spare
+_MAX_VALUES = 100_000  # heuristic: each takes up to 4 KB to check, and a real file has thousands
+_MAX_TEXT_MB = 16  # heuristic: all but the sound is sent to the browser
 MIN_MODELS = 2  # one is no comparison
 MAX_MODELS = 4  # heuristic: the columns that fit side by side
 
+_TOO_MUCH = "This file is not a saved comparison: it holds far more than any reviews do."
 _MAKERS = (
     r"OpenAI|ChatGPT|GPT|Google|Gemini|Alibaba|Qwen|NVIDIA|Flamingo|Kimi|"
     r"Moonshot|MiMo|Xiaomi|Tencent|Covo"
@@ -58,6 +61,8 @@ def open_comparison(data: bytes) -> tuple[Comparison, bytes]:
         raise CoachError(
             f"A saved comparison is at most {MAX_FILE_MB} MB, and this file is larger."
         )
+    if sum(map(data.count, (b",", b"{", b"["))) > _MAX_VALUES:
+        raise CoachError(_TOO_MUCH)
     try:
         comparison = Comparison.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
         mp3 = base64.b64decode(comparison.sound_mp3, validate=True)
@@ -71,6 +76,8 @@ def open_comparison(data: bytes) -> tuple[Comparison, bytes]:
         raise CoachError(f"This file {cause}.") from None
     if not mp3 or comparison.saved_on is None:
         raise CoachError("This file is not a saved comparison: it has no sound or no date.")
+    if len(data) - len(comparison.sound_mp3) > _MAX_TEXT_MB * 2**20:
+        raise CoachError(_TOO_MUCH)
     return comparison.model_copy(update={"sound_mp3": ""}), mp3
 
 

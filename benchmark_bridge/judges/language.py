@@ -112,7 +112,10 @@ def _expert(claim: ExpertClaim) -> Row:
 class LanguageJudge:
     unvalidated: tuple[str, ...] = ()
 
-    def __init__(self, spec: ModelSpec, key: str | None) -> None:
+    def __init__(
+        self, spec: ModelSpec, key: str | None, cancel: threading.Event | None = None
+    ) -> None:
+        self._cancel = cancel or threading.Event()
         self._spec, self._backend = spec, OpenAIBackend(spec, key)
         self.id = f"{spec.model} at {spec.base_url}"
         self.caveat = (
@@ -174,13 +177,13 @@ class LanguageJudge:
             "messages": [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": user}],
         }
         if "gpt-oss" in self._spec.model:  # other models may refuse the field
-            nested = self._spec.route == "openrouter"
+            nested = self._spec.nests_reasoning
             low = {"reasoning": {"effort": "low"}} if nested else {"reasoning_effort": "low"}
             request["extra_body"] = low
         cause, key = "", "prescription_id" if model_ids is None else "gt_id"
         for options in tries:
             try:
-                reply = self._backend.send(request | options, threading.Event())
+                reply = self._backend.send(request | options, self._cancel)
             except UnreachedError:
                 raise
             except ModelError as error:

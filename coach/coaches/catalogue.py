@@ -76,6 +76,8 @@ class ModelSpec(BaseModel):
     text_modality: bool = False
     length_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     quota_is_throttle: bool = False
+    lists_its_model: bool = False  # other servers answer to several names, or list none
+    nests_reasoning: bool = False
     greedy: bool = True
     extra_body: Table = {}
 

@@ -4,7 +4,9 @@ import asyncio
 import base64
 import io
 import threading
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +15,7 @@ import openai
 import soundfile
 
 from coach.audio.take import Samples
-from coach.coaches.backend import CANCELLED, Reply, Sound, in_order
+from coach.coaches.backend import CANCELLED, MAX_REPLY_CHARS, Reply, Sound, in_order
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.service_errors import ServiceError, explain
 from coach.errors import ModelError, UnreachedError
@@ -23,6 +25,8 @@ _FIRST_WAIT_S = 1.0  # heuristic: doubled for each try
 _LONGEST_WAIT_S = 60.0  # heuristic: a server that asks for more is not waited for
 _CONNECT_S = 10.0
 _CANCEL_POLL_S = 0.05
+_MAX_BODY_MB = 4  # 12,000 tokens streamed one at a time, at some 300 bytes each
+_ENDLESS = "The model's reply went on far past the length of any review, so it was stopped."
 _NO_KEY = "none"  # the SDK demands one, and would otherwise send OPENAI_API_KEY
 _PLAIN_HEADERS = {
     "accept",
@@ -64,7 +68,7 @@ class OpenAIBackend:
                     cancel.set()
                     raise
         except ServiceError as error:
-            raw = (self._hide_key(error.raw),) if error.raw else ()
+            raw = (self._hide_key(error.raw)[:MAX_REPLY_CHARS],) if error.raw else ()
             kind = ModelError if error.reached else UnreachedError
             raise kind(self._hide_key(error.cause), raw) from None
         return replace(reply, text=self._hide_key(reply.text))
@@ -133,7 +137,7 @@ class OpenAIBackend:
                 request.headers["Authorization"] = f"Bearer {key}"
 
         http = httpx2.AsyncClient(
-            event_hooks={"request": [keep_to_own_provider]},
+            event_hooks={"request": [keep_to_own_provider], "response": [_limit_body]},
             follow_redirects=False,
             trust_env=spec.leaves_machine,  # a proxy must not carry local audio away
             verify=spec.base_url.startswith("https"),
@@ -152,15 +156,22 @@ class OpenAIBackend:
                     await response.response.aread()
                     gathered.add(spec, _json_or_text(response.response), "message")
                 else:
-                    async for chunk in response:
+                    # As plain JSON: the SDK takes several times longer to make its own types.
+                    async for chunk in openai.AsyncStream(
+                        cast_to=object, response=response.response, client=client
+                    ):
                         gathered.add(spec, chunk, "delta")
             else:
                 gathered.add(spec, response, "message")
+        except _TooLongError:
+            raise ServiceError(_ENDLESS, gathered.text) from None
         except openai.APIStatusError as error:
             failure = explain(spec, error.status_code, error.body or error.response.text)
             after = error.response.headers.get("retry-after", "")
             raise replace(failure, wait_s=float(after) if after.isdecimal() else None) from None
-        except (openai.APIConnectionError, httpx2.HTTPError):
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            if isinstance(error.__cause__, _TooLongError):
+                raise ServiceError(_ENDLESS, gathered.text) from None
             if not gathered.text:
                 start = f" Start it with: {spec.start_command}"
                 advice = start if spec.start and spec.runs_here else " Check the network."
@@ -175,6 +186,25 @@ class OpenAIBackend:
         except ValueError:
             raise ServiceError(f"{spec.base_url} sent a garbled reply.", gathered.text) from None
         return gathered.reply()
+
+
+class _TooLongError(Exception):
+    pass
+
+
+async def _limit_body(response: httpx2.Response) -> None:
+    """Counts a body as it is unpacked, be it a reply, a stream or an error. No client can."""
+    unlimited = response.aiter_bytes
+
+    async def limited(chunk_size: int | None = None) -> AsyncIterator[bytes]:
+        size_bytes = 0
+        async with aclosing(unlimited(chunk_size)) as pieces:
+            async for piece in pieces:
+                if (size_bytes := size_bytes + len(piece)) > _MAX_BODY_MB * 2**20:
+                    raise _TooLongError
+                yield piece
+
+    response.aiter_bytes = limited  # type: ignore[method-assign, assignment]
 
 
 def _json_or_text(response: httpx2.Response) -> object:
@@ -206,6 +236,8 @@ class _Gathered:
         if isinstance(words, list):
             words = "".join(str(_table(each).get("text", "")) for each in words)
         self.text += str(words or message.get("refusal") or "")
+        if len(self.text) > MAX_REPLY_CHARS:
+            raise ServiceError(_ENDLESS, self.text[:MAX_REPLY_CHARS])
         # A whole body is complete unless it says otherwise; a stream must say that it is.
         whole = "stop" if field == "message" else self._finish
         self._finish = choice.get("finish_reason") or whole

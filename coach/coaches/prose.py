@@ -35,6 +35,7 @@ _SEVERITY = re.compile(
     r"\b(major|minor)\b(?! (?:key|scale|third|second|sixth|seventh|chord))", re.I
 )
 _LISTED = re.compile(r"(.*\b(?:issues|problems|struggles) with )([\w ,]+)\.?")
+_MAX_LIST_CHARS = 500  # heuristic: the search costs the square of a sentence's length
 _MIN_WORDS = 3  # heuristic: fewer make a heading, not a claim
 
 
@@ -58,7 +59,7 @@ def read_prose(text: str) -> Draft:
 
 def _unlisted(sentence: str) -> list[str]:
     """Splits "issues with pitch, breath and tone" into one sentence for each."""
-    listed = _LISTED.fullmatch(sentence)
+    listed = _LISTED.fullmatch(sentence) if len(sentence) <= _MAX_LIST_CHARS else None
     topics = re.split(r",? and |, ", listed[2]) if listed else []
     if listed and len(topics) > 1 and all(claims.category_of(topic) for topic in topics):
         return [f"{listed[1]}{topic}." for topic in topics]

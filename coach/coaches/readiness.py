@@ -1,5 +1,8 @@
 """Whether a model can be used now, and the one step that would make it so."""
 
+import json
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from coach import checkpoints
@@ -7,6 +10,7 @@ from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import footprint
 
 _PROBE_S = 1.0
+_MAX_LIST_BYTES = 2**20  # heuristic: thousands of models
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,16 @@ def check_ready(spec: ModelSpec, key: str | None) -> Readiness:
     return Readiness(True)
 
 
+def _start_of(pieces: Iterable[bytes]) -> bytes:
+    """A body may never end."""
+    body, deadline_s = b"", time.monotonic() + _PROBE_S
+    for piece in pieces:
+        body += piece
+        if len(body) > _MAX_LIST_BYTES or time.monotonic() > deadline_s:
+            break
+    return body
+
+
 def _probe(spec: ModelSpec, key: str | None) -> Readiness:
     import httpx2
 
@@ -39,19 +53,20 @@ def _probe(spec: ModelSpec, key: str | None) -> Readiness:
         else f"Start a server at {spec.base_url}."
     )
     try:
-        response = httpx2.get(
+        with httpx2.stream(
+            "GET",
             f"{spec.base_url.rstrip('/')}/models",
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=_PROBE_S,
             trust_env=False,
             verify=spec.base_url.startswith("https"),
-        )
-        if response.status_code in (401, 403):
-            return Readiness(False, f"Set {spec.key_env} to the server's key.")
-        # vLLM serves one model under one name; the others answer to several, or list none.
-        if spec.route.startswith("vllm") and response.is_success:
-            served = spec.model in [entry["id"] for entry in response.json()["data"]]
-            return Readiness(served, "" if served else start)
+        ) as response:
+            if response.status_code in (401, 403):
+                return Readiness(False, f"Set {spec.key_env} to the server's key.")
+            if spec.lists_its_model and response.is_success:
+                listed = json.loads(_start_of(response.iter_bytes()))["data"]
+                served = spec.model in [entry["id"] for entry in listed]
+                return Readiness(served, "" if served else start)
     except (httpx2.HTTPError, ValueError, KeyError, TypeError):
         return Readiness(False, start)
     return Readiness(True)

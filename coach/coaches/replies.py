@@ -3,20 +3,22 @@
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from coach.coaches import claims
+from coach.coaches.backend import MAX_REPLY_CHARS
 from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_spans, read_time
 from coach.coaches.prose import read_prose
 from coach.errors import ModelError
 
-_MAX_CHARS = 100_000  # heuristic: bounds the work on a model that loops
+_MAX_OPENINGS = 200  # heuristic: each may be read to the reply's end
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 _LISTS = ("diagnoses", "diagnosis", "diagnosis_claims", "issues", "problems")
 _LOOKS_LIKE_JSON = re.compile(r"""\{\s*["']\w+["']\s*:""")
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,\s*(?=[\]}])')
+_TRAILING_COMMA = re.compile(r",(?=\s*[\]}])")
 _SOUND = r"(?:audio|recordings?|sound files?|clips?|files?|attachments?)"
 _DEAF = re.compile(
     r"\bI(?:.m| am)? ?(?:\w+ )?(?:can.?t|cannot|can not|couldn.t|could not|unable to|not able to|"
@@ -76,7 +78,7 @@ class _Body(BaseModel):
 
 def read_reply(text: str) -> Draft:
     """Raises `ModelError`, with the cause, unless the reply holds at least one diagnosis."""
-    said = _THINKING.sub("", text[:_MAX_CHARS]).strip()
+    said = _THINKING.sub("", text[:MAX_REPLY_CHARS]).strip()
     if not said:
         raise ModelError("The model's reply was empty.")
     body = _find_json(said)
@@ -96,19 +98,21 @@ def read_reply(text: str) -> Draft:
 
 def _find_json(text: str) -> dict[str, Any] | None:
     """The last review in the text: an earlier one is a draft, or the format repeated."""
-    decoder, found, end = json.JSONDecoder(strict=False), None, 0
-    for opening in list(re.finditer(r'\{\s*"', text))[:200]:
-        if opening.start() < end:
-            continue
-        rest = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[opening.start() :])
-        try:
-            value, length = decoder.raw_decode(rest)
-        except (ValueError, RecursionError):
-            continue
-        table = {key.lower(): item for key, item in value.items()}
-        if any(isinstance(table.get(name), list) for name in _LISTS):
-            found, end = table, opening.start() + length
+    found, end, tidied = None, 0, _TRAILING_COMMA.sub(" ", text)
+    for opening in list(re.finditer(r'\{\s*"', text))[:_MAX_OPENINGS]:
+        at = opening.start()
+        if at >= end and (read := _object_at(text, at) or _object_at(tidied, at)):
+            table = {key.lower(): item for key, item in read[0].items()}
+            if any(isinstance(table.get(name), list) for name in _LISTS):
+                found, end = table, read[1]
     return found
+
+
+def _object_at(text: str, at: int) -> tuple[dict[str, Any], int] | None:
+    """Nothing more is repaired: an unfinished reply must not pass for a whole review."""
+    with suppress(ValueError, RecursionError):
+        return json.JSONDecoder(strict=False).raw_decode(text, at)
+    return None
 
 
 def _item(value: object) -> _Item | None:

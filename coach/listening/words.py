@@ -16,8 +16,9 @@ from coach.schema import Word
 MODEL_VARIABLE = "VOCAL_COACH_WHISPER"
 _MODEL = "openai/whisper-small"  # smaller ones lose far more sung words
 _WHISPER_HZ = 16_000
-# All heuristic.
-_MAX_PIECE_S, _MAX_PAUSE_S, _MARGIN_S = 24.0, 2.0, 0.25
+_MAX_PIECE_S = 24.0  # heuristic: well inside the 30 s that Whisper hears
+_MAX_PAUSE_S = 2.0  # heuristic: a longer one starts a new piece
+_MARGIN_S = 0.25  # heuristic: keeps a first or last consonant
 _TOKENS_PER_S = 8  # more than anyone sings, and stops a model that has begun to loop
 
 _turn = threading.Lock()
