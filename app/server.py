@@ -7,11 +7,13 @@ import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
+import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit.web import bootstrap
 
+from app.journal_route import EXPORT_ROUTE
 from app.policy import POLICY
 from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
@@ -66,8 +68,8 @@ def serve(
     threading.Thread(
         target=_announce, args=(host, port, open_browser, bool(tls)), daemon=True
     ).start()
-    bootstrap.load_config_options(settings)
-    bootstrap.run(str(Path(__file__).with_name("main.py")), False, [], settings)
+    with suppress(KeyboardInterrupt):
+        st.App(Path(__file__).with_name("main.py"), routes=[EXPORT_ROUTE]).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
     os._exit(0)
 

@@ -20,6 +20,7 @@ from benchmark_bridge.download import DEMO_COMMIT
 from benchmark_bridge.library import open_library
 from benchmark_bridge.runs.folder import RunFolder
 from coach.practice.journal import Journal
+from coach.practice.journal_export import export
 from examples.takes import EXAMPLES
 from tests.benchmark_files import rows, write_rows
 from tests.command_line import lines, run
@@ -198,7 +199,9 @@ def test_the_journal_in_the_home_folder(stored):
         assert len(soundfile.read(io.BytesIO(flac))[0]) > 0
         view = build_view(Tracks.model_validate_json(tracks), entry.review)
         assert len(view["cards"]) == len(entry.review.diagnoses)
-    assert len(zipfile.ZipFile(io.BytesIO(journal.export())).namelist()) == 2 * len(old) + 1
+    assert (
+        len(zipfile.ZipFile(io.BytesIO(b"".join(export(journal)))).namelist()) == 2 * len(old) + 1
+    )
 
 
 @each_release

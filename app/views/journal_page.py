@@ -5,11 +5,12 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from app.journal_route import EXPORT_PATH
 from app.policy import POLICY
 from app.reviews import Measured
-from app.views import components, widgets
+from app.views import components, take_panel, widgets
 from app.views.state import reporting, show_message, showing_errors, state
-from coach import Review
+from coach import CoachError, Review
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal, Row
 from coach.practice.measures import measure_label, measures_of
@@ -19,23 +20,29 @@ from visualizers.view import Tracks, build_view
 
 @dataclass
 class JournalState:
-    song: str = ""  # the last that a take was kept under
     deletions: list[tuple[str, list[Row]]] = field(default_factory=list)  # held only for Undo
+
+
+@dataclass
+class KeptAs:
+    song: str = ""
 
 
 def keep_button(flac: bytes, measured: Measured, review: Review, which: str = "") -> None:
     if POLICY.shared:
         return
-    page, melody, label = state(JournalState), review.melody, f"Keep {which}in my journal"
+    kept, melody, label = take_panel.song_state(KeptAs), review.melody, f"Keep {which}in my journal"
     usual = melody.reference if melody and melody.same_song else PurePath(review.take.name).stem
     with st.popover(label), st.form(label, border=False):
-        song = st.text_input("Song", page.song or usual, max_chars=100)
+        # Without a key, a new default would make a new field, and drop what was typed.
+        key = f"{label} {take_panel.current().key} {usual}"
+        song = st.text_input("Song", kept.song or usual, max_chars=100, key=key)
         st.caption("The sound and the review are saved on this machine, until you delete them.")
         if st.form_submit_button("Keep", type="primary"):
             with showing_errors():
                 measures = measures_of(review, measured.result.performance)
                 Journal().keep(song, review, measures, measured.tracks.model_dump_json(), flac)
-                page.song = song
+                kept.song = song
                 st.success("Kept. See the Journal page.")
 
 
@@ -45,20 +52,35 @@ def show() -> None:
     st.caption("The takes that you chose to keep. They stay on this machine.")
     _undo_button(state(JournalState).deletions)
     show_message()
-    if not (entries := journal.entries()):
+    entries, damaged = journal.read()
+    for each in damaged:
+        with st.container(border=True):
+            cause = (
+                f"The review of {each.name} cannot be read. An export has any sound that is left."
+            )
+            widgets.failure("One take is damaged. The others are not affected.", cause)
+            _delete_button("Delete the damaged take", "Yes, delete it", each.name, [each.id])
+    if entries:
+        _takes(journal, entries, [each.id for each in damaged])
+    elif damaged:
+        st.link_button("Export everything", EXPORT_PATH)
+    else:
         st.info(
             "Nothing is kept yet. Under a review on the Coach page, press **Keep in my journal**."
         )
-        return
+
+
+def _takes(journal: Journal, entries: list[Entry], damaged_ids: list[str]) -> None:
     songs = list(dict.fromkeys(entry.song for entry in reversed(entries)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         song = st.selectbox("Song", songs)
         own = [entry for entry in entries if entry.song == song]
         measures = list(dict.fromkeys(name for each in own for name in each.measures))
         measure = st.selectbox("Measure", measures, format_func=measure_label)
-        widgets.download("Export everything", journal.export, "vocal-coach", "journal.zip")
-        what = f"everything in {journal.path} ({counted(len(entries), 'take')})"
-        _delete_button("Delete everything", "Yes, delete everything", what, entries)
+        st.link_button("Export everything", EXPORT_PATH)
+        every_id = [entry.id for entry in entries] + damaged_ids
+        what = f"everything in {journal.path} ({counted(len(every_id), 'take')})"
+        _delete_button("Delete everything", "Yes, delete everything", what, every_id)
     times = [entry.kept_at.astimezone() for entry in own]
     chart = progress_chart(times, [each.measures.get(measure) for each in own])
     st.plotly_chart(chart, config=widgets.NO_TOOLBAR)
@@ -73,15 +95,20 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Take", list(labels)[::-1], format_func=labels.__getitem__)
         entry, what = next(e for e in own if e.id == chosen), f"take {labels[chosen]}, of {song}"
-        _delete_button("Delete this take", "Yes, delete it", what, [entry])
-    tracks, flac = journal.sound(entry.id)
-    view = build_view(Tracks.model_validate_json(tracks), entry.review)
+        _delete_button("Delete this take", "Yes, delete it", what, [entry.id])
+    try:
+        tracks, flac = journal.sound(entry.id)
+        view = build_view(Tracks.model_validate_json(tracks), entry.review)
+    except (CoachError, ValueError):
+        widgets.failure(
+            "This take is damaged. The others are not affected.",
+            f"{what[0].upper()}{what[1:]}, cannot be shown.",
+        )
+        return
     components.timeline(view | {"kind": "kept", "scorecard": None}, flac, identity=entry.id)
 
 
-def _delete_button(label: str, confirmation: str, what: str, entries: list[Entry]) -> None:
-    entry_ids = [entry.id for entry in entries]
-
+def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str]) -> None:
     @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids):

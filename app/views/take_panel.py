@@ -24,6 +24,7 @@ class CurrentTake:
     example_id: str | None = None  # if it is one of the benchmark's recordings
     retake_key: str = ""
     page_states: dict[type, Any] = field(default_factory=dict)
+    song_states: dict[type, Any] = field(default_factory=dict)
 
 
 def current() -> CurrentTake:
@@ -35,6 +36,11 @@ def take_state(kind: type[T]) -> T:
     return state(kind, current().page_states)
 
 
+def song_state(kind: type[T]) -> T:
+    """A page's state that passes to a retake, and to no other take: that may be of another song."""
+    return state(kind, current().song_states)
+
+
 def clear() -> None:
     TAKES.forget(current().key, current().retake_key)
     st.session_state.states[CurrentTake] = CurrentTake()
@@ -42,7 +48,8 @@ def clear() -> None:
 
 def keep_only_retake() -> None:
     TAKES.forget(current().key)
-    st.session_state.states[CurrentTake] = CurrentTake(current().retake_key)
+    retake = CurrentTake(current().retake_key, song_states=current().song_states)
+    st.session_state.states[CurrentTake] = retake
 
 
 def bring(load: Callable[[], Take], size_bytes: int, example_id: str | None) -> None:

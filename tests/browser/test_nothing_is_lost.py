@@ -73,7 +73,8 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     result = run(Request(take))
     review, tracks = result.review, build_tracks(take, result.performance)
     for song in ("First", "Second", "Third"):
-        journal.keep(song, review, {}, tracks.model_dump_json(), to_flac(take))
+        own = review.model_copy(update={"warnings": [song]})
+        journal.keep(song, own, {}, tracks.model_dump_json(), to_flac(take))
     kept = journal.entries()
 
     page = visit(f"{own_server().url}/journal")

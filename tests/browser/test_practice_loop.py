@@ -1,4 +1,3 @@
-import io
 import zipfile
 
 import pytest
@@ -10,7 +9,6 @@ from examples.voice import sing
 from tests.browser.actions import (
     choose,
     click,
-    download,
     downloaded_review,
     press,
     reviewed,
@@ -69,8 +67,9 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     reviewed(page, "again.wav")
     choose(page, "Measure", "Flat notes")
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
-    archive = zipfile.ZipFile(io.BytesIO(download(page, "Export everything").path().read_bytes()))
-    assert len(archive.namelist()) == 5
+    with page.expect_download() as export:
+        click(page.get_by_role("link", name="Export everything"))
+    assert len(zipfile.ZipFile(export.value.path()).namelist()) == 5
     click(page.get_by_role("button", name="Delete this take"))
     press(page, "Yes, delete it")
     reviewed(page, "flat.wav")

@@ -2,12 +2,9 @@
 
 import json
 import threading
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from app import server
@@ -20,20 +17,15 @@ from benchmarks.provider import KEYS, REVIEW, Play
 from coach.coaches import Options
 from coach.coaches.catalogue import find_model
 from examples.takes import EXAMPLES
+from tests.pages import button
 
 GPT, KEY = "gpt-audio-1.5", KEYS["OPENAI_API_KEY"]
 
 
-def button(page, label):
-    return next(each for each in page.button if each.label == label)
-
-
 @pytest.fixture
-def open_page():
-    st.cache_data.clear()
-
+def open_page(new_page):
     def start(secrets=()):
-        page = AppTest.from_file(Path(__file__).parents[2] / "app" / "main.py", default_timeout=90)
+        page = new_page()
         page.secrets.update(secrets)
         button(page.run(), "Flat notes").click().run()
         return page.selectbox(key="model").select(GPT).run()
@@ -92,11 +84,11 @@ def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, prov
 
 @pytest.mark.parametrize(("host", "is_shared"), [("127.0.0.1", False), ("0.0.0.0", True)])
 def test_the_host_flag_decides_who_is_a_visitor(monkeypatch, shared, host, is_shared):
-    for name in ("bootstrap", "os", "_free_port", "_announce", "MultiPartParser"):
+    for name in ("st", "os", "_free_port", "_announce", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
     CliRunner().invoke(cli, ["--host", host, "--allow-host-keys", "7"], catch_exceptions=False)
     assert (POLICY.shared, POLICY.host_calls_left) == (is_shared, 7)
-    assert server.bootstrap.run.call_args.args[-1]["browser.gatherUsageStats"] is False
+    assert server.st.App().run.call_args.kwargs["config"]["browser.gatherUsageStats"] is False
 
 
 def test_visitors_get_no_address_field_and_only_their_own_key(open_page, provider, shared):

@@ -1,9 +1,11 @@
 import io
+import random
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tomllib
+import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -17,6 +19,7 @@ from coach import CoachError, Review
 from coach.issues import ISSUES
 from coach.pipeline import Request, run
 from coach.practice.journal import Journal
+from coach.practice.journal_export import export
 from coach.practice.measures import measure_label, measures_of, stored_id
 from examples.takes import EXAMPLES
 from tests.test_coach.test_review import FORMAT_1
@@ -40,9 +43,17 @@ def keep(journal, song="Grace", sound=SOUND):
     return journal.keep(song, REVIEW, {"Flat (cents)": 40.0}, "{}", sound)
 
 
+def exported(journal):
+    return zipfile.ZipFile(io.BytesIO(b"".join(export(journal))))
+
+
+def songs(journal):
+    return [entry.song for entry in journal.entries()]
+
+
 def test_nothing_is_written_until_a_take_is_kept(journal, home):
     assert (journal.entries(), home.exists()) == ([], False)
-    assert keep(journal) == keep(journal, " grace ")
+    assert keep(journal) == keep(journal, " Grace ")
     (entry,) = Journal().entries()
     assert (entry.song, entry.review, journal.sound(entry.id)[1]) == ("Grace", REVIEW, SOUND)
 
@@ -75,7 +86,7 @@ def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, miss
     assert [each["score.acoustic"] for each in takes] == [4.23, 4.08, measures["score.acoustic"]]
     assert (takes[0]["dragging.tune"], takes[1]["dragging"]) == (3.1, 0.0)
     assert not [key for each in takes for key in each if " " in key or measure_label(key) == key]
-    table = zipfile.ZipFile(io.BytesIO(journal.export())).read("measures.csv")
+    table = exported(journal).read("measures.csv")
     assert table.count(b"Under: distance under the note (cents)") == 4
 
 
@@ -120,7 +131,7 @@ def test_a_deletion_can_be_undone_and_repeating_either_changes_nothing(journal):
 
 def test_an_export_holds_everything_and_its_text_stays_text(journal):
     keep(journal, "=cmd|../../x")
-    archive = zipfile.ZipFile(io.BytesIO(journal.export()))
+    archive = exported(journal)
     sound, review, table = archive.namelist()
     assert sound.startswith("cmd-x/")
     assert (archive.read(sound), Review.model_validate_json(archive.read(review))) == (
@@ -140,5 +151,61 @@ def test_a_newer_or_damaged_journal_is_left_alone(journal):
     ):
         journal.path.write_bytes(content)
         with pytest.raises(CoachError, match=cause):
-            keep(journal, "Another")
+            keep(journal, "Another", b"other")
         assert journal.path.read_bytes() == content
+
+
+def test_keeping_a_take_again_corrects_its_song(journal):
+    keep(journal, "grace", b"first")
+    keep(journal, "Grase")
+    keep(journal, "GRACE")
+    assert songs(journal) == ["grace", "grace"]
+    keep(journal, "Grace")
+    assert songs(journal) == ["Grace", "Grace"]
+    keep(journal, "Twinkle")
+    assert songs(journal) == ["Grace", "Twinkle"]
+
+
+@pytest.mark.parametrize("byte", [b"\xff", b"\0", b"}"])
+@pytest.mark.parametrize("near", [b'"diagnoses"', b'"Flat (cents)"', b"+00:00"])
+def test_a_damaged_take_is_named_and_the_rest_stay_usable(journal, near, byte):
+    broken = keep(journal, "Broken")
+    journal.path.write_bytes(journal.path.read_bytes().replace(near, byte + near[1:]))
+    keep(journal, "Whole", b"whole")
+    (entry,), (damaged,) = journal.read()
+    assert (entry.song, damaged.id) == ("Whole", broken)
+    assert damaged.name == f"a take of Broken kept on {entry.kept_at:%Y-%m-%d}"
+    archive = exported(journal)
+    assert archive.read(f"damaged/{broken}.flac") == SOUND
+    assert damaged.name in archive.read("damaged.txt").decode()
+    rows = journal.delete(broken)
+    assert journal.read() == ([entry], [])
+    journal.restore(rows)
+    assert journal.read() == ([entry], [damaged])
+
+
+def test_a_damaged_byte_anywhere_in_a_row_costs_no_other_take(journal):
+    ids = [keep(journal, song, song.encode() * 999) for song in ("First", "Second", "Third")]
+    whole, chance, n_damaged = journal.path.read_bytes(), random.Random(0), 0
+    start = whole.index(f"{ids[1]}Second".encode())
+    for at in [*range(start - 14, start + 60), *chance.sample(range(start, start + 600), 20)]:
+        changed = whole[at] ^ chance.randrange(1, 256)
+        journal.path.write_bytes(whole[:at] + bytes([changed]) + whole[at + 1 :])
+        entries, damaged = journal.read()
+        assert {"First", "Third"} <= {entry.song for entry in entries}
+        assert len(entries) + len(damaged) == 3
+        assert sum(name.endswith(".json") for name in exported(journal).namelist()) == len(entries)
+        keep(journal, "Fourth", b"later")
+        assert songs(journal).count("Fourth") == 1
+        n_damaged += len(damaged)
+    assert n_damaged > 40
+
+
+def test_an_export_holds_one_take_in_memory_at_a_time(journal):
+    for n in range(20):
+        keep(journal, sound=bytes([n]) * 500_000)
+    tracemalloc.start()
+    size_bytes = sum(map(len, export(journal)))
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < size_bytes / 4

@@ -1,0 +1,36 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from coach.practice.journal import Journal
+from tests.pages import button, field, review_shown, said
+from tests.released import copy_release, each_release
+
+
+def test_a_corrected_name_is_kept_and_the_next_take_is_not_offered_it(new_page, home):
+    page = button(new_page().run(), "Flat notes").click().run()
+    for name in ("Twinkel", "twinkle", "Twinkle"):
+        field(page, "Song").input(name)
+        button(page, "Keep").click().run()
+        assert [entry.song for entry in Journal().entries()] == [name]
+    button(page, "Scooping").click().run()
+    assert field(page, "Song").value == "Synthetic example: scooping"
+
+
+@each_release
+@pytest.mark.parametrize("column", ["review", "tracks"])
+def test_a_damaged_take_is_named_and_can_be_deleted(release, column, home, missing):
+    copy_release(release, home, missing)
+    *others, last = Journal().entries()
+    with closing(sqlite3.connect(Journal().path)) as db, db:
+        db.execute(f"UPDATE takes SET {column} = '!' || {column} WHERE id = ?", (last.id,))
+    code = "from app.views import journal_page; journal_page.show()"
+    page = AppTest.from_string(code, default_timeout=90).run()
+    assert not page.exception
+    assert "is damaged" in said(page)
+    assert f"of {last.song}" in page.text[0 if column == "review" else -1].value
+    button(page, "Yes, delete it").click().run()
+    assert (Journal().read(), "is damaged" in said(page)) == ((others, []), False)
+    assert review_shown(page)["cards"]
