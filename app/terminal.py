@@ -49,7 +49,12 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
     if review.melody and review.melody.same_song:
         print_grade(review.melody)
     lead = "" if review.melody and review.melody.same_song else f"Score {score}. "
-    say(f"{lead}Top areas: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    if review.verdict:
+        say(review.verdict, bold=True)
+    say(f"{lead}Needs most work: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    for category, area in review.areas.items():
+        rating = "  -" if area.rating is None else f"{area.rating:.1f}"
+        say(f"{category.title():<11}{rating}  {area.text}", indent="   ")
     if chosen := preferences_label(review):
         say(f"{chosen.capitalize()}.")
     if review.given_measurements:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from coach.errors import CoachError, ModelError, NoSingingError, UnreadableTakeError
 from coach.schema import (
+    Area,
     Check,
     Correction,
     Diagnosis,
@@ -27,6 +28,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # the hub's client, hf-xet and tra
 os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # transformers asks a service to convert models
 
 __all__ = [
+    "Area",
     "Category",
     "Check",
     "CoachError",

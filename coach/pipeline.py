@@ -8,7 +8,8 @@ from functools import cached_property
 from coach.audio.take import Take
 from coach.coaches import Coach
 from coach.coaches.built_in import BuiltInCoach
-from coach.issues.finding import Finding, find_faults
+from coach.issues.choice import find_faults
+from coach.issues.finding import Finding
 from coach.issues.preferences import Preferences
 from coach.listening.analysis import Analysis
 from coach.listening.frames import Progress

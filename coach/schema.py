@@ -136,6 +136,13 @@ class Word(_Record):
     end_s: float
 
 
+class Area(_Record):
+    """One category in brief. It has no rating where nothing in it could be measured."""
+
+    rating: float | None = Field(ge=0, le=5)
+    text: str
+
+
 class Review(_Record):
     """One coach's verdict on one take."""
 
@@ -147,6 +154,8 @@ class Review(_Record):
     strengths: list[Strength]
     top3: list[Category] = Field(max_length=3)
     score: float | None = Field(ge=0, le=5)
+    verdict: str | None = None
+    areas: dict[Category, Area] = {}
     warnings: list[str] = []
     excluded: list[Excluded] = []
     heard: list[Region] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from coach.audio.take import Take
 from coach.coaches.catalogue import ABILITIES, DEFAULT_MODEL, Abilities
 from coach.issues import CATEGORY_OF
-from coach.issues.finding import find_faults
+from coach.issues.choice import counted_findings, find_faults
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.issues.score import score
 from coach.issues.strengths import find_strength
@@ -17,6 +17,7 @@ from coach.reference.performance import Performance
 from coach.schema import N_SLOTS, Correction, Review
 from coach.wording import cards, warnings
 from coach.wording.strengths import strength
+from coach.wording.verdict import areas, scale_notes, verdict
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class BuiltInCoach:
 
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
         findings = find_faults(heard, self.preferences)
+        counted = counted_findings(heard, self.preferences)
+        praise = find_strength(heard, findings)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         review = Review(
             model=DEFAULT_MODEL,
@@ -38,12 +41,15 @@ class BuiltInCoach:
                 Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=cards.exercise(finding, heard))
                 for n, finding in chosen
             ],
-            strengths=[strength(find_strength(heard, findings), heard)],
+            strengths=[strength(praise, heard)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
-            score=score(heard, findings),
+            score=score(heard, counted),
+            verdict=verdict(counted),
+            areas=areas(heard, counted),
             warnings=[
                 *take.warnings,
                 *warnings.recording_warnings(heard),
+                *scale_notes(heard),
                 *warnings.open_slots(heard, N_SLOTS - len(chosen)),
             ],
             excluded=warnings.excluded(heard),

@@ -67,6 +67,8 @@ _ISSUES = {
     "wrong_notes": r"(?:wrong|incorrect) (?:notes?|pitch)",
     "unsteady_pitch": _near("pitch|intonation|notes?", "unst|instab|waver|wander|fluctuat|shak")
     + "|wobbl",
+    "off_centre_notes": r"off[- ](?:cent(?:re|er)|pitch)|out of tune|pitchy"
+    + r"|(?:flat|sharp) (?:and|or) (?:sometimes )?(?:flat|sharp)\b",
     "flat_notes": _NOT_A_NOTE_NAME + r"flat\b|(?:under|below) (?:the )?(?:pitch|note)",
     "sharp_notes": _NOT_A_NOTE_NAME + r"sharp\b|(?:over|above) (?:the )?pitch",
 }

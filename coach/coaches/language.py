@@ -18,7 +18,8 @@ from coach.coaches.plan import MAX_WINDOWS, Plan, cost_usd, plan_windows
 from coach.coaches.prompt import build_prompt
 from coach.coaches.replies import read_reply
 from coach.errors import CoachError, ModelError, NoSingingError
-from coach.issues.finding import Finding, find_faults, measure_faults
+from coach.issues.choice import find_faults
+from coach.issues.finding import Finding, measure_faults
 from coach.listening.analysis import Analysis
 from coach.notation import counted, span_label
 from coach.provenance import versions

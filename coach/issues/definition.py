@@ -1,6 +1,5 @@
 """The parts that an issue's module is made of."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,8 +14,6 @@ MINOR = 1.0  # the size at which a measure becomes a fault
 MAJOR = 2.0  # and a major one
 MASKING = frozenset({Hazard.BACKING, Hazard.CROWD})  # these fill the gaps between notes
 LEVEL_HAZARDS = MASKING | {Hazard.CLIPPING}  # these change level and tone
-_REPEATS_WITH_WORDS = 2  # heuristic: one abrupt edge is a consonant
-_SHARE_WITH_WORDS = 0.7  # heuristic: more edges than any lyric has stops
 
 
 @dataclass(frozen=True)
@@ -64,8 +61,7 @@ class Measure:
 class Scale:
     """Maps a value to a size: 0 at `ideal`, `MINOR` at `minor`, `MAJOR` at `major`.
 
-    Limits are heuristic unless their detector names a source: set on the tuning singers, so that a
-    planted fault passes `minor` and about one place in fifteen of their untouched takes does.
+    These are the limits for one place. They are heuristic unless their detector names a source.
     """
 
     measure: str
@@ -89,9 +85,12 @@ class Detector:
 
     measure: Callable[[Performance], Measure | None]  # None if the take gives no chance
     scale: Scale
-    fault: str
-    fine: str
-    rare: str = ""  # in place of `fine`, if some places pass the limit but too few to count
+    fault: str  # some places pass the limit
+    fine: str  # none does
+    rare: str = ""  # some do, but too few for a fault; if not given, `fault` is said and softened
+    # The mean size of its events at which a habit is a fault, and a major one. Heuristic: set
+    # beside the ratings of musicians and the spread of `norms.json`.
+    habit: tuple[float, float] = (0.7, 1.3)
     clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
     hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
     variant: str = ""  # tells an issue's further detectors from its first in journals: keep it
@@ -117,12 +116,9 @@ class Issue:
     drill: Drill | None = None
     # Heuristic: how far a style moves the limits, in steps from minor to major. More allows more.
     styles: Mapping[str, float] = field(default_factory=dict)
-    often_style: bool = False  # good singers do it on purpose, so it costs less of the score
+    often_style: bool = False  # good singers do it on purpose, so it matters less
+    spoils: bool = False  # enough of it spoils a song; no other issue is ever major
+    narrows: str = ""  # the wider issue that this is one case of; a review holds one of them
+    gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
+    praise: str = ""  # and its absence: "your long notes are steady"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch
-
-
-def beyond_consonants(analysis: Analysis, events: Sequence[Event]) -> int:
-    """How often an abrupt edge must come to be the singer's, not a "b", "d" or "t" of the words."""
-    if any(analysis.has_words(event.first, event.stop) for event in events):
-        return max(_REPEATS_WITH_WORDS, math.ceil(_SHARE_WITH_WORDS * len(events)))
-    return 1

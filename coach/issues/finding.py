@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 from coach.arrays import n_frames
 from coach.issues import ISSUES
 from coach.issues.confidence import chance, cues
-from coach.issues.definition import MAJOR, MINOR, Detector, Event, Measure, Scale
+from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Measure, Scale
+from coach.issues.habits import moment_limit, norm_of
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.listening.analysis import Analysis
 from coach.listening.notes import find_sections
@@ -18,13 +19,11 @@ _MIN_REGION_S = 0.3  # heuristic: shorter is hard to hear
 _MAX_REGIONS = 8  # heuristic: nobody plays more
 _MAX_POLISH_REGIONS = 2  # heuristic: what is fine needs only an example
 _ALIKE_SIZE = 0.15  # heuristic: a second example must be nearly as good a one
-_FEW = 5  # heuristic: with fewer chances than this, a share is counted out of this many
-_RARE_SHARE = 0.04  # heuristic: so rare a slip is ordinary,
-_RARE_SIZE = 1.25  # if it is also this small
-_TRUST_WEIGHT = 3.0  # heuristic: of a scale's trust against a finding's size, in their order
-_WORTH_SAYING = 0.45  # heuristic: two cents flat is no priority, however surely measured
+_HABIT_PLACES = 2  # one is a moment
+_MAX_MOMENTS = 3  # heuristic: more are a habit
+_MOMENT_GROWTH = 0.3  # heuristic: of a finding's size, for each unit by which its moment stands out
 _NEARLY_MINOR = 0.97  # caps what may not be a fault
-_NEARLY_MAJOR = 1.6  # caps what may not be major
+_NEARLY_MAJOR = 1.9  # caps what may not be major
 _TOUCHING = n_frames(0.4)  # heuristic: passages a breath apart are one region
 
 # Measuring does not depend on preferences, so it is done once for a performance.
@@ -36,12 +35,17 @@ class Finding:
     issue: str
     detector: Detector
     scale: Scale  # the detector's, as the singer's preferences moved it
-    size: float  # see `Scale`
+    size: float  # of its habit or its worst moment; see `Scale`
+    habit: float  # the size of its habit alone
+    moments: int  # how many places make it a fault, if no habit does
+    standing: float | None  # the share of other singers' takes that do better, where known
+    prominence: float  # see `Norm`
     confidence: float
     cues: tuple[float, ...]  # what the confidence rests on
     events: tuple[Event, ...]  # worst first
     regions: tuple[Region, ...]  # worst first
     past_limit: int  # how many places
+    drill: Drill | None
 
     @property
     def absent(self) -> bool:
@@ -51,36 +55,25 @@ class Finding:
     @property
     def evidence(self) -> list[Evidence]:
         scale, value = self.scale, 0.0 if self.absent else round(self.events[0].value, 1)
-        counts = {"places measured": len(self.events), "places past the limit": self.past_limit}
-        return [
-            Evidence(name=scale.measure, value=value, unit=scale.unit),
-            *(
-                Evidence(name=k, value=n, unit="count")
-                for k, n in counts.items()
-                if not scale.whole_take
-            ),
-            Evidence(name="limit of the normal range", value=scale.minor, unit=scale.unit),
-        ]
+        rows = [(scale.measure, value, scale.unit)]
+        if not scale.whole_take:
+            rows.append(("places measured", len(self.events), "count"))
+            rows.append(("places past the limit", self.past_limit, "count"))
+        if self.standing is not None:
+            rows.append(("other singers' takes that do better", round(100 * self.standing), "%"))
+        rows.append(("limit of the normal range", scale.minor, scale.unit))
+        return [Evidence(name=name, value=value, unit=unit) for name, value, unit in rows]
 
     @property
-    def rank(self) -> tuple[int, float]:
-        """By severity. Within one, what is surely the singer's goes before what a room fakes."""
-        worth = min(max(self.size, 0) / _WORTH_SAYING, 1)
-        return min(max(int(self.size), 0), 2), self.size + _TRUST_WEIGHT * self.scale.trust * worth
+    def is_fault(self) -> bool:
+        return self.size >= MINOR
 
     @property
     def severity(self) -> Severity:
-        return "major" if self.size >= MAJOR else "minor" if self.size >= MINOR else "polish"
+        return "major" if self.size >= MAJOR else "minor" if self.is_fault else "polish"
 
 
-def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
-    """Every issue that there is something to say about, worst first."""
-    findings = measure_faults(heard, preferences)
-    return [f for f in findings if not f.absent and f.issue not in preferences.on_purpose]
-
-
-def measure_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
-    """Every issue that could be measured, worst first."""
+def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
     if heard not in _measured:
         _measured[heard] = [
             (name, detector, measure)
@@ -90,11 +83,16 @@ def measure_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> l
             and (measure := detector.measure(safe))
             and measure.events
         ]
-    findings = [_conclude(heard, *each, preferences) for each in _measured[heard]]
-    findings.sort(key=lambda finding: finding.rank, reverse=True)
-    # Where two measures show one issue, the worse speaks for it.
-    worst = {each.issue: each for each in sorted(findings, key=lambda finding: finding.size)}
-    return [finding for finding in findings if worst[finding.issue] is finding]
+    return _measured[heard]
+
+
+def measure_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """Every issue that could be measured. `coach.issues.choice` picks a review's among them."""
+    found: dict[str, list[Finding]] = {}
+    for each in run_detectors(heard):
+        found.setdefault(each[0], []).append(_conclude(heard, *each, preferences))
+    # Where two measures show one issue, the first speaks for it unless another finds a worse fault.
+    return [max(own, key=lambda each: each.size * each.is_fault) for own in found.values()]
 
 
 def region(analysis: Analysis, first: int, stop: int) -> Region:
@@ -109,24 +107,70 @@ def region(analysis: Analysis, first: int, stop: int) -> Region:
 def _conclude(
     heard: Performance, issue: str, detector: Detector, measure: Measure, preferences: Preferences
 ) -> Finding:
-    scale = preferences.moved(issue, detector.scale)
+    scale, norm = preferences.moved(issue, detector.scale), norm_of(issue, detector)
     ranked = sorted(measure.events, key=lambda event: -scale.size(event.value))
     sizes = [scale.size(event.value) for event in ranked]
-    size = sizes[0] if scale.whole_take else _overall(sizes, max(measure.repeats, scale.repeats))
-    size = size if measure.sure else min(size, _NEARLY_MAJOR)
     count = sum(each >= MINOR for each in sizes)
-    if size >= MINOR:
-        shown = (_joined(ranked[:count]) if measure.joins else ranked[:count])[:_MAX_REGIONS]
+    # Among other singers a habit has one size; a style or strictness moves only its limits.
+    plain = [detector.scale.size(event.value) for event in ranked]
+    likely, moments = norm.likely_habit(plain), 0
+    if scale.whole_take:
+        size = habit = sizes[0]
     else:
-        shown = ranked[: sum(s >= sizes[0] - _ALIKE_SIZE for s in sizes[:_MAX_POLISH_REGIONS])]
+        limits = replace(detector.scale, ideal=0, minor=detector.habit[0], major=detector.habit[1])
+        size = habit = preferences.moved(issue, limits).size(likely)
+        repeats = max(scale.repeats, measure.repeats)
+        if count < max(_HABIT_PLACES, repeats):
+            size = habit = min(habit, _NEARLY_MINOR)
+        limit = moment_limit(plain, norm, heard.sung_s, often_style=ISSUES[issue].often_style)
+        if habit < MINOR and (far := sum(each >= limit for each in sizes)) >= repeats:
+            moments = far
+            size = MINOR + _MOMENT_GROWTH * (sizes[0] - limit)
+        if moments > _MAX_MOMENTS or (measure.joins and moments == len(sizes)):
+            size = habit = min(size, _NEARLY_MAJOR)
+            moments = 0
+    if moments or not (measure.sure and ISSUES[issue].spoils):
+        size = min(size, _NEARLY_MAJOR)
+
+    if size >= MINOR:
+        faulty = ranked[: moments or count]
+        shown = _joined(faulty) if measure.joins else _apart(faulty)
+    else:
+        alike = sum(each >= sizes[0] - _ALIKE_SIZE for each in sizes[:_MAX_POLISH_REGIONS])
+        shown = _apart(ranked[:alike])
     regions = [region(heard, event.first, event.stop) for event in shown]
     if size >= MINOR and measure.throughout:
         sections = find_sections(heard.without(detector.hazards).phrases)
-        wholes = (region(heard, each[0].first, each[-1].stop) for each in sections)
-        regions = list(dict.fromkeys([*regions, *wholes]))[:_MAX_REGIONS]
+        regions += [region(heard, each[0].first, each[-1].stop) for each in sections]
     clues = cues(size, sizes[0], count, measure.trust)
-    sure = chance(issue, clues)
-    return Finding(issue, detector, scale, size, sure, clues, tuple(ranked), tuple(regions), count)
+    return Finding(
+        issue=issue,
+        detector=detector,
+        scale=scale,
+        size=size,
+        habit=habit,
+        moments=moments,
+        standing=norm.standing(likely) if norm.deciles else None,
+        prominence=norm.prominence(likely),
+        confidence=chance(issue, clues),
+        cues=clues,
+        events=tuple(ranked),
+        regions=tuple(dict.fromkeys(regions))[:_MAX_REGIONS],
+        past_limit=count,
+        drill=ISSUES[issue].drill,
+    )
+
+
+def _apart(events: Sequence[Event]) -> list[Event]:
+    """Without those that lie mostly inside a worse one, which would be heard twice."""
+    kept: list[Event] = []
+    for event in events:
+        shared = (min(event.stop, each.stop) - max(event.first, each.first) for each in kept)
+        if 2 * max(shared, default=0) < event.stop - event.first:
+            kept.append(event)
+        if len(kept) == _MAX_REGIONS:
+            break
+    return kept
 
 
 def _joined(events: Sequence[Event]) -> list[Event]:
@@ -139,16 +183,3 @@ def _joined(events: Sequence[Event]) -> list[Event]:
         else:
             groups.append((rank, event))
     return [event for _, event in sorted(groups, key=lambda pair: pair[0])]
-
-
-def _overall(sizes: list[float], repeats: int) -> float:
-    """One slip is minor unless it is gross; it takes a habit to be major."""
-    worst, faults = sizes[0], [size for size in sizes if size >= MINOR]
-    if repeats > 1 and len(faults) < repeats:
-        return min(
-            sum(min(max(size, 0), MINOR) for size in sizes[:repeats]) / repeats, _NEARLY_MINOR
-        )
-    if (len(faults) < _RARE_SHARE * len(sizes) and worst < _RARE_SIZE) or not faults:
-        return min(worst, _NEARLY_MINOR)
-    habit = sum(min(size, MAJOR) for size in faults) / max(len(sizes), _FEW)
-    return MINOR + 0.3 * min(worst - MINOR, 2.0) + 0.8 * habit

@@ -36,9 +36,15 @@ class Preferences:
         issues = frozenset(issue_named(name) or name for name in names)
         return cls(style, strictness.lower(), issues)
 
+    def excuses(self, issue: str) -> bool:
+        return not self.on_purpose.isdisjoint({issue, ISSUES[issue].narrows})
+
     def moved(self, issue: str, scale: Scale) -> Scale:
         steps = ISSUES[issue].styles.get(self.style, 0.0) + STRICTNESS[self.strictness]
-        shift = 0 if scale.fixed else steps * (scale.major - scale.minor)
+        step = scale.major - scale.minor
+        if steps < 0:  # never so strict that the ideal itself is a fault
+            step = min(step, scale.minor - scale.ideal, key=abs)
+        shift = 0 if scale.fixed else steps * step
         minor, major = (round(limit + shift, 2) for limit in (scale.minor, scale.major))
         return replace(scale, minor=minor, major=major)
 

@@ -67,6 +67,10 @@ class Analysis:
         midi, lengths_s = np.array([(note.midi, note.duration_s) for note in self.notes]).T
         return weighted_median(midi, lengths_s)
 
+    @property
+    def holds_a_scale(self) -> bool:
+        return bool(self.tuning and self.tuning.clear)
+
     def in_own_tuning(self, midi: float) -> float:
         return midi - (self.tuning.offset_cents / 100 if self.tuning else 0)
 

@@ -10,7 +10,7 @@ from coach.listening.notes import SECTION_GAP_S, Note
 # The heuristics were chosen by shifting single notes of the tuning singers, and finding them again.
 _SPREAD_SEMITONES = 0.27  # heuristic: of sung notes round their targets
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
-_REACH_S = 12.0  # heuristic: how far a listener carries the key
+REACH_S = 12.0  # heuristic: how far a listener carries the key
 _MIN_VOTE_S = 0.06  # heuristic: a shorter core has no vote
 _ONE_VOTE_S = 0.23  # heuristic
 _MAX_VOTES = 1.5  # heuristic: so that no long note decides alone
@@ -82,8 +82,8 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
 
     offsets, targets, log_odds = [], {}, []
     for index, at_s in enumerate(time_s):
-        span = slice(*np.searchsorted(time_s, [at_s - 3 * _REACH_S, at_s + 3 * _REACH_S]))
-        near = np.exp(-0.5 * ((time_s[span] - at_s) / _REACH_S) ** 2)
+        span = slice(*np.searchsorted(time_s, [at_s - 3 * REACH_S, at_s + 3 * REACH_S]))
+        near = np.exp(-0.5 * ((time_s[span] - at_s) / REACH_S) ** 2)
         total = np.einsum("n,nko->ko", near, votes[span])
         odds = np.exp(_SHARPNESS * (total - total.max()))
         # The mean round the circle, which does not jump between near ties as the peak does.
@@ -113,6 +113,12 @@ def _fit(notes: list[Note]) -> tuple[tuple[TunedNote, ...], list[float]]:
         for index, target in targets.items()
     )
     return tuned, log_odds
+
+
+def scale_fit(notes: list[Note]) -> float:
+    """The log odds, for each note, that they follow one scale rather than chance."""
+    weights = np.minimum([note.core_s / _ONE_VOTE_S for note in notes], _MAX_VOTES)
+    return float(np.average([_log_odds(n.midi) for n in notes], axis=0, weights=weights).max())
 
 
 def _log_odds(midi: float) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from coach.arrays import HOP_S, Floats, smooth
 from coach.audio.take import RATE_HZ, Take
-from coach.issues import ISSUES
 from coach.issues.finding import Finding
 from coach.listening.notes import Phrase
 from coach.notation import midi_to_hz
 from coach.reference.performance import Performance
+from coach.wording.cards import easy_midi
 
 _CONTROL_HZ = 200  # how often pitch and level are set
 _OVERTONES = (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
@@ -84,7 +84,8 @@ def _offset(analysis: Performance) -> float:
 def guide_tones(analysis: Performance, finding: Finding) -> list[Tone]:
     offset = _offset(analysis)
     note, easy = (
-        round(midi - offset) + offset for midi in (finding.events[0].midi, analysis.easy_midi)
+        round(midi - offset) + offset
+        for midi in (finding.events[0].midi, easy_midi(analysis, finding))
     )
     phrase = [(midi, min(length_s, 2.0)) for midi, length_s in _phrase(analysis, finding)]
     before = next((a for (a, _), (b, _) in pairwise(phrase) if abs(b - note) < 0.5), easy)
@@ -108,6 +109,5 @@ def guide_tones(analysis: Performance, finding: Finding) -> list[Tone]:
             for n, (midi, length_s) in enumerate(phrase)
         ],
     }
-    drill = ISSUES[finding.issue].drill
-    names = drill.tones if drill else ()
+    names = finding.drill.tones if finding.drill else ()
     return [tone for name in names for tone in (*parts[name], _rest())]

@@ -3,6 +3,7 @@
 `docs/architecture.md` lists the fields that a template may use.
 """
 
+import re
 from collections.abc import Mapping
 from string import Formatter
 from typing import Any
@@ -13,6 +14,9 @@ from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.notation import clock, note_name, number
 from coach.schema import Diagnosis, Region, Review
+
+_ONE_OF_MANY = re.compile(r"(?<![\d.:])1 (cent|semitone|second)s\b")
+_STANDS_OUT = 0.7  # heuristic: of other singers' takes, for the comparison to be worth making
 
 
 class _Sentences(Formatter):
@@ -32,8 +36,10 @@ class _Sentences(Formatter):
         return format(value, format_spec)
 
 
-def _some(count: int, total: int, plural: str, verb: str) -> str:
+def _some(count: int, total: int | None, plural: str, verb: str) -> str:
     """For example "Two of nine held notes sit" or "The one long phrase sinks"."""
+    if total is None:
+        return f"{number(count).capitalize()} {plural[:-1] if count == 1 else plural} {verb}"
     if total == 1:
         return f"The one {plural[:-1]} {verb}"
     if count == total:
@@ -42,7 +48,7 @@ def _some(count: int, total: int, plural: str, verb: str) -> str:
 
 
 def fill(template: str, fields: Mapping[str, object]) -> str:
-    return _Sentences().vformat(template, (), fields)
+    return _ONE_OF_MANY.sub(r"1 \1", _Sentences().vformat(template, (), fields))
 
 
 def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
@@ -54,21 +60,51 @@ def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
 def sentence(finding: Finding, analysis: Analysis) -> str:
     detector, over = finding.detector, finding.events[0].value - finding.scale.minor
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
-        "some": (finding.past_limit, len(finding.events)),
+        "some": (finding.moments, None)
+        if finding.moments
+        else (finding.past_limit, len(finding.events)),
         "margin": max(abs(over), 1),
         "side": "less" if over < 0 else "more",
     }
     fields |= {k: fill(text, fields) if fields[k] else "" for k, text in detector.clauses.items()}
-    fine = (finding.past_limit and detector.rare) or detector.fine
-    return fill(fine if finding.severity == "polish" else detector.fault, fields)
+    if finding.past_limit and detector.rare and not finding.is_fault:
+        return fill(detector.rare, fields)
+    template = detector.fault if finding.past_limit else detector.fine
+    return f"{fill(template, fields)} {_weighed(finding)}".rstrip()
+
+
+def _weighed(finding: Finding) -> str:
+    """What the places amount to."""
+    if finding.moments:
+        some = "This is a single moment" if finding.moments == 1 else "These are single moments"
+        return f"{some} rather than a habit."
+    if not finding.is_fault:
+        return "That is too little to count as a fault." if finding.past_limit else ""
+    if finding.standing is None or finding.standing < _STANDS_OUT:
+        return ""
+    share = number(round(10 * finding.standing))
+    return f"This shows more in your take than in about {share} of ten that we have measured."
+
+
+def easy_midi(analysis: Analysis, finding: Finding) -> float:
+    """A drill goes from an easy note to the one at fault, so they must differ."""
+    easy, note = (
+        round(analysis.in_own_tuning(m)) for m in (analysis.easy_midi, finding.events[0].midi)
+    )
+    if easy != note:
+        return analysis.easy_midi
+    others = (n.midi for n in analysis.notes if round(analysis.in_own_tuning(n.midi)) != note)
+    return min(
+        others, key=lambda midi: abs(midi - analysis.easy_midi), default=analysis.easy_midi - 2
+    )
 
 
 def exercise(finding: Finding, analysis: Analysis) -> str:
     """What to do, for how long, and how to tell that it worked."""
-    drill = ISSUES[finding.issue].drill
+    drill = finding.drill
     assert drill, "an issue with a detector has a drill"
     fields = place(analysis, finding.events[0], finding.regions[0])
-    fields["easy"] = note_name(analysis.in_own_tuning(analysis.easy_midi))
+    fields["easy"] = note_name(analysis.in_own_tuning(easy_midi(analysis, finding)))
     return fill(f"{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 

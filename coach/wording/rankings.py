@@ -2,24 +2,16 @@
 
 from coach.issues import ISSUES
 from coach.issues.finding import measure_faults
-from coach.issues.score import skills
+from coach.issues.score import vibrato_share
 from coach.reference.performance import Performance
 from coach.schema import Review
 
 Reviewed = tuple[Review, Performance]
 
 _CLEAR_SIZE = 0.3  # heuristic: a smaller gap between findings is no reason
-_CLEAR_SKILL = 0.12  # heuristic: nor between skills
+_CLEAR_SHARE = 0.15  # heuristic: nor between shares of vibrato
 _MAX_REASONS = 3  # more are not read
 _CLOSE_SCORE = 0.15  # about how far a score moves when the same singing is recorded differently
-_SKILLS = {
-    "tuning": "is closer to its scale",
-    "steadiness": "holds its notes steadier",
-    "vibrato": "has more even vibrato",
-    "line": "carries longer phrases",
-    "sustain": "sustains its notes longer",
-    "shape": "shapes its phrases more",
-}
 
 
 def _advantages(better: Performance, worse: Performance, name: str) -> list[str]:
@@ -35,12 +27,15 @@ def _advantages(better: Performance, worse: Performance, name: str) -> list[str]
             gaps.append(
                 (1 + gap, f"{what}: {here} here, against {there.value:g} {there.unit} in {name}.")
             )
-    able, other = skills(better, ours), skills(worse, theirs)
+    habits = {each.issue: each.habit for each in ours}
     gaps += [
-        (able[skill] - other[skill], f"It {_SKILLS[skill]} than {name}.")
-        for skill in sorted(able.keys() & other.keys())
-        if able[skill] - other[skill] >= _CLEAR_SKILL
+        (gap, f"It does better than {name} at this: {ISSUES[each.issue].polish_heading.lower()}.")
+        for each in theirs
+        if not each.is_fault
+        and (gap := each.habit - habits.get(each.issue, each.habit)) >= _CLEAR_SIZE
     ]
+    if (gap := vibrato_share(better) - vibrato_share(worse)) >= _CLEAR_SHARE:
+        gaps.append((gap, f"More of its long notes have a vibrato than in {name}."))
     return [text for _, text in sorted(gaps, reverse=True)[:_MAX_REASONS]]
 
 

@@ -1,6 +1,7 @@
 """Sets our measurement beside each of a language model's diagnoses."""
 
 from coach.issues import ISSUES
+from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
 from coach.notation import clock
 from coach.schema import Check, Diagnosis
@@ -12,10 +13,17 @@ def check_diagnoses(diagnoses: list[Diagnosis], ours: list[Finding]) -> list[Dia
     findings = {finding.issue: finding for finding in ours}
     return [
         diagnosis.model_copy(
-            update={"check": _check(diagnosis, findings.get(diagnosis.issue or ""))}
+            update={"check": _check(diagnosis, _witness(diagnosis.issue, findings))}
         )
         for diagnosis in diagnoses
     ]
+
+
+def _witness(issue: str | None, findings: dict[str, Finding]) -> Finding | None:
+    """Notes that miss both ways include flat ones, though we may not know which."""
+    own = findings.get(issue or "")
+    wider = findings.get(ISSUES[issue].narrows) if issue in ISSUES else None
+    return wider if wider and wider.habit >= MINOR and not (own and own.is_fault) else own
 
 
 def _check(diagnosis: Diagnosis, finding: Finding | None) -> Check:

@@ -4,42 +4,41 @@ from coach.issues.finding import region
 from coach.issues.strengths import Praise
 from coach.listening.analysis import Analysis
 from coach.schema import Evidence, Strength
-from coach.taxonomy import Category
 from coach.wording.cards import fill, place
 
-# Each kind's category, measure, unit and sentence.
+# Each kind's measure, unit and sentence.
 _KINDS = {
     "in_tune": (
-        ("PITCH", "mean note error", "cents"),
-        "You sing in tune: your {notes} held notes are on average {value:.0f} cents from their "
-        "centre. Hear {where}.",
+        ("mean note error", "cents"),
+        "You sing in tune: your held notes are on average {value:.0f} cents from their centre. "
+        "Hear {where}.",
     ),
     "steady": (
-        ("PITCH", "movement of the centre", "cents"),
+        ("movement of the centre", "cents"),
         "You hold a note steady: {where} lasts {length_s:.1f} seconds, and its centre stays within "
         "about {value:.0f} cents.",
     ),
     "vibrato": (
-        ("TECHNIQUE", "vibrato rate", "Hz"),
+        ("vibrato rate", "Hz"),
         "Your vibrato on {where} is even: {value:.1f} swings a second, about {extent_cents:.0f} "
         "cents to either side.",
     ),
     "pulse": (
-        ("RHYTHM", "mean distance from the pulse", "ms"),
+        ("mean distance from the pulse", "ms"),
         "You keep a steady pulse: notes follow each other within about {value:.0f} ms of it on "
         "average.",
     ),
     "clear": (
-        ("PHONATION", "breathiness index", "dB"),
+        ("breathiness index", "dB"),
         "Your tone is clear: the passage from {time} has {under_db:.0f} dB less air in it than one "
         "that would sound breathy.",
     ),
     "contrast": (
-        ("EXPRESSION", "range of note levels", "dB"),
+        ("range of note levels", "dB"),
         "You use loud and soft: your notes span about {value:.0f} dB, with the peak on {where}.",
     ),
     "line": (
-        ("BREATH", "longest phrase", "s"),
+        ("longest phrase", "s"),
         "You carry the phrase from {time} for {value:.1f} seconds without a pause.",
     ),
 }
@@ -47,9 +46,9 @@ _KINDS = {
 
 def strength(praise: Praise, analysis: Analysis) -> Strength:
     (about, sentence), event = _KINDS[praise.kind], praise.event
-    (category, measure, unit), heard = about, region(analysis, event.first, event.stop)
+    (measure, unit), heard = about, region(analysis, event.first, event.stop)
     return Strength(
-        category=Category(category),
+        category=praise.category,
         text=fill(sentence, place(analysis, event, heard)),
         evidence=[Evidence(name=measure, value=round(event.value, 1), unit=unit)],
         regions=[heard],

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from coach.audio.decoding import load_take
 from coach.issues import CATEGORY_OF, ISSUES
+from coach.issues.choice import find_faults
 from coach.issues.definition import MAJOR, MINOR
-from coach.issues.finding import _overall, find_faults, measure_faults
+from coach.issues.finding import measure_faults
 from coach.notation import clock
 from coach.reference.performance import listen
 from coach.taxonomy import Category
@@ -57,9 +58,10 @@ def mumbled():
 PLANTED = {
     "flat_notes": (shifted(TUNE, lambda i: -0.45 * (i == 9)), 9),
     "sharp_notes": (shifted(TUNE, lambda i: 0.45 * (i == 11)), 11),
+    "off_centre_notes": (shifted(TUNE, lambda i: {9: -0.45, 11: 0.45}.get(i, 0)), 9),
     "unsteady_pitch": (changed(TUNE, [13], wobble_cents=45, vibrato_cents=0), 13),
     "key_drift": (shifted(TUNE, lambda i: -0.8 * i / 27), 26),
-    "missed_leaps": (arpeggios(-55), 10),
+    "missed_leaps": (arpeggios(-62), 10),
     "rushing": (timed(lambda i: 1 - 0.2 * np.clip((i - 12) / 6, 0, 1)), 23),
     "dragging": (timed(lambda i: 1 + 0.22 * np.clip((i - 12) / 6, 0, 1)), 23),
     "choppy_line": (chopped(), 9),
@@ -73,7 +75,7 @@ PLANTED = {
     "hard_onsets": (changed(TUNE, STARTS, attack_s=0.003, consonant_db=None, level_db=0), 7),
     "scooping": (changed(TUNE, [2, 6, 13, 14], scoop_cents=280, vibrato_cents=0), 14),
     "register_break": (inside(13, Sung(62, 0.16, vowel="a", tilt_db=-4)), None),
-    "uneven_vibrato": (changed(TUNE, ENDS, vibrato_cents=60, vibrato_unevenness=0.35), None),
+    "uneven_vibrato": (changed(TUNE, ENDS, vibrato_cents=60, vibrato_unevenness=0.45), None),
     "flat_dynamics": (changed(TUNE, level_db=0), None),
     "no_phrase_shape": (changed(TUNE, range(14), level_db=0), 3),
     "abrupt_endings": (changed(TUNE, ENDS, release_s=0.005), 13),
@@ -191,11 +193,3 @@ def test_a_worse_value_is_never_a_smaller_size(scale, start, step):
     milder, worse = (scale.minor + k * (scale.major - scale.minor) for k in (start, start + step))
     assert scale.size(milder) < scale.size(worse)
     assert (scale.size(scale.minor), scale.size(scale.major)) == (MINOR, MAJOR)
-
-
-@given(st.lists(st.floats(0, 5), min_size=1, max_size=60), st.integers(1, 3))
-def test_it_takes_enough_events_past_the_limit_to_make_a_fault(sizes, repeats):
-    past = sum(size >= MINOR for size in sizes)
-    size = _overall(sorted(sizes, reverse=True), repeats)
-    assert size < MINOR or past >= repeats
-    assert size >= MINOR or past < max(repeats, len(sizes) / 2)

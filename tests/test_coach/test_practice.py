@@ -14,7 +14,8 @@ from coach.audio.conditions import CONDITIONS
 from coach.audio.effects import low_pass, with_noise
 from coach.audio.take import RATE_HZ
 from coach.issues import ISSUES
-from coach.issues.finding import find_faults, measure_faults
+from coach.issues.choice import find_faults
+from coach.issues.finding import measure_faults
 from coach.listening.transcription import transcribe
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import mend

@@ -2,7 +2,7 @@
 
 /** @type {Record<string, string[]>} */
 const SEVERITIES = {
-  major: ["▲ Major", "Clearly audible, and repeated or large"],
+  major: ["▲ Major", "Enough to spoil the song"],
   minor: ["◆ Minor", "Audible, and worth fixing unless you meant it"],
   polish: ["○ Polish", "Within the normal range: the next thing worth refining"],
 };
@@ -35,7 +35,7 @@ function playable(item, press, attributes, ...content) {
 /** @param {Card} card */
 function evidenceList(card) {
   if (!card.evidence.length) return null;
-  const rows = card.evidence.map(({ name, value, unit }) => [name, unit === "count" ? `${value}` : `${value} ${unit}`]);
+  const rows = card.evidence.map(({ name, value, unit }) => [name, unit === "count" ? `${value}` : `${value} ${value === 1 ? unit.replace(/(?<=cent|tone)s/, "") : unit}`]);
   if (card.confidence != null) rows.push(["chance that this verdict holds in another room", `${Math.round(100 * card.confidence)}%`]);
   return el("details", {}, el("summary", {}, "What was measured"),
     el("dl", {}, rows.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])));
@@ -107,8 +107,17 @@ function summary(view) {
       el("p", { class: "score" }, view.score == null ? "None" : [view.score.toFixed(1), el("small", {}, " / 5")]),
       el("p", { class: "hint" }, "For comparing takes; not a grade.")),
     el("div", {},
-      el("p", { class: "kicker" }, "Top areas"),
+      el("p", { class: "kicker" }, "Needs most work"),
       el("ol", {}, view.top3.map((category) => el("li", { class: category }, titled(category))))));
+}
+
+/** A language model, or an older release, gave no ratings. @param {Review} review */
+function profile(review) {
+  const rows = Object.entries(review.areas ?? {}).map(([category, { rating, text }]) => el("div", { class: `line ${category}` },
+    el("p", {}, el("b", {}, titled(category)), rating == null ? "Not rated" : `${rating.toFixed(1)} / 5`),
+    el("div", { class: "bar" }, el("div", { style: `width: ${20 * (rating ?? 0)}%` })),
+    el("p", { class: "hint" }, text)));
+  return rows.length > 0 && el("section", { class: "profile" }, el("p", { class: "kicker" }, "Area by area"), el("div", { class: "lines" }, rows));
 }
 
 /** @param {Cautions} view */

@@ -74,11 +74,13 @@ function mountReview(parent, view, source, send) {
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
   const mounted = stage.mount(parent,
     takeHeading(view.take, [`model: ${view.model}`, view.preferences, view.spent].filter(Boolean).join(" · ")),
+    view.verdict && el("p", { class: "verdict" }, view.verdict),
     notes(view),
     stage.timeline.root,
     noteByNote(view.melody, stage.press),
     el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),
     el("div", { class: "others" }, others),
+    profile(view),
     scorecard(view.scorecard, !view.booth),
     rawReplies(view),
     cautions(view));

@@ -30,6 +30,7 @@ interface Staged { tracks: Tracks; melody?: Melody | null; words?: Word[] }
 interface Cautions { cautions: string[]; caveat?: string | null; made_by?: string | null; similar_credit?: string }
 interface Review extends Lane {
   strengths: Item[]; score: number | null; spent: string | null; caveat?: string | null; scorecard?: ScoreSection[];
+  verdict?: string | null; areas?: Record<string, { rating: number | null; text: string }>;
   warnings?: string[]; raw_replies?: string[]; given_measurements?: boolean;
 }
 interface ReviewView extends Review, Staged, Cautions {

@@ -43,12 +43,13 @@ def _measure(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("pause inside a syllable", "ms", 0, 250, 900, 0.6),
+    Scale("pause inside a syllable", "ms", 0, 250, 550, 0.6),
     fault="A pause seems to split a word: {where} stops for {seconds:.1f} seconds and goes on "
     "with the same vowel. A repeated word sounds the same.",
     fine="Your line is mostly unbroken. At most, {where} stops for {seconds:.1f} seconds and "
     "goes on with the same vowel.",
     hazards=MASKING,
+    habit=(0.5, 1.5),
 )
 ISSUE = Issue(
     "Broken phrases",
@@ -62,4 +63,5 @@ ISSUE = Issue(
         check="the waveform has no gap inside the word.",
         tones=("note", "phrase"),
     ),
+    gist="pauses split some words",
 )

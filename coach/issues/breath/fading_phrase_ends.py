@@ -32,12 +32,13 @@ def _measure(analysis: Analysis) -> Measure:
 _DETECTOR = Detector(
     _measure,
     Scale("drop in level", "dB", 0, 8.5, 20, 0.7),
-    fault="{some:long phrases|dies|die} away early: the ending on {where} is about "
+    fault="{some:phrase endings|dies|die} away early: the one on {where} is about "
     "{value:.0f} dB softer than the rest of its phrase. If that is not on purpose, "
     "carry it through.",
-    fine="Fading out is not a habit of yours. The ending that drops most is on {where}, "
+    fine="You carry phrases to their end. The ending that drops most is on {where}, "
     "about {value:.0f} dB under its phrase.",
     hazards=LEVEL_HAZARDS,
+    habit=(0.6, 1.3),
 )
 ISSUE = Issue(
     "Fading phrase ends",
@@ -53,4 +54,6 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5},
     often_style=True,
+    gist="phrases often fade before their end",
+    praise="you carry phrases to their end",
 )

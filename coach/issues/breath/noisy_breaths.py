@@ -31,6 +31,7 @@ _DETECTOR = Detector(
     rare="Noisy breaths are not a habit of yours. The most audible, at {time}, is about "
     "{amount:.0f} dB under the singing.",
     hazards=LEVEL_HAZARDS,
+    habit=(0.7, 1.5),
 )
 ISSUE = Issue(
     "Noisy breaths",
@@ -44,4 +45,6 @@ ISSUE = Issue(
         tones=("count", "note"),
     ),
     styles={"pop": 0.5},
+    gist="your breaths are noisy",
+    praise="you breathe quietly",
 )

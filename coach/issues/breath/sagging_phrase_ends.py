@@ -53,10 +53,11 @@ def _measure(analysis: Analysis) -> Measure:
 _DETECTOR = Detector(
     _measure,
     Scale("pitch drop", "cents", 0, 28, 75, 0.8),
-    fault="{some:long phrases|sinks|sink} on the last note: {where} drops by about "
+    fault="{some:long last notes|sinks|sink}: {where} drops by about "
     "{value:.0f} cents before it ends.",
     fine="Your phrases stay up to the end. The last note that dips most is {where}, by about "
     "{value:.0f} cents.",
+    habit=(0.62, 1.3),
 )
 ISSUE = Issue(
     "Sagging phrase ends",
@@ -71,4 +72,6 @@ ISSUE = Issue(
         tones=("note", "phrase"),
     ),
     mend="level",
+    gist="last notes tend to sink",
+    praise="your last notes stay up",
 )

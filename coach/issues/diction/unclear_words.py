@@ -33,6 +33,7 @@ _DETECTOR = Detector(
     fine="Your words mostly come across: a speech recogniser missed {missed} of your {words} "
     "words, most of all from {time}: {lost:quoted}. Listeners miss about a quarter of "
     "well-sung words.",
+    habit=(0.9, 1.6),
 )
 ISSUE = Issue(
     "Unclear words",
@@ -45,4 +46,6 @@ ISSUE = Issue(
         check="a friend who does not know the song can write the line down from your recording.",
         tones=("chant", "phrase"),
     ),
+    gist="some words do not come across",
+    praise="your words come across",
 )

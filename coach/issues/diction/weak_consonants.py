@@ -76,6 +76,7 @@ _DETECTOR = Detector(
     rare="Your consonants mostly come through. From {time} the crispest lie about {amount:.0f} "
     "dB under your vowels, though those words may have no “s” or “t”.",
     hazards=LEVEL_HAZARDS | {Hazard.NO_TREBLE},
+    habit=(0.85, 1.6),
 )
 ISSUE = Issue(
     "Weak consonants",
@@ -90,4 +91,6 @@ ISSUE = Issue(
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},
+    gist="your consonants are faint",
+    praise="your consonants come through",
 )

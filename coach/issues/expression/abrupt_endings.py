@@ -8,7 +8,6 @@ from coach.issues.definition import (
     Issue,
     Measure,
     Scale,
-    beyond_consonants,
 )
 from coach.listening.analysis import Analysis
 from coach.reference.matching import SHORT_PERCENT
@@ -26,7 +25,7 @@ def _decays(analysis: Analysis) -> Measure:
         and phrase.notes[-1].duration_s >= _MIN_LAST_NOTE_S
         and (decay_ms := analysis.decay_ms[phrase.first]) is not None
     ]
-    return Measure(events, repeats=beyond_consonants(analysis, events))
+    return Measure(events)
 
 
 def _short_notes(analysis: Performance) -> Measure:
@@ -43,6 +42,7 @@ _CUT_OFF = Detector(
     fine="Cutting notes off is not a habit of yours. The quickest ending is {where}, gone in "
     "about {value:.0f} ms.",
     hazards=LEVEL_HAZARDS,
+    habit=(1.25, 1.9),  # high, as a final "t" or a noise gate sounds the same
 )
 _CUT_SHORT = Detector(
     _short_notes,
@@ -64,4 +64,5 @@ ISSUE = Issue(
         check="the waveform narrows to a point instead of ending in a wall.",
         tones=("melt", "phrase"),
     ),
+    gist="notes often stop abruptly",
 )

@@ -53,4 +53,6 @@ ISSUE = Issue(
         tones=("swell", "phrase"),
     ),
     styles={"musical-theatre": -0.3},
+    gist="it all stays at one volume",
+    praise="you use loud and soft",
 )

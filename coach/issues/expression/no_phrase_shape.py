@@ -33,6 +33,7 @@ _DETECTOR = Detector(
     fine="The phrase from {time} has the least shape: it rises and falls by about "
     "{value:.1f} dB. A clearer peak would give it more direction.",
     hazards=LEVEL_HAZARDS,
+    habit=(0.55, 1.2),
 )
 ISSUE = Issue(
     "Shapeless phrases",
@@ -45,4 +46,6 @@ ISSUE = Issue(
         check="the phrase's waveform makes an arch with its top where you chose.",
         tones=("arch",),
     ),
+    gist="many phrases have no peak",
+    praise="your phrases have shape",
 )

@@ -8,7 +8,6 @@ from coach.issues.definition import (
     Issue,
     Measure,
     Scale,
-    beyond_consonants,
 )
 from coach.listening.analysis import Analysis
 
@@ -25,7 +24,7 @@ def _measure(analysis: Analysis) -> Measure:
         and phrase.notes[0].duration_s >= _MIN_ONSET_NOTE_S
         and (rise_ms := analysis.rise_ms[phrase.first]) is not None
     ]
-    return Measure(events, repeats=beyond_consonants(analysis, events))
+    return Measure(events)
 
 
 _DETECTOR = Detector(
@@ -37,6 +36,7 @@ _DETECTOR = Detector(
     fine="Hard starts are not a habit of yours. The quickest is {where}, at full voice in "
     "about {value:.0f} ms.",
     hazards=LEVEL_HAZARDS,
+    habit=(1.25, 1.9),  # high, as a "b" or a "d" sounds the same
 )
 ISSUE = Issue(
     "Hard onsets",
@@ -51,4 +51,5 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5, "musical-theatre": 0.5},
     often_style=True,
+    gist="phrases often start with a bump",
 )

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from coach.issues.definition import (
-    Event,
-    Measure,
-)
+from coach.issues.definition import Event
 from coach.listening.analysis import Analysis
+from coach.listening.intonation import placed_notes, quarter_tones
 from coach.listening.notes import EDGE, Note
 from coach.listening.tuning import NEARLY_NEXT_CENTS, TunedNote
 from coach.reference.performance import Performance
@@ -16,14 +14,27 @@ LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 _UNCLEAR_TRUST = 0.7  # heuristic: when the key itself is uncertain
 
 OFF_NOTE_DOUBTS = {
-    "unclear_key": " Your key was hard to pin down, so check it against the tune.",
-    "nearly_next": " That is nearly the next note, so ignore this if the tune "
-    "leaves the key there.",
+    "nearly_next": " That is nearly the next note, so ignore this if the tune leaves the key there."
 }
 
 
+def meant_quarter_tones(analysis: Performance) -> set[Note]:
+    """With a melody there is no need to guess."""
+    songs = analysis.tuning.songs if analysis.tuning and not analysis.match else ()
+    return {note for song in songs for note in quarter_tones(song)}
+
+
+def tuned_songs(analysis: Performance) -> list[list[TunedNote]]:
+    skipped = meant_quarter_tones(analysis)
+    songs = analysis.tuning.songs if analysis.tuning else ()
+    kept = ([each for each in song if each.note not in skipped] for song in songs)
+    return [song for song in kept if len(song) > 1 or analysis.match]
+
+
 def judged_notes(analysis: Performance) -> list[TunedNote]:
-    notes = analysis.tuning.notes if analysis.tuning else ()
+    """The held notes that can be called flat, sharp or in tune."""
+    songs = tuned_songs(analysis)
+    notes = [each for song in songs for each in (song if analysis.match else placed_notes(song))]
     # The cards must cover every held note that the melody's own list can call flat or sharp.
     targets = analysis.match.targets if analysis.match else []
     listed = {each.note for each in targets if not each.quick}
@@ -35,24 +46,27 @@ def long_notes(analysis: Analysis) -> list[Note]:
 
 
 def key_trust(analysis: Analysis) -> float:
-    return 1.0 if analysis.tuning and analysis.tuning.clear else _UNCLEAR_TRUST
+    return 1.0 if analysis.holds_a_scale else _UNCLEAR_TRUST
 
 
 def meant_midi(analysis: Analysis, tuned: TunedNote) -> float:
     return tuned.target + (analysis.tuning.offset_cents / 100 if analysis.tuning else 0)
 
 
-def off_centre(analysis: Performance, sign: int) -> Measure:
-    events, trust = [], key_trust(analysis)
+def note_errors(analysis: Performance) -> list[Event]:
+    """Cents over the pitch that was meant, for each judged note."""
+    events = []
     last_notes = {phrase.notes[-1].first for phrase in analysis.phrases}
     for tuned in judged_notes(analysis):
-        note, error_cents = tuned.note, sign * tuned.error_cents
+        note, error_cents = tuned.note, tuned.error_cents
         if note.first in last_notes and note.duration_s >= LONG_CORE_S:
             # A last note that starts true and then sinks is a sagging ending, not a flat note.
             early = analysis.centre[note.first + EDGE : (note.first + note.stop) // 2]
-            early_cents = sign * (100 * (np.nanmedian(early) - note.midi) + tuned.error_cents)
-            error_cents = min(error_cents, float(early_cents))
-        nearly_next = trust == 1 and error_cents >= NEARLY_NEXT_CENTS and not analysis.match
-        facts = {"unclear_key": trust < 1, "nearly_next": nearly_next}
+            early_cents = 100 * (np.nanmedian(early) - note.midi) + error_cents
+            error_cents = float(np.median([0, error_cents, early_cents]))
+        facts = {
+            "way": "sharp" if error_cents > 0 else "flat",
+            "nearly_next": abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match,
+        }
         events.append(Event(error_cents, note.first, note.stop, meant_midi(analysis, tuned), facts))
-    return Measure(events, trust=trust)
+    return events

@@ -1,7 +1,9 @@
 """Held notes under the pitch that was meant."""
 
+from dataclasses import replace
+
 from coach.issues.definition import Detector, Drill, Issue, Measure, Scale
-from coach.issues.pitch import OFF_NOTE_DOUBTS, off_centre
+from coach.issues.pitch import OFF_NOTE_DOUBTS, note_errors
 from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
 
@@ -9,18 +11,16 @@ from coach.reference.performance import Performance
 def _measure(analysis: Performance) -> Measure:
     """Cents under the singer's own scale, or the melody, for each held note. Listeners accept about
     25 (Vurma and Ross 2006)."""
-    return off_centre(analysis, -1)
+    return Measure([replace(each, value=-each.value) for each in note_errors(analysis)])
 
 
 _DETECTOR = Detector(
     _measure,
     Scale("distance under the note", "cents", 0, IN_TUNE_CENTS, 60, 0.9),
-    fault="{some:held notes|sits|sit} flat: {where}, about {value:.0f} cents "
-    "flat.{unclear_key}{nearly_next}",
+    fault="{some:held notes|sits|sit} flat: {where}, about {value:.0f} cents flat.{nearly_next}",
     fine="No held note is clearly flat. The furthest that way is {where}, by about "
     "{value:.0f} cents.",
-    rare="Held notes are rarely flat. The furthest that way is {where}, by about {value:.0f} "
-    "cents.",
+    habit=(0.7, 1.4),
     clauses=OFF_NOTE_DOUBTS,
 )
 ISSUE = Issue(
@@ -35,5 +35,8 @@ ISSUE = Issue(
         check="a new take shows that note level with its line.",
         tones=("step", "slow phrase"),
     ),
+    spoils=True,
+    narrows="off_centre_notes",
+    gist="your notes lean flat",
     mend="move",
 )

@@ -65,4 +65,6 @@ ISSUE = Issue(
         tones=("drone",),
     ),
     mend="move",
+    spoils=True,
+    gist="the key drifts as you go",
 )

@@ -4,21 +4,21 @@ from itertools import pairwise
 
 from coach.arrays import HOP_S
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
-from coach.issues.pitch import JUDGED_CORE_S, key_trust, meant_midi
-from coach.listening.analysis import Analysis
+from coach.issues.pitch import judged_notes, key_trust, meant_midi
+from coach.reference.performance import Performance
 
 _LEAP_SEMITONES = 3  # a minor third; less is a step
 _LEAP_GAP_S = 0.3  # heuristic: after a longer pause the note is found afresh
 
 
-def _measure(analysis: Analysis) -> Measure:
+def _measure(analysis: Performance) -> Measure:
     """Cents by which each leap is too wide or narrow. Experts accept 20 to 25 (Vurma and Ross
     2006)."""
-    events = []
+    events, judged = [], {each.note for each in judged_notes(analysis)}
     for before, after in pairwise(analysis.tuning.notes if analysis.tuning else ()):
         leap = after.target - before.target
         joined = (after.note.first - before.note.stop) * HOP_S < _LEAP_GAP_S
-        if joined and abs(leap) >= _LEAP_SEMITONES and after.note.core_s >= JUDGED_CORE_S:
+        if joined and abs(leap) >= _LEAP_SEMITONES and after.note in judged:
             error_cents = 100 * (after.note.midi - before.note.midi - leap)
             # Coming back to the key from an off note is no miss.
             if abs(after.error_cents) >= abs(before.error_cents):
@@ -38,6 +38,7 @@ _DETECTOR = Detector(
     "{value:.0f} cents too {way}.",
     fine="Missing leaps is not a habit of yours. The least exact is the leap to {where}, "
     "about {value:.0f} cents too {way}.",
+    habit=(0.8, 1.5),
 )
 ISSUE = Issue(
     "Missed leaps",
@@ -52,4 +53,5 @@ ISSUE = Issue(
         tones=("slide", "step"),
     ),
     mend="move",
+    gist="leaps often land off the note",
 )

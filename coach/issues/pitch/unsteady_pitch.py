@@ -90,8 +90,9 @@ _DETECTOR = Detector(
     Scale("wander of the held pitch", "cents", 0, 42, 100, 0.85),
     fault="{some:long notes|wavers|waver}: {where} wanders up and down by about {value:.0f} "
     "cents, not counting an ordinary vibrato.",
-    fine="Your long notes are mostly steady. The one that moves most is {where}, by about "
+    fine="Your long notes are steady. The one that moves most is {where}, by about "
     "{value:.0f} cents.",
+    habit=(0.45, 0.85),
 )
 ISSUE = Issue(
     "Unsteady pitch",
@@ -106,4 +107,7 @@ ISSUE = Issue(
         tones=("easy", "note", "phrase"),
     ),
     mend="level",
+    spoils=True,
+    gist="your long notes waver",
+    praise="your long notes are steady",
 )

@@ -48,4 +48,7 @@ ISSUE = Issue(
         tones=("phrase", "note", "slow phrase"),
     ),
     mend="move",
+    spoils=True,
+    gist="some notes are not the tune's",
+    praise="you know the tune",
 )

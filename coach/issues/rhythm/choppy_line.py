@@ -62,6 +62,7 @@ _DETECTOR = Detector(
     fine="Your notes mostly join up. From {time}, three notes in a row are parted by "
     "silences of {value:.0f} ms or more.",
     hazards=MASKING,
+    habit=(0.24, 0.8),
 )
 ISSUE = Issue(
     "Choppy line",
@@ -76,4 +77,7 @@ ISSUE = Issue(
         tones=("slow phrase", "phrase"),
     ),
     styles={"classical": -0.3},
+    spoils=True,
+    gist="the line comes out in pieces",
+    praise="your notes join up smoothly",
 )

@@ -29,4 +29,6 @@ ISSUE = Issue(
         tones=("count", "chant", "phrase"),
     ),
     styles={"musical-theatre": 0.5},
+    spoils=True,
+    gist="one passage speeds up",
 )

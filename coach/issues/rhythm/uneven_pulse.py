@@ -24,6 +24,7 @@ _DETECTOR = Detector(
     "about {value:.0f} ms {way}.",
     fine="You keep to the tune's rhythm. The note furthest from it is {where}, about "
     "{value:.0f} ms {way}.",
+    habit=(0.65, 1.2),
 )
 ISSUE = Issue(
     "Uneven pulse",
@@ -36,4 +37,7 @@ ISSUE = Issue(
         check="{note} arrives together with your clap three times running.",
         tones=("count", "chant", "phrase"),
     ),
+    spoils=True,
+    gist="notes often come early or late",
+    praise="you keep time",
 )

@@ -47,6 +47,7 @@ _DETECTOR = Detector(
     fine="There is a small catch in the line: {where} flips up by about {value:.0f} "
     "semitones and straight back.",
     hazards=MASKING,
+    habit=(0.5, 1.5),
 )
 ISSUE = Issue(
     "Register break",
@@ -61,4 +62,5 @@ ISSUE = Issue(
         tones=("siren", "phrase"),
     ),
     styles={"pop": 0.7},
+    gist="the voice cracks more than once",
 )

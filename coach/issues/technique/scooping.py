@@ -57,11 +57,11 @@ def _measure(analysis: Analysis) -> Measure:
 _DETECTOR = Detector(
     _measure,
     Scale("time under the note", "ms", 0, 135, 330, 0.8),
-    fault="{some:held notes|is|are} reached from below: {where} starts about "
-    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive. Keep the "
-    "slides you mean, and start the others on the note.",
-    fine="Scooping is not a habit of yours. In the longest slide, {where} starts about "
+    fault="{some:notes|is|are} reached from below: {where} starts about "
     "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
+    fine="You start notes on their pitch. In the longest slide, {where} starts about "
+    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
+    habit=(0.37, 0.56),
 )
 ISSUE = Issue(
     "Scooping",
@@ -70,7 +70,7 @@ ISSUE = Issue(
     Drill(
         do="Hear {note} in your head, then sing it short and light on “dee”, straight on the "
         "pitch. Then sing the phrase at {time} in short, separate notes, and last join them "
-        "up.",
+        "up, keeping only the slides that you mean.",
         dose="Five short notes and three phrases, about two minutes.",
         check="the pitch line starts level on {note}, with no ramp leading up to it.",
         tones=("short", "slow phrase"),
@@ -78,4 +78,7 @@ ISSUE = Issue(
     styles={"pop": 1.0, "classical": -0.25, "musical-theatre": 0.4},
     often_style=True,
     mend="level",
+    spoils=True,
+    gist="you often slide up to notes from below",
+    praise="you start notes right on their pitch",
 )

@@ -39,6 +39,7 @@ _DETECTOR = Detector(
     "swings differ in length by about {value:.0f}%.",
     fine="Your vibrato is even. It varies most on {where}, where the swings differ in length "
     "by about {value:.0f}%.",
+    habit=(0.88, 1.6),
 )
 ISSUE = Issue(
     "Uneven vibrato",
@@ -54,4 +55,6 @@ ISSUE = Issue(
     ),
     styles={"classical": -0.2, "musical-theatre": 0.5},
     often_style=True,
+    gist="your vibrato is uneven",
+    praise="your vibrato is even",
 )

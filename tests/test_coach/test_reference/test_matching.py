@@ -74,7 +74,7 @@ def test_flat_sharp_early_short_and_extra_notes():
     notes[15:16] = [replace(notes[15], rest_s=0.1), Sung(notes[15].midi + 4, 0.4, rest_s=0.2)]
     result = review(notes)
     assert off(result) == {5: "flat", 11: "sharp", 29: "early", 33: "cut_short", None: "extra"}
-    assert faults(result)["flat_notes"].evidence[0].value == pytest.approx(70, abs=8)
+    assert faults(result)["off_centre_notes"].evidence[0].value == pytest.approx(70, abs=8)
 
 
 @pytest.mark.parametrize(("issue", "semitones"), [("flat", -0.45), ("sharp", 0.45)])

@@ -1,0 +1,105 @@
+"""Which findings a review holds, and in what order: as a teacher would choose them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+
+from coach.issues import CATEGORY_OF, ISSUES
+from coach.issues.definition import MAJOR, Drill
+from coach.issues.finding import Finding, measure_faults
+from coach.issues.preferences import DEFAULTS, Preferences
+from coach.listening.tuning import scale_fit
+from coach.reference.performance import Performance
+from coach.taxonomy import Category
+
+_LEAN_SHARE = 0.75  # heuristic: of the faulty places, for a narrower issue to speak for them all
+# Heuristic, all in the unit of `Norm.prominence`.
+_SPOILS_LEAD = 0.4  # what can spoil a song goes first
+_SAME_AREA_LAG = 0.6  # for each earlier card of its area
+_TUNE_NOTES = 20  # heuristic: fewer do not show that a tune is lost
+_LOST_FIT = 0.2  # heuristic: of `scale_fit`; singers who are rated in tune have 0.5 or more
+_WAVERING_SIZE = 0.9  # heuristic: nearly a fault
+_LOST_SIZE = 2.8  # heuristic: nothing is worse
+_LOST_HIT_SHARE = 0.5  # heuristic: with fewer of a melody's notes hit, it is not yet that tune
+
+MATCH_A_NOTE = Drill(
+    do="Leave the song for now. Hum any easy note, such as {easy}, then play {easy} on a keyboard "
+    "or app. Slide your hum slowly up and down until the two blend into one sound, and stay there.",
+    dose="Three minutes a day. When that is easy, try the notes on either side.",
+    check="you find the note within two seconds, three times running.",
+    tones=("easy", "easy"),
+)
+
+
+def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """Every issue that there is something to say about, the first to work on first."""
+    measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
+    ordered = _spread([each for each in _one_of_a_kind(measured, preferences) if not each.absent])
+    if first := _lost_tune(heard, ordered):
+        ordered.remove(first)
+        ordered.insert(0, replace(first, size=max(first.size, _LOST_SIZE), drill=MATCH_A_NOTE))
+    return ordered
+
+
+def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """A review's findings, and then those so clean that they leave nothing to point at."""
+    findings = find_faults(heard, preferences)
+    clean = (each for each in measure_faults(heard, preferences) if each.absent)
+    return findings + [each for each in clean if not ISSUES[each.issue].narrows]
+
+
+def _one_of_a_kind(findings: list[Finding], preferences: Preferences) -> Iterator[Finding]:
+    """Flat notes, say, only where the errors lean that way; otherwise the wider issue."""
+    for wide in (each for each in findings if not ISSUES[each.issue].narrows):
+        narrow = [f for f in findings if ISSUES[f.issue].narrows == wide.issue and f.is_fault]
+        lean = max(narrow, key=lambda each: each.past_limit, default=None)
+        if any(ISSUES[name].narrows == wide.issue for name in preferences.on_purpose):
+            yield from narrow  # part of the wider issue is meant
+        elif lean and (not wide.is_fault or _explains(lean, wide)):
+            yield lean
+        else:
+            yield wide
+
+
+def _explains(narrow: Finding, wide: Finding) -> bool:
+    places = [(e.first, e.stop) for e in wide.events[: wide.moments or wide.past_limit]]
+    own = {(e.first, e.stop) for e in narrow.events[: narrow.past_limit]}
+    return sum(place in own for place in places) >= _LEAN_SHARE * len(places)
+
+
+def _spread(findings: list[Finding]) -> list[Finding]:
+    """By severity, habits before moments; then by what stands out and matters, area by area."""
+    ordered: list[Finding] = []
+    said = Counter[Category]()
+
+    def claim(each: Finding) -> tuple[bool, bool, bool, float]:
+        lead = _SPOILS_LEAD * ISSUES[each.issue].spoils
+        lag = _SAME_AREA_LAG * said[CATEGORY_OF[each.issue]]
+        stands_out = each.size if each.moments else each.prominence
+        return each.size >= MAJOR, each.is_fault, not each.moments, stands_out + lead - lag
+
+    while findings:
+        ordered.append(best := max(findings, key=claim))
+        said[CATEGORY_OF[best.issue]] += 1
+        findings = [each for each in findings if each is not best]
+    return ordered
+
+
+def _lost_tune(heard: Performance, findings: list[Finding]) -> Finding | None:
+    """The finding that shows that this take does not hold a tune, if it does not."""
+    faults = {each.issue: each for each in findings if each.is_fault}
+    held = [note for note in heard.notes if note.held]
+    if len(held) < _TUNE_NOTES or faults.keys().isdisjoint({"wrong_notes", "off_centre_notes"}):
+        return None
+    verses = (
+        held[at : at + _TUNE_NOTES]
+        for at in range(0, len(held) - _TUNE_NOTES + 1, _TUNE_NOTES // 2)
+    )
+    if fmean(map(scale_fit, verses)) >= _LOST_FIT:
+        return None
+    if heard.match and heard.grade:
+        return faults.get("wrong_notes") if heard.grade.notes_hit < _LOST_HIT_SHARE else None
+    # Notes that are held steady may follow a scale that we do not know.
+    steady = any(f.issue == "unsteady_pitch" and f.habit < _WAVERING_SIZE for f in findings)
+    return None if steady else faults.get("off_centre_notes")
