@@ -53,6 +53,12 @@ def clean_labels(value: object) -> list[str]:
     return [name for name in dict.fromkeys(_ALIASES.get(n, n) for n in names) if name in CLASSES]
 
 
+def unknown_labels(value: object) -> list[str]:
+    """What `clean_labels` drops for not being a class, as it was written."""
+    given = value if isinstance(value, list | tuple) else [value]
+    return [str(each) for each in given if each not in (None, "") and not clean_labels([each])]
+
+
 def categories(value: object) -> list[Category]:
     """The same, under the names that the app shows."""
     return [Category(name.replace("VOCALIZATION", "PHONATION")) for name in clean_labels(value)]

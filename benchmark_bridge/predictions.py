@@ -1,11 +1,12 @@
 """The official prediction files: which rows they may hold, and what each row answers."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from benchmark_bridge.claimset import ClaimSet, from_reply
-from benchmark_bridge.labels import clean_labels
+from benchmark_bridge.labels import clean_labels, unknown_labels
 from benchmark_bridge.parsers import side, usable_score
 from benchmark_bridge.release import Release
 from benchmark_bridge.tables import Row
@@ -47,6 +48,7 @@ class Answers:
     segments: dict[str, str] = field(default_factory=dict)
     winners: dict[str, str] = field(default_factory=dict)  # the audio id that won
     claims: dict[str, ClaimSet] = field(default_factory=dict)
+    dropped: Counter[str] = field(default_factory=Counter)  # labels that name no class
 
 
 def has_failed(row: Row) -> bool:
@@ -111,13 +113,17 @@ def _add(answers: Answers, release: Release, task: Task, rows: Iterable[Row]) ->
         if has_failed(row):
             continue
         if task == "top3":
-            answers.top3[name] = clean_labels(_first(row, "top3_issues", "prediction"))[:3]
+            given = _first(row, "top3_issues", "prediction")
+            answers.top3[name] = clean_labels(given)[:3]
+            answers.dropped.update(unknown_labels(given))
         elif task == "score":
             score = usable_score(_first(row, "quality_score_0_5", "score", "quality_score"))
             if score is not None:
                 answers.scores[name] = score
         elif task == "segment":
-            for label in clean_labels([_first(row, "category", "segment_category", "prediction")]):
+            given = [_first(row, "category", "segment_category", "prediction")]
+            answers.dropped.update(unknown_labels(given))
+            for label in clean_labels(given):
                 answers.segments[name] = label
         elif task == "claims":
             answers.claims[name] = claims_of(row)

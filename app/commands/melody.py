@@ -36,7 +36,7 @@ def grade(
     """Grade takes, or their pitch tracks, against a melody."""
     from app.terminal import print_grade, say
     from coach.reference import grading
-    from coach.reference.matching import match
+    from coach.reference.choice import best_match
     from coach.reference.reading import load_melody
     from coach.reference.takes import load_line
 
@@ -44,7 +44,7 @@ def grade(
 
     def run(index: int, path: Path) -> None:
         tune, (info, line) = melody(), load_line(path)
-        result = grading.grade(line, match(line, tune, same_key=same_key), same_key=same_key)
+        result = grading.grade(line, best_match(line, tune, same_key=same_key), same_key=same_key)
         if as_json:
             print_json({"take": info.model_dump(mode="json")} | result.model_dump(mode="json"))
             return

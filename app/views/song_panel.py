@@ -30,6 +30,7 @@ class SongChoice:
     tune: str = ""  # one of ours, or the one in `own_melody`
     own_melody: Melody | None = None
     score_file: tuple[bytes, str] | None = None  # to read another part from
+    part: str = ""  # or else the take chooses
     same_key: bool = False
     lyrics: str = ""
     style: str = DEFAULTS.style
@@ -94,15 +95,22 @@ def _melody(choice: SongChoice) -> None:
         titles[_OWN_TUNE] = own.name
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
     if choice.tune == _OWN_TUNE and own and choice.score_file:
-        st.session_state.part = own.part
-        st.selectbox("Part", own.parts, key="part", on_change=_part_chosen, args=choice.score_file)
+        st.session_state.part = choice.part
+        st.selectbox(
+            "Part",
+            ("", *own.parts),
+            format_func=lambda name: name or "Whichever I sing",
+            key="part",
+            on_change=_part_chosen,
+            args=choice.score_file,
+        )
     if choice.tune:
         st.toggle("Another key counts as wrong", **bound(choice, "same_key"))
     intake.uploader("melody_file", "Or your own melody", _read, help=f"{FORMATS}.")
 
 
 def _part_chosen(data: bytes, name: str) -> None:
-    _read(data, name, st.session_state.part)
+    _read(data, name, st.session_state.part or None)
 
 
 def _read(data: bytes, name: str, part: str | None = None) -> None:
@@ -110,6 +118,7 @@ def _read(data: bytes, name: str, part: str | None = None) -> None:
     with reporting(_PROBLEM), DECODING_TURN:
         choice.own_melody = melody = read_melody(data, name, part)
         choice.tune, choice.score_file = _OWN_TUNE, (data, name) if melody.parts else None
+        choice.part = part or ""
 
 
 def _lyrics(choice: SongChoice) -> None:
@@ -117,7 +126,10 @@ def _lyrics(choice: SongChoice) -> None:
     st.text_area("Lyrics", placeholder=hint, max_chars=20_000, **bound(choice, "lyrics"))
     if melody and (words := melody.lyrics) and not choice.lyrics:
         st.button("Use this melody's words", on_click=lambda: setattr(choice, "lyrics", words))
-    intake.uploader("lyrics_file", "Or a text file of them", _lyrics_uploaded, max_upload_size=1)
+    kinds = "Text, a chord sheet, LRC, subtitles, or a score or karaoke file with words."
+    intake.uploader(
+        "lyrics_file", "Or a file of them", _lyrics_uploaded, max_upload_size=1, help=kinds
+    )
     if not _hears_words():
         st.text("Lyrics are not checked here. The host can run: vocal-coach prepare --lyrics")
     elif checkpoints.is_installed():

@@ -1,5 +1,6 @@
 """An entry's metrics, with intervals and baselines, and the difference between two entries."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from benchmark_bridge import metrics
 from benchmark_bridge.download import Progress
 from benchmark_bridge.judges import Judge
+from benchmark_bridge.labels import CLASSES
 from benchmark_bridge.leaderboard import METRICS
 from benchmark_bridge.metrics import Tally
 from benchmark_bridge.predictions import Task, read_answers
@@ -21,6 +23,7 @@ from benchmark_bridge.runs.entry import Entry
 from benchmark_bridge.runs.folder import runs_folder
 from benchmark_bridge.runs.verdicts import judge_all
 from coach.coaches.catalogue import DEFAULT_MODEL
+from coach.notation import counted
 from coach.storage import write_whole
 
 TITLES = {name: metric.title for name, metric in METRICS.items()} | {
@@ -70,6 +73,7 @@ class Tallies:
     of: dict[str, Tally] = field(default_factory=dict)
     baselines: Baselines = field(default_factory=dict)
     short: list[str] = field(default_factory=list)  # each task that had only part of the release
+    dropped: Counter[str] = field(default_factory=Counter)
 
     def figures(self) -> dict[str, Figure]:
         figures = {name: Figure() for name in TITLES}
@@ -103,7 +107,8 @@ def tally(
     *,
     unfamiliar_only: bool = False,
 ) -> Tallies:
-    answers, result = read_answers(release, entry.rows), Tallies(entry)
+    answers = read_answers(release, entry.rows)
+    result = Tallies(entry, dropped=answers.dropped)
     left_out = {r.id for r in release.recordings.values() if unfamiliar_only and is_familiar(r)}
     recordings = [each for each in release.recordings.values() if each.id not in left_out]
 
@@ -154,6 +159,12 @@ def summarise(tallies: Tallies, release: Release, unfamiliar: Tallies | None = N
         notes.append(
             f"A subset, not comparable with the published rows: {'; '.join(tallies.short)}. The "
             "baselines are for this same subset."
+        )
+    if tallies.dropped:
+        common = ", ".join(repr(label[:40]) for label, _ in tallies.dropped.most_common(5))
+        notes.append(
+            f"Dropped {counted(tallies.dropped.total(), 'label')} that the benchmark does not "
+            f"know, as the official scorer does: {common}. The classes are {', '.join(CLASSES)}."
         )
     if entry.pending:
         notes.append(

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import BinaryIO
@@ -14,9 +15,11 @@ import soxr
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
+from coach.audio import headers
+from coach.audio.sound_tracks import voice_likeness
 from coach.audio.take import RATE_HZ, Samples, Take
 from coach.errors import UnreadableTakeError
-from coach.notation import clock
+from coach.notation import clock, counted
 
 MAX_DURATION_S = 60 * 60  # a whole lesson
 MAX_FILE_MB = 500  # heuristic
@@ -29,6 +32,13 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "none",
 }
 _LENGTH_IS_A_GUESS = {"mp3", "aac", "amr"}
+_MAX_TRACKS = 6  # as many as a screen recorder writes
+_CLEARLY_MORE = (
+    1.25  # heuristic: how much more like a voice another track must be than the main one
+)
+_WILD_COUNT = 32  # heuristic: so few samples of a block are no sound
+_WILD_RATIO = 8.0  # heuristic: to all the rest of the block
+_WILD_FLOOR = 0.5  # heuristic: a smaller click drowns nothing
 _LENGTH_SLACK_S = 0.5  # heuristic: encoders pad, and headers round
 _OPPOSED_CORRELATION = -0.3  # heuristic: below this a channel would cancel the strongest one
 _MIN_GAP_S = 0.05  # heuristic: less is timestamp jitter
@@ -66,9 +76,9 @@ def stated_duration_s(path: Path) -> float | None:
     """What the header says, without decoding. None if it does not say, or cannot be read."""
     try:
         with path.open("rb") as source:
-            container, stream = _open(source)
+            container, streams = _open(source)
             with container:
-                return _stated_duration_s(container, stream)
+                return _stated_duration_s(container, streams[0])
     except (OSError, av.FFmpegError, UnreadableTakeError):
         return None
 
@@ -92,9 +102,11 @@ class _Unnamed:
             return -1
 
 
-def _open(source: BinaryIO) -> tuple[InputContainer, AudioStream]:
+def _open(source: BinaryIO) -> tuple[InputContainer, list[AudioStream]]:
+    """With its sound tracks, the main one first."""
+    options = _OPEN_OPTIONS | ({"ignore_length": "1"} if headers.wav_runs_on(source) else {})
     source.seek(0)
-    container = av.open(_Unnamed(source), "r", options=_OPEN_OPTIONS, metadata_errors="ignore")
+    container = av.open(_Unnamed(source), "r", options=options, metadata_errors="ignore")
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     if not streams:
         container.close()
@@ -103,7 +115,7 @@ def _open(source: BinaryIO) -> tuple[InputContainer, AudioStream]:
             "with the microphone on."
         )
     best = container.streams.best("audio")
-    return container, next((stream for stream in streams if stream is best), streams[0])
+    return container, sorted(streams, key=lambda stream: stream is not best)
 
 
 def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
@@ -115,12 +127,11 @@ def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
             f"{_SHORTEN}, or export the sound alone as M4A, MP3 or FLAC."
         )
     try:
-        _refuse_if_long(source)
-        container, stream = _open(source)
-        with container, ThreadPoolExecutor(1) as pool:
-            reader = _Reader(container, stream)
-            samples = _join(_resampled(_read_ahead(reader.blocks(), pool)))
-            warnings = reader.warnings(len(samples) / RATE_HZ)
+        container, streams = _open(source)
+        with container:
+            _refuse_if_long(container, streams[0])
+        n_tracks = len(streams)
+        samples, warnings = _with_the_voice(source, n_tracks) if n_tracks > 1 else _track(source, 0)
     except av.FFmpegError:
         raise UnreadableTakeError(
             f"The file is corrupt or is not a recording. Export it again as {FORMATS}."
@@ -132,23 +143,47 @@ def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
     return Take(name, samples, len(samples) / RATE_HZ, warnings=warnings)
 
 
+def _track(source: BinaryIO, index: int) -> tuple[Samples, tuple[str, ...]]:
+    promised_s = headers.promised_s(source)
+    container, streams = _open(source)
+    with container, ThreadPoolExecutor(1) as pool:
+        reader = _Reader(container, streams[index])
+        samples = _join(_resampled(_read_ahead(reader.blocks(), pool)))
+        warnings = reader.warnings(len(samples) / RATE_HZ, promised_s)
+        if len(streams) > 1:
+            place = 1 + sum(each.index < streams[index].index for each in streams)
+            tracks = counted(len(streams), "sound track")
+            warnings += (f"Of the file's {tracks}, number {place} sounds most like a voice.",)
+    return samples, warnings
+
+
+def _with_the_voice(source: BinaryIO, n_tracks: int) -> tuple[Samples, tuple[str, ...]]:
+    """A screen recording has the microphone on one track, and music or silence on another."""
+    best, needed = (np.zeros(0, np.float32), tuple[str, ...]()), -1.0
+    for index in range(min(n_tracks, _MAX_TRACKS)):
+        with suppress(av.FFmpegError):
+            track = _track(source, index)
+            if (likeness := voice_likeness(track[0])) > needed:
+                best, needed = track, likeness * _CLEARLY_MORE
+            del track  # so that no more than two are ever held
+    return best
+
+
 def _stated_duration_s(container: InputContainer, stream: AudioStream) -> float | None:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return container.duration / av.time_base if container.duration else None
 
 
-def _refuse_if_long(source: BinaryIO) -> None:
+def _refuse_if_long(container: InputContainer, stream: AudioStream) -> None:
     """Headers can be absent or wrong, so a doubtful length is counted from undecoded packets."""
-    container, stream = _open(source)
-    with container:
-        stated_s = _stated_duration_s(container, stream)
-        if stated_s is not None and stated_s <= MAX_DURATION_S:
-            return
-        tick_s, counted_s = float(stream.time_base or 0), 0.0
-        for packet in container.demux(stream):
-            counted_s += (packet.duration or 0) * tick_s
-            _check_duration(counted_s)
+    stated_s = _stated_duration_s(container, stream)
+    if stated_s is not None and stated_s <= MAX_DURATION_S:
+        return
+    tick_s, counted_s = float(stream.time_base or 0), 0.0
+    for packet in container.demux(stream):
+        counted_s += (packet.duration or 0) * tick_s
+        _check_duration(counted_s)
 
 
 def _check_duration(duration_s: float) -> None:
@@ -165,11 +200,16 @@ class _Reader:
         self._container, self._stream = container, stream
         self._damaged = False
 
-    def warnings(self, decoded_s: float) -> tuple[str, ...]:
-        stated_s = _stated_duration_s(self._container, self._stream)
+    def warnings(self, decoded_s: float, promised_s: float | None) -> tuple[str, ...]:
         trusted = self._container.format.name not in _LENGTH_IS_A_GUESS and self._stream.duration
-        if trusted and stated_s and decoded_s < stated_s - _LENGTH_SLACK_S:
+        stated_s = promised_s or (trusted and _stated_duration_s(self._container, self._stream))
+        if stated_s and decoded_s < stated_s - _LENGTH_SLACK_S:
             return (f"The file is cut short or damaged: only {clock(decoded_s)} could be read.",)
+        if promised_s and decoded_s > promised_s + _LENGTH_SLACK_S:
+            return (
+                f"The file is longer than its header says ({clock(promised_s)}), so other players "
+                f"may stop early. All {clock(decoded_s)} was read.",
+            )
         if self._damaged:
             return ("Part of the file is damaged and was skipped; the rest was read.",)
         return ()
@@ -223,8 +263,24 @@ def _converted(
 ) -> Iterator[_Block]:
     for block in converter.resample(frame) if converter else []:
         values = np.array(block.to_ndarray(), np.float32).reshape(block.samples, -1)
-        values[~(np.abs(values) < _MAX_SAMPLE)] = 0.0
-        yield values, block.sample_rate
+        yield _tamed(values), block.sample_rate
+
+
+def _tamed(block: Samples) -> Samples:
+    """Without lone samples so large that the rest would count as silence."""
+    sizes = np.abs(block)
+    if not sizes.max() < _MAX_SAMPLE:
+        damaged = ~(sizes < _MAX_SAMPLE)
+        block[damaged] = sizes[damaged] = 0.0
+    top = sizes.max()
+    if top > _WILD_FLOOR and np.count_nonzero(sizes > top / _WILD_RATIO) <= _WILD_COUNT < len(
+        block
+    ):
+        usual = np.partition(sizes, -_WILD_COUNT - 1, axis=None)[-_WILD_COUNT - 1]
+        frames, channels = np.nonzero(sizes > max(_WILD_RATIO * usual, _WILD_FLOOR))
+        block[frames, channels] = 0.0
+        block[frames, channels] = block[frames - 1, channels]
+    return block
 
 
 def _read_ahead(blocks: Iterator[_Block], pool: ThreadPoolExecutor) -> Iterator[_Block]:

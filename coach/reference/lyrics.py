@@ -4,11 +4,15 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
+from coach.audio.decoding import take_name
 from coach.errors import CoachError
-from coach.reference.reading import is_text
+from coach.reference.lyric_sheets import only_words
+from coach.reference.musicxml.document import MAX_XML_MB
+from coach.reference.reading import is_text, read_file, read_score
 from coach.schema import Word
 from coach.textfiles import decode_text
 
@@ -16,9 +20,7 @@ MAX_WORDS = 3000  # heuristic: bounds the time that matching takes
 _MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
-_MARKUP = re.compile(
-    r"\[[^\]\n]{0,60}\]|^[ (]*(?:verse|chorus|bridge|title)\b ?\d*[ )]*(?::.*)?$", re.I | re.M
-)
+_SUBTITLES_IN_XML = re.compile(rb"<(?:tt|sami)\b", re.I)
 _ENGLISH = {
     "the",
     "and",
@@ -42,12 +44,23 @@ _MIN_HITS = 3  # heuristic: fewer words could match by chance
 _WORD_S = 0.4  # heuristic: a usual sung word
 
 
-def read_lyrics(data: bytes, name: str) -> str:
-    if len(data) > _MAX_BYTES:
+def load_lyrics(path: Path, part: str | None = None) -> str:
+    return read_lyrics(read_file(path, "lyrics file", MAX_XML_MB), take_name(path), part)
+
+
+def read_lyrics(data: bytes, name: str, part: str | None = None) -> str:
+    """Only the words, from a text of them or from inside a score."""
+    if not _SUBTITLES_IN_XML.search(data[:1000]) and (score := read_score(data, name, part)):
+        text = score.lyrics or next((line.lyrics for line in score.lines if line.lyrics), "")
+        if not text:
+            raise CoachError(f"{name} has notes but no words.")
+    elif len(data) > _MAX_BYTES:
         raise CoachError(f"The lyrics in {name} are longer than the limit of {MAX_WORDS:,} words.")
-    if not is_text(data) or data.startswith((b"{\\rtf", b"%PDF")):
+    elif not is_text(data) or data.startswith((b"{\\rtf", b"%PDF")):
         raise CoachError(f"The lyrics file {name} is empty or is not plain text. Save it as .txt.")
-    lyric_words(text := decode_text(data))
+    else:
+        text = only_words(decode_text(data))
+    lyric_words(text)
     return text
 
 
@@ -57,8 +70,7 @@ def _key(word: str) -> str:
 
 
 def lyric_words(text: str) -> list[str]:
-    """Without labels such as [Chorus], or the times of an LRC file."""
-    found = _WORD.findall(_MARKUP.sub(" ", unicodedata.normalize("NFC", text[:_MAX_BYTES])))
+    found = _WORD.findall(only_words(text[:_MAX_BYTES]))
     words = [word.strip('"“”()') for word in found if _key(word)]
     if not words or len(words) > MAX_WORDS:
         raise CoachError(
@@ -99,6 +111,18 @@ def _pairs(written: list[str], heard: list[str]) -> list[tuple[int, int]]:
     return pairs[::-1]
 
 
+def _joined(heard: list[tuple[str, Word]], written: list[str]) -> list[tuple[str, Word]]:
+    """Two words heard where the lyrics have one: "well known" is "well-known"."""
+    known, joined = set(written), heard[:1]
+    for key, word in heard[1:]:
+        before, first = joined[-1]
+        if before + key in known and not {before, key} <= known:
+            joined[-1] = before + key, first.model_copy(update={"end_s": word.end_s})
+        else:
+            joined.append((key, word))
+    return joined
+
+
 def place_words(
     words: list[str], recognised: list[Word], start_s: float, end_s: float
 ) -> list[Word]:
@@ -109,7 +133,8 @@ def place_words(
         for piece in _WORD.findall(word.text)
         if _key(piece)
     ]
-    pairs = _pairs([_key(word) for word in words], [key for key, _ in heard])
+    heard = _joined(heard, written := [_key(word) for word in words])
+    pairs = _pairs(written, [key for key, _ in heard])
     if len({heard[to][0] for _, to in pairs}) < min(_MIN_HITS, len(set(words))):
         return []
     spans = {at: (heard[to][1].start_s, heard[to][1].end_s) for at, to in pairs}

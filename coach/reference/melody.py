@@ -1,5 +1,6 @@
 """A melody to sing to, and a sung line to set against it."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,30 @@ class Target:
     end_s: float
     midi: float
     bent: float = 0.0  # semitones by which a recorded reference itself sang from `midi`
+    syllable: str = ""  # followed by a space or a line break where a word ends
+
+
+@dataclass(frozen=True)
+class Way:
+    """Another fair way to sing what is written, such as leaving out a repeat."""
+
+    about: str  # ways about the same thing exclude each other
+    how: int
+    remark: str
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One line of a score, one note at a time."""
+
+    name: str
+    notes: list[Target]
+    lyrics: str = ""
+    worded: float = 0.0  # how well its own words fall on its notes, from 0 to 1
+    polyphony: float = 1.0  # notes in its voice for each that the line keeps
+    rare: bool = False  # it seldom leaves another line
+    ways: tuple[Way, ...] = ()
+    sing: Callable[[Mapping[str, int]], list[Target]] | None = None  # given `how` by `about`
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +84,7 @@ class Melody:
     lyrics: str = ""
     warnings: tuple[str, ...] = ()
     performed: bool = False  # so its notes' ends and pitches are only as exact as the performance
+    lines: tuple[Part, ...] = ()  # that a take may choose among; these notes are the first one's
 
     def __post_init__(self) -> None:
         if len(self.notes) < MIN_NOTES:

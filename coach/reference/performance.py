@@ -14,8 +14,9 @@ from coach.listening.analysis import Analysis, analyse
 from coach.listening.frames import Progress
 from coach.listening.tuning import TunedNote, Tuning
 from coach.reference import lyrics
+from coach.reference.choice import best_match
 from coach.reference.grading import grade
-from coach.reference.matching import Match, Outcome, match
+from coach.reference.matching import Match, Outcome
 from coach.reference.melody import Line, Melody
 from coach.reference.song import NO_SONG, Song
 from coach.schema import Grade, Word
@@ -71,7 +72,7 @@ def line_of(analysis: Analysis) -> Line:
 def with_melody(analysis: Performance, melody: Melody, *, same_key: bool = False) -> Performance:
     """A different song is said to be so, and is then coached as if there were no melody."""
     line = line_of(analysis)
-    found = match(line, melody, same_key=same_key)
+    found = best_match(line, melody, same_key=same_key)
     result = grade(line, found, same_key=same_key)
     analysis = replace(analysis, grade=result, remarks=(*analysis.remarks, *result.warnings))
     return replace(analysis, match=found, tuning=_tuning(found)) if found.same_song else analysis

@@ -1,7 +1,9 @@
 """Any reference in, a `Melody` out. The format is read from the bytes, never from the name."""
 
 import os
+import re
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -16,16 +18,19 @@ from coach.listening import check
 from coach.listening.frames import measure_frames
 from coach.listening.scene import Source, hear_scene
 from coach.listening.tuning import NEARLY_NEXT_CENTS, find_tuning
-from coach.reference import parts
+from coach.reference import parts, ultrastar
 from coach.reference.matching import EXERCISE_S
 from coach.reference.melody import Line, Melody, Target, fold
 from coach.reference.midi import read_midi
 from coach.reference.musicxml import read_musicxml
-from coach.reference.tracks import read_track
+from coach.reference.table import midi_of
+from coach.reference.tracks import drawn, read_pitches
 from coach.textfiles import decode_text
 
-FORMATS = "MIDI, MusicXML, a recording, or a time,frequency pitch track"
-_STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+FORMATS = "MIDI, MusicXML, UltraStar, a recording, a pitch track or a list of notes"
+_HEAD_BYTES = 8192  # heuristic: enough to tell a format by
+_EXACT_SEMITONES = 0.02  # heuristic: notes this near the keys were written, not performed
+_XML = re.compile(r"\s*<[?!a-z]", re.I)
 _MIXED = 0.5  # heuristic: a probability or share past which a thing counts as heard
 _MIN_NOTE_S = 0.09  # heuristic: a shorter note in a recording is a passing sound
 _SLIP_SEMITONES = 0.4  # heuristic: a leap this near an octave may be the tracker's
@@ -47,20 +52,17 @@ def tunes() -> dict[str, Melody]:
         for word in tune["notes"].split():
             note, _, beats = word.partition(":")
             length_s = float(beats or 1) * 60 / tune["beats_per_minute"]
-            if note != "R":
-                midi = (
-                    12 * (int(note[-1]) + 1) + _STEPS[note[0]] + note.count("#") - note.count("b")
-                )
+            if midi := midi_of(note):
                 notes.append(Target(at_s, at_s + length_s, midi))
             at_s += length_s
         found[name] = Melody(tune["title"], tuple(notes), lyrics=tune.get("lyrics", "").strip())
     return found
 
 
-def read_file(path: Path, what: str) -> bytes:
+def read_file(path: Path, what: str, limit_mb: int = MAX_FILE_MB) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_MB * 2**20:
-            raise CoachError(f"The {what} {take_name(path)} is over the limit of {MAX_FILE_MB} MB.")
+        if path.stat().st_size > limit_mb * 2**20:
+            raise CoachError(f"The {what} {take_name(path)} is over the limit of {limit_mb} MB.")
         return path.read_bytes()
     except OSError as error:
         raise CoachError(
@@ -89,13 +91,29 @@ def is_text(head: bytes) -> bool:
     )
 
 
-def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
-    if data.startswith(b"MThd") or data[8:12] == b"RMID":
-        return parts.choose(name, read_midi(data, name), part)
-    if data.startswith(b"PK") or decode_text(data[:2048]).lstrip().startswith("<"):
+def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None:
+    """From a format that has parts and words. None if it is not one."""
+    # Old Macs and Windows put a header of their own before a MIDI file's.
+    if data.startswith(b"MThd") or b"MThd\0\0\0\x06" in data[:256]:
+        players, warnings = read_midi(data, name)
+        return replace(parts.choose(name, players, part), warnings=warnings)
+    head = decode_text(data[:_HEAD_BYTES])
+    if data.startswith(b"PK\x03") or _XML.match(head):
         return parts.choose(name, read_musicxml(data, name), part)
+    if ultrastar.is_chart(head):
+        return parts.choose(name, ultrastar.read_chart(data, name), part)
+    return None
+
+
+def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
+    if score := read_score(data, name, part):
+        return score
     if is_text(data):
-        return from_line(name, read_track(data, name))
+        found = read_pitches(data, name)
+        if isinstance(found, Line):
+            return from_line(name, found)
+        written = all(abs(note.midi - round(note.midi)) < _EXACT_SEMITONES for note in found)
+        return Melody(name, tuple(found)) if written else from_line(name, drawn(found))
     try:
         take = decode_take(data, name)
         check.require_sound(take)

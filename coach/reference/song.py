@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from coach.audio.decoding import take_name
 from coach.errors import CoachError
 from coach.reference import lyrics
 from coach.reference.melody import Melody
-from coach.reference.reading import load_melody, read_file
+from coach.reference.reading import load_melody
 
 Source = str | os.PathLike[str]
 
@@ -28,7 +27,7 @@ class Song:
         text = (
             ""
             if words is None
-            else lyrics.read_lyrics(read_file(Path(words), "lyrics file"), take_name(Path(words)))
+            else lyrics.load_lyrics(Path(words), part if words == reference else None)
         )
         return cls(None if reference is None else load_melody(reference, part), same_key, text)
 

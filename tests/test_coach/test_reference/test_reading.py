@@ -51,7 +51,8 @@ BAND = {
 
 def test_the_melody_is_picked_and_can_be_changed():
     melody = read(midi_file(BAND, tempo_change_at=300))
-    assert (melody.part, melody.parts) == ("Part 3", ("Part 1", "Part 2", "Part 3"))
+    chords = [f"Part 2 voice {number}" for number in (1, 2, 3)]
+    assert (melody.part, melody.parts) == ("Part 3", ("Part 1", *chords, "Part 3"))
     assert summary(melody) == [
         (0, 0.5, 60),
         (0.5, 1, 64),
@@ -125,12 +126,12 @@ def test_a_score_with_a_repeat_a_tie_and_words(data):
         (lambda: b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         (
             lambda: SCORE.replace('"backward"', '"backward" times="9999"').encode(),
-            "repeats a passage",
+            "too long to sing",
         ),
         (lambda: SCORE[:400].encode(), "not well-formed"),
         (lambda: b"<html></html>", "not a MusicXML score"),
         (lambda: zipped(SCORE)[:200], "damaged"),
-        (lambda: midi_file(BAND)[:60], "damaged MIDI"),
+        (lambda: midi_file(BAND)[:24], "damaged MIDI"),
         (lambda: midi_file({9: BAND[9]}), "no part has pitched notes"),
         (lambda: b"Amazing grace", "not a pitch track"),
         (lambda: b"0,220\n0.01,x\n0.02,220", "line 2"),

@@ -1,0 +1,87 @@
+"""The singers of an UltraStar chart: notes on a grid of beats, each with its syllable."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from coach.errors import CoachError
+from coach.reference.melody import Part, Target
+from coach.reference.parts import Player, top_line
+from coach.textfiles import decode_text
+
+MAX_CHART_MB = 1  # heuristic: far more than a song needs
+_MIDDLE_C = 60  # the format's pitch 0
+_TICKS = 4  # in each of the header's beats
+_HEADER = re.compile(r"^[ \t]*#(\w{1,30})[ \t]*:(.*)$", re.M)
+_NUMBER = r"[ \t]+(-?\d{1,9})"
+_NOTE = re.compile(rf"[ \t]*([:*FRG]){_NUMBER * 3}(?:[ \t](.*))?")
+_BREAK = re.compile(rf"-[ \t]*(-?\d{{1,9}})(?:{_NUMBER})?.*")
+_SINGER = re.compile(r"P ?([1-9])")
+_BOTH = "3"  # in old duets
+_PITCHED = ":*"  # freestyle and rap notes have only words
+
+
+def is_chart(text: str) -> bool:
+    lines = text.split("\n")
+    return bool(_HEADER.search(text)) and any(
+        _NOTE.fullmatch(line) or line.upper().startswith("#BPM") for line in lines
+    )
+
+
+def _value(headers: dict[str, str], key: str) -> float:
+    found = re.match(r"-?\d{1,9}(?:[.,]\d+)?", headers.get(key, ""))
+    return float(found[0].replace(",", ".")) if found else 0.0
+
+
+def read_chart(data: bytes, name: str) -> list[Player]:
+    if len(data) > MAX_CHART_MB * 2**20:
+        raise CoachError(f"{name} is larger than the limit of {MAX_CHART_MB} MB for a chart.")
+    lines = (text := decode_text(data)).rstrip().split("\n")
+    headers = {key.upper(): value.strip() for key, value in _HEADER.findall(text)}
+    if _value(headers, "BPM") < 1:
+        raise CoachError(f"{name} is an UltraStar chart with no tempo. Add its #BPM line.")
+    tick_s, gap_s = 60 / _TICKS / _value(headers, "BPM"), _value(headers, "GAP") / 1000
+    relative = headers.get("RELATIVE", "").lower() == "yes"
+    is_old_duet = "P3" not in headers
+    sung: dict[str, list[tuple[bool, Target]]] = defaultdict(list)
+    singers, origins = "1", defaultdict[str, int](int)
+
+    def end_word(singer: str, gap: str) -> None:
+        for pitched, last in sung[singer][-1:]:
+            sung[singer][-1] = pitched, replace(last, syllable=last.syllable.rstrip(" ") + gap)
+
+    for number, line in enumerate(lines, 1):
+        bare = line.strip(" \t\x1a")
+        if note := _NOTE.fullmatch(line):
+            start, length, pitch = map(int, note.group(2, 3, 4))
+            start_s = gap_s + (origins[singers] + start) * tick_s
+            syllable = (note[5] or "").replace("~", "")  # the last one, held on another note
+            target = Target(start_s, start_s + length * tick_s, pitch, syllable=syllable.lstrip())
+            for singer in singers:
+                if syllable[:1].isspace():
+                    end_word(singer, " ")
+                sung[singer].append((note[1] in _PITCHED, target))
+        elif pause := _BREAK.fullmatch(bare):
+            origins[singers] += relative * int(pause[2] or pause[1])
+            for singer in singers:
+                end_word(singer, "\n")
+        elif turn := _SINGER.fullmatch(bare):
+            singers = "12" if turn[1] == _BOTH and is_old_duet else turn[1]
+        elif bare == "E":
+            break
+        elif re.match(r"[:*]|[FRG] -?\d", bare) and number < len(lines):
+            raise CoachError(f"{name}, line {number}, is not an UltraStar note: {bare[:40]!r}.")
+    return [
+        Player(headers.get(f"P{n}") or headers.get(f"DUETSINGERP{n}") or f"P{n}", [_part(sung[n])])
+        for n in sorted(sung)
+    ]
+
+
+def _part(sung: list[tuple[bool, Target]]) -> Part:
+    sung = sorted(sung, key=lambda each: each[1].start_s)
+    notes = [note for pitched, note in sung if pitched]
+    # Some editors write MIDI numbers. The game ignores octaves, so it plays them alike.
+    shift = _MIDDLE_C * any(note.midi < _MIDDLE_C / 2 for note in notes)
+    line = top_line([replace(note, midi=note.midi + shift) for note in notes])
+    words = "".join(note.syllable for _, note in sung)
+    return Part("", line, re.sub(r" *\n\s*", "\n", words).strip(), worded=1.0)
