@@ -33,8 +33,7 @@ class Result:
 
     @property
     def preferences(self) -> Preferences:
-        review = self.review
-        return Preferences(review.style, review.strictness, frozenset(review.on_purpose))
+        return Preferences.of(self.review)
 
     @cached_property
     def findings(self) -> list[Finding]:

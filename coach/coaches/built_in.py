@@ -31,12 +31,12 @@ class BuiltInCoach:
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
         findings = find_faults(heard, self.preferences)
         counted = counted_findings(heard, self.preferences)
-        praise = find_strength(heard, findings)
+        praise = find_strength(heard, counted)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         review = Review(
             model=DEFAULT_MODEL,
             take=take.info(),
-            diagnoses=[cards.diagnosis(f"d{n}", finding, heard) for n, finding in chosen],
+            diagnoses=[cards.diagnosis(n, finding, heard) for n, finding in chosen],
             corrections=[
                 Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=cards.exercise(finding, heard))
                 for n, finding in chosen

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from coach.errors import CoachError
 from coach.issues import ISSUES, issue_named
 from coach.issues.definition import Scale
+from coach.schema import Review
 
 STYLES = ("none", "pop", "classical", "musical-theatre")
 STRICTNESS = {"gentle": 0.4, "normal": 0.0, "strict": -0.25}  # heuristic; as `Issue.styles`
@@ -35,6 +36,10 @@ class Preferences:
         names = on_purpose.split(",") if isinstance(on_purpose, str) else on_purpose
         issues = frozenset(issue_named(name) or name for name in names)
         return cls(style, strictness.lower(), issues)
+
+    @classmethod
+    def of(cls, review: Review) -> "Preferences":
+        return cls(review.style, review.strictness, frozenset(review.on_purpose))
 
     def excuses(self, issue: str) -> bool:
         return not self.on_purpose.isdisjoint({issue, ISSUES[issue].narrows})

@@ -22,6 +22,7 @@ _USUAL_HABIT = 0.7  # stands for one of those that could not be measured: middli
 _FREE_SIZE = 0.7  # any other finding costs nothing up to here,
 _COST = 0.3  # then this for each unit,
 _SPOILING_COST = 0.6  # or this, if it can spoil a song
+_MAX_OTHERS = 1.2  # all together, since faults come in company
 _MAX_SIZE = 3.0  # so that one finding cannot take all
 _VIBRATO_POINTS = 0.6  # a straight tone is no fault, but musicians rate a free vibrato higher
 _FULL_VIBRATO_SHARE = 0.6  # of the long notes' time, as the best of the rated singers have
@@ -59,8 +60,11 @@ def score(heard: Performance, findings: Sequence[Finding]) -> float | None:
     sizes = _sizes(findings)
     points = _BEST - _VIBRATO_POINTS * max(1 - vibrato_share(heard) / _FULL_VIBRATO_SHARE, 0)
     points -= sum(cost * sizes.pop(issue, _USUAL_HABIT) for issue, cost in _CRAFT.items())
-    for issue, size in sizes.items():
-        points -= (_SPOILING_COST if ISSUES[issue].spoils else _COST) * max(size - _FREE_SIZE, 0)
+    others = sum(
+        (_SPOILING_COST if ISSUES[issue].spoils else _COST) * max(size - _FREE_SIZE, 0)
+        for issue, size in sizes.items()
+    )
+    points -= _MAX_OTHERS * math.tanh(others / _MAX_OTHERS)
     if heard.match and heard.grade:
         points += _MELODY_SHARE * (TOP * heard.grade.score / 100 - points)
     side = -1 if any(each.size >= MAJOR for each in findings) else 1
@@ -83,6 +87,8 @@ def ratings(findings: Sequence[Finding]) -> dict[Category, float]:
     for category in Category:
         own = {issue: size for issue, size in sizes.items() if CATEGORY_OF[issue] == category}
         if own:
+            if category == Category.RHYTHM:  # a smooth line alone does not earn full marks
+                own.setdefault("uneven_pulse", _USUAL_HABIT)
             # Half is the worst in it, so that many clean measures do not hide one fault.
             usual = np.average([*own.values()], weights=[_COST + _CRAFT.get(i, 0) for i in own])
             found[category] = round(float(np.interp((usual + max(own.values())) / 2, *_RATINGS)), 1)

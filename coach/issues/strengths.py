@@ -1,12 +1,13 @@
 """The best thing measured in a take."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from coach.issues import CATEGORY_OF, ISSUES, pitch
-from coach.issues.definition import LEVEL_HAZARDS, Event
+from coach.issues.choice import SPOILS_LEAD
+from coach.issues.definition import LEVEL_HAZARDS, Event, Scale
 from coach.issues.expression.flat_dynamics import level_range_db
 from coach.issues.finding import Finding, measure_faults
 from coach.issues.phonation.breathy_tone import breathiness
@@ -25,6 +26,9 @@ _CONTRAST_DB = 11.0  # heard as twice as loud
 _EVEN_PULSE_MS = 25.0  # as near as note starts can be told
 _MIN_NOTES = 5  # heuristic: fewer are in tune by luck
 _LONG_NOTE_S = 0.9  # heuristic: a shorter note is easy to hold
+_PRAISED_SIZE = 0.65  # heuristic: well short of a fault
+_PRAISED_STANDING = 0.4  # heuristic: and better than most
+_PRAISED_PLACES = 3  # heuristic: fewer go well by luck
 _WORTHY_MERIT = 0.9  # heuristic: a middling measurement is not dressed up as praise
 
 
@@ -35,6 +39,7 @@ class Praise:
     merit: float
     event: Event
     against: tuple[str, ...] = ()  # the issues that would contradict it, in any area
+    scale: Scale | None = None  # of its value, if a detector measured it
 
 
 def find_strength(heard: Performance, findings: list[Finding]) -> Praise | None:
@@ -49,7 +54,29 @@ def find_strength(heard: Performance, findings: list[Finding]) -> Praise | None:
         and each.category not in faulty
         and slips.isdisjoint(each.against)
     ]
-    return max(found, key=lambda each: each.merit, default=_longest_phrase(heard, faults))
+    if found:
+        return max(found, key=lambda each: each.merit)
+    for habit in good_habits(findings):
+        if CATEGORY_OF[habit.issue] not in faulty and habit not in findings[:N_SLOTS]:
+            best = habit.events[-1]
+            event = replace(best, facts={"praise": ISSUES[habit.issue].praise.capitalize()})
+            return Praise("habit", CATEGORY_OF[habit.issue], 0, event, scale=habit.scale)
+    return _longest_phrase(heard, faults)
+
+
+def good_habits(findings: Sequence[Finding]) -> list[Finding]:
+    """Best first. Never in an area that has a fault, so that no card contradicts them."""
+    faulty = {CATEGORY_OF[each.issue] for each in findings if each.is_fault}
+    good = (
+        each
+        for each in findings
+        if ISSUES[each.issue].praise
+        and CATEGORY_OF[each.issue] not in faulty
+        and each.size <= _PRAISED_SIZE
+        and (each.standing or 0) <= _PRAISED_STANDING
+        and (each.scale.whole_take or len(each.events) >= _PRAISED_PLACES)
+    )
+    return sorted(good, key=lambda each: each.prominence - SPOILS_LEAD * ISSUES[each.issue].spoils)
 
 
 def _lower_is_better(value: float, worthy: float) -> float:

@@ -127,6 +127,12 @@ class Journal:
             raise CoachError("That take has been deleted from the journal.")
         return row[0], row[1] or b""
 
+    def revise(self, entry_id: str, measures: dict[str, float]) -> None:
+        """The review stays as it was written."""
+        with self._open(writing=True) as db:
+            query = "UPDATE takes SET measures = ? WHERE id = ?"
+            db.execute(query, (json.dumps(measures), entry_id))
+
     def delete(self, *entry_ids: str) -> list[Row]:
         """Their bytes are overwritten, not only unlisted. The rows returned are the only copy."""
         with self._open(writing=True) as db:

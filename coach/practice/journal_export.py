@@ -8,7 +8,7 @@ from typing import Any
 
 from coach.errors import CoachError
 from coach.practice.journal import Journal
-from coach.practice.measures import measure_label
+from coach.practice.measures import comparable, measure_label
 from coach.textfiles import to_csv
 
 _UTF8_MARK = b"\xef\xbb\xbf"  # without it Excel garbles a song's name
@@ -55,7 +55,7 @@ def _files(journal: Journal) -> Iterator[tuple[str, bytes | str]]:
         yield from sound(entry.id, stem)
         yield f"{stem}.json", entry.review.model_dump_json(indent=1)
         about = [entry.song, entry.kept_at.isoformat(), entry.review.take.name, stem]
-        table += [[*about, measure_label(key), n] for key, n in entry.measures.items()]
+        table += [[*about, measure_label(key), n] for key, n in comparable(entry.measures).items()]
     for each in damaged:
         yield from sound(each.id, f"damaged/{_safe(each.id)}")
     yield "measures.csv", _UTF8_MARK + to_csv(table)

@@ -9,7 +9,8 @@ from string import Formatter
 from typing import Any
 
 from coach.issues import CATEGORY_OF, ISSUES
-from coach.issues.definition import Event
+from coach.issues.choice import MATCH_A_NOTE
+from coach.issues.definition import MINOR, Event
 from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.notation import clock, note_name, number
@@ -79,11 +80,18 @@ def _weighed(finding: Finding) -> str:
         some = "This is a single moment" if finding.moments == 1 else "These are single moments"
         return f"{some} rather than a habit."
     if not finding.is_fault:
-        return "That is too little to count as a fault." if finding.past_limit else ""
+        return "That is not unusual enough to count as a fault." if finding.past_limit else ""
+    return ""
+
+
+def _among_others(finding: Finding) -> str:
+    """Said of the first card alone, and never to one who cannot yet hold a tune."""
+    if finding.habit < MINOR or finding.drill is MATCH_A_NOTE:
+        return ""
     if finding.standing is None or finding.standing < _STANDS_OUT:
         return ""
     share = number(round(10 * finding.standing))
-    return f"This shows more in your take than in about {share} of ten that we have measured."
+    return f" Your take has more of this than about {share} in ten that we have measured."
 
 
 def easy_midi(analysis: Analysis, finding: Finding) -> float:
@@ -108,13 +116,13 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
     return fill(f"{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 
-def diagnosis(diagnosis_id: str, finding: Finding, analysis: Analysis) -> Diagnosis:
+def diagnosis(place_in_review: int, finding: Finding, analysis: Analysis) -> Diagnosis:
     return Diagnosis(
-        id=diagnosis_id,
+        id=f"d{place_in_review}",
         category=CATEGORY_OF[finding.issue],
         issue=finding.issue,
         severity=finding.severity,
-        text=sentence(finding, analysis),
+        text=sentence(finding, analysis) + _among_others(finding) * (place_in_review == 1),
         confidence=finding.confidence,
         evidence=finding.evidence,
         regions=list(finding.regions),

@@ -37,6 +37,7 @@ _KINDS = {
         ("range of note levels", "dB"),
         "You use loud and soft: your notes span about {value:.0f} dB, with the peak on {where}.",
     ),
+    "habit": (("", ""), "{praise}: listen from {time}."),
     "line": (
         ("longest phrase", "s"),
         "You carry the phrase from {time} for {value:.1f} seconds without a pause.",
@@ -47,6 +48,8 @@ _KINDS = {
 def strength(praise: Praise, analysis: Analysis) -> Strength:
     (about, sentence), event = _KINDS[praise.kind], praise.event
     (measure, unit), heard = about, region(analysis, event.first, event.stop)
+    if praise.scale:
+        measure, unit = praise.scale.measure, praise.scale.unit
     return Strength(
         category=praise.category,
         text=fill(sentence, place(analysis, event, heard)),

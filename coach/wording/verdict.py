@@ -7,16 +7,15 @@ from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.finding import Finding
 from coach.issues.pitch import meant_quarter_tones
 from coach.issues.score import ratings
+from coach.issues.strengths import good_habits
 from coach.notation import clock
 from coach.reference.performance import Performance
 from coach.schema import Area
 from coach.taxonomy import Category
 
-_PRAISED_SIZE = 0.65  # heuristic: well short of a fault
-_PRAISED_STANDING = 0.4  # heuristic: and better than most
-_PRAISED_PLACES = 3  # heuristic: fewer go well by luck
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
+_USUAL = "Nothing here is outside the usual range."
 _TOO_LITTLE = {
     Category.PITCH: "Too few notes were held to judge their pitch.",
     Category.RHYTHM: "There was no line or beat long enough to judge.",
@@ -33,33 +32,26 @@ def _sentence(clauses: Sequence[str]) -> str:
     return f"{text[0].upper()}{text[1:]}." if text else ""
 
 
-def _gist(finding: Finding) -> str:
-    issue = ISSUES[finding.issue]
-    if finding.drill is MATCH_A_NOTE:
-        return _LOST
-    if finding.moments or not issue.gist:
-        return f"listen at {clock(finding.regions[0].start_s)} ({issue.heading.lower()})"
-    return issue.gist
+def _habits(findings: Sequence[Finding]) -> list[str]:
+    return [
+        _LOST
+        if each.drill is MATCH_A_NOTE
+        else ISSUES[each.issue].gist or f"the take has {ISSUES[each.issue].heading.lower()}"
+        for each in findings
+        if each.is_fault and not each.moments
+    ]
+
+
+def _first_moment(findings: Sequence[Finding]) -> str | None:
+    return next((clock(each.regions[0].start_s) for each in findings if each.moments), None)
 
 
 def _praises(findings: Sequence[Finding]) -> list[str]:
-    """Never in an area that has a fault, so that no card contradicts them."""
-    faulty = {CATEGORY_OF[each.issue] for each in findings if each.is_fault}
-    good = [
-        each
-        for each in findings
-        if CATEGORY_OF[each.issue] not in faulty
-        and each.size <= _PRAISED_SIZE
-        and (each.standing or 0) <= _PRAISED_STANDING
-        and (each.scale.whole_take or len(each.events) >= _PRAISED_PLACES)
-    ]
-    good.sort(key=lambda each: (not ISSUES[each.issue].spoils, each.prominence))
-    return [praise for each in good if (praise := ISSUES[each.issue].praise)]
+    return [ISSUES[each.issue].praise for each in good_habits(findings)]
 
 
 def verdict(findings: Sequence[Finding]) -> str:
-    faults = [each for each in findings if each.is_fault]
-    habits = [_gist(each) for each in faults if not each.moments]
+    habits = _habits(findings)
     if not findings:
         return "Nothing in this take could be judged."
     if _LOST in habits:
@@ -68,9 +60,8 @@ def verdict(findings: Sequence[Finding]) -> str:
             "be learnt. Start by matching a single note; the other points can wait."
         )
     if habits:
-        work = f"What to work on: {_sentence(habits)[0].lower()}{_sentence(habits)[1:]}"
-    elif faults:
-        time = clock(faults[0].regions[0].start_s)
+        work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
+    elif time := _first_moment(findings):
         work = f"No fault runs through the take: start with the moment at {time}."
     else:
         work = "Nothing that could be measured needs fixing, so the points below only refine it."
@@ -91,8 +82,9 @@ def _area(heard: Performance, category: Category, findings: Sequence[Finding]) -
         hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
         spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)
         return "The recording kept this from being judged." if spoilt else _TOO_LITTLE[category]
-    faults = [_gist(each) for each in own if each.is_fault]
-    text = _sentence(faults or _praises(own)) or "Nothing here is outside the usual range."
+    time = _first_moment(own)
+    plain = f"No fault is a habit, but hear the moment at {time}." if time else _USUAL
+    text = _sentence(_habits(own) or _praises(own)) or plain
     if category == Category.RHYTHM and not heard.match:
         return f"{text} Timing can only be checked against a melody."
     return text

@@ -20,7 +20,14 @@ from coach.issues import ISSUES
 from coach.pipeline import Request, run
 from coach.practice.journal import Journal
 from coach.practice.journal_export import export
-from coach.practice.measures import measure_label, measures_of, stored_id
+from coach.practice.measures import (
+    comparable,
+    is_current,
+    measure_label,
+    measured_again,
+    measures_of,
+    stored_id,
+)
 from examples.takes import EXAMPLES
 from tests.test_coach.test_review import FORMAT_1
 
@@ -85,9 +92,21 @@ def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, miss
     assert [each["flat_notes"] for each in takes] == [46.4, 4.9, measures["flat_notes"]]
     assert [each["score.acoustic"] for each in takes] == [4.23, 4.08, measures["score.acoustic"]]
     assert (takes[0]["dragging.tune"], takes[1]["dragging"]) == (3.1, 0.0)
-    assert not [key for each in takes for key in each if " " in key or measure_label(key) == key]
+    assert not [
+        key for each in takes for key in comparable(each) if " " in key or measure_label(key) == key
+    ]
     table = exported(journal).read("measures.csv")
     assert table.count(b"Under: distance under the note (cents)") == 4
+
+    # The old scores are of another kind: they get a line of their own, and are measured again.
+    assert ["score.acoustic" in comparable(each) for each in takes] == [False, False, True]
+    old = next(entry for entry in journal.entries() if entry.song == "Twinkle")
+    journal.revise(old.id, measured_again(old.measures, old.review, journal.sound(old.id)[1]))
+    new = next(entry for entry in journal.entries() if entry.id == old.id)
+    assert is_current(new.measures)
+    assert new.review == old.review
+    assert comparable(new.measures)["earlier.score.acoustic"] == 4.23
+    assert 2.5 < comparable(new.measures)["score.acoustic"] != 4.23
 
 
 def test_every_english_key_has_a_measure_and_no_two_detectors_share_an_id():

@@ -64,5 +64,6 @@ ISSUE = Issue(
         check="the waveform narrows to a point instead of ending in a wall.",
         tones=("melt", "phrase"),
     ),
+    often_style=True,
     gist="notes often stop abruptly",
 )
