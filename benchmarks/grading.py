@@ -7,18 +7,20 @@ from scipy.stats import spearmanr
 
 from benchmarks.figures import Figure, resampled, share_of
 from benchmarks.mast import load_exams
-from coach.reference.grading import PASS_SCORE, grade_of, score_of
-from fitting.grade import all_cues, fit
+from coach.reference.grading import PASS_SCORE, grade_of, held_down, score_of
+from fitting.grade import fit, hear_all
 
 _PANEL = 5  # the expert grades of a fully graded MAST take
 
 
 def main() -> None:
     exams = load_exams()
-    cues, melodies, scores = all_cues(exams), [e.melody for e in exams], np.zeros(len(exams))
+    matches, cues = hear_all(exams)
+    melodies, scores = [e.melody for e in exams], np.zeros(len(exams))
     for melody in set(melodies):
         out = np.array(melodies) == melody
         scores[out] = score_of(cues[out], fit(cues[~out], [e for e in exams if e.melody != melody]))
+    scores = np.array([held_down(*each) for each in zip(scores, matches, strict=True)])
     jury, ours = np.array([exam.passed for exam in exams]), scores >= PASS_SCORE
     experts = np.array([np.mean(exam.grades) for exam in exams])
 

@@ -100,6 +100,7 @@ class NoteResult(_Record):
     number: int | None
     status: NoteStatus  # the worst of `faults`
     faults: list[NoteStatus]
+    on_purpose: list[NoteStatus] = []  # would be faults, had the singer not meant them
     name: str
     midi: float
     start_s: float

@@ -3,6 +3,7 @@
 python -m fitting.grade     rewrites coach/reference/weights/grade.npz
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from scipy.optimize import minimize
 from benchmarks.mast import Exam, load_exams
 from coach.arrays import Floats
 from coach.reference import grading
-from coach.reference.matching import match
+from coach.reference.matching import Match, match
 from coach.reference.reading import load_melody
 from coach.reference.tracks import read_track
 
@@ -22,17 +23,20 @@ _JURY_SHARE = 0.7  # heuristic: the jury's weight in the target, against the exp
 _melody = cache(load_melody)
 
 
-def _cues(numbered: tuple[int, Exam]) -> Floats:
+def _heard(numbered: tuple[int, Exam]) -> tuple[Match, Floats]:
     """Against one of the melody's piano renderings, taken in turn."""
     number, exam = numbered
     line = read_track(exam.path.read_bytes(), exam.path.name)
     melody = _melody(exam.references[number % len(exam.references)])
-    return np.asarray(np.mean([*grading.passage_cues(line, match(line, melody))], axis=0))
+    found = match(line, melody)
+    return found, np.mean([*grading.passage_cues(line, found)], axis=0)
 
 
-def all_cues(exams: list[Exam]) -> Floats:
+def hear_all(exams: list[Exam]) -> tuple[Sequence[Match], Floats]:
+    """Each take's match and cues."""
     with ProcessPoolExecutor() as pool:
-        return np.array(list(pool.map(_cues, enumerate(exams), chunksize=20)))
+        matches, cues = zip(*pool.map(_heard, enumerate(exams), chunksize=20), strict=True)
+    return matches, np.array(cues)
 
 
 def fit(cues: Floats, exams: list[Exam]) -> Floats:
@@ -54,7 +58,7 @@ def main() -> None:
     exams = load_exams()
     path = Path(grading.__file__).with_name("weights") / grading.WEIGHTS_FILE
     path.parent.mkdir(exist_ok=True)
-    np.savez(path, weights=(weights := fit(all_cues(exams), exams)))
+    np.savez(path, weights=(weights := fit(hear_all(exams)[1], exams)))
     print(f"{len(exams)} takes: {weights.round(1)}")
 
 

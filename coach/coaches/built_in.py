@@ -7,6 +7,7 @@ from coach.audio.take import Take
 from coach.coaches.catalogue import ABILITIES, DEFAULT_MODEL, Abilities
 from coach.issues import CATEGORY_OF
 from coach.issues.choice import counted_findings, find_faults
+from coach.issues.note_list import preferred_grade
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.issues.score import score
 from coach.issues.strengths import find_strength
@@ -57,7 +58,7 @@ class BuiltInCoach:
             strictness=self.preferences.strictness,
             on_purpose=sorted(self.preferences.on_purpose),
             versions=versions() | ({"whisper": whisper_model()} if heard.words_sung else {}),
-            melody=heard.grade,
+            melody=preferred_grade(heard, self.preferences),
             words=list(heard.words_sung),
         )
         return lambda: review

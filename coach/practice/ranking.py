@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.pipeline import Result
+from coach.reference.grading import follows_tune
 from coach.reference.matching import match
 from coach.reference.melody import MAX_NOTES, MIN_NOTES, Melody
 from coach.reference.performance import line_of
@@ -37,9 +38,19 @@ class Placed(BaseModel):
         )
 
 
-def ranks_of(scores: Sequence[float | None]) -> list[int]:
-    known = [-1.0 if score is None else score for score in scores]
+def ranks_of(scores: Sequence[float | None], tiers: Sequence[int] = ()) -> list[int]:
+    """A take in a higher tier comes first, whatever its score."""
+    known = [
+        (tier, -1.0 if score is None else score)
+        for tier, score in zip_longest(tiers, scores, fillvalue=0)
+    ]
     return [1 + sum(other > own for other in known) for own in known]
+
+
+def _tier(result: Result) -> int:
+    """Another song goes last, and just above it a take with most of its notes wrong."""
+    grade = result.performance.grade
+    return grade.same_song + follows_tune(grade) if grade else 0
 
 
 def _same_song(one: Result, other: Result) -> bool:
@@ -54,13 +65,14 @@ def _same_song(one: Result, other: Result) -> bool:
 
 def rank_by_measure(results: Sequence[Result]) -> list[Placed]:
     """In the order given, each with its rank."""
-    ranks = ranks_of([each.review.score for each in results])
+    ranks = ranks_of([each.review.score for each in results], [*map(_tier, results)])
     order = sorted(range(len(results)), key=lambda n: (ranks[n], results[n].review.take.name))
     best, placed = results[order[0]] if order else None, {}
     for index, below in zip_longest(order, order[1:]):
         own, review = results[index], results[index].review
         next_best = None if below is None else (results[below].review, results[below].performance)
-        other_song = best.review if best and own is not best and not _same_song(own, best) else None
+        in_doubt = best and own is not best and not review.melody  # a melody has said already
+        other_song = best.review if best and in_doubt and not _same_song(own, best) else None
         reasons, warnings = explain_place((review, own.performance), next_best, other_song)
         placed[index] = Placed(
             take=review.take,

@@ -24,6 +24,7 @@ _SPLIT_COST = 0.9  # heuristic: one written note heard as two
 _SKIP_COST = 2.2  # heuristic: a written note left out
 _REPEAT_COST = 0.4  # heuristic: a repeated note heard as one long one
 _HOLE_COST = 2.0  # heuristic: an extra note where the reference has a hole
+_HOLE_STRETCH = 2.0  # heuristic: how much longer than the reference's a hole may last
 _MAX_SKIP = 4  # heuristic: the most written notes that one step moves on
 _JUMP_COST = 14.0  # heuristic: going on from elsewhere, after a pause
 _AGAIN_COST = 5.0  # heuristic: starting again, after the end
@@ -44,6 +45,7 @@ class Alignment:
     targets: list[int]  # for each sung note, or `EXTRA`
     restarts: list[int]  # the sung notes at which a pass through the melody begins
     misfit: float  # the cost for each full note sung
+    by_outline: bool = False
 
 
 def _pitch_cost(away: Floats) -> Floats:
@@ -126,7 +128,10 @@ def align(line: Line, melody: Melody) -> Alignment:
             each[:, _KEY] += follows * away * (np.abs(away) < 0.75)
         if len(paths):
             extra = paths.copy()
-            in_hole = melody.holes[paths[:, _INDEX].astype(int)]
+            here = paths[:, _INDEX].astype(int)
+            # A hole ends, or a poor take could be put into one whole.
+            room_s = np.diff(melody.starts_s, append=0)[here] * np.exp(paths[:, _TEMPO])
+            in_hole = melody.holes[here] & (at_s - paths[:, _BEGAN_S] < _HOLE_STRETCH * room_s)
             extra[:, _COST] += np.where(in_hole, _HOLE_COST, _EXTRA_COST) * weight
             options.append((extra, np.arange(len(paths)), 1))
 

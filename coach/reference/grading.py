@@ -1,6 +1,6 @@
-"""A take's grade against a melody, from a small model that `fitting/grade.py` rebuilds."""
+"""A take's grade against a melody. An exercise's is from a model that `fitting/grade.py` fits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Literal
@@ -9,16 +9,20 @@ import numpy as np
 
 from coach.arrays import Floats
 from coach.notation import counted, note_name
+from coach.reference.credit import pitch_mark, rhythm_mark
 from coach.reference.cues import IS_PITCH, cues
-from coach.reference.matching import EXERCISE_S, Match, Outcome
+from coach.reference.matching import EXERCISE_S, USUAL_LIMITS, Limits, Match, Outcome
 from coach.reference.melody import Line
-from coach.schema import Grade, NoteResult
+from coach.schema import Grade, NoteResult, NoteStatus
 
 WEIGHTS_FILE = "grade.npz"
 PASS_SCORE = 50.0  # the middle of the scale
-_GRADE_FROM = (12.0, 33.0, 62.0)  # heuristic: the scores at which grades 2, 3 and 4 begin
+_GRADE_FROM = (12.0, PASS_SCORE, 62.0)  # heuristic: the scores at which grades 2, 3 and 4 begin
+_FAILING_SHARE = 0.2  # heuristic: with this many of its notes wrong, it is not the tune
+_FOLLOWING_SHARE = 0.5  # of the notes; chance alone hits about a third
+_RHYTHM_SHARE = 0.4  # heuristic: the most of a song's score that its rhythm can cost
 _PASSAGE_NOTES = 11  # as in the exam melodies
-_OTHER_SONG_SCORE = 10.0  # heuristic: the most that another song can score
+_OTHER_SONG_SHARE = 0.1  # heuristic: of its marks, which are chance, another song keeps this
 
 
 @cache
@@ -36,8 +40,12 @@ def grade_of(score: float) -> int:
     return 1 + sum(score >= level for level in _GRADE_FROM)
 
 
+def follows_tune(result: Grade) -> bool:
+    return result.same_song and result.notes_hit > _FOLLOWING_SHARE
+
+
 def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterator[Floats]:
-    """An exercise is one passage. A song is cut into passages of that size."""
+    """An exercise is one passage, or one each time that it is sung."""
     melody = match.melody
     if melody.duration_s <= EXERCISE_S and len(match.passes) == 1:
         centre = line.centre[line.notes[0].first : line.notes[-1].stop]
@@ -54,39 +62,73 @@ def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterato
                 yield cues(centre, melody, own + extras, same_key=same_key, key=key)
 
 
-def _result(outcome: Outcome, tuning: float) -> NoteResult:
-    start_s = max(round(outcome.start_s, 3), 0.0)
-    return NoteResult(
-        number=None if outcome.index is None else outcome.index + 1,
-        status=outcome.status,
-        faults=outcome.faults,
-        name=note_name(outcome.midi - tuning),
-        midi=round(outcome.midi, 2),
-        start_s=start_s,
-        end_s=max(round(outcome.end_s, 3), start_s + 0.05),
-        error_cents=None if outcome.error_cents is None else round(outcome.error_cents, 1),
-        late_ms=None if outcome.late_ms is None else round(outcome.late_ms),
-    )
+def held_down(score: float, match: Match) -> float:
+    """However neatly it is sung, another song cannot pass, nor can many plainly wrong notes."""
+    if not match.same_song:
+        return _OTHER_SONG_SHARE * score
+    # The pitch of a recording's quick notes is too unsure to overrule the rest.
+    sure = [o for o in match.targets if o.note and not (o.quick and match.melody.performed)]
+    share = sum(each.status == "wrong" for each in sure) / len(match.targets)
+    # The top grade of an exercise means that every note was right.
+    most = _GRADE_FROM[-1] - 1 if share and match.melody.duration_s <= EXERCISE_S else 100
+    return min(score, float(np.interp(share, (0, _FAILING_SHARE, 1), (most, PASS_SCORE - 1, 0))))
 
 
-def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
-    melody, weights = match.melody, _weights()
+def _marks(line: Line, match: Match, same_key: bool) -> tuple[float, float, float]:
+    """For the whole, the pitch and the rhythm."""
+    if match.melody.duration_s > EXERCISE_S:
+        pitch, rhythm = held_down(pitch_mark(line, match), match), rhythm_mark(match)
+        return pitch * (1 - _RHYTHM_SHARE * (1 - rhythm / 100)), pitch, rhythm
     found = np.array([*passage_cues(line, match, same_key=same_key)])
     # Each part is the score that the take would get if the other part were flawless.
     whole, pitch, rhythm = (
-        float(score_of(found * kept, weights).mean()) if len(found) else 0.0
+        float(score_of(found * kept, _weights()).mean()) if len(found) else 0.0
         for kept in (1, IS_PITCH, ~IS_PITCH)
     )
+    return held_down(whole, match), held_down(pitch, match), rhythm
+
+
+def note_list(
+    match: Match, limits: Limits = USUAL_LIMITS, excused: Sequence[NoteStatus] = ()
+) -> list[NoteResult]:
+    tuning = float(np.median([each.midi - round(each.midi) for each in match.targets]))
+
+    def result(outcome: Outcome) -> NoteResult:
+        start_s, found = max(round(outcome.start_s, 3), 0.0), outcome.faults_past(limits)
+        faults = [each for each in found if each not in excused]
+        return NoteResult(
+            number=None if outcome.index is None else outcome.index + 1,
+            status=next(iter(faults), "in_tune"),
+            faults=faults,
+            on_purpose=[each for each in found if each in excused],
+            name=note_name(outcome.midi - tuning),
+            midi=round(outcome.midi, 2),
+            start_s=start_s,
+            end_s=max(round(outcome.end_s, 3), start_s + 0.05),
+            error_cents=None if outcome.error_cents is None else round(outcome.error_cents, 1),
+            late_ms=None if outcome.late_ms is None else round(outcome.late_ms),
+        )
+
+    return [result(o) for o in sorted(match.targets + match.extras, key=lambda o: o.start_s)]
+
+
+def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
+    melody, (whole, pitch, rhythm) = match.melody, _marks(line, match, same_key)
+    whole = round(whole, 2)
     shift = round(match.key_semitones)
     octaves = round(shift / 12)
     semitones, warnings = shift - 12 * octaves, list(melody.warnings)
     scale: Literal["exercise", "song"] = "exercise" if melody.duration_s <= EXERCISE_S else "song"
     if not match.same_song:
-        whole = min(whole, _OTHER_SONG_SCORE) if scale == "song" else whole
         title = f"{melody.name} ({melody.part})" if melody.parts else melody.name
         warnings.append(
             f"This does not sound like {title}: it is a different song, or too far off to "
             "follow. Check the reference and its part."
+        )
+    elif match.by_outline:
+        warnings.append(
+            "You follow the tune's rises and falls, but few of its notes, so which note you meant "
+            "is sometimes a guess."
         )
     elif semitones:
         counts = "That counts, as you asked." if same_key else "That costs nothing."
@@ -97,14 +139,12 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         warnings.append(
             f"You sing {len(sung)} of its {len(melody.notes)} notes; the rest are not counted."
         )
-    tuning = float(np.median([each.midi - round(each.midi) for each in match.targets]))
-    outcomes = sorted(match.targets + match.extras, key=lambda each: each.start_s)
     return Grade(
         reference=melody.name,
         part=melody.part,
         scale=scale,
         same_song=match.same_song,
-        score=round(whole, 2),
+        score=whole,
         grade=grade_of(whole),
         passed=whole >= PASS_SCORE,
         pitch=round(pitch, 1),
@@ -112,6 +152,6 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         notes_hit=round(sum(each.hit for each in match.targets) / len(match.targets), 3),
         key_semitones=semitones,
         octaves=octaves,
-        notes=[_result(each, tuning) for each in outcomes],
+        notes=note_list(match),
         warnings=warnings,
     )

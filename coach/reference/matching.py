@@ -1,13 +1,14 @@
 """A take against a melody, note by note."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from coach.arrays import Floats, weighted_median
 from coach.listening.notes import Note
-from coach.reference.alignment import EXTRA, align
+from coach.reference import outline
+from coach.reference.alignment import EXTRA, Alignment, align
 from coach.reference.melody import Line, Melody, fold
 from coach.schema import NoteStatus
 
@@ -17,7 +18,7 @@ IN_TUNE_CENTS = 30.0
 # Sung note starts are too uncertain to claim less than about 100 ms.
 ON_TIME_MS = 130.0
 SHORT_PERCENT = 45.0  # heuristic: about half of the note is missing
-_WRONG_CENTS = 80.0  # heuristic: this far off is another note
+WRONG_CENTS = 80.0  # heuristic: this far off is another note
 _QUICK_CENTS = 25.0  # heuristic: a quick note is allowed this much more
 _QUICK_S = 0.25  # heuristic: a shorter note has no time to settle
 _KEY_REACH = 12  # heuristic: notes to each side that set the local key
@@ -28,7 +29,26 @@ _MIN_SHORTFALL_S = 0.3  # heuristic: less may be a breath or a consonant
 _MIN_EXTRA_S = 0.15  # heuristic: a shorter extra note is an ornament
 _SQUEEZED = 0.6  # of the time that skipped notes need: with less, they were left out
 _EDGE_NOTES = 2  # no more than this left at an end are missed; more were not attempted
-_SAME_SONG = 1.65  # nine in ten takes of another melody misfit more
+_CLOSE_MISFIT = 1.2  # heuristic: with more, aligning by pitch picks out chance hits
+_SAME_SONG = 1.65  # nine in ten exercises misfit another melody by more
+# A few notes fit somewhere in any song. Against another song, the tuning singers misfit by more
+# than the first of these, less the second over the root of their number of notes.
+_CHANCE_MISFIT = 2.2
+_CHANCE_LUCK = 3.2
+_FEW_NOTES = 8  # heuristic: fewer are held to the same limit
+
+
+@dataclass(frozen=True)
+class Limits:
+    """From which a note is listed."""
+
+    flat_cents: float = IN_TUNE_CENTS
+    sharp_cents: float = IN_TUNE_CENTS
+    late_ms: float = ON_TIME_MS
+    short_percent: float = SHORT_PERCENT
+
+
+USUAL_LIMITS = Limits()
 
 
 @dataclass(frozen=True)
@@ -43,7 +63,7 @@ class Outcome:
     error_cents: float | None = None  # None if nothing was sung
     late_ms: float | None = None
     short_percent: float | None = None
-    on_time_ms: float = ON_TIME_MS
+    unheard_ms: float = 0.0  # beside a long note, a smaller slip is not heard
 
     @property
     def quick(self) -> bool:
@@ -52,17 +72,22 @@ class Outcome:
 
     @property
     def faults(self) -> list[NoteStatus]:
+        return self.faults_past(USUAL_LIMITS)
+
+    def faults_past(self, limits: Limits) -> list[NoteStatus]:
         """Worst first."""
         if self.index is None or self.error_cents is None:
             return ["extra" if self.index is None else "missed"]
         leeway = _QUICK_CENTS * self.quick
         off_cents, late_ms = abs(self.error_cents) - leeway, self.late_ms or 0.0
-        wrong = abs(self.error_cents) >= _WRONG_CENTS
+        wrong, sharp = abs(self.error_cents) >= WRONG_CENTS, self.error_cents > 0
+        in_tune_cents = limits.sharp_cents if sharp else limits.flat_cents
         found: dict[NoteStatus, bool] = {
             "wrong": wrong,
-            "late" if late_ms > 0 else "early": abs(late_ms) >= self.on_time_ms,
-            "sharp" if self.error_cents > 0 else "flat": not wrong and off_cents >= IN_TUNE_CENTS,
-            "cut_short": (self.short_percent or 0) >= SHORT_PERCENT,
+            "late" if late_ms > 0 else "early": abs(late_ms)
+            >= max(limits.late_ms, self.unheard_ms),
+            "sharp" if sharp else "flat": not wrong and off_cents >= in_tune_cents,
+            "cut_short": (self.short_percent or 0) >= limits.short_percent,
         }
         return [status for status, present in found.items() if present]
 
@@ -83,14 +108,12 @@ class Match:
     extras: list[Outcome]
     key_semitones: float  # the singer's key above the melody's, octaves included
     misfit: float
+    same_song: bool  # however poorly sung
+    by_outline: bool  # too few notes were right to align it by their pitch
 
     @property
     def targets(self) -> list[Outcome]:
         return [outcome for each in self.passes for outcome in each]
-
-    @property
-    def same_song(self) -> bool:
-        return self.misfit < _SAME_SONG
 
 
 def _keys(offsets: Floats, weights: Floats) -> Floats:
@@ -113,13 +136,10 @@ def _lateness_ms(heard_s: Floats, written_s: Floats, paces: Floats, at: int) -> 
     sides = (slice(max(at - _ANCHORS, 0), at), slice(at + 1, at + 1 + _ANCHORS))
     guesses_s = [heard_s[side] + (written_s[at] - written_s[side]) * paces[at] for side in sides]
     slips_s = [float(heard_s[at] - np.median(each)) for each in guesses_s]
-    # Against its very neighbours too, between which it should fall in proportion.
-    slips_s.append(
-        float(
-            heard_s[at]
-            - np.interp(written_s[at], written_s[[at - 1, at + 1]], heard_s[[at - 1, at + 1]])
-        )
-    )
+    # It should also fall in proportion between its neighbours, one of which may have slipped too.
+    pairs = [[at - a, at + b] for a, b in ((1, 1), (1, 2), (2, 1)) if a <= at < len(heard_s) - b]
+    between_s = [heard_s[at] - np.interp(written_s[at], written_s[p], heard_s[p]) for p in pairs]
+    slips_s.append(float(max(between_s, key=lambda each: each * np.sign(slips_s[0]))))
     return 1000 * min(slips_s, key=abs) if min(slips_s) * max(slips_s) > 0 else 0.0
 
 
@@ -156,13 +176,17 @@ def _one_pass(
     indices = np.array(list(sung))
     mains = [max(notes, key=lambda note: note.duration_s) for notes in sung.values()]
     offsets = np.array([note.midi for note in mains]) - melody.midi[indices]
-    keys = _keys(offsets, np.array([min(note.duration_s, 0.6) for note in mains]))
+    keys = _keys(offsets, weights := np.array([min(note.duration_s, 0.6) for note in mains]))
     own_key = float(np.median(keys + 12 * np.round((offsets - keys) / 12)))
     keys = (
         np.full(len(keys), 12.0 * round(own_key / 12))
         if same_key
         else keys + 12 * round((own_key - np.median(keys)) / 12)
     )
+    # Singing a note just as a recorded reference does is right too, and so is anything between.
+    copied = offsets - [melody.notes[index].bent for index in sung]
+    copied -= keys if same_key else _keys(copied, weights)
+    errors = np.median([fold(offsets - keys), fold(copied), 0 * keys], axis=0)
     heard_s, written_s = (
         np.array([line.time_s(n[0].first) for n in sung.values()]),
         melody.starts_s[indices],
@@ -187,10 +211,10 @@ def _one_pass(
             float(end_s),
             float(aim + 12 * round((mains[at].midi - aim) / 12)),
             mains[at],
-            100 * float(fold(mains[at].midi - aim)),
+            100 * float(errors[at]),
             late_ms,
             100 * float(shortfall_s / due_s) if shortfall_s >= _MIN_SHORTFALL_S else 0.0,
-            max(ON_TIME_MS, _ON_TIME_SHARE * float(min(gaps_ms, default=0))),
+            _ON_TIME_SHARE * float(min(gaps_ms, default=0)),
         )
     first = 0 if whole or indices[0] <= _EDGE_NOTES else indices[0]
     last = (
@@ -214,16 +238,42 @@ def _one_pass(
     return [outcomes[index] for index in sorted(outcomes)], own_key
 
 
+def _shared_out(sung: dict[int, list[Note]], melody: Melody) -> dict[int, list[Note]]:
+    """Repeats of one pitch that were each given a start get one each, however ill timed."""
+    groups, shared = np.cumsum(np.r_[0, np.abs(np.diff(melody.midi)) > 0.5]), dict(sung)
+    for group, own in groupby(sung, key=lambda index: groups[index]):
+        notes, rows = [n for index in own for n in sung[index]], np.flatnonzero(groups == group)
+        starts = [n for n in notes if n.duration_s >= _MIN_EXTRA_S]
+        if len(starts) == len(rows) > 1:
+            shared |= {int(row): [note] for row, note in zip(rows, starts, strict=True)}
+    return dict(sorted(shared.items()))
+
+
+def _aligned(line: Line, melody: Melody) -> tuple[Alignment, bool]:
+    """By pitch where the notes are mostly right, or else by outline; and if it is the same song."""
+    found, limit = align(line, melody), _SAME_SONG
+    is_song = melody.duration_s > EXERCISE_S
+    if is_song:
+        limit = min(limit, _CHANCE_MISFIT - _CHANCE_LUCK / max(len(line.notes), _FEW_NOTES) ** 0.5)
+    if found.misfit < (min(limit, _CLOSE_MISFIT) if is_song else limit):
+        return found, True
+    if not (reading := outline.find_reading(sung := line.targets(), melody.notes)):
+        return found, found.misfit < limit
+    if is_song:  # the grade of an exercise was fitted to the alignment by pitch
+        found = Alignment(*outline.follow(sung, melody.notes, reading), found.misfit, True)
+    return found, True
+
+
 def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
     """The line must hold a note. With `same_key`, singing in another key counts as wrong."""
-    found, passes, keys = align(line, melody), [], []
+    (found, same_song), passes, keys = _aligned(line, melody), [], []
     for first, stop in pairwise([*found.restarts, len(line.notes)]):
         sung: dict[int, list[Note]] = {}
         for note, index in zip(line.notes[first:stop], found.targets[first:stop], strict=True):
             if index != EXTRA:
                 sung.setdefault(index, []).append(note)
         whole = melody.duration_s <= EXERCISE_S and len(found.restarts) == 1
-        outcomes, key = _one_pass(line, melody, sung, same_key, whole)
+        outcomes, key = _one_pass(line, melody, _shared_out(sung, melody), same_key, whole)
         passes.append(outcomes)
         keys.append((len(sung), key))
     extras, in_hole = [], False
@@ -231,4 +281,4 @@ def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
         if index == EXTRA and not in_hole and note.settled and note.duration_s >= _MIN_EXTRA_S:
             extras.append(Outcome(None, each.start_s, each.end_s, each.midi, note))
         in_hole = index != EXTRA and melody.holes[index]
-    return Match(melody, passes, extras, max(keys)[1], found.misfit)
+    return Match(melody, passes, extras, max(keys)[1], found.misfit, same_song, found.by_outline)

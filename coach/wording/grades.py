@@ -1,5 +1,6 @@
 """A grade and its notes in a singer's words."""
 
+from coach.notation import number
 from coach.schema import Grade, NoteResult
 
 
@@ -8,6 +9,9 @@ def grade_lines(grade: Grade) -> tuple[str, str]:
     targets = [note for note in grade.notes if note.number]
     if grade.scale == "exercise":
         verdict = f"{'Pass' if grade.passed else 'Fail'}, grade {grade.grade} of 4"
+        if wrong := sum("wrong" in note.faults for note in targets):
+            verb = "is" if wrong == 1 else "are"
+            return verdict, f"{number(wrong).capitalize()} of {len(targets)} notes {verb} wrong"
         weaker = "pitch" if grade.pitch <= grade.rhythm else "rhythm"
         return (
             verdict,
@@ -15,7 +19,7 @@ def grade_lines(grade: Grade) -> tuple[str, str]:
         )
     if not grade.same_song:
         return "A different song", "No notes are counted"
-    exact = sum(not note.faults for note in targets)
+    exact = sum(not (note.faults or note.on_purpose) for note in targets)
     return (
         f"{grade.notes_hit:.0%} of notes hit",
         f"{exact} of {len(targets)} are in tune and on time",
@@ -34,4 +38,6 @@ def note_label(note: NoteResult) -> str:
         "missed": "missed",
         "extra": "not in the tune",
     }
-    return f"{note.name}: {', '.join(words[fault] for fault in note.faults) or 'in tune'}"
+    said = [words[each] for each in note.faults]
+    said += [f"{words[each]} on purpose" for each in note.on_purpose]
+    return f"{note.name}: {', '.join(said) or 'in tune'}"

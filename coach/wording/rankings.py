@@ -3,8 +3,10 @@
 from coach.issues import ISSUES
 from coach.issues.finding import measure_faults
 from coach.issues.score import vibrato_share
+from coach.reference.grading import follows_tune
 from coach.reference.performance import Performance
-from coach.schema import Review
+from coach.schema import Grade, Review
+from coach.wording.grades import grade_lines
 
 Reviewed = tuple[Review, Performance]
 
@@ -39,12 +41,31 @@ def _advantages(better: Performance, worse: Performance, name: str) -> list[str]
     return [text for _, text in sorted(gaps, reverse=True)[:_MAX_REASONS]]
 
 
+def _astray(grade: Grade) -> str:
+    if not grade.same_song:
+        return (
+            f"It is put last, as it does not follow {grade.reference}: it is a different song, or "
+            "too far off to follow."
+        )
+    notes = [note for note in grade.notes if note.number]
+    lost = round(len(notes) * (1 - grade.notes_hit))
+    return (
+        f"It does not follow the tune: {lost} of its {len(notes)} notes are wrong or left out. "
+        "So it goes below every take that does."
+    )
+
+
 def explain_place(
     own: Reviewed, below: Reviewed | None, other_song: Review | None
 ) -> tuple[list[str], list[str]]:
     """Reasons and warnings."""
     (review, heard), reasons, warnings = own, [], []
-    if below:
+    if (grade := review.melody) and not follows_tune(grade):
+        return [_astray(grade)], []
+    if grade:
+        headline, detail = grade_lines(grade)
+        reasons.append(f"Against the tune: {headline[0].lower()}{headline[1:]}. {detail}.")
+    if below and (not below[0].melody or follows_tune(below[0].melody)):
         reasons += _advantages(heard, below[1], below[0].take.name)
         if abs((review.score or 0) - (below[0].score or 0)) < _CLOSE_SCORE:
             warnings.append(f"It is too close to {below[0].take.name} to be sure of their order.")

@@ -22,10 +22,11 @@ from coach.practice.mending import mend
 from coach.practice.ranking_by_ear import read_choice
 from coach.practice.retake import compare
 from coach.reference.performance import listen
+from coach.reference.reading import tunes
 from examples.takes import EXAMPLES, tune
 from examples.voice import sing
 from tests.command_line import lines, run
-from tests.support import changed, take_of, verdicts, write_wav
+from tests.support import changed, performed, take_of, verdicts, write_wav
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +139,19 @@ def test_ranking_does_not_depend_on_the_order_given(takes):
     assert [each["take"]["name"] for each in results[0]] == ["z.wav", "a.wav", "m.wav"]
     assert "Flat notes" in results[0][0]["reasons"][0]
     assert run("rank", *takes[::-1]).stdout.startswith("1. z.wav")
+
+
+def test_takes_that_do_not_follow_the_melody_go_last(takes, tmp_path):
+    slips = np.tile([0, -2, 2, 0, 1, -1, 0], 4)
+    wrong = [
+        replace(note, midi=note.midi + slip) for note, slip in zip(tune(60), slips, strict=True)
+    ]
+    other = performed(tunes()["amazing-grace"])[:24]
+    paths = [write_wav(tmp_path / f"{n}.wav", sing(each)) for n, each in enumerate((other, wrong))]
+    placed = lines("rank", *paths, takes[2], "--reference", "twinkle")
+    assert [each["rank"] for each in placed] == [3, 2, 1]
+    assert "different song" in placed[0]["reasons"][0]
+    assert "notes are wrong or left out" in placed[1]["reasons"][0]
 
 
 def test_a_bad_take_is_left_out_of_the_ranking(takes, tmp_path):

@@ -11,7 +11,7 @@ def _measure(analysis: Performance) -> Measure:
     events = []
     for each in analysis.targets:
         # Beside a long note a slip must be larger to be heard, and is left out until it is.
-        if each.late_ms is not None and not ON_TIME_MS <= abs(each.late_ms) < each.on_time_ms:
+        if each.late_ms is not None and not ON_TIME_MS <= abs(each.late_ms) < each.unheard_ms:
             way = "late" if each.late_ms > 0 else "early"
             events.append(Event.of(analysis, each, abs(each.late_ms), way=way))
     return Measure(events)

@@ -12,6 +12,8 @@ import coach
 from benchmarks.mast import load_exams
 from coach import pipeline
 from coach.arrays import HOP_S, n_frames
+from coach.coaches.built_in import BuiltInCoach
+from coach.issues.preferences import Preferences
 from coach.listening.analysis import analyse
 from coach.listening.notes import Note
 from coach.reference import performance
@@ -20,6 +22,7 @@ from coach.reference.matching import match
 from coach.reference.melody import Line, Melody, Target
 from coach.reference.reading import from_line, load_melody, tunes
 from coach.reference.song import Song
+from coach.wording.grades import note_label
 from examples.voice import Sung, sing
 from tests.command_line import lines, run
 from tests.support import changed, performed, take_of, write_wav
@@ -212,9 +215,86 @@ def test_any_singing_against_any_melody_gets_a_legal_grade(sung, written):
         Melody("", line_of(*zip(*written, strict=True)).targets()),
     )
     result = grade(line, match(line, melody))
-    assert result.passed == (result.score >= 50)
-    assert result.score <= min(result.pitch, result.rhythm) + 0.1
+    assert result.passed == (result.score >= 50) == (result.grade >= 3)
+    assert result.score <= result.pitch + 0.1
+    assert result.same_song or not result.passed
     assert all(note.end_s > note.start_s >= 0 for note in result.notes)
+
+
+def graded(pitches, melody, lengths_s=None):
+    line = line_of(
+        list(pitches), melody.ends_s - melody.starts_s if lengths_s is None else lengths_s
+    )
+    return grade(line, match(line, melody))
+
+
+@pytest.mark.parametrize("kind", ["scale", "arpeggio"])
+def test_minor_for_major_fails(kind):
+    major, minor = (tunes()[f"{mode}-{kind}"] for mode in ("major", "minor"))
+    for result in (graded(minor.midi, major), graded(major.midi, minor)):
+        assert (result.same_song, result.passed, result.grade) == (True, False, 2)
+    assert graded([major.midi[0], major.midi[1] - 1, *major.midi[2:]], major).grade == 3
+
+
+def test_a_songs_score_falls_with_its_singing_and_the_worst_is_still_that_song():
+    tune = tunes()["twinkle"]
+    errors = np.random.default_rng(0).normal(size=len(tune.notes))
+    results = [graded(tune.midi + spread * errors, tune) for spread in (0, 0.15, 0.3, 0.6, 1.2)]
+    results.append(graded(60 + 0.4 * (tune.midi - 60) + np.cumsum(0.3 * errors), tune))
+    scores = [each.score for each in results]
+    assert all(each.same_song for each in results)
+    assert scores[0] > 97 and max(np.diff(scores[:5])) < -3 and max(scores[4:]) < 35
+    for name in ("amazing-grace", "ode-to-joy", "frere-jacques"):
+        other = tunes()[name]
+        result = graded(other.midi, tune, other.ends_s - other.starts_s)
+        assert (result.same_song, result.score < 5) == (False, True)
+
+
+@pytest.mark.parametrize("late", [[1, 9, 17], [2, 3], [1, 3, 5, 8, 10, 12]])
+def test_repeated_notes_that_come_late(late):
+    tune = tunes()["twinkle"]
+    starts_s = tune.starts_s + 0.25 * np.isin(np.arange(len(tune.notes)), late)
+    notes = graded(tune.midi, tune, np.diff([*starts_s, tune.ends_s[-1]])).notes
+    assert {n.number - 1: n.status for n in notes if n.faults} == dict.fromkeys(late, "late")
+    assert [notes[index].late_ms for index in late] == pytest.approx([250] * len(late), abs=45)
+
+
+def test_a_recording_is_right_against_itself_and_so_is_the_note_that_it_missed():
+    lengths_s, bent = GRACE.ends_s - GRACE.starts_s, np.zeros(len(GRACE.notes))
+    bent[[4, 10, 20]] = -0.45, 0.4, -0.4
+    teacher = from_line("teacher", line_of((GRACE.midi + bent).tolist(), lengths_s))
+    for share, expected in ((1, []), (0, []), (-1, ["sharp", "flat", "sharp"])):
+        notes = graded(GRACE.midi + share * bent, teacher, lengths_s).notes
+        assert [note.status for note in notes if note.faults] == expected
+
+
+def test_the_note_list_follows_strictness_and_what_is_on_purpose():
+    notes = changed(
+        changed(SUNG[:16], [4], midi=SUNG[4].midi - 0.36), [10], midi=SUNG[10].midi + 0.26
+    )
+    take, known = take_of(sing(notes)), None
+    for preferences, expected in (
+        (Preferences(), {5: "flat"}),
+        (Preferences(strictness="gentle"), {}),
+        (Preferences(strictness="strict"), {5: "flat", 11: "sharp"}),
+        (Preferences("none", "strict", frozenset({"flat_notes"})), {11: "sharp"}),
+    ):
+        result = pipeline.run(pipeline.Request(take, BuiltInCoach(preferences), Song(GRACE), known))
+        known = result.performance
+        assert off(result.review) == expected
+    assert note_label(result.review.melody.notes[4]).endswith("cents flat on purpose")
+
+
+def test_real_poor_singers_are_graded_low_and_the_teacher_is_right(singing):
+    folder = singing.parent / "songs" / "rated"
+    takes = [folder / f"{name}.flac" for name in ("teacher", "kari")]
+    teacher, poor = lines("grade", *takes, "--reference", takes[0])
+    assert [note for note in teacher["notes"] if note["faults"]] == []
+    assert (poor["same_song"], poor["grade"], len(poor["notes"])) == (
+        True,
+        1,
+        len(teacher["notes"]),
+    )
 
 
 def test_memory_grows_with_the_length_and_not_its_square():
