@@ -48,7 +48,7 @@ def ranks_of(scores: Sequence[float | None], tiers: Sequence[int] = ()) -> list[
 
 
 def _tier(result: Result) -> int:
-    """Another song goes last, and just above it a take with most of its notes wrong."""
+    """Another song goes last, and just above it a take with many of its notes wrong."""
     grade = result.performance.grade
     return grade.same_song + follows_tune(grade) if grade else 0
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from coach.arrays import Floats, weighted_median
 from coach.listening.notes import Note
+from coach.listening.tuning import scale_fit
 from coach.reference import outline
 from coach.reference.alignment import EXTRA, Alignment, align
 from coach.reference.melody import Line, Melody, fold
@@ -35,6 +36,10 @@ _SAME_SONG = 1.65  # nine in ten exercises misfit another melody by more
 # than the first of these, less the second over the root of their number of notes.
 _CHANCE_MISFIT = 2.2
 _CHANCE_LUCK = 3.2
+# Heuristic: whoever holds a scale, and still misses the notes, is more likely singing another tune
+# of like shape. For a `scale_fit`, the spreads by which the outline must then beat chance besides.
+_IN_TUNE_DOUBT = ((0.25, 0.7), (0.0, 3.0))
+_VERSE_NOTES = 40  # heuristic: before the key can drift far
 _FEW_NOTES = 8  # heuristic: fewer are held to the same limit
 
 
@@ -257,7 +262,8 @@ def _aligned(line: Line, melody: Melody) -> tuple[Alignment, bool]:
         limit = min(limit, _CHANCE_MISFIT - _CHANCE_LUCK / max(len(line.notes), _FEW_NOTES) ** 0.5)
     if found.misfit < (min(limit, _CLOSE_MISFIT) if is_song else limit):
         return found, True
-    if not (reading := outline.find_reading(sung := line.targets(), melody.notes)):
+    sung, doubt = line.targets(), np.interp(scale_fit(line.notes[:_VERSE_NOTES]), *_IN_TUNE_DOUBT)
+    if not (reading := outline.find_reading(sung, melody.notes, float(doubt))):
         return found, found.misfit < limit
     if is_song:  # the grade of an exercise was fitted to the alignment by pitch
         found = Alignment(*outline.follow(sung, melody.notes, reading), found.misfit, True)

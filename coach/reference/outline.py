@@ -31,8 +31,8 @@ _BLOCK_STEPS = 1000  # a longer take is followed in blocks, which bounds the mem
 _CHANCE_SPREAD = 0.05
 _CHANCE_POWER = 0.35
 _CHANCE_S = 50.0
-_WHOLE_SPREADS = 3.2  # one or two unrelated tunes in a hundred beat chance by this many
-_PART_SPREADS = 3.6  # the same, where it may choose its parts
+_WHOLE_SPREADS = 2.8  # about one unrelated song in a hundred beats chance by this many
+_PART_SPREADS = 3.3  # the same, where it may choose its parts
 _IN_STEP, _HURRIED, _HELD, _STAYED, _JUMPED = range(5)
 _Moves = tuple[np.ndarray, int]  # at a sung step: to each written one, and where a jump comes from
 
@@ -89,8 +89,8 @@ def _warp(
     return np.asarray(total + left_out[::-1])
 
 
-def find_reading(sung: Sequence[Target], written: Sequence[Target]) -> Reading | None:
-    """None if no reading beats chance. Of a long take, only the first block is heard."""
+def find_reading(sung: Sequence[Target], written: Sequence[Target], doubt: float) -> Reading | None:
+    """None if no reading beats chance, with `doubt` spreads to spare. It hears the first block."""
     own, n_written = _outline(sung), len(_outline(written).notes)
     heard_s = _STEP_S * min(len(own.notes), n_written, _BLOCK_STEPS)
     spread = _CHANCE_SPREAD * (_CHANCE_S / heard_s) ** _CHANCE_POWER
@@ -113,7 +113,7 @@ def find_reading(sung: Sequence[Target], written: Sequence[Target]) -> Reading |
     if 1 / _MAX_PACE < pace < _MAX_PACE:
         found.append(spreads([pace], whole=True))
     margin, reading = max(found, key=lambda each: each[0])
-    return reading if margin > 0 else None
+    return reading if margin > doubt else None
 
 
 def follow(
