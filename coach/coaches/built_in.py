@@ -32,7 +32,7 @@ class BuiltInCoach:
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
         findings = find_faults(heard, self.preferences)
         counted = counted_findings(heard, self.preferences)
-        praise = find_strength(heard, counted)
+        praise = find_strength(heard.without(), counted)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         review = Review(
             model=DEFAULT_MODEL,

@@ -1,7 +1,7 @@
 """The parts that an issue's module is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from coach.listening.analysis import Analysis
@@ -12,7 +12,8 @@ from coach.reference.performance import Performance
 
 MINOR = 1.0  # the size at which a measure becomes a fault
 MAJOR = 2.0  # and a major one
-MASKING = frozenset({Hazard.BACKING, Hazard.CROWD})  # these fill the gaps between notes
+# These fill the gaps between notes, or make new ones.
+MASKING = frozenset({Hazard.BACKING, Hazard.CROWD, Hazard.SUPPRESSION})
 LEVEL_HAZARDS = MASKING | {Hazard.CLIPPING}  # these change level and tone
 
 
@@ -55,6 +56,10 @@ class Measure:
     sure: bool = True  # False keeps a finding from being major
     throughout: bool = False  # as a fault it covers all the singing; its event is an example
     joins: bool = False  # its events are passages, which make one region where they touch
+
+    def of_solos(self, heard: Analysis) -> "Measure":
+        """A melody's notes and words run on through a duet, where nobody's can be judged."""
+        return replace(self, events=[e for e in self.events if heard.is_solo(e.first, e.stop)])
 
 
 @dataclass(frozen=True)

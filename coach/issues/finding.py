@@ -81,6 +81,7 @@ def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
             for detector in issue.detectors
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
+            and (measure := measure.of_solos(heard))
             and measure.events
         ]
     return _measured[heard]

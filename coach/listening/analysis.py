@@ -1,7 +1,8 @@
 """Everything measured in one take."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -17,9 +18,10 @@ from coach.listening.frames import Frames, Progress, follow_voice, measure_frame
 from coach.listening.notes import Note, Phrase, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Scene, Source, hear_scene
-from coach.listening.stretches import Stretch, find_stretches, mask_of
+from coach.listening.stretches import Stretch, find_stretches, mask_of, with_duets
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
+from coach.listening.voices import hear_voices
 from coach.notation import midi_to_hz
 
 _LIKELY = 0.5  # more likely than not
@@ -48,6 +50,7 @@ class Analysis:
     tuning: Tuning | None
     pulse: Pulse | None
     hazards: dict[Hazard, Mask]
+    duets: tuple[Phrase, ...] = field(default=(), kw_only=True)  # these outlast `without`
 
     @property
     def notes(self) -> list[Note]:
@@ -94,9 +97,14 @@ class Analysis:
     def ends_freely(self, phrase: Phrase) -> bool:
         return not self.foreign[phrase.stop : phrase.stop + _CLEARANCE].any()
 
-    def without(self, hazards: Collection[Hazard]) -> Self:
-        """Only the phrases, and their breaths, that none of these hazards touches."""
-        masks = [mask for hazard, mask in self.hazards.items() if hazard in hazards]
+    def is_solo(self, first: int, stop: int) -> bool:
+        """False where two voices sing for most of these frames."""
+        shared = sum(max(min(stop, each.stop) - max(first, each.first), 0) for each in self.duets)
+        return 2 * shared <= stop - first
+
+    def without(self, hazards: Collection[Hazard] = ()) -> Self:
+        """Only the solo phrases, and their breaths, that none of these hazards touches."""
+        masks = [mask for hazard, mask in self.hazards.items() if hazard in {*hazards, Hazard.DUET}]
         if not masks:
             return self
         safe = ~np.any(masks, axis=0)
@@ -118,7 +126,8 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
 
 
 def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
-    stretches = find_stretches(frames, scene)
+    voices = hear_voices(take, frames)
+    stretches = with_duets(find_stretches(frames, scene), voices)
     check.require_singing(take, frames, stretches)
 
     sung = [stretch for stretch in stretches if stretch.source == Source.SINGING]
@@ -136,6 +145,8 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     if not notes:
         raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")
     phrases = find_phrases(notes)
+    duet = check.widened(np.array([voices.together(p.first, p.stop) for p in phrases]), phrases)
+    solos, duets = list(compress(phrases, ~duet)), tuple(compress(phrases, duet))
 
     def edge(frame: int, note: Note, *, start: bool) -> float | None:
         return edge_ms(take, frames.time_s(frame), midi_to_hz(note.midi), start=start)
@@ -151,12 +162,13 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
         words=scene.words,
         midi=midi,
         centre=centre,
-        vibratos=vibratos,
+        vibratos=[v for v in vibratos if not any(p.first <= v.turns[0] < p.stop for p in duets)],
         phrases=phrases,
         breaths=find_breaths(frames, phrases, other),
         rise_ms={p.first: edge(p.first, p.notes[0], start=True) for p in phrases},
         decay_ms={p.first: edge(p.stop, p.notes[-1], start=False) for p in phrases},
-        tuning=find_tuning(notes),
-        pulse=find_pulse(phrases),
-        hazards=check.find_hazards(take, frames, scene, phrases),
+        tuning=find_tuning([note for phrase in solos for note in phrase.notes]),
+        pulse=find_pulse(solos),
+        hazards=check.find_hazards(take, frames, scene, phrases, duet),
+        duets=duets,
     )

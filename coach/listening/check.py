@@ -11,6 +11,7 @@ from coach.listening.frames import TAKE_HOP, Frames
 from coach.listening.notes import Phrase
 from coach.listening.scene import Scene, Source
 from coach.listening.stretches import Stretch
+from coach.listening.suppression import is_suppressed
 
 MIN_SOUND_S = 2.0  # heuristic: one short phrase
 _SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
@@ -18,7 +19,8 @@ _FAINT_PEAK = 5e-3  # heuristic: noise this faint is what a person calls silence
 _MIN_PITCHED_S = 0.5  # heuristic
 _MACHINE_CENTS = 2.0  # heuristic: no voice is this still
 _MIN_NAMED_S = 1.1  # heuristic: a shorter sound is too little to name
-_MIN_SUNG_SHARE = 0.02  # heuristic: less than this of a long talk is a few drawn-out words
+_MIN_SUNG_SHARE = 0.02  # heuristic: less than this of a long take is a few stray sounds
+_MIN_SUNG_IN_TALK = 0.3  # heuristic: less than this of the talk's length is a few drawn-out words
 _SURE_SUNG_S = 6.0  # heuristic: enough, however long the talk
 _PILE_UP = 2.4  # heuristic: how much more often samples lie at a ceiling than just under it
 _LOWEST_CEILING = 0.4  # heuristic: of the peak, since a codec overshoots a flat top
@@ -54,6 +56,8 @@ class Hazard(Enum):
     BACKING = "backing"
     CROWD = "crowd"
     NO_TREBLE = "no_treble"
+    SUPPRESSION = "suppression"
+    DUET = "duet"  # nothing is judged there, whatever a detector asks for
 
 
 def require_sound(take: Take) -> None:
@@ -75,35 +79,47 @@ def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> Non
     pitched_s = HOP_S * sum(
         frames.voiced[s.first : s.stop].sum() for s in stretches if s.source == Source.SINGING
     )
-    needed_s = min(max(MIN_SOUND_S, _MIN_SUNG_SHARE * sound_s), _SURE_SUNG_S, sound_s / 2)
+    stray_s = max(_MIN_SUNG_SHARE * sound_s, _MIN_SUNG_IN_TALK * seconds[Source.SPEECH])
+    needed_s = min(max(MIN_SOUND_S, stray_s), _SURE_SUNG_S, sound_s / 2)
     if sung_s >= needed_s and pitched_s >= _MIN_PITCHED_S:
         low_hz, high_hz = np.percentile(frames.f0_hz[frames.voiced], [10, 90])
         if 1200 * np.log2(high_hz / low_hz) < _MACHINE_CENTS:
             raise NoSingingError(_MACHINE)
         return
+    if cause == Source.SPEECH and sung_s >= MIN_SOUND_S:
+        raise NoSingingError(
+            f"This sounds like speech, with only about {sung_s:.0f} seconds that may be singing. "
+            "Sing for longer, or choose just the sung part."
+        )
     faint = cause == Source.NOISE and peak(take.samples) < _FAINT_PEAK
     raise NoSingingError(_SILENT if faint else _CAUSES[cause])
 
 
 def find_hazards(
-    take: Take, frames: Frames, scene: Scene, phrases: list[Phrase]
+    take: Take, frames: Frames, scene: Scene, phrases: list[Phrase], duet: Mask
 ) -> dict[Hazard, Mask]:
-    """For each hazard in the take, which phrases it touches."""
+    """For each hazard in the take, which phrases it touches. `duet` has those of two voices."""
     spans = [slice(phrase.first, phrase.stop) for phrase in phrases]
     lengths = [span.stop - span.start for span in spans]
     clipped = _clipped_frames(take, frames)
     touched = {Hazard.CLIPPING: np.array([clipped[s].mean() > _CLIPPED_SHARE for s in spans])}
     for hazard, likely in ((Hazard.BACKING, scene.backing), (Hazard.CROWD, scene.crowd)):
-        chances = np.array([likely[span].mean() for span in spans])
+        # The network takes a second voice for one of these.
+        chances = np.array([likely[span].mean() for span in spans]) * ~duet
         throughout = np.average(chances, weights=lengths) > _TAKE_LIKELY
         touched[hazard] = (chances > _PHRASE_LIKELY) | throughout
     treble_db = mean_db(frames.level_between_db(*_TREBLE_BAND_HZ)) - mean_db(frames.level_db)
     touched[Hazard.NO_TREBLE] = np.full(len(phrases), treble_db < _NARROW_DB)
-    return {
-        hazard: mask | (np.average(mask, weights=lengths) > _MAX_HAZARD_SHARE)
-        for hazard, mask in touched.items()
-        if mask.any()
-    }
+    notes = [note for phrase in phrases for note in phrase.notes]
+    touched[Hazard.SUPPRESSION] = np.full(len(phrases), is_suppressed(frames, notes))
+    touched = {hazard: widened(mask, phrases) for hazard, mask in touched.items()}
+    return {hazard: mask for hazard, mask in {Hazard.DUET: duet, **touched}.items() if mask.any()}
+
+
+def widened(touched: Mask, phrases: list[Phrase]) -> Mask:
+    """All the phrases, if most of the singing is touched."""
+    lengths_s = [phrase.duration_s for phrase in phrases]
+    return touched | bool(np.average(touched, weights=lengths_s) > _MAX_HAZARD_SHARE)
 
 
 def _clipped_frames(take: Take, frames: Frames) -> Mask:

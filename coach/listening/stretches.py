@@ -1,12 +1,14 @@
 """The take cut into stretches of singing, talk, instruments and noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coach.arrays import HOP_S, Floats, Mask, close_gaps, n_frames, runs
+from coach.arrays import HOP_S, Floats, Mask, close_gaps, n_frames, runs, windows
 from coach.listening.frames import Frames
 from coach.listening.scene import Scene, Source
+from coach.listening.voices import Voices
+from coach.notation import hz_to_midi
 
 _STEP = 4  # frames; heuristic
 _LOUD_DB = -30.0  # heuristic: quieter unpitched frames get no vote
@@ -16,6 +18,13 @@ _MIN_PROBABILITY = 0.02  # heuristic: no one frame can veto a source
 _PAUSE = n_frames(0.6)  # heuristic
 _SAME_NOTE_SHARE = 0.045  # heuristic: of the frequency, three quarters of a semitone
 _MIN_SUNG_S = 0.7  # heuristic: a shorter stretch amid other sound is a drawn-out word
+_HELD = n_frames(0.24)  # heuristic: a spoken syllable seldom stays on one pitch this long
+_HELD_SEMITONES = 1.0  # heuristic
+# In log odds of talk over singing, set on the tuning singers.
+_HELD_WEIGHT = 5.0  # for a stretch that is all held pitches
+_TALK_IN_TALK = -2.0  # over this, a stretch of a spoken take is talk
+_TALK_IN_SONG = 1.5  # and of a sung one
+_SUNG_SHARES = (0.1, 0.3)  # of the voice, in the one and in the other
 
 
 @dataclass(frozen=True)
@@ -41,12 +50,33 @@ def find_stretches(frames: Frames, scene: Scene) -> list[Stretch]:
         if active[first:stop].sum() * HOP_S < _MIN_SUNG_S and stop - first < len(sources):
             sources[first:stop] = sources[first - 1 if first else stop]
     _keep_held_notes(sources, frames)
-    stretches = [
-        Stretch(source, first, stop)
-        for source in Source
-        for first, stop in runs(close_gaps(active, _PAUSE) & (sources == source))
-    ]
-    return sorted(stretches, key=lambda stretch: stretch.first)
+    sound = close_gaps(active, _PAUSE)
+    _weigh_in_context(sources, _cut(sources, sound), frames, scene)
+    return _cut(sources, sound)
+
+
+def _cut(sources: np.ndarray, sound: Mask) -> list[Stretch]:
+    found = (Stretch(kind, *run) for kind in Source for run in runs(sound & (sources == kind)))
+    return sorted(found, key=lambda stretch: stretch.first)
+
+
+def _weigh_in_context(
+    sources: np.ndarray, stretches: list[Stretch], frames: Frames, scene: Scene
+) -> None:
+    """The network takes soft, quick singing for talk, and level talk for singing, but is not sure
+    of either. There, held pitches and the rest of the take decide."""
+    spoken = np.log(scene.source[:, Source.SPEECH] / scene.source[:, Source.SINGING])
+    midi = np.where(frames.voiced, hz_to_midi(frames.f0_hz), np.nan)
+    held = windows(1.0 * (np.ptp(windows(midi, _HELD), axis=1) < _HELD_SEMITONES), _HELD).max(
+        axis=1
+    )
+    voice = frames.voiced & np.isin(sources, (Source.SINGING, Source.SPEECH))
+    sung_share = (sources[voice] == Source.SINGING).sum() / max(voice.sum(), 1)
+    limit = np.interp(sung_share, _SUNG_SHARES, (_TALK_IN_TALK, _TALK_IN_SONG))
+    for span in (slice(each.first, each.stop) for each in stretches):
+        if voice[span].any():
+            talk = (spoken[span] - _HELD_WEIGHT * held[span])[voice[span]].mean() > limit
+            sources[span] = Source.SPEECH if talk else Source.SINGING
 
 
 def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:
@@ -61,6 +91,14 @@ def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:
                 and abs(frames.f0_hz[at] / frames.f0_hz[edge] - 1) < _SAME_NOTE_SHARE
             ):
                 sources[at], at = Source.SINGING, at + step
+
+
+def with_duets(stretches: list[Stretch], voices: Voices) -> list[Stretch]:
+    """The network takes parts of a duet for an instrument or a crowd's noise."""
+    paired = [each for each in stretches if voices.together(each.first, each.stop)]
+    if not any(each.source == Source.SINGING for each in paired):
+        return stretches
+    return [replace(each, source=Source.SINGING) if each in paired else each for each in stretches]
 
 
 def mask_of(stretches: list[Stretch], length: int) -> Mask:

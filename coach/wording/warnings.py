@@ -43,6 +43,17 @@ _HAZARDS = {
         "consonants",
         "Record at a higher quality if you can.",
     ),
+    Hazard.SUPPRESSION: (
+        "Long notes drop in level {where}, each at the same moment after its start. That sounds "
+        "like the noise suppression of a phone or a call, which takes a steady note for noise.",
+        _LEVEL_CLAIMS,
+        "Turn off noise suppression or voice isolation, or use a plain recorder app.",
+    ),
+    Hazard.DUET: (
+        "Two voices seem to sing at once {where}, and they cannot be told apart.",
+        "pitch, timing, tone and words",
+        "Record one singer at a time.",
+    ),
 }
 _HEARD = {"speech": "talk", "instrument": "instruments", "noise": "noise"}
 
@@ -90,6 +101,8 @@ def recording_warnings(analysis: Performance, *, withheld: bool = True) -> list[
 
 
 def open_slots(analysis: Analysis, count: int) -> list[str]:
+    if not analysis.without().phrases:
+        return []  # the warning on two voices says why
     quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
     return [
         f"This take gave too little to measure for {counted(count, 'more point')}. Sing at least "

@@ -67,6 +67,25 @@ def test_real_talk_instruments_and_scraps_are_refused(singing, name, cause):
         coach.review(singing / name)
 
 
+def test_a_few_drawn_out_words_do_not_make_a_long_talk_a_song(sound):
+    names = ["JA-Tenor-1_breathy", "EN-Alto-2_register", "IT-Bass-1_vibrato"]
+    talk = [sound(f"gtsinger/{name}_speech.flac") for name in names]
+    with pytest.raises(NoSingingError, match="speech"):
+        review_of(np.concatenate(talk))
+
+
+def test_a_scrap_of_singing_does_not_earn_a_talk_a_score(sound, voice):
+    names = ["EN-Alto-2_register", "IT-Bass-1_vibrato"]
+    talk = [sound(f"gtsinger/{name}_speech.flac") for name in names]
+    with pytest.raises(NoSingingError, match=r"speech, with only about \d seconds"):
+        review_of(np.concatenate([voice[: round(3.5 * RATE_HZ)], *talk]))
+
+
+def test_soft_quick_singing_is_not_talk(singing):
+    song = load_take(singing.parent / "songs" / "karaoke" / "ani_4.voice.opus").span(0, 32)
+    assert review_of(song.samples).excluded == []
+
+
 def test_silence_does_not_make_a_scrap_long_enough(voice):
     with pytest.raises(NoSingingError, match="under the 2 seconds"):
         review_of(np.pad(voice[RATE_HZ : round(2.5 * RATE_HZ)], 5 * RATE_HZ))
