@@ -8,7 +8,7 @@ from coach.listening.breaths import AUDIBLE_DB
 _ROOM_TO_BREATHE = n_frames(0.25)  # heuristic
 
 
-def _measure(analysis: Analysis) -> Measure:
+def breath_levels(analysis: Analysis) -> Measure:
     """dB of the breath before each phrase, against that phrase. A breath that cannot be heard
     counts at the limit of hearing, so the mean tells both how often and how loud. Heuristic."""
     heard, events = {breath.phrase.first: breath for breath in analysis.breaths}, []
@@ -22,7 +22,7 @@ def _measure(analysis: Analysis) -> Measure:
 
 
 _DETECTOR = Detector(
-    _measure,
+    breath_levels,
     Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14, 0.7, repeats=2),
     fault="{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
     "{amount:.0f} dB under the singing. A close microphone brings breaths out.",

@@ -46,7 +46,7 @@ def _hiss_db(analysis: Analysis) -> Floats:
     return smooth(hiss_db, 3)
 
 
-def _measure(analysis: Analysis) -> Measure:
+def consonant_levels(analysis: Analysis) -> Measure:
     """dB of each passage's crispest consonants against its vowels. A fixed share of its syllables
     counts, so its length does not. Most misheard sung words lose a consonant (Collister and Huron
     2008); the limits are heuristic."""
@@ -66,7 +66,7 @@ def _measure(analysis: Analysis) -> Measure:
 
 
 _DETECTOR = Detector(
-    _measure,
+    consonant_levels,
     Scale("consonants against vowels", "dB", -8, -27, -38, 0.55),
     fault="{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” "
     "lies about {amount:.0f} dB under your vowels. Singing on “la”, or a covered "
