@@ -28,7 +28,9 @@ def _versions() -> dict[str, str]:
     code = [
         p for place in places for p in (place, *place.rglob("*")) if p.suffix in (".py", ".toml")
     ]
-    saved = sorted(p for p in _PACKAGE.glob("*/weights/*") if p.suffix in (".npz", ".onnx"))
+    saved = sorted(
+        p for p in _PACKAGE.glob("*/weights/*") if p.suffix in (".json", ".npz", ".onnx")
+    )
     weights = {path.stem: _digest([path]) for path in saved}
     packages = {name: _installed(name) for name in ("vocal-coach", "swift-f0")}
     return packages | {"detectors": _digest(code)} | weights

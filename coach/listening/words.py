@@ -32,8 +32,8 @@ def whisper_model() -> str:
 def _recogniser(model: str) -> Any:
     import transformers
 
-    transformers.utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.utils.logging.set_verbosity_error()
+    transformers.utils.logging.disable_progress_bar()
     return transformers.pipeline("automatic-speech-recognition", model=model)
 
 

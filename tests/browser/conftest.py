@@ -14,9 +14,10 @@ from playwright.sync_api import Error, expect, sync_playwright
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
-# Logs each file that the server opens for writing.
+# Logs each file that the server opens for writing. Streamlit collects garbage after every run of
+# a page, a quarter of the server's time, so what survives one collection is not walked again.
 SERVER = """
-import os, sys
+import gc, os, sys
 from app.cli import main
 
 log = open(sys.argv.pop(1), "w", buffering=1)
@@ -24,6 +25,7 @@ def audit(event, arguments):
     if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
         print(arguments[0], file=log)
 sys.addaudithook(audit)
+gc.callbacks.append(lambda at, info: (at, info["generation"]) == ("stop", 2) and gc.freeze())
 main()
 """
 
