@@ -11,27 +11,23 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from benchmark_bridge.ear.plants import PLANTS, Excerpt
 from benchmark_bridge.ear.results import MIN_IOU, find_claim, iou
 from benchmark_bridge.ear.trials import make_trials
 from benchmark_bridge.scorecard import OWN_FIGURES
-from benchmarks import calibration, mixed, pitch
+from benchmarks import calibration, mixed, pitch, tone
 from benchmarks.clips import Clip, excerpt, load_clips
 from benchmarks.edits import tape
-from benchmarks.figures import Figure, auc, mean_of, resampled, share_of
+from benchmarks.figures import Figure, mean_of, share_of
 from coach.audio.conditions import CONDITIONS
 from coach.audio.decoding import load_take
 from coach.audio.take import Take
 from coach.errors import NoSingingError
 from coach.issues import CATEGORY_OF
-from coach.listening import tone
 from coach.listening.analysis import analyse
 from coach.pipeline import Request, run
 from coach.schema import Diagnosis, Review
 from fitting import confidence
-from fitting.breathiness import sung_frames
 
 Rows = list[tuple[str, float]]  # a row of the table, and one outcome for it
 
@@ -150,20 +146,6 @@ def _pairs(clips: list[Clip]) -> Figure:
     )
 
 
-def _breathy(clips: list[Clip]) -> Figure:
-    own = [
-        c
-        for c in clips
-        if c.held_out and c.dataset == "vocalset" and c.label in ("breathy", "straight", "belt")
-    ]
-    values = np.array([tone.breathiness(*sung_frames(clip)) for clip in own])
-    breathy = np.array([clip.label == "breathy" for clip in own])
-    bounds = resampled([c.singer for c in own], lambda rows: auc(values[rows], breathy[rows]))
-    return Figure(
-        auc(values, breathy), *bounds, f"{breathy.sum()} against {(~breathy).sum()}", False
-    )
-
-
 def measure() -> dict[str, Figure]:
     clips, outcomes = load_clips(), defaultdict(list)
     held_out = [clip for clip in clips if clip.held_out]
@@ -178,7 +160,7 @@ def measure() -> dict[str, Figure]:
         "pitch 50": mean_of([(name, both[0]) for name, both in tracks.items()], "clips"),
         "pitch 20": mean_of([(name, both[1]) for name, both in tracks.items()], "clips"),
         "notes": mean_of(notes, "clips", is_share=False),
-        "breathy": _breathy(clips),
+        "breathy": tone.labelled_auc("vocalset"),
         "pairs": _pairs(clips),
     }
 

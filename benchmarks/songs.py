@@ -40,6 +40,16 @@ class Exercise:
         return np.asarray(100 * (away - np.median(away)))
 
 
+@dataclass(frozen=True)
+class Vowel:
+    """One person's spoken vowel, with clinicians' ratings from 0 to 100."""
+
+    path: Path
+    breathiness: float
+    strain: float
+    held_out: bool
+
+
 def songs_folder() -> Path:
     return data_folder() / "songs"
 
@@ -64,6 +74,15 @@ def load_rated() -> dict[Path, dict[str, float]]:
         songs_folder() / "rated" / row.pop("path"): {name: float(n) for name, n in row.items()}
         for row in read_rows("rated/index.csv")
     }
+
+
+def load_vowels() -> list[Vowel]:
+    """Every third person is held out."""
+    folder = songs_folder() / "vowels"
+    return [
+        Vowel(folder / row["path"], float(row["breathiness"]), float(row["strain"]), n % 3 == 2)
+        for n, row in enumerate(read_rows("vowels/index.csv"))
+    ]
 
 
 def load_exercises() -> list[Exercise]:

@@ -13,6 +13,7 @@ from coach.issues.finding import Finding, measure_faults
 from coach.issues.phonation.breathy_tone import breathiness
 from coach.issues.technique.uneven_vibrato import FITTING_HZ, sustained_vibratos, vibrato_event
 from coach.listening.intonation import misses_cents
+from coach.listening.tone import BREATHY_FROM
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 from coach.taxonomy import Category
@@ -21,7 +22,7 @@ from coach.taxonomy import Category
 _IN_TUNE_CENTS = 13.0  # ordinary singers average 19 (Mauch et al. 2014)
 _STEADY_CENTS = 18.0  # under what listeners notice
 _EVEN_VIBRATO_PERCENT = 7.0  # as the trained tuning singers have
-_CLEAR_MARGIN_DB = 14.0  # well short of breathy
+_CLEAR_MARGIN = 25.0  # points of breathiness under the limit, as trained singers have
 _CONTRAST_DB = 11.0  # heard as twice as loud
 _EVEN_PULSE_MS = 25.0  # as near as note starts can be told
 _MIN_NOTES = 5  # heuristic: fewer are in tune by luck
@@ -122,12 +123,8 @@ def _of_pitch(heard: Performance) -> Iterator[Praise]:
 
 def _of_sound(heard: Performance) -> Iterator[Praise]:
     if passages := breathiness(heard).events:
-        limit_db = ISSUES["breathy_tone"].detectors[0].scale.minor
-        best = min(passages, key=lambda event: event.value)
-        event = Event(
-            best.value, best.first, best.stop, best.midi, {"under_db": limit_db - best.value}
-        )
-        merit = (limit_db - float(np.median([e.value for e in passages]))) / _CLEAR_MARGIN_DB
+        event = min(passages, key=lambda each: each.value)
+        merit = (BREATHY_FROM - float(np.median([e.value for e in passages]))) / _CLEAR_MARGIN
         yield Praise(
             "clear", Category.PHONATION, min(merit, 1.2), event, ("breathy_tone", "dull_tone")
         )

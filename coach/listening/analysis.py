@@ -19,6 +19,7 @@ from coach.listening.notes import Note, Phrase, find_notes, find_phrases
 from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Scene, Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of, with_duets
+from coach.listening.tone import hear_breathiness
 from coach.listening.tuning import Tuning, find_tuning
 from coach.listening.vibrato import Vibrato, find_vibrato
 from coach.listening.voices import hear_voices
@@ -45,6 +46,7 @@ class Analysis:
     vibratos: list[Vibrato]
     phrases: list[Phrase]
     breaths: list[Breath]
+    breathiness: Floats  # see `hear_breathiness`
     rise_ms: dict[int, float | None]  # by each phrase's first frame
     decay_ms: dict[int, float | None]
     tuning: Tuning | None
@@ -165,6 +167,7 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
         vibratos=[v for v in vibratos if not any(p.first <= v.turns[0] < p.stop for p in duets)],
         phrases=phrases,
         breaths=find_breaths(frames, phrases, other),
+        breathiness=hear_breathiness(take, frames),
         rise_ms={p.first: edge(p.first, p.notes[0], start=True) for p in phrases},
         decay_ms={p.first: edge(p.stop, p.notes[-1], start=False) for p in phrases},
         tuning=find_tuning([note for phrase in solos for note in phrase.notes]),

@@ -21,6 +21,10 @@ _ENGLISH_KEYS = tomllib.loads((files("coach.practice") / "english_keys.toml").re
 _EDITION_KEY = "edition"
 _EDITION = 2  # raise it when a score or a measure changes its meaning
 _EARLIER = "earlier."
+_LABELS = {
+    "notes_hit": "Notes hit (%)",
+    "breathy_tone": "Breathy tone: breathiness index (dB)",  # only older takes have it
+}
 
 
 def measures_of(review: Review, heard: Performance) -> dict[str, float]:
@@ -71,7 +75,7 @@ def measure_label(key: str) -> str:
     if key.startswith(_EARLIER):
         return f"{measure_label(key.removeprefix(_EARLIER))}, by an earlier method"
     name, _, model = key.partition(".")
-    labels = {"notes_hit": "Notes hit (%)", f"score.{model}": f"Score by {model} (0 to 5)"}
+    labels = _LABELS | {f"score.{model}": f"Score by {model} (0 to 5)"}
     for each in ISSUES[name].detectors if name in ISSUES else ():
         labels[measure_id(name, each)] = (
             f"{ISSUES[name].heading}: {each.scale.measure} ({each.scale.unit})"

@@ -59,13 +59,11 @@ def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
 
 
 def sentence(finding: Finding, analysis: Analysis) -> str:
-    detector, over = finding.detector, finding.events[0].value - finding.scale.minor
+    detector = finding.detector
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
         "some": (finding.moments, None)
         if finding.moments
         else (finding.past_limit, len(finding.events)),
-        "margin": max(abs(over), 1),
-        "side": "less" if over < 0 else "more",
     }
     fields |= {k: fill(text, fields) if fields[k] else "" for k, text in detector.clauses.items()}
     if finding.past_limit and detector.rare and not finding.is_fault:

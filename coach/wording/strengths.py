@@ -29,9 +29,9 @@ _KINDS = {
         "average.",
     ),
     "clear": (
-        ("breathiness index", "dB"),
-        "Your tone is clear: the passage from {time} has {under_db:.0f} dB less air in it than one "
-        "that would sound breathy.",
+        ("breathiness", "out of 100"),
+        "Your tone is clear, with little air in it: the passage from {time} rates {value:.0f} on a "
+        "scale from 0 (clear) to 100 (very breathy).",
     ),
     "contrast": (
         ("range of note levels", "dB"),

@@ -8,14 +8,11 @@ from coach.listening.notes import Note
 
 _PASSAGE_S = 1.2  # heuristic: of note cores, so that one vowel or consonant does not decide
 _MIN_TONE_S = 0.8  # heuristic: less has no tone of its own
-_SOFT_DB = -20.0  # heuristic: softer frames are mostly the room
-_LOWEST_MIDI = 38.5  # under E2, harmonics lie too close to hear the noise between them
 
 
 def loud_cores(analysis: Analysis, notes: list[Note]) -> np.ndarray:
     index = np.concatenate([np.arange(note.core.start, note.core.stop) for note in notes])
-    loud = analysis.frames.level_db[index] > _SOFT_DB
-    return np.asarray(index[loud & (analysis.midi[index] > _LOWEST_MIDI)])
+    return np.asarray(index[~np.isnan(analysis.breathiness[index] + analysis.midi[index])])
 
 
 def tone_passages(analysis: Analysis) -> list[list[Note]]:

@@ -10,12 +10,6 @@ from coach.arrays import Floats
 
 
 @cache
-def load_weights(name: str) -> dict[str, Floats]:
-    with (files(__package__) / name).open("rb") as file, np.load(file) as saved:
-        return {key: saved[key].astype(np.float32) for key in saved.files}
-
-
-@cache
 def _session(name: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # chunks of a take run side by side instead
