@@ -107,6 +107,7 @@ class NoteResult(_Record):
     end_s: float
     error_cents: float | None
     late_ms: float | None
+    word: str | None = None  # that the reference has on this note
 
 
 class Grade(_Record):

@@ -2,20 +2,29 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NO_IDEA = 0.01  # heuristic: chardet's confidence in a guess that is only the least bad
+_KANA = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[\x40-\x96]){2}")  # in Shift JIS
 
 
-def decode_text(data: bytes) -> str:
-    """In the encoding that chardet finds, with no mark, and every line ending a newline."""
+def encoding_of(data: bytes) -> str:
     import chardet  # slow to load, and a plain review reads no text
 
     # DOS, Mac and mainframe code pages would win on short texts that were never in them.
     found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1
     )
-    text = data.decode(found["encoding"] or "utf-8", "replace")  # None: it is not text
+    if found["confidence"] < _NO_IDEA and _KANA.search(data) and found["encoding"]:
+        return "cp932"  # chardet rules out Japanese that has few kanji, as children's songs have
+    return found["encoding"] or "utf-8"  # None: it is not text
+
+
+def decode_text(data: bytes) -> str:
+    """In the encoding that chardet finds, with no mark, and every line ending a newline."""
+    text = data.decode(encoding_of(data), "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,6 +1,7 @@
 """Costly input gets a plain refusal, in a process with capped time and memory."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 from benchmarks.provider import Play
 from coach.coaches.catalogue import find_model
 from coach.coaches.readiness import check_ready
+from tests import scores
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps memory so")
 
@@ -48,6 +50,13 @@ def objects(n):
     return b'{"entries":[{"name":"","review":{"strengths":[' + b"{}," * n + b"{}]}}]}"
 CASES = [objects(26_000_000), objects(49_000), b"[" * 78_000_000, b'"' + b"a" * 78_000_000]
 """
+SONGS = """
+from coach.reference.song import Song
+CASES = sys.argv[1:]
+def attempt(path):
+    is_words = path.endswith("lyrics")
+    Song.load(None if is_words else path, None, False, path if is_words else None)
+"""
 
 
 def refusals(code, *arguments):
@@ -79,3 +88,24 @@ def test_a_reply_of_open_braces_and_escaped_quotes():
 
 def test_a_comparison_of_empty_objects():
     assert ["not a saved comparison" in each for each in refusals(OPEN)] == [True] * 4
+
+
+def test_scores_and_lyrics_past_their_limits(tmp_path):
+    bar, often = scores.notes([60, 62, 64, 65]), scores.CLOSE.replace("/>", ' times="16"/>')
+    files = {
+        "nested": (scores.score([scores.OPEN + bar] * 9 + [bar + often] * 9), "5,000 bars"),
+        "dense": (scores.score([bar * 500 + often.replace("16", "999")]), "too long to sing"),
+        "long": (scores.zipped(scores.score([bar] * 11_000)), "20,000 notes"),
+        "bomb": (scores.zipped(b"<a>" * 2**23), "limit of 20 MB"),
+        "tags": (scores.zipped(b"<a>" * 2**21), "limit of 20 MB"),
+        "tracks": (scores.midi(*[scores.keys([60, 62])] * 5000), "200 parts"),
+        "rows": (b"0,0\n" * 2**21, "750,000 rows"),
+        "lyrics": (b"la " * 2**20, "3,000 words"),
+        "more lyrics": (b"", "limit of 20 MB"),
+    }
+    for name, (data, _) in files.items():
+        (tmp_path / name).write_bytes(data)
+    os.truncate(tmp_path / "more lyrics", 400 * 2**20)
+    said = refusals(SONGS, *(tmp_path / name for name in files))
+    for message, (_, limit) in zip(said, files.values(), strict=True):
+        assert limit in message

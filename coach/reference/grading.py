@@ -107,6 +107,7 @@ def note_list(
             end_s=max(round(outcome.end_s, 3), start_s + 0.05),
             error_cents=None if outcome.error_cents is None else round(outcome.error_cents, 1),
             late_ms=None if outcome.late_ms is None else round(outcome.late_ms),
+            word=None if outcome.index is None else match.melody.words[outcome.index] or None,
         )
 
     return [result(o) for o in sorted(match.targets + match.extras, key=lambda o: o.start_s)]

@@ -40,7 +40,7 @@ _SILENT_E = re.compile(r"(?<=[^aeiouy])(?<![^aeiouy]l)e(?:[sd]|'s)?$")
 
 
 def only_words(text: str) -> str:
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
     lines = _subtitle_lines(text) if _SUBTITLES.search(text) else _in_time(text.split("\n"))
     sung = [line for each in lines if (line := _sung(each[:_MAX_LINE_CHARS])) is not None]
     stanzas = ("\n".join(own) for filled, own in groupby(sung, bool) if filled)
@@ -107,7 +107,7 @@ def _unhyphenated(stanza: str) -> str:
     def joined(word: re.Match[str]) -> str:
         pieces = _PIECE.findall(word[0])
         is_la_la = len(pieces) > 2 and len(set(map(str.lower, pieces))) == 1
-        is_dash = " " in word[0] and (parted < 2 or pieces[-1].istitle())
+        is_dash = " " in word[0] and (parted + len(pieces) < 4 or pieces[-1].istitle())
         return word[0] if is_la_la or is_dash else "".join(pieces)
 
     return _HYPHENATED.sub(joined, stanza)

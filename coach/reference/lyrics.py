@@ -20,7 +20,6 @@ MAX_WORDS = 3000  # heuristic: bounds the time that matching takes
 _MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
-_SUBTITLES_IN_XML = re.compile(rb"<(?:tt|sami)\b", re.I)
 _ENGLISH = {
     "the",
     "and",
@@ -50,7 +49,8 @@ def load_lyrics(path: Path, part: str | None = None) -> str:
 
 def read_lyrics(data: bytes, name: str, part: str | None = None) -> str:
     """Only the words, from a text of them or from inside a score."""
-    if not _SUBTITLES_IN_XML.search(data[:1000]) and (score := read_score(data, name, part)):
+    is_document = data.startswith(b"PK") and b"META-INF/container.xml" not in data
+    if not is_document and (score := read_score(data, name, part)):
         text = score.lyrics or next((line.lyrics for line in score.lines if line.lyrics), "")
         if not text:
             raise CoachError(f"{name} has notes but no words.")

@@ -15,6 +15,8 @@ from coach.listening.vibrato import find_vibrato
 MAX_NOTES = 10_000  # heuristic: bounds the time that aligning takes
 MIN_NOTES = 2  # one note has no interval or rhythm
 _HOLE_S = 0.15  # heuristic
+_WORD_GAP_S = 1.0  # heuristic: no word is held over a longer rest
+_MAX_WORD_CHARS = 24  # heuristic
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,25 @@ class Melody:
         """Which notes a gap follows. In a performance it may hide a note that the tracker lost."""
         gaps_s = np.append(self.starts_s[1:] - self.ends_s[:-1], 0)
         return (gaps_s > _HOLE_S) & self.performed
+
+    @cached_property
+    def words(self) -> list[str]:
+        """For each note, the whole word that is sung or held on it. Empty if there is none."""
+        words: list[list[str]] = [[]]  # a syllable for each note
+        ended = False
+        for before, note in zip((None, *self.notes), self.notes, strict=False):
+            paused = before is not None and note.start_s - before.end_s > _WORD_GAP_S
+            if paused or (ended and note.syllable):
+                words.append([])
+            words[-1].append(note.syllable)
+            ended = note.syllable[-1].isspace() if note.syllable else ended
+        return [
+            # A script with no spaces has its syllables named one by one.
+            " ".join((whole if len(whole) <= _MAX_WORD_CHARS else syllable).split()).strip(",.;:!?")
+            for word in words
+            for whole in ["".join(word)]
+            for syllable in word
+        ]
 
     @property
     def duration_s(self) -> float:

@@ -14,7 +14,7 @@ from coach.errors import CoachError
 from coach.reference import midi_events as events
 from coach.reference.melody import Part, Target
 from coach.reference.parts import MAX_PARTS, TOGETHER_S, Player, in_turn, top_line
-from coach.textfiles import decode_text
+from coach.textfiles import encoding_of
 
 MAX_MIDI_MB = 1  # heuristic: far more than a song needs
 _DRUMS = 9  # General MIDI's channel 10, counted from zero
@@ -24,7 +24,7 @@ _STRAY_SEMITONES = 18  # heuristic: so far from a track's middle, such a key is 
 _GAME_VOICE = re.compile(r"PART VOCALS|(?:PART )?HARM[123]")  # the other tracks are buttons
 _ON_A_NOTE_S = 0.1  # heuristic: a syllable this near a note's start is sung to it
 _MIN_SYLLABLES = 4  # heuristic: fewer text events are remarks
-_MIN_WORDED = 0.3  # heuristic: syllables fall on any track's notes this often
+_MIN_WORDED = 0.1  # heuristic: syllables fall on any track's notes this often
 _FEW_PLAYERS = 4  # heuristic: in a file with more, chords are the band's
 _MAX_VOICES = 4  # a choir's
 _CHOIR = re.compile(r"choir|chor[ua]|coro|voc|voi|sopr|alto|tenor|^[SATB /]+$", re.I)
@@ -90,9 +90,10 @@ def _clock(division: int, tracks: list[events.Track]) -> _Clock:
 def _decoded(tracks: list[events.Track]) -> dict[bytes, str]:
     """MIDI names no encoding, and one syllable is too little to tell it by."""
     kinds = (events.NAME, events.INSTRUMENT, events.LYRIC, events.TEXT)
-    raws = [*dict.fromkeys(raw for t in tracks for kind in kinds for _, raw in t.metas[kind])]
-    lines = (re.sub(rb"[\0-\x1a\x1c-\x1f]", b"", re.sub(rb"[\r\n]+", b"/", raw)) for raw in raws)
-    return defaultdict(str, zip(raws, decode_text(b"\n".join(lines)).split("\n"), strict=False))
+    groups = [[raw for _, raw in track.metas[kind]] for track in tracks for kind in kinds]
+    encoding = encoding_of(b" ".join(b"".join(each) for each in groups).replace(b"\0", b""))
+    raws = {raw for each in groups for raw in each}
+    return {raw: raw.replace(b"\0", b"").decode(encoding, "replace") for raw in raws}
 
 
 def _channels(track: events.Track, seconds: _Clock) -> list[list[Target]]:
@@ -157,7 +158,7 @@ def _spaced(said: list[tuple[float, str]]) -> list[tuple[float, str]]:
     marks_ends = any(each != each.strip() for _, each in said if each.strip(" -"))
     spaced: list[tuple[float, str]] = []
     for at_s, each in said:
-        each = re.sub(r"[#^*+$]+(?= *$)", "", re.sub(r"[/\\<]", "\n", each))  # games' marks
+        each = re.sub(r"[#^*+$]+(?= *$)", "", re.sub(r"[/\\<\r]", "\n", each))  # games' marks
         word = each.strip()
         if spaced and each[:1].isspace():
             spaced[-1] = spaced[-1][0], spaced[-1][1].rstrip(" ") + each[0]
@@ -177,7 +178,7 @@ def _worded(part: Part, sources: list[list[tuple[float, str]]]) -> Part:
             if at < len(starts_s) and starts_s[at] <= at_s + _ON_A_NOTE_S:
                 syllables[at] += syllable
         # A melisma leaves notes without a syllable; no tune leaves syllables without a note.
-        worded = (len(syllables) / len(said)) * (len(syllables) / len(starts_s)) ** 0.25
+        worded = (len(syllables) / len(said)) ** 2 * (len(syllables) / len(starts_s)) ** 0.5
         lyrics = "".join(syllable for _, syllable in said).strip()
         if worded > max(best.worded, _MIN_WORDED):
             notes = [replace(n, syllable=syllables[at]) for at, n in enumerate(part.notes)]

@@ -89,7 +89,7 @@ def _likeness(player: str, line: Part, most_notes: int) -> float:
     """Words and a name say most; then one note at a time, high in a voice's range, and moving."""
     midi = np.array([note.midi for note in line.notes])
     return float(
-        8 * line.worded**2
+        10 * line.worded**2
         + 3 * bool(_TUNE_NAMES.search(player))
         - 1.5 * bool(_BACKING_NAMES.search(player))
         + 2 / line.polyphony

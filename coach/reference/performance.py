@@ -62,7 +62,10 @@ def listen(
     heard = Performance(**facts, alone=alone, take=source, song=song)
     if song.melody:
         heard = with_melody(heard, song.melody, same_key=song.same_key)
-    return _with_lyrics(take, heard, song.lyrics) if song.lyrics.strip() else heard
+    text = song.lyrics.strip()
+    if heard.match and song.melody and text and text == song.melody.lyrics:
+        text = heard.match.melody.lyrics or text  # of the line that was sung
+    return _with_lyrics(take, heard, text) if text else heard
 
 
 def line_of(analysis: Analysis) -> Line:

@@ -30,7 +30,7 @@ from coach.textfiles import decode_text
 FORMATS = "MIDI, MusicXML, UltraStar, a recording, a pitch track or a list of notes"
 _HEAD_BYTES = 8192  # heuristic: enough to tell a format by
 _EXACT_SEMITONES = 0.02  # heuristic: notes this near the keys were written, not performed
-_XML = re.compile(r"\s*<[?!a-z]", re.I)
+_SCORE_IN_XML = re.compile(r"<(?:!DOCTYPE )?score-(?:part|time)wise")
 _MIXED = 0.5  # heuristic: a probability or share past which a thing counts as heard
 _MIN_NOTE_S = 0.09  # heuristic: a shorter note in a recording is a passing sound
 _SLIP_SEMITONES = 0.4  # heuristic: a leap this near an octave may be the tracker's
@@ -98,7 +98,7 @@ def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None
         players, warnings = read_midi(data, name)
         return replace(parts.choose(name, players, part), warnings=warnings)
     head = decode_text(data[:_HEAD_BYTES])
-    if data.startswith(b"PK\x03") or _XML.match(head):
+    if data.startswith(b"PK\x03") or _SCORE_IN_XML.search(head):
         return parts.choose(name, read_musicxml(data, name), part)
     if ultrastar.is_chart(head):
         return parts.choose(name, ultrastar.read_chart(data, name), part)
@@ -108,6 +108,8 @@ def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None
 def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
     if score := read_score(data, name, part):
         return score
+    if decode_text(data[:_HEAD_BYTES]).lstrip().startswith("<"):  # the reader says what is wrong
+        return parts.choose(name, read_musicxml(data, name), part)
     if is_text(data):
         found = read_pitches(data, name)
         if isinstance(found, Line):

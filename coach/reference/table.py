@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,6 +39,7 @@ def midi_of(name: str) -> int | None:
     return 12 * (int(note[4]) + 1) + _STEPS[note[1]] + len(note[2]) - len(note[3])
 
 
+@lru_cache(maxsize=1000)  # blanks and labels recur
 def _number(cell: str) -> float | None:
     try:
         return float(cell)
@@ -105,15 +107,20 @@ def read_table(text: str, name: str) -> Table | None:
     first = next(starts, None)
     if first is None or first > _MAX_HEAD_ROWS:
         return None
-    widths = Counter(len(cells) for cells, is_data in zip(sample, data, strict=True) if is_data)
+    rows = [cells for cells, is_data in zip(sample, data, strict=True) if is_data]
+    widths = Counter(map(len, rows))
     width = max(size for size, count in widths.items() if 10 * count >= widths.total())
+    labels = [
+        all(_number(each) is None for row in rows for each in row[n : n + 1]) for n in range(width)
+    ]
     columns, kept = np.full((len(lines), width), np.nan), list[int]()
     unread: dict[int, tuple[int, str]] = {}
     for number, line in lines[first:]:
-        values = [_number(cell) for cell in _cells(line, delimiter)[:width]]
+        cells = _cells(line, delimiter)
+        values = [math.nan if skip else _number(c) for c, skip in zip(cells, labels, strict=False)]
         if None in values:
             lead = next(each for each in values if each == each)
-            if lead is None and (line[0] in "#%" or not _is_data(_cells(line, delimiter))):
+            if lead is None and (line[0] in "#%" or not _is_data(cells)):
                 continue  # a comment, a total or the titles again
             for column in (n for n, each in enumerate(values) if each is None):
                 unread.setdefault(column, (number, line[:40]))

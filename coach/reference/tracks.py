@@ -54,7 +54,7 @@ def read_pitches(data: bytes, name: str) -> Line | list[Target]:
     unit = next((each for each in ("hz", "midi", "pitch", "note", "cents") if each in roles), None)
     if unit is None:
         raise _no_pitch(name)
-    for column in (roles["time"], roles[unit]):
+    for column in (roles[each] for each in ("time", unit, "end", "length") if each in roles):
         number, line = table.unread.get(column, (table.lines[-1], ""))
         if number != table.lines[-1]:  # the last may be cut off
             raise CoachError(f"{name}, line {number}, is not a time and a pitch: {line!r}.")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from statistics import median
 
 from coach.errors import CoachError
 from coach.reference.melody import Part, Target
@@ -81,7 +82,9 @@ def _part(sung: list[tuple[bool, Target]]) -> Part:
     sung = sorted(sung, key=lambda each: each[1].start_s)
     notes = [note for pitched, note in sung if pitched]
     # Some editors write MIDI numbers. The game ignores octaves, so it plays them alike.
-    shift = _MIDDLE_C * any(note.midi < _MIDDLE_C / 2 for note in notes)
-    line = top_line([replace(note, midi=note.midi + shift) for note in notes])
+    shift = _MIDDLE_C * (median([note.midi for note in notes] or [0]) < _MIDDLE_C / 2)
+    line = top_line(
+        [replace(note, midi=note.midi + shift) for note in notes if 0 < note.midi + shift < 128]
+    )
     words = "".join(note.syllable for _, note in sung)
     return Part("", line, re.sub(r" *\n\s*", "\n", words).strip(), worded=1.0)

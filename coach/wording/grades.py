@@ -40,4 +40,5 @@ def note_label(note: NoteResult) -> str:
     }
     said = [words[each] for each in note.faults]
     said += [f"{words[each]} on purpose" for each in note.on_purpose]
-    return f"{note.name}: {', '.join(said) or 'in tune'}"
+    name = f"{note.name} on “{note.word}”" if note.word else note.name
+    return f"{name}: {', '.join(said) or 'in tune'}"

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from benchmark_bridge.leaderboard import METRICS
+from benchmark_bridge.release import read_release
 from benchmark_bridge.runs.folder import RunFolder
 from benchmarks.provider import Play
 from tests.benchmark_files import copy_tree, rows, write_rows
@@ -184,6 +185,15 @@ def test_two_runs_are_compared_in_pairs_and_a_paid_judge_is_asked_once(start, pr
     assert first["metrics"]["dx_hit"] == 1
     top3 = gap["difference"]["top3_macro_f1"]
     assert (top3["value"], top3["interval"], top3["units"]) == (0, [0, 0], 3)
+
+
+def test_unknown_labels_are_counted_and_aliases_are_not(sample_release, tmp_path):
+    known = read_release(sample_release).recordings.values()
+    given = [{"audio_id": each.audio_id, "top3_issues": ["tone", "vibes", 7]} for each in known]
+    write_rows(tmp_path / "top3_predictions.jsonl", given[:2])
+    said = " ".join(lines("bench", "score", tmp_path, "--release", sample_release)[0]["notes"])
+    assert "Dropped four labels" in said
+    assert "'vibes', '7'." in said
 
 
 def test_a_rejected_file_is_explained(sample_release, tmp_path):

@@ -1,5 +1,6 @@
 import io
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -10,6 +11,8 @@ from coach import CoachError, UnreadableTakeError
 from coach.audio import decoding
 from coach.audio.decoding import decode_take, load_take
 from coach.audio.take import RATE_HZ
+from examples.takes import tune
+from examples.voice import sing
 from tests.support import encode, take_of, write_wav
 
 
@@ -104,6 +107,55 @@ def test_a_cut_file_is_read_as_far_as_it_goes_and_says_so(tmp_path):
     take = decode_take(data[: len(data) // 2], "t")
     assert take.end_s == pytest.approx(4, abs=0.3)
     assert "cut short" in take.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "rate_hz"), [("WAV", 8000), ("MP3", 16_000), ("MP3", 44_100), ("AIFF", 8000)]
+)
+def test_a_header_that_promises_more_gets_a_warning(kind, rate_hz):
+    noise = np.random.default_rng(0).normal(0, 0.1, 4 * rate_hz)
+    soundfile.write(file := io.BytesIO(), noise, rate_hz, format=kind)
+    data = file.getvalue()
+    assert decode_take(data, "t").warnings == ()
+    assert "cut short" in decode_take(data[: len(data) // 2], "t").warnings[0]
+
+
+@pytest.mark.parametrize(("container", "codec"), [("wav", "pcm_s16le"), ("mp3", "mp3")])
+def test_sound_past_the_headers_end_is_read_with_a_warning(tmp_path, container, codec):
+    data = encode(tmp_path / "t", beep(), container, codec).read_bytes()
+    take = decode_take(data + data[len(data) // 2 & -2 :], "t")
+    assert take.end_s == pytest.approx(4.5, abs=0.2)
+    assert "longer than its header says (0:03)" in take.warnings[0]
+
+
+def test_a_picture_after_a_wavs_sound_is_not_sound(tmp_path):
+    data = write_wav(tmp_path / "t.wav", beep()).read_bytes()
+    assert_is_beep(decode_take(data + b"id3 \0\0\1\0" + b"\x7f" * 2**16, "t"))
+
+
+@pytest.mark.parametrize(("gain", "wild"), [(1, 1e6), (1, -40), (1, 3e38), (0.05, 1)])
+def test_wild_samples_do_not_drown_the_rest(tmp_path, gain, wild):
+    sound = gain * beep()
+    sound[[7, 40_000, 90_000]] = wild
+    assert_is_beep(load_take(write_wav(tmp_path / "t.wav", sound, subtype="FLOAT")))
+
+
+@pytest.mark.parametrize("place", [0, 3])
+def test_of_several_sound_tracks_the_voice_is_used(tmp_path, place):
+    voice = sing(tune()[:4])
+    time_s = np.arange(len(voice)) / RATE_HZ
+    chord = sum(0.25 * np.sin(2 * np.pi * hz * time_s) for hz in (131, 165, 196))
+    tracks = [chord, 0 * voice, np.random.default_rng(0).normal(0, 0.2, len(voice))]
+    tracks.insert(place, 0.1 * voice)
+    with av.open(str(tmp_path / "t"), "w", format="matroska") as output:
+        streams = [output.add_stream("pcm_f32le", rate=RATE_HZ, layout="mono") for _ in tracks]
+        for stream, samples in zip(streams, tracks, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.float32(samples)[None], "flt", "mono")
+            frame.sample_rate, frame.pts = RATE_HZ, 0
+            output.mux([*stream.encode(frame), *stream.encode(None)])
+    take = load_take(tmp_path / "t")
+    assert np.abs(take.samples).max() == pytest.approx(0.1 * np.abs(voice).max(), rel=0.01)
+    assert f"four sound tracks, number {place + 1}" in take.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def test_lyrics_are_read_as_they_were_written(text, encoding):
         ("don\u2019t stop", "cp1252"),
         ("Калинка", "cp1251"),
         ("さくら", "shift_jis"),
+        ("ソプラノ アルト テノール バス", "shift_jis"),
         ("아리랑", "cp949"),
     ],
 )

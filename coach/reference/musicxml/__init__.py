@@ -19,9 +19,9 @@ _MAX_SUNG = 300_000  # heuristic: notes and bars of all lines, with repeats writ
 
 def read_musicxml(data: bytes, name: str) -> list[Player]:
     root = document.open_score(data, name)
+    named = document.parts_to_read(root, name)
     form = Form(name, signs.read_signs(root))
     plays = Counter(form.order({}))
-    named = document.parts_to_read(root, name)
 
     from coach.reference.musicxml.staves import read_staves  # music21 takes a second to load
 

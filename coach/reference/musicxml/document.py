@@ -95,7 +95,7 @@ def parts_to_read(root: Element, name: str) -> list[tuple[str, Element]]:
     """Each part with its name. Of a score past the limit, only those with words."""
 
     def fit(parts: list[Element]) -> bool:
-        size = sum(max(len(bar.findall("note")), 1, len(bar) // 8) for p in parts for bar in p)
+        size = sum(max(len(bar.findall("note")), 1, len(bar) // 2) for p in parts for bar in p)
         return size <= MAX_SCORE_NOTES and len(parts) <= MAX_PARTS
 
     parts = root.findall("part")
