@@ -116,7 +116,10 @@ def review(
     part: Part = None,
     same_key: SameKey = False,
     lyrics: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The words, as plain text.", readable=False)
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The words: text, LRC, subtitles, or a score.", readable=False
+        ),
     ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a playable report.")

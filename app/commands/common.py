@@ -23,12 +23,16 @@ Reference = Annotated[
     str | None,
     typer.Option(
         metavar="FILE",
-        help="The melody: MIDI, MusicXML, a recording, a pitch track, or one of ours such as "
-        "amazing-grace.",
+        help="The melody: MIDI, MusicXML, UltraStar, a recording, a pitch track, a list of notes, "
+        "or one of ours such as amazing-grace.",
     ),
 ]
 Part = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A score's part, by name or number.")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A score's part, by name or number. Default: the one that the take sings.",
+    ),
 ]
 SameKey = Annotated[bool, typer.Option("--same-key", help="Count another key as wrong.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before making paid calls.")]

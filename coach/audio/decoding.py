@@ -153,7 +153,7 @@ def _track(source: BinaryIO, index: int) -> tuple[Samples, tuple[str, ...]]:
         if len(streams) > 1:
             place = 1 + sum(each.index < streams[index].index for each in streams)
             tracks = counted(len(streams), "sound track")
-            warnings += (f"Of the file's {tracks}, number {place} sounds most like a voice.",)
+            warnings += (f"Of {tracks}, number {place} is most like a voice, and was used.",)
     return samples, warnings
 
 
