@@ -26,6 +26,7 @@ from app.commands.common import (
 from app.commands.ear_test import ear_test
 from app.commands.melody import grade, rank
 from app.commands.prepare import prepare
+from app.commands.retake import retake
 from coach import CoachError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -207,6 +208,7 @@ def models(as_json: Json = False) -> None:
 
 cli.command()(grade)
 cli.command()(rank)
+cli.command()(retake)
 cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)

@@ -13,18 +13,13 @@ from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import is_mendable, mend
-from coach.practice.retake import compare
+from coach.practice.retake import VERDICT_WORDS, compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
 
-_VERDICTS = {
-    "better": ":green[**▲ Better**]",
-    "same": "**= Same**",
-    "worse": ":red[**▼ Worse**]",
-    "not measured": "Not measured",
-}
+_MARKS = {"better": ":green[▲ {}]", "same": "= {}", "worse": ":red[▼ {}]", "not_comparable": "{}"}
 
 
 @dataclass
@@ -68,7 +63,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
         intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
     show_message()
     if (again := TAKES.get(take_panel.current().retake_key)) and take_panel.checked(again):
-        _compared(measured, again)
+        _compared(measured, again, finding.issue)
 
 
 def _forget_retake() -> None:
@@ -81,23 +76,16 @@ def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
     take_panel.current().retake_key = TAKES.add(load, size_bytes)
 
 
-def _compared(first: Measured, again: SpanReviews) -> None:
+def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
     second = song_panel.measured(again)
-    result = compare(first.result, second.result)
+    result = compare(first.result, second.result, issue)
     for warning in result.warnings:
         st.warning(warning)
-
-    rows = [
-        {
-            "Finding": f"{heading(finding)} ({change.measure})",
-            "Before": f"{change.before:g} {change.unit}",
-            "Now": "" if change.after is None else f"{change.after:g} {change.unit}",
-            "Verdict": f"{_VERDICTS[change.verdict]} {change.note}",
-        }
-        for finding, change in zip(first.result.findings[:N_SLOTS], result.changes, strict=True)
-    ]
     with st.container(key="retake"):
-        st.table(rows)
+        for change in result.issues:
+            verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
+            st.markdown(f"**{verdict}: {change.heading}**")
+            st.text(change.text)
         st.caption(
             "A change that another recording of the same singing could show counts as the same."
         )

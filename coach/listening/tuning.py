@@ -121,6 +121,16 @@ def scale_fit(notes: list[Note]) -> float:
     return float(np.average([_log_odds(n.midi) for n in notes], axis=0, weights=weights).max())
 
 
+def aims_of(steady: list[Note], midi: Floats) -> tuple[Floats, Floats]:
+    """The pitches that notes near `midi` may have aimed at, and the odds of each, from the tuning
+    and the key of other notes alone."""
+    weights = np.minimum([note.core_s / _ONE_VOTE_S for note in steady], _MAX_VOTES)
+    total = np.einsum("n,nko->ko", weights, [_log_odds(note.midi) for note in steady])
+    steps = np.arange(np.floor(midi.min()) - 1, np.ceil(midi.max()) + 2).astype(int)
+    odds = _IN_KEY[:, steps % 12].T @ np.exp(_SHARPNESS * (total - total.max()))
+    return (steps[:, None] + _OFFSETS).ravel(), odds.ravel()
+
+
 def _log_odds(midi: float) -> Floats:
     """For each key and tuning, how much likelier this pitch is than at random."""
     away = (midi - _OFFSETS - np.arange(12)[:, None] + 6) % 12 - 6

@@ -1,5 +1,6 @@
 """A take against a melody, note by note."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -254,12 +255,17 @@ def _shared_out(sung: dict[int, list[Note]], melody: Melody) -> dict[int, list[N
     return dict(sorted(shared.items()))
 
 
+def chance_misfit(line: Line) -> float:
+    """With less, this line is hardly from another song."""
+    return min(
+        _SAME_SONG, _CHANCE_MISFIT - _CHANCE_LUCK / math.sqrt(max(len(line.notes), _FEW_NOTES))
+    )
+
+
 def _aligned(line: Line, melody: Melody) -> tuple[Alignment, bool]:
     """By pitch where the notes are mostly right, or else by outline; and if it is the same song."""
-    found, limit = align(line, melody), _SAME_SONG
-    is_song = melody.duration_s > EXERCISE_S
-    if is_song:
-        limit = min(limit, _CHANCE_MISFIT - _CHANCE_LUCK / max(len(line.notes), _FEW_NOTES) ** 0.5)
+    found, is_song = align(line, melody), melody.duration_s > EXERCISE_S
+    limit = chance_misfit(line) if is_song else _SAME_SONG
     if found.misfit < (min(limit, _CLOSE_MISFIT) if is_song else limit):
         return found, True
     sung, doubt = line.targets(), np.interp(scale_fit(line.notes[:_VERSE_NOTES]), *_IN_TUNE_DOUBT)

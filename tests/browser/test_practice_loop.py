@@ -60,7 +60,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     assert playable_s(window.locator(".st-key-mended audio").last) > 3
     assert playable_s(window.locator(".st-key-drill audio")) > 5
     upload(page, takes[1], into="The phrase, or the whole take")
-    expect(window.locator(".st-key-retake tbody tr").first).to_contain_text("Better")
+    expect(window.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
     keep(page, "Keep the new take in my journal")
 
     page = visit(f"{server.url}/journal")

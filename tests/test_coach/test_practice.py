@@ -1,4 +1,4 @@
-"""From a finding to practice: preferences, hearing it fixed, drills, retakes and ranking."""
+"""From a finding to practice: preferences, hearing it fixed, drills and ranking."""
 
 import json
 from dataclasses import replace
@@ -9,9 +9,6 @@ import pytest
 
 import coach
 from benchmarks.provider import Play
-from coach import pipeline
-from coach.audio.conditions import CONDITIONS
-from coach.audio.effects import low_pass, with_noise
 from coach.audio.take import RATE_HZ
 from coach.issues import ISSUES
 from coach.issues.choice import find_faults
@@ -20,7 +17,6 @@ from coach.listening.transcription import transcribe
 from coach.practice.guide_tones import guide_tones, render
 from coach.practice.mending import mend
 from coach.practice.ranking_by_ear import read_choice
-from coach.practice.retake import compare
 from coach.reference.performance import listen
 from coach.reference.reading import tunes
 from examples.takes import EXAMPLES, tune
@@ -85,38 +81,6 @@ def test_every_drill_sounds_within_the_singers_range(flat):
     heard = transcribe(render(guide_tones(analysis, finding), "drill")).notes
     # The flat note was meant to be A4 or G4, and the drill gives it in tune.
     assert min(abs(heard[1].pitch_hz - hz) for hz in (440, 392)) < 2
-
-
-def result_of(take, analysis=None):
-    return pipeline.run(pipeline.Request(take, analysis=analysis))
-
-
-def verdict_on(flat, notes):
-    result = compare(result_of(*flat[:2]), result_of(take_of(sing(notes))))
-    return result.changes[0], result.warnings
-
-
-def test_a_retake_is_better_or_worse_with_the_numbers(flat):
-    better, warnings = verdict_on(flat, tune(60))
-    assert (better.issue, better.verdict, warnings) == ("flat_notes", "better", [])
-    assert better.before == pytest.approx(45, abs=5) and better.after < 10
-    assert verdict_on(flat, changed(tune(60), [4, 5], midi=68.35))[0].verdict == "worse"
-
-
-def test_one_phrase_is_set_against_that_phrase_alone(flat):
-    assert verdict_on(flat, tune(60)[:7])[0].verdict == "better"
-    assert verdict_on(flat, changed(tune(60), [4, 5], midi=68.55)[:7])[0].verdict == "same"
-
-
-def test_the_same_singing_is_the_same_and_another_room_is_noticed(real_take):
-    from coach.audio.decoding import load_take
-
-    take = load_take(real_take)
-    first = result_of(take)
-    same = compare(first, result_of(CONDITIONS[0].version(take)))
-    assert ([change.verdict for change in same.changes], same.warnings) == (["same"] * 5, [])
-    muffled = take.with_samples(with_noise(low_pass(take.samples, 1500, 2), 40))
-    assert "microphone seems to differ" in compare(first, result_of(muffled)).warnings[0]
 
 
 @pytest.fixture(scope="module")
