@@ -18,7 +18,7 @@ from coach.notation import hz_to_midi
 from fitting import tone_sounds
 from fitting.tone_sounds import Rng, Voice
 
-N_EXAMPLES = 4000  # heuristic: about eight minutes on one core
+N_EXAMPLES = 2000  # heuristic: 3,200 did no better
 EPOCHS = 40  # heuristic
 BATCH = 32  # heuristic
 WIDTH = 64  # heuristic: about 9,000 weights

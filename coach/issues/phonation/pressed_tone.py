@@ -1,6 +1,7 @@
 """A squeezed sound.
 
-No detector: we have no recordings on which one could be shown to work.
+No detector: we have no singing labelled as pressed. Clinicians' ratings of strain are of spoken
+vowels, where it goes with breathiness, and a belted note is not a fault.
 """
 
 from coach.issues.definition import Issue

@@ -1,6 +1,6 @@
 """High notes that sound forced.
 
-No detector: we have no recordings on which one could be shown to work.
+No detector: we have no high notes labelled as strained. See `pressed_tone`.
 """
 
 from coach.issues.definition import Issue
