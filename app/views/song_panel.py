@@ -1,6 +1,7 @@
 """What the singer is aiming for: a melody, lyrics, a style and a strictness."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -124,8 +125,9 @@ def _read(data: bytes, name: str, part: str | None = None) -> None:
 def _lyrics(choice: SongChoice) -> None:
     melody, hint = chosen_song().melody, "Paste the words that you sing"
     st.text_area("Lyrics", placeholder=hint, max_chars=20_000, **bound(choice, "lyrics"))
-    if melody and (words := melody.lyrics) and not choice.lyrics:
-        st.button("Use this melody's words", on_click=lambda: setattr(choice, "lyrics", words))
+    if melody and (words := melody.lyrics):
+        use = partial(setattr, choice, "lyrics", words)
+        st.button("Use this melody's words", on_click=use, disabled=bool(choice.lyrics))
     kinds = "Text, a chord sheet, LRC, subtitles, or a score or karaoke file with words."
     intake.uploader(
         "lyrics_file", "Or a file of them", _lyrics_uploaded, max_upload_size=1, help=kinds

@@ -11,13 +11,17 @@ _STAMP = r"(\d{1,3}):(\d\d)(?:[.:,](\d{1,3}))?"
 _LINE_TIMES = re.compile(rf"\s*((?:\[{_STAMP}\] ?){{1,20}})(?:(?:[MFD]|v\d):)?(.*)")
 _SUBTITLES = re.compile(r"\d ?--> ?\d|^Dialogue:|^\{\d+\}\{\d+\}|<(?:tt|sami)\b", re.I | re.M)
 # Chords and word times may stand inside a word, and so leave no space.
-_MARKUP = re.compile(r"\[[^\]\n]{0,200}\]|<[^>\n]{0,80}>|\{[^}\n]{0,200}\}|[\u00ad\u200b♪♫♬]")
+_MARKUP = re.compile(
+    r"\[[^\]\n]{0,200}\]|<[^>\n]{0,80}>|\{[^}\n]{0,200}\}|\([\d,]{3,20}\)|[\u00ad\u200b♪♫♬]"
+)
 _CHORD = (
     r"[A-H][#b♯♭]?(?:maj|min|dim|aug|sus|add|no|[mM°øΔ+\-#b♯♭()]|/?\d){0,12}(?:/[A-H][#b♯♭]?)?\*?"
 )
 _REPEAT = r"\(?(?:[x\u00d7] ?\d|\d ?[x\u00d7])\)?"
 _CHORD_SHEET_SIGN = re.compile(rf"\(?{_CHORD}\)?|N\.?C\.?|{_REPEAT}|[^\w]+")
-_INLINE = re.compile(rf"\({_CHORD}\)|(?<!\S){_REPEAT}$|^\d\d?[.)](?!\d)")
+_INLINE = re.compile(
+    rf"\({_CHORD}\)|(?<!\S){_REPEAT}$|^\d\d?[.)](?!\d)|^(?:\(?\d+[:.]\d[\d:.,]*\)? ?){{1,2}}"
+)
 _EXTENDER = re.compile(r"[_\u203f\u035c]")  # a held syllable, or two words on one note
 _SECTION = (
     r"(?:repeat )?(?:verse|(?:pre|post)?[- ]?chorus|bridge|refrain|intro|outro|interlude|solo|hook"

@@ -23,6 +23,7 @@ _BACKING_NAMES = re.compile(
     r"back|harmon|accomp|bass|piano|chord|guitar|drum|pad|string|organ", re.I
 )
 _CHOIR = {"S": "Soprano", "A": "Alto", "T": "Tenor", "B": "Bass"}
+_CHOIR_NAMES = re.compile(r"cho[ie]|chor(?!d)|coro|vo[ic]|hymn|^part \d", re.I)
 _SINGER = re.compile(r"\b(?:sopr|mezzo|contralt|alt|t[eé]nor|bar[iy]ton|bass|ba[ij]x?o)\w*", re.I)
 
 
@@ -55,13 +56,14 @@ def in_turn(notes: list[Target]) -> list[Target]:
     return [each for each in cut + notes[-1:] if each.end_s - each.start_s >= _MIN_NOTE_S]
 
 
-def _singers(name: str, count: int) -> list[str]:
+def _singers(name: str, lines: list[Part]) -> list[str]:
     """The voices that share a part named "Soprano/Alto" or "TB". Four lines are a choir's."""
     letters = re.sub(r"[\W_]", "", name)
     if set(letters) <= _CHOIR.keys() and len(set(letters)) == len(letters) > 1:
         return [_CHOIR[letter] for letter in letters]
     named = _SINGER.findall(name)
-    if not named and count == len(_CHOIR) and not _BACKING_NAMES.search(name):
+    is_sung = _CHOIR_NAMES.search(name) or any(line.worded for line in lines)
+    if not named and len(lines) == len(_CHOIR) and is_sung:
         return [f"{name} {voice.lower()}" for voice in _CHOIR.values()]
     return named
 
@@ -69,7 +71,7 @@ def _singers(name: str, count: int) -> list[str]:
 def _line_names(name: str, lines: list[Part]) -> list[str]:
     names = [f"{name} voice {number}" for number in range(1, len(lines) + 1)]
     for rows in ([n for n, line in enumerate(lines) if not line.rare], range(len(lines))):
-        singers = _singers(name, len(rows))
+        singers = _singers(name, [lines[n] for n in rows])
         if len(set(singers)) == len(singers) == len(rows) > 1:
             return [singers[rows.index(n)] if n in rows else own for n, own in enumerate(names)]
     if sum(not line.rare for line in lines) <= 1:
@@ -118,7 +120,9 @@ def _named(wanted: str, players: list[str], lines: list[tuple[int, Part]]) -> li
     )
 
 
-def choose(name: str, players: list[Player], wanted: str | None = None) -> Melody:
+def choose(
+    name: str, players: list[Player], warnings: tuple[str, ...], wanted: str | None
+) -> Melody:
     """The likeliest line of those that `wanted` names, with the rest for a take to choose among."""
     kept = [
         Player(" ".join(player.name.split())[:_MAX_NAME_CHARS], sung)
@@ -154,5 +158,6 @@ def choose(name: str, players: list[Player], wanted: str | None = None) -> Melod
         tuple(names) * several,
         first.name if several else None,
         first.lyrics,
+        warnings,
         lines=(first, *others)[:_MAX_LINES],
     )

@@ -3,7 +3,6 @@
 import os
 import re
 import tomllib
-from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -95,13 +94,12 @@ def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None
     """From a format that has parts and words. None if it is not one."""
     # Old Macs and Windows put a header of their own before a MIDI file's.
     if data.startswith(b"MThd") or b"MThd\0\0\0\x06" in data[:256]:
-        players, warnings = read_midi(data, name)
-        return replace(parts.choose(name, players, part), warnings=warnings)
+        return parts.choose(name, *read_midi(data, name), part)
     head = decode_text(data[:_HEAD_BYTES])
     if data.startswith(b"PK\x03") or _SCORE_IN_XML.search(head):
-        return parts.choose(name, read_musicxml(data, name), part)
+        return parts.choose(name, *read_musicxml(data, name), part)
     if ultrastar.is_chart(head):
-        return parts.choose(name, ultrastar.read_chart(data, name), part)
+        return parts.choose(name, ultrastar.read_chart(data, name), (), part)
     return None
 
 
@@ -109,7 +107,7 @@ def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
     if score := read_score(data, name, part):
         return score
     if decode_text(data[:_HEAD_BYTES]).lstrip().startswith("<"):  # the reader says what is wrong
-        return parts.choose(name, read_musicxml(data, name), part)
+        return parts.choose(name, *read_musicxml(data, name), part)
     if is_text(data):
         found = read_pitches(data, name)
         if isinstance(found, Line):

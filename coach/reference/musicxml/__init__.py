@@ -17,7 +17,8 @@ from coach.reference.parts import Player
 _MAX_SUNG = 300_000  # heuristic: notes and bars of all lines, with repeats written out
 
 
-def read_musicxml(data: bytes, name: str) -> list[Player]:
+def read_musicxml(data: bytes, name: str) -> tuple[list[Player], tuple[str, ...]]:
+    """With any warning."""
     root = document.open_score(data, name)
     named = document.parts_to_read(root, name)
     form = Form(name, signs.read_signs(root))
@@ -35,8 +36,10 @@ def read_musicxml(data: bytes, name: str) -> list[Player]:
     if bars + sum(plays[note.bar] for note in notes) > _MAX_SUNG:
         raise too_long(name)
     timing = Timing.of([staves for _, staves in readable], len(form.bars))
-    return _sharing_words(
-        [Player(title, [Singer(v, form, timing).part() for v in own]) for title, own in voices]
+    players = [Player(t, [Singer(v, form, timing).part() for v in own]) for t, own in voices]
+    lost = ", ".join(title or "an unnamed part" for title, staves in read if not staves)
+    return _sharing_words(players), (f"Damaged in {name}, and left out: {lost[:200]}.",) * bool(
+        lost
     )
 
 

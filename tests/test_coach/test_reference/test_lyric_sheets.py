@@ -18,6 +18,7 @@ SHEETS = {
     f"Dialogue: 0,0:00:01.00,0:00:09.00,Default,,0,0,0,,{{\\k9}}A{{\\k9}}{ONE[1:]}\\N{TWO}",
     "chords": f"Capo 2\nIntro: G  D/F# (x2)\ne|--3--|\n\nVerse 1\n| G  G7sus4 | Cadd9 N.C.\n{ONE}\n"
     f"Em7b5    Bbmaj7\n{TWO} x2",
+    "transcript": f"0:00:01.000,0:00:04.000\n{ONE}\n\n0:05 {TWO}(5000,300)",
     "chordpro": f"{{title: Hymn}}\n# a remark\n{{soc}}\nA[G]mazing [C]{ONE[8:]}\n{TWO}\n{{eoc}}",
     "hymn": f"1. A-maz-ing {ONE[8:]}\nRefrain: {TWO}__",
     "spaced": f"A - maz -- ing {ONE[8:]}\n{TWO}\nWords: John Newton",

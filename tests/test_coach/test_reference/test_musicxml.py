@@ -275,7 +275,9 @@ def test_verses_follow_the_repeats_and_then_the_song():
 )
 def test_nothing_but_the_melody_can_stop_the_reading(other):
     broken = [note(60).replace("<step>C", "<step>?")] * 3
-    assert pitches(score(Voice=[ONE, other + TWO, THREE], Tuba=broken)) == TUNE
+    melody = read(score(Voice=[ONE, other + TWO, THREE], Tuba=broken))
+    assert list(melody.midi) == TUNE
+    assert melody.warnings == ("Damaged in tune, and left out: Tuba.",)
 
 
 @pytest.mark.parametrize(

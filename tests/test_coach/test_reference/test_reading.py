@@ -122,7 +122,7 @@ def test_a_score_with_a_repeat_a_tie_and_words(data):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: zipped(b" " * 2**26), "expands past the limit"),
+        (lambda: zipped(b" " * 21 * 2**20), "expands past the limit"),
         (lambda: b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         (
             lambda: SCORE.replace('"backward"', '"backward" times="9999"').encode(),
