@@ -20,11 +20,12 @@ _SAME_NOTE_SHARE = 0.045  # heuristic: of the frequency, three quarters of a sem
 _MIN_SUNG_S = 0.7  # heuristic: a shorter stretch amid other sound is a drawn-out word
 _HELD = n_frames(0.24)  # heuristic: a spoken syllable seldom stays on one pitch this long
 _HELD_SEMITONES = 1.0  # heuristic
-# In log odds of talk over singing, set on the tuning singers.
+# In log odds of talk over singing, set on karaoke songs with and without talk put in.
 _HELD_WEIGHT = 5.0  # for a stretch that is all held pitches
 _TALK_IN_TALK = -2.0  # over this, a stretch of a spoken take is talk
-_TALK_IN_SONG = 1.5  # and of a sung one
-_SUNG_SHARES = (0.1, 0.3)  # of the voice, in the one and in the other
+_PAST_OWN_SINGING = 8.5  # in a sung take, talk lies this far past the take's own singing,
+_TALK_IN_SONG = (0.0, 3.5)  # within these bounds
+_SUNG_SHARES = (0.1, 0.3)  # of the voice, in a spoken take and in a sung one
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,16 @@ def _weigh_in_context(
     held = windows(1.0 * (np.ptp(windows(midi, _HELD), axis=1) < _HELD_SEMITONES), _HELD).max(
         axis=1
     )
-    voice = frames.voiced & np.isin(sources, (Source.SINGING, Source.SPEECH))
-    sung_share = (sources[voice] == Source.SINGING).sum() / max(voice.sum(), 1)
-    limit = np.interp(sung_share, _SUNG_SHARES, (_TALK_IN_TALK, _TALK_IN_SONG))
+    spoken -= _HELD_WEIGHT * held
+    sung = frames.voiced & (sources == Source.SINGING)
+    voice = sung | (frames.voiced & (sources == Source.SPEECH))
+    if not sung.any():
+        return
+    in_song = np.clip(spoken[sung].mean() + _PAST_OWN_SINGING, *_TALK_IN_SONG)
+    limit = np.interp(sung.sum() / voice.sum(), _SUNG_SHARES, (_TALK_IN_TALK, in_song))
     for span in (slice(each.first, each.stop) for each in stretches):
         if voice[span].any():
-            talk = (spoken[span] - _HELD_WEIGHT * held[span])[voice[span]].mean() > limit
+            talk = spoken[span][voice[span]].mean() > limit
             sources[span] = Source.SPEECH if talk else Source.SINGING
 
 
