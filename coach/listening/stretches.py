@@ -20,11 +20,13 @@ _SAME_NOTE_SHARE = 0.045  # heuristic: of the frequency, three quarters of a sem
 _MIN_SUNG_S = 0.7  # heuristic: a shorter stretch amid other sound is a drawn-out word
 _HELD = n_frames(0.24)  # heuristic: a spoken syllable seldom stays on one pitch this long
 _HELD_SEMITONES = 1.0  # heuristic
+_APART = n_frames(0.8)  # heuristic: the lines of a song follow each other sooner
 # In log odds of talk over singing, set on karaoke songs with and without talk put in.
 _HELD_WEIGHT = 5.0  # for a stretch that is all held pitches
 _TALK_IN_TALK = -2.0  # over this, a stretch of a spoken take is talk
 _PAST_OWN_SINGING = 8.5  # in a sung take, talk lies this far past the take's own singing,
-_TALK_IN_SONG = (0.0, 3.5)  # within these bounds
+_PAST_IF_APART = 6.0  # or this far, between two pauses,
+_TALK_IN_SONG = (-1.0, 3.5)  # within these bounds
 _SUNG_SHARES = (0.1, 0.3)  # of the voice, in a spoken take and in a sung one
 
 
@@ -76,10 +78,15 @@ def _weigh_in_context(
     voice = sung | (frames.voiced & (sources == Source.SPEECH))
     if not sung.any():
         return
-    in_song = np.clip(spoken[sung].mean() + _PAST_OWN_SINGING, *_TALK_IN_SONG)
-    limit = np.interp(sung.sum() / voice.sum(), _SUNG_SHARES, (_TALK_IN_TALK, in_song))
-    for span in (slice(each.first, each.stop) for each in stretches):
+    own, sung_share = spoken[sung].mean(), sung.sum() / voice.sum()
+    for stretch in stretches:
+        span = slice(stretch.first, stretch.stop)
         if voice[span].any():
+            joined = sung[max(span.start - _APART, 0) : span.stop + _APART].any()
+            in_song = np.clip(
+                own + (_PAST_OWN_SINGING if joined else _PAST_IF_APART), *_TALK_IN_SONG
+            )
+            limit = np.interp(sung_share, _SUNG_SHARES, (_TALK_IN_TALK, in_song))
             talk = spoken[span][voice[span]].mean() > limit
             sources[span] = Source.SPEECH if talk else Source.SINGING
 

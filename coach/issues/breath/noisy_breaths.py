@@ -23,7 +23,7 @@ def breath_levels(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     breath_levels,
-    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14, 0.7, repeats=2),
+    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14, 0.7),
     fault="{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
     "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
     fine="Your breaths do not stand out: none was heard within about {amount:.0f} dB of the "
