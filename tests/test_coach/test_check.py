@@ -86,6 +86,13 @@ def test_soft_quick_singing_is_not_talk(singing):
     assert review_of(song.samples).excluded == []
 
 
+def test_gentle_talk_between_two_pauses_in_a_song_is_left_out(sound):
+    song = sound("../songs/karaoke/leon_1.voice.opus")[: 9 * RATE_HZ]
+    talk = np.pad(sound("gtsinger/IT-Bass-1_vibrato_speech.flac"), RATE_HZ)
+    excluded = review_of(np.concatenate([song, talk, song])).excluded
+    assert sum(each.end_s - each.start_s for each in excluded if each.heard == "speech") > 7
+
+
 def test_silence_does_not_make_a_scrap_long_enough(voice):
     with pytest.raises(NoSingingError, match="under the 2 seconds"):
         review_of(np.pad(voice[RATE_HZ : round(2.5 * RATE_HZ)], 5 * RATE_HZ))
