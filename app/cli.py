@@ -42,10 +42,17 @@ HostCalls = Annotated[
         "--allow-host-keys",
         min=0,
         metavar="CALLS",
-        help="With --host, let visitors make this many calls in all with your keys.",
+        help="Let visitors make this many calls in all with your keys.",
     ),
 ]
 Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors; keeps nothing.")]
+Shared = Annotated[
+    bool, typer.Option("--shared", help="Everyone is a visitor, whatever the address.")
+]
+TrustProxy = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A host name whose proxy lets in only you, as a tunnel can."),
+]
 TlsFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", exists=True, dir_okay=False, help="PEM, to serve HTTPS."),
@@ -62,6 +69,8 @@ def _default(
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
     booth: Booth = False,
+    shared: Shared = False,
+    trust_proxy: TrustProxy = None,
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -71,7 +80,7 @@ def _default(
         print(version("vocal-coach"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        app(host, port, no_browser, host_calls, booth, tls_cert, tls_key)
+        app(host, port, no_browser, host_calls, booth, shared, trust_proxy, tls_cert, tls_key)
 
 
 @cli.command()
@@ -81,6 +90,8 @@ def app(
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
     booth: Booth = False,
+    shared: Shared = False,
+    trust_proxy: TrustProxy = None,
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
 ) -> None:
@@ -90,7 +101,16 @@ def app(
     if (tls_cert is None) != (tls_key is None):
         raise CoachError("HTTPS needs both --tls-cert and --tls-key.")
     tls = (tls_cert, tls_key) if tls_cert and tls_key else None
-    serve(host, port, open_browser=not no_browser, host_calls=host_calls, booth=booth, tls=tls)
+    serve(
+        host,
+        port,
+        open_browser=not no_browser,
+        host_calls=host_calls,
+        booth=booth,
+        shared=shared,
+        trusted_proxy=trust_proxy and trust_proxy.lower(),
+        tls=tls,
+    )
 
 
 @cli.command()

@@ -12,6 +12,7 @@ from app.views import (
     experts_page,
     journal_page,
     leaderboard_page,
+    session,
 )
 from app.views.state import showing_errors
 
@@ -23,6 +24,7 @@ st.set_page_config(
     menu_items={"About": "Vocal Coach: measured feedback on your singing."},
 )
 st.html(f"<style>{components.asset('page.css')}</style>")
+session.keep_in_touch()
 pages = [
     st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
     st.Page(compare_page.show, title="Compare", url_path="compare"),
@@ -32,7 +34,7 @@ pages = [
 ]
 if POLICY.booth:
     pages = [st.Page(booth_page.show, title="Vocal Coach", default=True)]
-elif not POLICY.shared:
+elif not session.is_visitor():
     pages.insert(1, st.Page(journal_page.show, title="Journal", url_path="journal"))
 page = st.navigation(pages, position="hidden")
 with st.container(horizontal=True):

@@ -13,8 +13,12 @@ from pathlib import Path
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
+from app import measuring
 from app.journal_route import EXPORT_ROUTE
 from app.policy import POLICY
+from app.views import session
+from app.visits import GONE_S, VISITS
+from app.work import BRIEF, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
 from coach.coaches.catalogue import all_models, is_loopback
@@ -29,6 +33,7 @@ _SETTINGS: dict[str, object] = {
     # Streamlit's own greeting looks up this machine's public address.
     "logger.hideWelcomeMessage": True,
     "runner.magicEnabled": False,
+    "server.disconnectedSessionTTL": GONE_S,
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": MAX_FILE_MB,
@@ -45,11 +50,15 @@ def serve(
     open_browser: bool,
     host_calls: int = 0,
     booth: bool = False,
+    shared: bool = False,
+    trusted_proxy: str | None = None,
     tls: tuple[Path, Path] | None = None,
 ) -> None:
     all_models()  # a broken models file is reported here, not in the browser
-    POLICY.shared, POLICY.host_calls_left = booth or not is_loopback(host), host_calls
-    POLICY.booth = booth
+    POLICY.shared, POLICY.booth = shared or booth or not is_loopback(host), booth
+    POLICY.host_calls_left, POLICY.trusted_proxy = host_calls, trusted_proxy
+    if POLICY.shared and trusted_proxy:
+        raise CoachError("--trust-proxy is for you alone: leave out --shared, --booth and --host.")
     port = _free_port(host, port)
     settings = {**_SETTINGS, "server.address": host, "server.port": port}
     if tls:
@@ -60,14 +69,19 @@ def serve(
                 f"{tls[0]} and {tls[1]} are not a PEM certificate and its key."
             ) from None
         settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
-    if is_loopback(host):
+    if not POLICY.shared:
         # A web page elsewhere must not reach the app by pointing its own name at this machine.
-        settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
+        settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host, trusted_proxy or host]
     # Starlette would move any upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
     threading.Thread(
         target=_announce, args=(host, port, open_browser, bool(tls)), daemon=True
     ).start()
+    threading.Thread(
+        target=VISITS.watch, args=(session.is_open, session.withdraw), daemon=True
+    ).start()
+    # So that the first take need not wait for a worker's imports.
+    Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
     with suppress(KeyboardInterrupt):
         st.App(Path(__file__).with_name("main.py"), routes=[EXPORT_ROUTE]).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.

@@ -45,10 +45,11 @@ class TakeStore:
         self._lock = threading.RLock()
 
     def add(self, load: Callable[[], Take], size_bytes: int = 0) -> str:
-        """Start reviewing a new take, and return its key."""
+        """Start reviewing a new take, and return its key. `load` must pickle."""
         with self._lock:
-            waiting = [take.sound.waiting_bytes for take in self._takes.values() if take.busy]
-            if size_bytes + sum(waiting) > MAX_WAITING_BYTES or len(waiting) >= MAX_TAKES:
+            waiting_bytes = sum(take.sound.waiting_bytes for take in self._takes.values())
+            n_busy = sum(take.busy for take in self._takes.values())
+            if size_bytes + waiting_bytes > MAX_WAITING_BYTES or n_busy >= MAX_TAKES:
                 raise CoachError("Too many takes are waiting. Try again in a minute.")
             key = secrets.token_hex()
             self._takes[key] = _Stored(Sound(load, size_bytes))
@@ -56,22 +57,31 @@ class TakeStore:
             return key
 
     def get(self, key: str, span: Span = WHOLE) -> SpanReviews | None:
-        """None once the take is gone. A span's first review starts when it is first asked for."""
+        """None once the take is gone. A span's first review starts, or resumes, when asked for."""
         with self._lock:
             self._evict()
             if not (take := self._takes.get(key)):
                 return None
             take.used_at_s = time.monotonic()
-            return take.spans.get(span) or self._start(take, span)
+            known = take.spans.get(span)
+            return known if known and not known.plain.cancelled else self._start(take, span)
 
-    def forget(self, *keys: str) -> None:
+    def stop(self, *keys: str) -> None:
+        """Cancel whatever is unfinished."""
         with self._lock:
-            for take in filter(None, [self._takes.pop(key, None) for key in keys]):
+            for take in filter(None, map(self._takes.get, keys)):
                 for work in [work for span in take.spans.values() for work in span.work]:
                     work.cancel()
 
+    def forget(self, *keys: str) -> None:
+        with self._lock:
+            self.stop(*keys)
+            for key in keys:
+                self._takes.pop(key, None)
+
     def _start(self, take: _Stored, span: Span) -> SpanReviews:
         spare = [each for each, kept in take.spans.items() if each != WHOLE and not kept.asked]
+        spare.sort(key=lambda each: bool(take.spans[each].plain.result))  # refused ones go first
         for old in spare[: 2 - MAX_SPANS]:
             take.spans.pop(old).plain.cancel()
         reviews = take.spans[span] = SpanReviews(take.sound, span)

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from app.workers import STOPPED, Limits, Workers
 from coach import CoachError, ModelError
-from coach.coaches.backend import CANCELLED
 
 T = TypeVar("T")
-MAX_DECODED = 2  # heuristic: takes whose samples are in memory at once
+MAX_DECODED = 2  # heuristic: takes whose samples one lane, or the server itself, holds at once
 DECODING_TURN = threading.BoundedSemaphore(MAX_DECODED)
 _INTERNAL_ERROR = "Something went wrong inside Vocal Coach. The server's log has the details."
 
@@ -28,11 +28,24 @@ class Lane(ThreadPoolExecutor):
 
 NEW_TAKES = Lane(MAX_DECODED, "Waiting for a free turn: other takes are being reviewed")
 BRIEF = Lane(MAX_DECODED, "Waiting for a free turn")  # on takes that are already analysed
+LYRICS = Lane(1, "Waiting for a free turn")  # each would load a Whisper of its own
+FILES = Lane(4, "Waiting for a free turn", "Reading the file")  # heuristic: scores and the like
 LONG = Lane(2, "Waiting for a free turn")  # heuristic: each makes dozens of reviews or calls
 DOWNLOADS = Lane(1, "Waiting for another download")  # two could write the same file
 INDEXING = Lane(1, "Queued")  # there is one index of the trainers' claims
 HOSTED_MODELS = Lane(16, "Queued", "Listening")  # heuristic: they only wait for the network
 LOCAL_MODELS = Lane(1, "Queued: models on this machine run one at a time", "Listening")
+
+WORKERS = Workers(n_kept=MAX_DECODED, kept_mb=500)  # heuristic: twice what the imports take
+TAKE_LIMITS = Limits(cpu_s=900, memory_mb=3_000)  # heuristic: an hour's take, with room to spare
+LYRICS_LIMITS = Limits(cpu_s=4 * 3_600, memory_mb=12_000)  # heuristic: the same for any Whisper
+LYRICS_WORKERS = Workers(n_kept=1, kept_mb=12_000)  # Whisper takes long to load again
+
+
+def file_limits(size_bytes: int) -> Limits:
+    """Heuristic. They grow with the file, since a melody may come as a long recording."""
+    size_mb = size_bytes / 2**20
+    return Limits(*map(min, (15 + 30 * size_mb, 1_000 + 200 * size_mb), TAKE_LIMITS))
 
 
 class Work(Generic[T]):
@@ -61,10 +74,15 @@ class Work(Generic[T]):
     def done(self) -> bool:
         return self.future.done()
 
+    @property
+    def cancelled(self) -> bool:
+        return self.stop.is_set() and self.result is None
+
     def advance(self, stage: str, share: float | None) -> None:
         self.stage, self.share = stage, share or 0.0
 
     def cancel(self) -> None:
-        self.stop.set()
+        if not self.done:
+            self.stop.set()
         if self.future.cancel():
-            self.error = CANCELLED
+            self.error = STOPPED

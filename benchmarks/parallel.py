@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import wait
+from functools import partial
 from pathlib import Path
 
 from app.reviews import Question
@@ -29,7 +30,7 @@ _TARGET = 1.2  # heuristic: our overhead should not be felt
 
 
 def time_calls_s(provider: Provider, take: Path, delays_s: dict[str, float]) -> float:
-    reviews, calls = TAKES.get(TAKES.add(lambda: load_take(take))), []
+    reviews, calls = TAKES.get(TAKES.add(partial(load_take, take))), []
     assert reviews
     reviews.plain.future.result()
     began_s = time.perf_counter()

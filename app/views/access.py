@@ -6,7 +6,8 @@ import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
 from app.policy import POLICY
-from app.views.state import state
+from app.views.session import is_visitor
+from app.views.state import brief_state
 from coach.coaches import environment_key
 from coach.coaches.catalogue import ModelSpec, all_models
 from coach.coaches.readiness import Readiness, check_ready
@@ -21,7 +22,7 @@ class Own:
 
 
 def offered() -> dict[str, ModelSpec]:
-    return {spec.id: spec for spec in all_models()} | state(Own).models
+    return {spec.id: spec for spec in all_models()} | brief_state(Own).models
 
 
 def key_slot(spec: ModelSpec) -> str:
@@ -30,11 +31,11 @@ def key_slot(spec: ModelSpec) -> str:
 
 
 def own_key(spec: ModelSpec) -> str | None:
-    return state(Own).keys.get(key_slot(spec))
+    return brief_state(Own).keys.get(key_slot(spec))
 
 
 def host_key(spec: ModelSpec) -> str | None:
-    if not spec.key_env or not POLICY.lends_keys:
+    if not spec.key_env or (is_visitor() and not POLICY.host_calls_left):
         return None
     try:
         secret = st.secrets.get(spec.key_env)
@@ -46,7 +47,7 @@ def host_key(spec: ModelSpec) -> str | None:
 def spend(spec: ModelSpec, calls: int) -> str | None:
     """The key for these calls. Raises if they would pass what the host allows."""
     own, lent = own_key(spec), host_key(spec)
-    if not own and (lent or spec.needs_key):
+    if is_visitor() and not own and (lent or spec.needs_key):
         POLICY.spend(calls)
     return own or lent
 
@@ -56,9 +57,9 @@ def readiness(spec: ModelSpec) -> Readiness:
     if found.ready:
         return found
     if spec.needs_key:
-        where = "" if POLICY.shared else f", or set {spec.key_env}"
+        where = "" if is_visitor() else f", or set {spec.key_env}"
         return Readiness(False, f"Enter your key from {spec.provider}{where}.")
-    return Readiness(False, "The host has not set this model up.") if POLICY.shared else found
+    return Readiness(False, "The host has not set this model up.") if is_visitor() else found
 
 
 def can_start(specs: list[ModelSpec]) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from app.policy import POLICY
 from app.views import widgets
+from app.views.session import is_visitor
 from app.work import DOWNLOADS, INDEXING, Work
 from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
@@ -41,7 +41,7 @@ def _search(data: Library, has_model: bool) -> ClaimSearch:
 
 def download_button(label: str, get: Callable[[Progress], object], **options: Any) -> None:
     """Visitors cannot start downloads on the host."""
-    if POLICY.shared:
+    if is_visitor():
         st.caption("The host can download this with `vocal-coach prepare`.")
     elif st.button(label, **options):
         work = Work(DOWNLOADS, lambda own: get(partial(_advance, own)))
@@ -70,7 +70,7 @@ def offer_download(**options: Any) -> None:
 
 
 def settings_form() -> None:
-    if POLICY.shared:
+    if is_visitor():
         return
     saved = saved_settings()
     with st.popover("Local copies"), st.form("benchmark_folders", border=False):

@@ -6,7 +6,7 @@ from functools import cache
 import streamlit as st
 
 from app.take_store import TAKES
-from app.views import components, intake, song_panel, take_panel
+from app.views import components, intake, session, song_panel, take_panel
 from app.views.state import show_message
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.practice.guide_tones import Tone, render
@@ -34,7 +34,7 @@ def _guide_tones() -> bytes:
 
 def _next_singer() -> None:
     take_panel.clear()
-    st.session_state.clear()
+    session.start_afresh()
 
 
 def show() -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from app.reviews import Measured, SpanReviews
 from app.views import (
     components,
+    file_reading,
     intake,
     model_calls,
     model_picker,
@@ -17,7 +18,7 @@ from app.views import (
     take_panel,
     widgets,
 )
-from app.views.state import bound, reporting, state
+from app.views.state import bound, state
 from app.views.take_panel import take_state
 from app.work import Work
 from benchmark_bridge.scorecard import scored_as
@@ -66,6 +67,7 @@ def show() -> None:
         st.toggle("Blind: hide the names until I pick the most useful review", **tied)
         with st.popover("Open a saved comparison"):
             intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)
+    file_reading.finish("comparison")
     opened = take_state(OpenedFile)
     if (saved := opened.saved) or len(specs) < MIN_MODELS:
         reviews = None
@@ -134,6 +136,6 @@ def _blind_changed() -> None:
     page.blind, page.shuffle, page.picks = st.session_state.blind, secrets.token_hex(), {}
 
 
-@reporting()
 def _open(data: bytes, _: str) -> None:
-    take_state(OpenedFile).saved = open_comparison(data)
+    use = partial(setattr, take_state(OpenedFile), "saved")
+    file_reading.start("comparison", partial(open_comparison, data), len(data), use)

@@ -7,9 +7,18 @@ import streamlit as st
 
 from app.reviews import SpanReviews
 from app.take_store import TAKES
-from app.views import access, benchmark_data, components, model_calls, model_picker, take_panel
-from app.views.state import bound, show_message, showing_errors, state
-from benchmark_bridge.claimset import from_review
+from app.views import (
+    access,
+    benchmark_data,
+    components,
+    model_calls,
+    model_picker,
+    take_panel,
+    widgets,
+)
+from app.views.state import bound, brief_state, show_message, state
+from app.work import HOSTED_MODELS, Work
+from benchmark_bridge.claimset import ClaimSet, from_review
 from benchmark_bridge.embedding import local_embedder
 from benchmark_bridge.judges import OFFICIAL_MODEL, OFFLINE, Judge
 from benchmark_bridge.judges.language import LanguageJudge, find_judge
@@ -32,7 +41,7 @@ class ExpertsState:
     heard: tuple[object, str] = (None, "")  # which file, and its key in the take store
     challengers: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
     judge: str = ""
-    verdicts: dict[object, Judgement] = field(default_factory=dict)
+    verdicts: dict[object, Work[Judgement]] = field(default_factory=dict)
 
 
 def show() -> None:
@@ -110,7 +119,10 @@ def _sound(library: Library, recording: Recording) -> SpanReviews | None:
     page = state(ExpertsState)
     if page.heard[0] != (recording.id, path) or not TAKES.get(page.heard[1]):
         TAKES.forget(page.heard[1])
-        page.heard = (recording.id, path), TAKES.add(partial(benchmark_take, recording, path))
+        page.heard = (
+            (recording.id, path),
+            take_panel.add_take(partial(benchmark_take, recording, path)),
+        )
     return TAKES.get(page.heard[1])
 
 
@@ -143,7 +155,9 @@ def _recording(library: Library, recording: Recording) -> None:
 
 def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | None, list[Judged]]:
     page = state(ExpertsState)
-    own = {name: spec for name, spec in state(access.Own).models.items() if spec.abilities.served}
+    own = {
+        name: spec for name, spec in brief_state(access.Own).models.items() if spec.abilities.served
+    }
     names = [OFFLINE, OFFICIAL_MODEL, *own]
     choice = page.judge if page.judge in names else OFFLINE
     st.selectbox("Judge", names, **bound(page, "judge", choice), width=380)
@@ -159,17 +173,26 @@ def _judged(recording: Recording, reviews: dict[str, Review]) -> tuple[Judge | N
         return None, []
     judge = LanguageJudge(spec, access.own_key(spec) or access.host_key(spec))
     keys = {name: (judge.id, recording.id, claims) for name, claims in said.items()}
-    if waiting := [name for name, key in keys.items() if key not in page.verdicts]:
+    known = {
+        name: found
+        for name, key in keys.items()
+        if key in page.verdicts and (found := widgets.wait_for(page.verdicts[key], can_cancel=True))
+    }
+
+    def ask(claims: ClaimSet, key: str | None) -> Work[Judgement]:
+        return Work(
+            HOSTED_MODELS,
+            lambda own: LanguageJudge(spec, key, own.stop).judge(recording.issues, claims),
+        )
+
+    if starts := [
+        model_calls.paid_start(page.verdicts, key, spec, _CALLS_TO_JUDGE, partial(ask, said[name]))
+        for name, key in keys.items()
+        if name not in known
+    ]:
         st.text(
             f"The claims, as text, will go to {spec.provider} ({spec.host}), in about "
-            f"{_CALLS_TO_JUDGE * len(waiting)} calls."
+            f"{_CALLS_TO_JUDGE * len(starts)} calls."
         )
-        if st.button("Ask the judge"):
-            with showing_errors():
-                for name in waiting:
-                    access.spend(spec, _CALLS_TO_JUDGE)
-                    with st.spinner("The judge is reading"):
-                        page.verdicts[keys[name]] = judge.judge(recording.issues, said[name])
-                st.rerun()
-    known = {name: page.verdicts[key] for name, key in keys.items() if key in page.verdicts}
+        model_calls.start_button("Ask the judge", [spec], lambda: [each() for each in starts])
     return judge, [Judged(name, said[name], found, reviews[name]) for name, found in known.items()]

@@ -6,10 +6,10 @@ from pathlib import PurePath
 import streamlit as st
 
 from app.journal_route import EXPORT_PATH
-from app.policy import POLICY
 from app.reviews import Measured
 from app.views import components, take_panel, widgets
-from app.views.state import reporting, show_message, showing_errors, state
+from app.views.session import is_visitor
+from app.views.state import brief_state, reporting, show_message, showing_errors
 from coach import CoachError, Review
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal, Row
@@ -29,7 +29,7 @@ class KeptAs:
 
 
 def keep_button(flac: bytes, measured: Measured, review: Review, which: str = "") -> None:
-    if POLICY.shared:
+    if is_visitor():
         return
     kept, melody, label = take_panel.song_state(KeptAs), review.melody, f"Keep {which}in my journal"
     usual = melody.reference if melody and melody.same_song else PurePath(review.take.name).stem
@@ -50,7 +50,7 @@ def show() -> None:
     journal = Journal()
     st.title("Journal", anchor=False)
     st.caption("The takes that you chose to keep. They stay on this machine.")
-    _undo_button(state(JournalState).deletions)
+    _undo_button(brief_state(JournalState).deletions)
     show_message()
     entries, damaged = journal.read()
     for each in damaged:
@@ -112,7 +112,7 @@ def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str
     @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids):
-            state(JournalState).deletions.append((what, rows))
+            brief_state(JournalState).deletions.append((what, rows))
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
     key = f"{label} {entry_ids}"

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from app.policy import POLICY
 from app.views import access
-from app.views.state import bound, reporting, state
+from app.views.session import is_visitor
+from app.views.state import bound, brief_state, reporting, state
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
 from visualizers.comparison import MAX_MODELS
@@ -65,21 +65,21 @@ def set_up(specs: list[ModelSpec]) -> None:
                     key=slot,
                     on_change=_keep_key,
                     args=(slot,),
-                    help="Kept in memory, for you alone, until you close this page.",
+                    help="Kept in memory, for you alone, until two minutes after you close this page.",
                     autocomplete="off",
                     width=380,
                 )
-        if keys := state(access.Own).keys:
+        if keys := brief_state(access.Own).keys:
             st.button("Forget my keys", on_click=keys.clear, type="tertiary")
 
 
 def _keep_key(slot: str) -> None:
     if key := st.session_state[slot].strip():
-        state(access.Own).keys[slot] = key
+        brief_state(access.Own).keys[slot] = key
 
 
 def _own_model() -> None:
-    if POLICY.shared:
+    if is_visitor():
         return
     with st.popover("Add a model"), st.form("own_model", border=False, clear_on_submit=True):
         st.text_input(
@@ -97,9 +97,9 @@ def _own_model() -> None:
 
 @reporting()
 def _add_model() -> None:
-    own, choice, typed = state(access.Own), state(ModelChoice), st.session_state
+    own, choice, typed = brief_state(access.Own), state(ModelChoice), st.session_state
     name, url = typed.own_name.strip(), typed.own_url.strip()
-    if POLICY.shared or not name:
+    if is_visitor() or not name:
         return
     try:
         spec = find_model(name, url or None)

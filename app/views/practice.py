@@ -73,7 +73,7 @@ def _forget_retake() -> None:
 @reporting()
 def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
     _forget_retake()
-    take_panel.current().retake_key = TAKES.add(load, size_bytes)
+    take_panel.current().retake_key = take_panel.add_take(load, size_bytes)
 
 
 def _compared(first: Measured, again: SpanReviews, issue: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from app.reviews import SpanReviews
 from app.take_store import TAKES
 from app.views import intake, model_calls, model_picker, song_panel, take_panel, widgets
 from app.views.state import reporting, show_message, state
-from app.work import BRIEF, LONG, Work
+from app.work import BRIEF, LONG, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError
 from coach.audio.take import Take
 from coach.coaches.catalogue import ModelSpec
@@ -55,7 +56,7 @@ def show() -> None:
 def _add(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
     if len(keys := state(RankingState).keys) >= MAX_ASKED_TAKES:
         raise CoachError(f"There is room for {MAX_ASKED_TAKES} takes. Remove one first.")
-    keys.append(TAKES.add(load, size_bytes))
+    keys.append(take_panel.add_take(load, size_bytes))
 
 
 def _measured(takes: dict[str, SpanReviews]) -> list[Placed] | None:
@@ -63,8 +64,9 @@ def _measured(takes: dict[str, SpanReviews]) -> list[Placed] | None:
     if song.melody:
         st.text(f"Against {song.melody.name}, as chosen on the Coach page.")
     results = [song_panel.measured(each, song, DEFAULTS).result for each in takes.values()]
-    if (name := (song, *takes)) not in rankings:
-        rankings[name] = Work(BRIEF, lambda _: rank_by_measure(results))
+    if (name := (song, *takes)) not in rankings or rankings[name].cancelled:
+        job = partial(rank_by_measure, results)
+        rankings[name] = Work(BRIEF, lambda own: WORKERS.run(job, TAKE_LIMITS, own.stop))
     return widgets.wait_for(rankings[name])
 
 

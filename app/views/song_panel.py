@@ -5,11 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from app.policy import POLICY
 from app.reviews import Measured, SpanReviews
-from app.views import intake, widgets
-from app.views.state import bound, reporting, state
-from app.work import DECODING_TURN
+from app.views import file_reading, intake, take_panel, widgets
+from app.views.session import is_visitor
+from app.views.state import bound, state
 from coach import checkpoints
 from coach.coaches.catalogue import find_model
 from coach.coaches.readiness import check_ready
@@ -23,7 +22,6 @@ from coach.reference.reading import FORMATS, read_melody, tunes
 from coach.reference.song import Song
 
 _OWN_TUNE = "own"
-_PROBLEM = "song_problem"
 
 
 @dataclass
@@ -36,13 +34,17 @@ class SongChoice:
     lyrics: str = ""
     style: str = DEFAULTS.style
     strictness: str = DEFAULTS.strictness
-    on_purpose: frozenset[str] = frozenset()
+
+
+@dataclass
+class OnPurpose:
+    issues: frozenset[str] = frozenset()
 
 
 def _hears_words() -> bool:
     """Visitors cannot start a download on the host."""
     spec = find_model(f"transformers:{whisper_model()}")
-    return not POLICY.shared or check_ready(spec, None).ready
+    return not is_visitor() or check_ready(spec, None).ready
 
 
 def chosen_song() -> Song:
@@ -56,26 +58,26 @@ def measured(
 ) -> Measured:
     """The built-in coach's review, with this visitor's choices unless given. Waits for it."""
     choice = state(SongChoice)
-    preferences = preferences or Preferences(choice.style, choice.strictness, choice.on_purpose)
+    meant = take_panel.song_state(OnPurpose).issues
+    preferences = preferences or Preferences(choice.style, choice.strictness, meant)
     return widgets.wait_for(reviews.measure(song or chosen_song(), preferences)) or reviews.first
 
 
 def set_on_purpose(issue: str, meant: bool) -> None:
-    choice = state(SongChoice)
-    choice.on_purpose = choice.on_purpose | {issue} if meant else choice.on_purpose - {issue}
+    choice = take_panel.song_state(OnPurpose)
+    choice.issues = choice.issues | {issue} if meant else choice.issues - {issue}
 
 
 def show() -> None:
     choice = state(SongChoice)
+    file_reading.finish("melody", "lyrics")
     with st.expander("Melody, lyrics and style", key="song_panel"):
         columns = st.columns(3, gap="medium")
         for column, draw in zip(columns, (_melody, _lyrics, _style), strict=True):
             with column:
                 draw(choice)
-        if problem := st.session_state.pop(_PROBLEM, ""):
-            widgets.failure("That file could not be used.", problem)
     with st.container(horizontal=True):
-        for issue in sorted(choice.on_purpose):
+        for issue in sorted(take_panel.song_state(OnPurpose).issues):
             label = f"On purpose: {ISSUES[issue].heading.lower()}. Undo"
             st.button(label, on_click=set_on_purpose, args=(issue, False))
 
@@ -116,10 +118,13 @@ def _part_chosen(data: bytes, name: str) -> None:
 
 def _read(data: bytes, name: str, part: str | None = None) -> None:
     choice = state(SongChoice)
-    with reporting(_PROBLEM), DECODING_TURN:
-        choice.own_melody = melody = read_melody(data, name, part)
+
+    def use(melody: Melody) -> None:
+        choice.own_melody = melody
         choice.tune, choice.score_file = _OWN_TUNE, (data, name) if melody.parts else None
         choice.part = part or ""
+
+    file_reading.start("melody", partial(read_melody, data, name, part), len(data), use)
 
 
 def _lyrics(choice: SongChoice) -> None:
@@ -140,6 +145,6 @@ def _lyrics(choice: SongChoice) -> None:
         st.text(NO_WHISPER.replace("were not", "cannot be"))
 
 
-@reporting(_PROBLEM)
 def _lyrics_uploaded(data: bytes, name: str) -> None:
-    state(SongChoice).lyrics = read_lyrics(data, name)
+    use = partial(setattr, state(SongChoice), "lyrics")
+    file_reading.start("lyrics", partial(read_lyrics, data, name), len(data), use)

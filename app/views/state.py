@@ -6,16 +6,22 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from app.views.session import visit
 from coach import CoachError
 
 T = TypeVar("T")
 
 
 def state(kind: type[T], within: dict[type, Any] | None = None) -> T:
-    """This visitor's one `kind`. It lasts as long as `within`, or else the browser's session."""
-    states = st.session_state.setdefault("states", {}) if within is None else within
+    """This visitor's one `kind`. It lasts as long as `within`, or else the visit."""
+    states = visit().states if within is None else within
     found: T = states.setdefault(kind, kind())
     return found
+
+
+def brief_state(kind: type[T]) -> T:
+    """For what must not wait in memory long after its page has closed."""
+    return state(kind, visit().brief_states)
 
 
 def bound(owner: object, name: str, shown: object = None) -> dict[str, Any]:
@@ -25,12 +31,12 @@ def bound(owner: object, name: str, shown: object = None) -> dict[str, Any]:
 
 
 @contextmanager
-def reporting(slot: str = "message") -> Iterator[None]:
+def reporting() -> Iterator[None]:
     """For callbacks, which cannot draw: keeps an error for the page to show."""
     try:
         yield
     except CoachError as error:
-        st.session_state[slot] = str(error)
+        st.session_state.message = str(error)
 
 
 @contextmanager

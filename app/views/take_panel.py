@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ import streamlit as st
 from app.reviews import WHOLE, Measured, Span, SpanReviews
 from app.take_store import TAKES
 from app.views import intake, widgets
+from app.views.session import visit
 from app.views.state import T, reporting, show_message, state
 from coach import CoachError
 from coach.audio.take import Take, check_span
@@ -25,6 +26,7 @@ class CurrentTake:
     retake_key: str = ""
     page_states: dict[type, Any] = field(default_factory=dict)
     song_states: dict[type, Any] = field(default_factory=dict)
+    earlier: "CurrentTake | None" = None  # comes back if this take or span is refused
 
 
 def current() -> CurrentTake:
@@ -41,25 +43,49 @@ def song_state(kind: type[T]) -> T:
     return state(kind, current().song_states)
 
 
+def add_take(load: Callable[[], Take], size_bytes: int = 0) -> str:
+    """As `TAKES.add`, for a take that goes when its visitor goes."""
+    visit().take_keys.add(key := TAKES.add(load, size_bytes))
+    return key
+
+
+def _keys(take: CurrentTake | None) -> set[str]:
+    return {take.key, take.retake_key} | _keys(take.earlier) if take else set()
+
+
+def _become(take: CurrentTake) -> None:
+    TAKES.forget(*_keys(current()) - _keys(take))
+    visit().states[CurrentTake] = take
+
+
+def _try(take: CurrentTake) -> None:
+    """The review on screen is put aside, and not lost, until this one's is ready."""
+    shown = TAKES.get(current().key, current().span)
+    earlier = (
+        replace(current(), earlier=None) if shown and shown.plain.result else current().earlier
+    )
+    _become(replace(take, earlier=earlier))
+
+
+def _go_back() -> None:
+    _become(current().earlier or CurrentTake())
+
+
 def clear() -> None:
-    TAKES.forget(current().key, current().retake_key)
-    st.session_state.states[CurrentTake] = CurrentTake()
+    _become(CurrentTake())
 
 
 def keep_only_retake() -> None:
-    TAKES.forget(current().key)
-    retake = CurrentTake(current().retake_key, song_states=current().song_states)
-    st.session_state.states[CurrentTake] = retake
+    _become(CurrentTake(current().retake_key, song_states=current().song_states))
 
 
+@reporting()
 def bring(load: Callable[[], Take], size_bytes: int, example_id: str | None) -> None:
-    clear()  # first, so that the last review cannot pass for that of a refused take
-    with reporting():
-        current().key, current().example_id = TAKES.add(load, size_bytes), example_id
+    _try(CurrentTake(add_take(load, size_bytes), example_id=example_id))
 
 
 def choose_span(span: Span) -> None:
-    current().span = span
+    _try(replace(current(), span=span))
 
 
 def span_dragged(span: dict[str, float]) -> None:
@@ -81,18 +107,31 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
     """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
     ready = reviews and reviews.plain.done
     place = st.container() if ready else st.empty()
-    measured = checked(reviews) if reviews else None
+    measured = checked(reviews, _go_back) if reviews else None
+    if reviews and (earlier := current().earlier):
+        if measured:
+            _become(replace(current(), earlier=None))
+        else:
+            what = "part" if earlier.key == current().key else "take"
+            st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
+            _go_back()
+            st.rerun()
     with place if ready else place.container():
+        with st.empty():
+            if measured and (refusal := st.session_state.pop("refusal", None)):
+                with st.container(key="refusal"):
+                    st.error(refusal[1], title=refusal[0])
+                    st.text(f"Below is still your last take, {measured.result.review.take.name}.")
         if reviews and buttons and not measured:
             with st.container(horizontal=True):
                 take_buttons(reviews)
         yield measured
 
 
-def checked(reviews: SpanReviews) -> Measured | None:
+def checked(reviews: SpanReviews, on_cancel: Callable[[], None] | None = None) -> Measured | None:
     """Waits for the analysis, and shows the cause if the take cannot be coached."""
     refusal = partial(st.error, title="This take could not be coached")
-    measured = widgets.wait_for(reviews.plain, refusal)
+    measured = widgets.wait_for(reviews.plain, refusal, on_cancel=on_cancel)
     if reviews.sound.flac and not measured:
         st.audio(reviews.sound.flac, format="audio/flac")
     return measured

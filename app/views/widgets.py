@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from app.views.session import visit
 from app.work import Work
 from coach.audio.take import Take
 from visualizers.playback import to_flac
@@ -23,13 +24,18 @@ def failure(title: str, cause: str) -> None:
 
 
 def wait_for(
-    work: Work[T], show_error: Callable[[str], object] = st.text, *, can_cancel: bool = False
+    work: Work[T],
+    show_error: Callable[[str], object] = st.text,
+    *,
+    can_cancel: bool = False,
+    on_cancel: Callable[[], None] | None = None,
 ) -> T | None:
-    """Shows the progress until the work is done, and then any error."""
+    """Shows the progress until the work is done, and then any error. It stops if the page goes."""
+    visit().works.add(work)
     with st.container():
         bar, button = st.empty(), st.empty()
-        if can_cancel and not work.done:
-            button.button("Cancel", on_click=work.cancel)
+        if (can_cancel or on_cancel) and not work.done:
+            button.button("Cancel", work.id, on_click=on_cancel or work.cancel)
         while not work.done:
             bar.progress(work.share, work.stage)
             wait([work.future], POLL_S)

@@ -16,7 +16,8 @@ export default function ({ data: { id, view, offset_s }, parentElement, setTrigg
       : mountReview(parentElement, view, source, view.kind === "kept" ? null : send);
     shown = { id, review };
     mounted.set(parentElement, shown);
-    if (firstSight) review.root.scrollIntoView({ behavior: "smooth" });
+    const top = document.querySelector(".st-key-refusal") ?? review.root;
+    if (firstSight) top.scrollIntoView({ behavior: "smooth" });
   }
   requestAnimationFrame(shown.review.redraw);
   return () => {

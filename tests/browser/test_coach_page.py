@@ -116,10 +116,14 @@ def test_talk_is_greyed_out(visit, singing, real_take, tmp_path):
     expect(page.locator(".excluded").first).to_have_text("talk, not coached")
 
 
-def test_a_bad_file_gets_its_cause_and_no_coaching(example, tmp_path):
+def test_a_bad_file_gets_its_cause_and_the_review_outlasts_that_and_a_reload(example, tmp_path):
     upload(example, write_wav(tmp_path / "quiet.wav", np.zeros(99_000)))
     expect(example.get_by_role("alert")).to_contain_text("The recording is silent")
-    expect(example.locator(".card")).to_have_count(0)
+    reviewed(example, "Synthetic example")
+    expect(example.get_by_role("alert")).to_be_in_viewport()
+    example.reload()
+    reviewed(example, "Synthetic example")
+    assert example.request.get(example.locator(".st-key-take_sound audio").get_attribute("src")).ok
 
 
 def test_a_files_name_stays_text(visit, synthetic_take, tmp_path):

@@ -120,7 +120,15 @@ def test_the_ear_test(visit, server, real_take):
     assert sounds.first.get_attribute("src") != sounds.last.get_attribute("src")
 
 
-def test_the_booth_records_for_a_time_and_forgets(visit, own_server, tmp_path):
+def goes_within(page, url, patience_s):
+    for _ in range(2 * patience_s):
+        if not page.request.get(url).ok:
+            return True
+        page.wait_for_timeout(500)
+    return False
+
+
+def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_take, tmp_path):
     server = own_server("--booth")
     page = visit(server.url, permissions=["microphone"])
     expect(page.get_by_text("how sweet the sound")).to_be_visible()
@@ -133,9 +141,12 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, tmp_path):
     press(page, "Next singer")
     expect(page.get_by_role("button", name="Record")).to_be_visible()
     expect(page.locator(".review")).to_have_count(0)
-    for _ in range(20):
-        if gone := not page.request.get(sound).ok:
-            break
-        page.wait_for_timeout(200)
-    assert gone
+    assert goes_within(page, sound, 4)
+
+    upload(page, synthetic_take, into="No microphone? Upload a take")
+    reviewed(page, synthetic_take.name)
+    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    page.reload()
+    expect(page.get_by_role("button", name="Record")).to_be_visible()
+    assert goes_within(page, sound, 30)
     assert not (tmp_path / "home").exists()

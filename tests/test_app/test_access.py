@@ -5,11 +5,12 @@ import threading
 from unittest.mock import Mock
 
 import pytest
+import streamlit as st
 from typer.testing import CliRunner
 
 from app import server
 from app.cli import cli
-from app.policy import POLICY
+from app.policy import POLICY, Policy
 from app.reviews import Question
 from app.take_store import TAKES, TakeStore
 from app.views.take_panel import CurrentTake
@@ -57,7 +58,7 @@ def test_a_models_claims_are_checked_against_the_melody(open_page, provider):
     for tune in ("", "twinkle"):
         page.selectbox(key="tune").select(tune).run()
         button(page, "Ask this model").click().run()
-    asked = TAKES.get(page.session_state.states[CurrentTake].key).asked
+    asked = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked
     alone, with_tune = (work.result for work in asked.values())
     assert [each.diagnoses[0].check.mark for each in (alone, with_tune)] == [
         "not_measured",
@@ -82,13 +83,56 @@ def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, prov
     assert (call.body["model"], call.headers["authorization"]) == ("mine", "Bearer k1")
 
 
-@pytest.mark.parametrize(("host", "is_shared"), [("127.0.0.1", False), ("0.0.0.0", True)])
-def test_the_host_flag_decides_who_is_a_visitor(monkeypatch, shared, host, is_shared):
-    for name in ("st", "os", "_free_port", "_announce", "MultiPartParser"):
+@pytest.mark.parametrize(
+    ("flags", "is_shared"),
+    [
+        ([], False),
+        (["--trust-proxy", "Me.example"], False),
+        (["--host", "0.0.0.0"], True),
+        (["--shared"], True),
+        (["app", "--shared"], True),
+    ],
+)
+def test_the_flags_decide_who_is_a_visitor(monkeypatch, flags, is_shared):
+    for name in ("st", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
-    CliRunner().invoke(cli, ["--host", host, "--allow-host-keys", "7"], catch_exceptions=False)
-    assert (POLICY.shared, POLICY.host_calls_left) == (is_shared, 7)
-    assert server.st.App().run.call_args.kwargs["config"]["browser.gatherUsageStats"] is False
+    monkeypatch.setattr(server, "POLICY", policy := Policy())
+    CliRunner().invoke(cli, [*flags, "--allow-host-keys", "7"], catch_exceptions=False)
+    assert (policy.is_visitor({"Host": "localhost"}), policy.host_calls_left) == (is_shared, 7)
+    settings = server.st.App().run.call_args.kwargs["config"]
+    assert settings["browser.gatherUsageStats"] is False
+    names = settings.get("server.allowedHosts")
+    assert names is None if is_shared else ("me.example" in names) == bool(flags)
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_visitor", "even_if_trusted"),
+    [
+        ({"Origin": "http://localhost:8501"}, False, False),
+        ({"Host": "[::1]:8501"}, False, False),
+        ({"X-Forwarded-For": "127.0.0.1"}, True, True),
+        ({"X-Forwarded-Proto": "https"}, True, True),
+        ({"x-real-ip": "192.0.2.1"}, True, True),
+        ({"Forwarded": "for=192.0.2.1"}, True, True),
+        ({"Via": "1.1 proxy"}, True, True),
+        ({"Origin": "https://other.example"}, True, True),
+        ({"Origin": "https://me.example"}, True, False),
+        ({"Host": "me.example", "X-Forwarded-For": "192.0.2.1"}, True, False),
+    ],
+)
+def test_a_forwarded_request_is_a_visitors(headers, is_visitor, even_if_trusted):
+    headers = {"Host": "127.0.0.1:8501"} | headers
+    assert Policy().is_visitor(headers) == is_visitor
+    assert Policy(trusted_proxy="me.example").is_visitor(headers) == even_if_trusted
+
+
+def test_behind_a_proxy_there_is_no_journal_and_no_key(open_page, provider, monkeypatch):
+    monkeypatch.setattr(type(st.context), "headers", {"X-Forwarded-For": "192.0.2.1"})
+    page = open_page()
+    assert button(page, "Ask this model").disabled
+    assert [link.proto.label for link in page.get("page_link")][:2] == ["Coach", "Compare"]
+    page.selectbox(key="model").select("acoustic").run()
+    assert not {"Keep", "Add"} & {each.label for each in page.button}
 
 
 def test_visitors_get_no_address_field_and_only_their_own_key(open_page, provider, shared):
