@@ -37,13 +37,14 @@ def keep_button(flac: bytes, measured: Measured, review: Review, which: str = ""
         # Without a key, a new default would make a new field, and drop what was typed.
         key = f"{label} {take_panel.current().key} {usual}"
         song = st.text_input("Song", kept.song or usual, max_chars=100, key=key)
-        st.caption("The sound and the review are saved on this machine, until you delete them.")
+        note = st.empty()  # above the button, since a phone may show nothing below it
+        note.caption("The sound and the review are saved on this machine, until you delete them.")
         if st.form_submit_button("Keep", type="primary"):
             with showing_errors():
                 measures = measures_of(review, measured.result.performance)
                 Journal().keep(song, review, measures, measured.tracks.model_dump_json(), flac)
                 kept.song = song
-                st.success("Kept. See the Journal page.")
+                note.success("Kept. See the Journal page.")
 
 
 def show() -> None:

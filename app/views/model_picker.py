@@ -65,7 +65,7 @@ def set_up(specs: list[ModelSpec]) -> None:
                     key=slot,
                     on_change=_keep_key,
                     args=(slot,),
-                    help="Kept in memory, for you alone, until two minutes after you close this page.",
+                    help="Kept in memory, for you alone, until soon after you close this page.",
                     autocomplete="off",
                     width=380,
                 )

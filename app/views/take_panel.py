@@ -121,6 +121,7 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
             if measured and (refusal := st.session_state.pop("refusal", None)):
                 with st.container(key="refusal"):
                     st.error(refusal[1], title=refusal[0])
+                    widgets.scroll_to("refusal")
                     st.text(f"Below is still your last take, {measured.result.review.take.name}.")
         if reviews and buttons and not measured:
             with st.container(horizontal=True):

@@ -1,6 +1,7 @@
 """Small things that several pages draw."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from pathlib import PurePath
@@ -23,6 +24,12 @@ def failure(title: str, cause: str) -> None:
     st.text(cause)
 
 
+def scroll_to(key: str, block: str = "start") -> None:
+    """Once, to the container with that key. On a phone it is far below what was pressed."""
+    script = f'document.querySelector(".st-key-{key}")?.scrollIntoView({{block: "{block}"}})'
+    st.html(f"<script>{script} // {secrets.token_hex()}</script>", unsafe_allow_javascript=True)
+
+
 def wait_for(
     work: Work[T],
     show_error: Callable[[str], object] = st.text,
@@ -30,12 +37,18 @@ def wait_for(
     can_cancel: bool = False,
     on_cancel: Callable[[], None] | None = None,
 ) -> T | None:
-    """Shows the progress until the work is done, and then any error. It stops if the page goes."""
+    """Shows the progress until the work is done, and then any error. It stops if the page goes.
+
+    With `on_cancel` it is what the page was opened for, and is brought into view.
+    """
     visit().works.add(work)
     with st.container():
         bar, button = st.empty(), st.empty()
         if (can_cancel or on_cancel) and not work.done:
-            button.button("Cancel", work.id, on_click=on_cancel or work.cancel)
+            with button.container(key=f"cancel_{work.id}"):
+                st.button("Cancel", work.id, on_click=on_cancel or work.cancel)
+                if on_cancel:
+                    scroll_to(f"cancel_{work.id}", "nearest")
         while not work.done:
             bar.progress(work.share, work.stage)
             wait([work.future], POLL_S)
