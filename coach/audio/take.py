@@ -28,7 +28,8 @@ class Take:
     file_duration_s: float
     start_s: float = 0.0
     warnings: tuple[str, ...] = ()
-    backing: Samples | None = None  # the music that was sung to, on the same clock
+    # The music that was sung to, as it was given: of any length, and on a clock of its own.
+    backing: Samples | None = None
 
     @property
     def end_s(self) -> float:
@@ -60,10 +61,7 @@ class Take:
         first, last = (round((at_s - self.start_s) * RATE_HZ) for at_s in (from_s, to_s))
         # A copy lets a long file's samples be freed while its span is analysed.
         samples = self.samples[first:last].copy()
-        backing = None if self.backing is None else self.backing[first:last].copy()
-        return replace(
-            self, samples=samples, backing=backing, start_s=self.start_s + first / RATE_HZ
-        )
+        return replace(self, samples=samples, start_s=self.start_s + first / RATE_HZ)
 
 
 def check_span(start_s: float | None, end_s: float | None) -> None:

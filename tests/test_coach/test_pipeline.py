@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.provider import Play
-from coach.audio.take import RATE_HZ
 from coach.coaches import get_coach
 from coach.pipeline import Request, run
 from coach.reference.reading import tunes
@@ -43,9 +42,6 @@ def test_neither_the_samples_nor_the_turn_are_held_while_a_model_answers(provide
     assert np.array_equal(result.performance.take().samples, np.float32(WRONG))
 
 
-def test_a_detector_can_reach_the_backing_of_the_span_that_is_reviewed():
+def test_a_span_keeps_the_whole_backing():
     backing = np.arange(len(WRONG), dtype=np.float32)
-    span = replace(take_of(WRONG), backing=backing).span(1, 6)
-    assert np.array_equal(
-        run(Request(span)).performance.take().backing, backing[RATE_HZ : 6 * RATE_HZ]
-    )
+    assert replace(take_of(WRONG), backing=backing).span(1, 6).backing is backing
