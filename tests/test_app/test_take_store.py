@@ -88,7 +88,7 @@ def test_a_bad_file_is_an_error_and_is_not_kept():
 
 
 def test_a_new_style_aligns_nothing_again_and_no_review_keeps_the_samples(monkeypatch):
-    store, calls, match = TakeStore(), [], performance.match
+    store, calls, match = TakeStore(), [], performance.with_melody
     key, song = store.add(EXAMPLES[0].take), Song(tunes()["amazing-grace"])
     first = finish(store, key).result
     samples = weakref.ref(first.result.performance.take())
@@ -99,7 +99,9 @@ def test_a_new_style_aligns_nothing_again_and_no_review_keeps_the_samples(monkey
         return pickle.loads(pickle.dumps(job))(**callbacks)
 
     monkeypatch.setattr(WORKERS, "run", here)
-    monkeypatch.setattr(performance, "match", lambda *a, **k: calls.append(1) or match(*a, **k))
+    monkeypatch.setattr(
+        performance, "with_melody", lambda *a, **k: calls.append(1) or match(*a, **k)
+    )
     for preferences in (DEFAULTS, Preferences("pop")):
         work = store.get(key).measure(song, preferences)
         work.future.result(60)
