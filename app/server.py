@@ -16,6 +16,7 @@ from starlette.formparsers import MultiPartParser
 from app import measuring
 from app.journal_route import EXPORT_ROUTE
 from app.policy import POLICY
+from app.recording_route import RECORDING_ROUTES
 from app.views import session
 from app.visits import GONE_S, VISITS
 from app.work import BRIEF, TAKE_LIMITS, WORKERS, Work
@@ -82,8 +83,9 @@ def serve(
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
+    routes = [EXPORT_ROUTE, *RECORDING_ROUTES]
     with suppress(KeyboardInterrupt):
-        st.App(Path(__file__).with_name("main.py"), routes=[EXPORT_ROUTE]).run(config=settings)
+        st.App(Path(__file__).with_name("main.py"), routes=routes).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
     os._exit(0)
 

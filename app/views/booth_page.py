@@ -6,10 +6,11 @@ from functools import cache
 import streamlit as st
 
 from app.take_store import TAKES
-from app.views import components, intake, session, song_panel, take_panel
+from app.views import components, intake, live, session, song_panel, take_panel
 from app.views.state import show_message
 from coach.coaches.catalogue import DEFAULT_MODEL
-from coach.practice.guide_tones import Tone, render
+from coach.practice.guide_tones import Tone, render, to_sing_along
+from coach.practice.sing_along import SingAlong
 from coach.reference.melody import Melody
 from coach.reference.reading import tunes
 from coach.reference.song import Song
@@ -17,6 +18,8 @@ from visualizers.playback import to_flac
 from visualizers.view import build_view
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
+_MAX_S = 45  # heuristic: for one who is still singing when the time is up
+_COUNT_IN = [Tone((67,), 0.08), Tone((), 0.52)] * 4
 _TUNE = "amazing-grace"  # most people know it
 _PHRASE_NOTES = 16  # those of its first two lines
 
@@ -26,10 +29,21 @@ def _phrase() -> Melody:
     return replace(tunes()[_TUNE], notes=tunes()[_TUNE].notes[:_PHRASE_NOTES])
 
 
+def _tones() -> list[Tone]:
+    return [
+        Tone((note.midi,), note.end_s - note.start_s, word=word)
+        for note, word in zip(_phrase().notes, _phrase().words, strict=True)
+    ]
+
+
 @cache
 def _guide_tones() -> bytes:
-    tones = [Tone((note.midi,), note.end_s - note.start_s) for note in _phrase().notes]
-    return to_flac(render(tones, "tune"))
+    return to_flac(render(_tones(), "tune"))
+
+
+@cache
+def _sing_along() -> SingAlong:
+    return to_sing_along([*_COUNT_IN, *_tones()])
 
 
 def _next_singer() -> None:
@@ -47,7 +61,9 @@ def show() -> None:
     show_message()
     with take_panel.results(reviews, buttons=False) as plain:
         if reviews and plain:
-            sung = song_panel.measured(reviews, Song(_phrase()))
+            # Notes that our own limit cut off are not the singer's to miss.
+            cut_off = abs(reviews.sound.duration_s - _MAX_S) < 0.1
+            sung = plain if cut_off else song_panel.measured(reviews, Song(_phrase()))
             shown = sung if sung.result.performance.match else plain  # any song is welcome
             view = build_view(shown.tracks, shown.result.review, DEFAULT_MODEL)
             components.timeline(view | {"booth": True, "made_by": None}, reviews.sound.flac)
@@ -59,11 +75,13 @@ def show() -> None:
 def _invitation() -> None:
     first, second = tunes()[_TUNE].lyrics.splitlines()[:2]
     st.write(
-        f"Press Record and sing this, in any key, or any song you like. You have {RECORDING_S} "
-        "seconds."
+        "Press Record and sing this, in any key, or any song you like. It takes about "
+        f"{RECORDING_S} seconds, and waits if you need longer."
     )
     st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
-    intake.recorder(take_panel.clear, timed_s=RECORDING_S)
+    along = _sing_along() if st.session_state.get("with_tune") else None
+    live.recorder(take_panel.bring, along=along, timed_s=RECORDING_S, max_s=_MAX_S)
+    st.toggle("Play the tune while I sing", key="with_tune")
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")
     tune.audio(_guide_tones(), format="audio/flac")

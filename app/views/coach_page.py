@@ -10,6 +10,7 @@ from app.views import (
     benchmark_data,
     components,
     journal_page,
+    live,
     model_calls,
     model_picker,
     practice,
@@ -45,6 +46,7 @@ def show() -> None:
     )
     reviews, spec = take_panel.show(), model_picker.choose_one()
     song_panel.show()
+    live.games()
     with take_panel.results(reviews) as checked:
         if reviews and checked:
             _result(reviews, spec)

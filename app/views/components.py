@@ -1,4 +1,4 @@
-"""The scripts that run in the browser: the recorder, and reviews with their timeline."""
+"""The scripts that run in the browser: those that listen, and reviews with their timeline."""
 
 import hashlib
 import json
@@ -10,6 +10,13 @@ from typing import Any
 import streamlit as st
 
 from visualizers import view
+
+_LIVE = ("microphone", "delay", "along", "pitch_view")
+_LISTENERS = {
+    "recorder": ("recording", "keeping", "sending", "outbox", "recorder"),
+    "drill": ("drill",),
+    "games": ("game_rules", "games"),
+}
 
 
 @cache
@@ -26,8 +33,18 @@ def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any],
     component(key=name, data=data, on_event_change=deliver)
 
 
-def recorder(name: str, data: object, on_event: Callable[[Any], None]) -> None:
-    _mount(name, view.asset("dom.js") + asset("recorder.js"), asset("recorder.css"), data, on_event)
+def listener(
+    name: str, kind: str, data: object, on_event: Callable[[Any], None] = lambda _: None
+) -> None:
+    """Something that uses the microphone: one of `_LISTENERS`."""
+    _mount(name, _listener_script(kind), asset("recorder.css"), data, on_event)
+
+
+@cache
+def _listener_script(kind: str) -> str:
+    worklet = f"const WORKLET = {json.dumps(asset('tracker.js') + asset('tap.js'))};"
+    own = (asset(f"{each}.js") for each in (*_LIVE, *_LISTENERS[kind]))
+    return "".join([worklet, view.asset("dom.js"), *own])
 
 
 def timeline(

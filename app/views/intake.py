@@ -9,16 +9,13 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from app.views import benchmark_data, components
+from app.views import benchmark_data, live
+from app.views.live import TAKE, Bring
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
-from coach.audio.take import Take
+from coach.practice.sing_along import SingAlong
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
-
-_MAX_RECORDING_S = 10 * 60  # as 16-bit WAV this is within the upload limit, even at 384 kHz
-_TAKE = "take_file"
-Bring = Callable[[Callable[[], Take], int, str | None], None]  # as `take_panel.bring`
 
 
 def arrival(name: str) -> str:
@@ -26,7 +23,7 @@ def arrival(name: str) -> str:
     return str(st.session_state.setdefault(f"arrival {name}", secrets.token_hex()))
 
 
-def show(bring: Bring, on_lost: Callable[[], None] = lambda: None) -> None:
+def show(bring: Bring, along: SingAlong | None = None) -> None:
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
@@ -37,12 +34,12 @@ def show(bring: Bring, on_lost: Callable[[], None] = lambda: None) -> None:
         )
     with record:
         st.markdown("**Record now**")
-        recorder(on_lost)
+        live.recorder(bring, along=along)
     with examples:
         st.markdown("**Try a synthetic example**")
         with st.container(horizontal=True, gap="xsmall"):
             for example in EXAMPLES:
-                st.button(example.title, on_click=_example, args=(bring, example.take))
+                st.button(example.title, on_click=bring, args=(example.take, 0, None))
         st.caption("A computer-made voice, with one planted fault each.")
         _real_examples(bring)
 
@@ -55,7 +52,7 @@ def _real_examples(bring: Bring) -> None:
         for recording, path in takes:
             load = partial(benchmark_take, recording, path)
             label = re.sub(r"[^\w .'-]", " ", recording.title)
-            st.button(label, recording.id, on_click=_example, args=(bring, load, recording.id))
+            st.button(label, recording.id, on_click=bring, args=(load, 0, recording.id))
             st.text(audio_credit(recording.source))
         st.caption(f"The demo recordings of {AUTHORS}.")
 
@@ -77,20 +74,9 @@ def uploader(name: str, label: str, on_file: Callable[[bytes, str], None], **opt
     st.file_uploader(label, key=key, on_change=collect, **options)
 
 
-def take_uploader(label: str, bring: Bring, key: str = _TAKE, **options: Any) -> None:
+def take_uploader(label: str, bring: Bring, key: str = TAKE, **options: Any) -> None:
     def uploaded(data: bytes, name: str) -> None:
         bring(partial(decode_take, data, name), len(data), None)
 
     with st.container(key=key):
         uploader(key, label, uploaded, **options)
-
-
-def recorder(on_lost: Callable[[], None], key: str = _TAKE, timed_s: int = 0) -> None:
-    """Recordings arrive through the `take_uploader` of the same key. A timed one counts down."""
-    data = {"max_s": timed_s or _MAX_RECORDING_S, "timed": bool(timed_s), "uploader": key}
-    components.recorder(f"{key}_recorder", data | {"arrival": arrival(key)}, lambda _: on_lost())
-
-
-def _example(bring: Bring, load: Callable[[], Take], example_id: str | None = None) -> None:
-    st.session_state.pop(f"arrival {_TAKE}", None)
-    bring(load, 0, example_id)

@@ -1,17 +1,18 @@
 """The practice window for one finding: hear it fixed, play the drill, and sing it again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
-from app.views import intake, journal_page, song_panel, take_panel, widgets
-from app.views.state import reporting, show_message
+from app.views import intake, journal_page, live, song_panel, take_panel, widgets
+from app.views.state import reporting, show_message, state
+from app.views.voice_range import VoiceRange
 from coach.audio.take import Take
 from coach.issues.finding import Finding
-from coach.practice.guide_tones import guide_tones, render
+from coach.practice.guide_tones import guide_tones, to_sing_along
 from coach.practice.mending import is_mendable, mend
 from coach.practice.retake import VERDICT_WORDS, compare
 from coach.schema import N_SLOTS
@@ -37,7 +38,7 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
     if finding := next((each for each in findings if each.issue == issue), None):
         title = f"Practise: {heading(finding)}"
         dialog = st.dialog(title, width="large", on_dismiss=lambda: open_on(""))
-        dialog(_window)(reviews, measured, finding)
+        dialog(_window)(reviews, measured, replace(finding, range_midi=state(VoiceRange).midi))
 
 
 def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
@@ -53,12 +54,15 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     with st.container(key="drill"):
         st.subheader("Play the drill", anchor=False)
         st.text(exercise(finding, analysis))
-        st.audio(to_flac(render(guide_tones(analysis, finding), "drill")), format="audio/flac")
+        along = to_sing_along(guide_tones(analysis, finding), loop=True)
+        assert along.sound
+        st.audio(to_flac(along.sound), format="audio/flac")
+        live.drill(along)
         st.caption(f"Synthetic guide tones, on notes of your own. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
     record, upload = st.columns(2)
     with record:
-        intake.recorder(_forget_retake, "retake_file")
+        live.recorder(_bring, "retake_file", subject=reviews.plain.id)
     with upload:
         intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
     show_message()

@@ -9,6 +9,7 @@ from app.reviews import Measured, SpanReviews
 from app.views import file_reading, intake, take_panel, widgets
 from app.views.session import is_visitor
 from app.views.state import bound, state
+from app.views.voice_range import VoiceRange
 from coach import checkpoints
 from coach.coaches.catalogue import find_model
 from coach.coaches.readiness import check_ready
@@ -59,7 +60,8 @@ def measured(
     """The built-in coach's review, with this visitor's choices unless given. Waits for it."""
     choice = state(SongChoice)
     meant = take_panel.song_state(OnPurpose).issues
-    preferences = preferences or Preferences(choice.style, choice.strictness, meant)
+    comfortable = state(VoiceRange).midi
+    preferences = preferences or Preferences(choice.style, choice.strictness, meant, comfortable)
     return widgets.wait_for(reviews.measure(song or chosen_song(), preferences)) or reviews.first
 
 

@@ -93,7 +93,7 @@ def span_dragged(span: dict[str, float]) -> None:
 
 
 def show() -> SpanReviews | None:
-    intake.show(bring, clear)
+    intake.show(bring)
     reviews = TAKES.get(current().key, current().span)
     if current().key and reviews is None:
         clear()

@@ -9,3 +9,7 @@ class VoiceRange:
 
     low_midi: int | None = None
     high_midi: int | None = None
+
+    @property
+    def midi(self) -> tuple[int, int] | None:
+        return (self.low_midi, self.high_midi) if self.low_midi and self.high_midi else None

@@ -1,3 +1,2 @@
 /** What Streamlit passes to a component's default export. */
 interface Component<Data> { data: Data; parentElement: ShadowRoot; setTriggerValue(name: string, value: unknown): void }
-interface RecorderData { max_s: number; timed: boolean; uploader: string; arrival: string }

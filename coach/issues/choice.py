@@ -39,7 +39,7 @@ def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list
     if first := _lost_tune(heard, ordered):
         ordered.remove(first)
         ordered.insert(0, replace(first, size=max(first.size, _LOST_SIZE), drill=MATCH_A_NOTE))
-    return ordered
+    return [replace(each, range_midi=preferences.range_midi) for each in ordered]
 
 
 def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:

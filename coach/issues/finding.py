@@ -46,6 +46,7 @@ class Finding:
     regions: tuple[Region, ...]  # worst first
     past_limit: int  # how many places
     drill: Drill | None
+    range_midi: tuple[int, int] | None = None  # of the singer, for the drill to fit
 
     @property
     def absent(self) -> bool:

@@ -17,6 +17,7 @@ class Preferences:
     style: str = "none"
     strictness: str = "normal"
     on_purpose: frozenset[str] = frozenset()
+    range_midi: tuple[int, int] | None = None  # what is comfortable; it moves only the drills
 
     def __post_init__(self) -> None:
         for name, given, known in (

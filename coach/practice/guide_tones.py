@@ -10,6 +10,7 @@ from coach.audio.take import RATE_HZ, Take
 from coach.issues.finding import Finding
 from coach.listening.notes import Phrase
 from coach.notation import midi_to_hz
+from coach.practice.sing_along import Cue, SingAlong
 from coach.reference.performance import Performance
 from coach.wording.cards import easy_midi
 
@@ -18,6 +19,7 @@ _OVERTONES = (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
 _MAX_PHRASE_NOTES = 10  # heuristic: more are hard to sing back
 _SLOWER = 1.8  # about half speed
 _BEAT_S = 0.6  # an easy count
+_TICK_S = 0.1  # heuristic: anything shorter only marks the beat
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,34 @@ class Tone:
     pitches: tuple[float, ...]
     length_s: float
     levels: tuple[float, ...] = (1.0,)
+    word: str = ""
 
 
 def _rest(length_s: float = 0.8) -> Tone:
     return Tone((), length_s)
 
 
+def _steps(tone: Tone) -> int:
+    return max(round(tone.length_s * _CONTROL_HZ), 12)
+
+
+def to_sing_along(tones: list[Tone], *, loop: bool = False) -> SingAlong:
+    """A slide's notes are the pitches that it passes through. A tick is no note."""
+    cues, at_s = [], 0.0
+    for tone in tones:
+        length_s = _steps(tone) / _CONTROL_HZ
+        edges_s = np.linspace(at_s, at_s + length_s, len(tone.pitches) + 1).tolist()
+        for midi, (start_s, end_s) in zip(tone.pitches, pairwise(edges_s), strict=True):
+            if length_s > _TICK_S:
+                cues.append(Cue(start_s, end_s, float(midi), tone.word))
+        at_s += length_s
+    return SingAlong(render(tones, "guide"), tuple(cues), (0.0, at_s) if loop else None)
+
+
 def render(tones: list[Tone], name: str) -> Take:
     pieces = []
     for tone in tones:
-        count = max(round(tone.length_s * _CONTROL_HZ), 12)
+        count = _steps(tone)
 
         def through(values: tuple[float, ...], count: int = count) -> Floats:
             return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(values)), values)

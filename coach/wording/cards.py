@@ -97,6 +97,12 @@ def easy_midi(analysis: Analysis, finding: Finding) -> float:
     easy, note = (
         round(analysis.in_own_tuning(m)) for m in (analysis.easy_midi, finding.events[0].midi)
     )
+    if finding.range_midi:
+        low, high = finding.range_midi
+        margin = (high - low) // 4  # heuristic: the middle half of a range is the easy part
+        inner = (midi for midi in range(low + margin, high - margin + 1) if midi != note)
+        fitted = min(inner, key=lambda midi: abs(midi - easy))
+        return fitted - analysis.in_own_tuning(0)
     if easy != note:
         return analysis.easy_midi
     others = (n.midi for n in analysis.notes if round(analysis.in_own_tuning(n.midi)) != note)

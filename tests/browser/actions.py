@@ -5,6 +5,15 @@ import json
 import pytest
 from playwright.sync_api import Error, expect
 
+SPY = """
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (asked) => {
+  const stream = await open(asked);
+  window.track = stream.getAudioTracks()[0];
+  window.settings = track.getSettings();
+  return stream;
+};
+"""
 _LISTEN = """audio => {
   for (const name of window.heard ? [] : ["seeking", "pause"]) {
     audio.addEventListener(name, () => heard.push([name, audio.currentTime]));

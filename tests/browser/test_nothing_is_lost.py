@@ -1,5 +1,6 @@
-"""Long recordings arrive, lost ones are owned up to, and a deletion takes only what it names."""
+"""Recordings arrive, long or interrupted, and a deletion takes only what it names."""
 
+import re
 from base64 import b64encode
 
 import pytest
@@ -25,9 +26,11 @@ window.AudioWorkletNode = class extends GainNode {
 };
 window.feed = (silent_s, base64) => {
   const sung = new Float32Array(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)).buffer);
-  const size = 96000 / 24, silence = new Float32Array(size);
-  for (let n = 0; n < 24 * silent_s; n++) tap.onmessage({ data: silence });
-  for (let at = 0; at < sung.length; at += size) tap.onmessage({ data: sung.slice(at, at + size) });
+  let first = 0;
+  for (const samples of [...Array(silent_s).fill(new Float32Array(96000)), sung]) {
+    tap.onmessage({ data: { samples, first, midi: null, sung_s: first / 96000 } });
+    first += samples.length;
+  }
 };
 """
 SUNG_S = 6
@@ -49,23 +52,34 @@ def test_a_recording_of_ten_minutes_arrives_whole(visit):
     assert review["diagnoses"][0]["regions"][0]["start_s"] > 599 - SUNG_S
 
 
-def test_a_lost_recording_is_said_to_be_lost_and_the_last_review_goes(visit):
+def test_a_recording_outlasts_a_dropped_connection_and_a_reload(visit):
     page = visit(script=MICROPHONE, permissions=["microphone"])
     press(page, EXAMPLES[0].title)
     expect(page.locator(".review")).to_be_visible()
-    page.route("**/upload_file/**", lambda route: route.abort())
+    # The first piece arrives, and the rest do not.
+    page.route(re.compile(r"/recording/.*/[1-9]\d*$"), lambda route: route.abort())
     record(page)
-    press(page, "Stop and review")
+    page.get_by_role("button", name="Stop and review").dblclick()
     expect(page.locator(".review")).to_be_hidden(timeout=400)
-    expect(page.locator(".recorder p")).to_contain_text("did not reach Vocal Coach")
+    expect(page.get_by_role("button", name="Download JSON")).to_be_hidden()
+    expect(page.locator(".recorder p")).to_contain_text("It is kept in this browser")
     expect(page.get_by_text("Save the recording")).to_be_visible()
-    expect(page.get_by_role("button", name="Download JSON")).to_have_count(0)
+    expect(page.get_by_role("button", name="Record", exact=True)).to_be_disabled()
 
-    page.unroute("**/upload_file/**")
-    record(page)
-    press(page, "Stop and review")
+    page.reload()
+    expect(page.locator(".recorder p")).to_contain_text("has not reached Vocal Coach yet")
+    expect(page.locator(".review")).to_be_hidden()
+    page.unroute_all()
     reviewed(page, "Your recording")
     expect(page.locator(".review")).to_be_visible()
+    assert downloaded_review(page)["take"]["duration_s"] == SUNG_S
+    page.wait_for_function("() => !Object.values(sessionStorage).includes('ours')")
+
+    record(page)  # and this time the page goes in the middle of the song
+    page.wait_for_function("() => Object.values(sessionStorage).includes('ours')")
+    page.wait_for_timeout(300)
+    page.reload()
+    reviewed(page, "Your recording 2")
 
 
 def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_server, tmp_path):

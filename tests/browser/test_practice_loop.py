@@ -7,6 +7,7 @@ from coach.reference.reading import tunes
 from examples.takes import EXAMPLES
 from examples.voice import sing
 from tests.browser.actions import (
+    SPY,
     choose,
     click,
     downloaded_review,
@@ -130,10 +131,15 @@ def goes_within(page, url, patience_s):
 
 def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_take, tmp_path):
     server = own_server("--booth")
-    page = visit(server.url, permissions=["microphone"])
+    phone = {"width": 360, "height": 740}
+    page = visit(server.url, SPY, permissions=["microphone"], viewport=phone)
     expect(page.get_by_text("how sweet the sound")).to_be_visible()
     expect(page.get_by_role("link", name="Journal")).to_have_count(0)
     press(page, "Record")
+    for part in (".record", "meter", ".elapsed", ".stage"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".recorder p")).to_contain_text("Take your time")  # still singing
+    page.evaluate("track.enabled = false")
     reviewed(page, "Your recording")  # it stops by itself
     expect(page.get_by_role("button", name="Keep in my journal")).to_have_count(0)
     sound = page.locator(".st-key-take_sound audio").get_attribute("src")

@@ -2,17 +2,8 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.browser.actions import downloaded_review, press, reviewed
+from tests.browser.actions import SPY, downloaded_review, press, reviewed
 
-SPY = """
-const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-navigator.mediaDevices.getUserMedia = async (asked) => {
-  const stream = await open(asked);
-  window.track = stream.getAudioTracks()[0];
-  window.settings = track.getSettings();
-  return stream;
-};
-"""
 FAIL = "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', '%s'); };"
 
 

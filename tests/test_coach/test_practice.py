@@ -11,14 +11,19 @@ import coach
 from benchmarks.provider import Play
 from coach.audio.take import RATE_HZ
 from coach.issues import ISSUES
-from coach.issues.choice import find_faults
+from coach.issues.choice import MATCH_A_NOTE, find_faults
 from coach.issues.finding import measure_faults
+from coach.issues.preferences import Preferences
 from coach.listening.transcription import transcribe
-from coach.practice.guide_tones import guide_tones, render
+from coach.notation import note_name
+from coach.practice.guide_tones import Tone, guide_tones, render, to_sing_along
 from coach.practice.mending import mend
 from coach.practice.ranking_by_ear import read_choice
+from coach.practice.sing_along import Cue
 from coach.reference.performance import listen
 from coach.reference.reading import tunes
+from coach.reference.song import NO_SONG
+from coach.wording.cards import exercise
 from examples.takes import EXAMPLES, tune
 from examples.voice import sing
 from tests.command_line import lines, run
@@ -154,3 +159,19 @@ def test_a_consistent_model_is_followed(takes, provider):
 )
 def test_a_models_choice(text, choice):
     assert read_choice(text) == choice
+
+
+@pytest.mark.parametrize(("low", "high"), [(40, 52), (70, 82)])
+def test_a_drills_easy_note_fits_the_singers_range(low, high):
+    heard = listen(EXAMPLES[0].take().span(0, 6), NO_SONG)
+    first = find_faults(heard, Preferences(range_midi=(low, high)))[0]
+    finding = replace(first, drill=MATCH_A_NOTE)
+    (easy,) = {round(cue.midi) for cue in to_sing_along(guide_tones(heard, finding)).notes}
+    assert easy in (low + 3, high - 3)
+    assert f"such as {note_name(easy)}," in exercise(finding, heard)
+
+
+def test_a_drills_notes_are_drawn_when_they_sound():
+    along = to_sing_along([Tone((60,), 0.08), Tone((), 0.42), Tone((60, 64), 2.0)], loop=True)
+    assert along.notes == (Cue(0.5, 1.5, 60), Cue(1.5, 2.5, 64))
+    assert along.loop_s == (0, along.sound.end_s)

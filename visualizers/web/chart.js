@@ -1,7 +1,6 @@
 // Draws the pitch trace on named notes, the waveform and the time axis. The work for one drawing
 // is one pass over the frames in view, whatever the take's length.
 
-const NOTE_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
 const GUTTER_PX = 36;
 const AXIS_PX = 20;
@@ -105,7 +104,7 @@ class Chart {
       pen.globalAlpha = hasName ? 0.16 : 0.06;
       pen.fillRect(GUTTER_PX, Math.round(y(midi)), width, 1);
       pen.globalAlpha = 0.75;
-      const name = NOTE_NAMES[midi % 12] + (Math.floor(midi / 12) - 1);
+      const name = noteName(midi);
       if (hasName && y(midi) > 5) pen.fillText(name, GUTTER_PX - 5, y(midi));
     }
 

@@ -2,6 +2,7 @@
 
 // Whoever starts a sound, or a recording, sends this on `window`; everyone else stops.
 const SOUND_EVENT = "vocal-coach-sound";
+const NOTE_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: Attributes, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
 function el(tag, attributes = {}, ...children) {
@@ -25,6 +26,12 @@ function clock(time_s, decimals = 0) {
   const shown_s = Math.floor(time_s * scale + 1e-6) / scale;
   const seconds = (shown_s % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0");
   return `${Math.floor(shown_s / 60)}:${seconds}`;
+}
+
+/** @param {number} midi */
+function noteName(midi) {
+  const nearest = Math.round(midi);
+  return `${NOTE_NAMES[nearest % 12]}${Math.floor(nearest / 12) - 1}`;
 }
 
 /** @param {Span} span */

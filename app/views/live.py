@@ -1,0 +1,109 @@
+"""What listens in the browser: the recorder, a drill with its pitch line, and the two games."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from app.recording_route import PIECE_BYTES, Inbox
+from app.views import components
+from app.views.session import is_visitor
+from app.views.state import brief_state, state
+from app.views.voice_range import VoiceRange
+from coach.audio.decoding import decode_take
+from coach.audio.take import RATE_HZ, Take
+from coach.practice.sing_along import SingAlong
+
+Bring = Callable[[Callable[[], Take], int, str | None], None]  # as `take_panel.bring`
+TAKE = "take_file"
+MAX_RECORDING_S = 10 * 60  # as 16-bit WAV this is within the upload limit, even at 384 kHz
+_SINGABLE_MIDI = range(24, 97)  # C1 to C7, wider than the browser's tracker
+
+
+@dataclass
+class _Inboxes:
+    by_name: dict[str, Inbox] = field(default_factory=dict)
+
+
+@dataclass
+class _Recordings:
+    count: int = 0
+
+
+def _inbox(name: str, along: SingAlong | None) -> Inbox:
+    inbox = brief_state(_Inboxes).by_name.setdefault(name, Inbox())
+    inbox.music = along.sound if along else None
+    return inbox
+
+
+def _music(inbox: Inbox, along: SingAlong | None) -> dict[str, Any] | None:
+    if not along:
+        return None
+    sound_s = len(along.sound.samples) / RATE_HZ if along.sound else 0.0
+    return {
+        "url": f"{inbox.path}/music" if along.sound else None,
+        "notes": [asdict(cue) for cue in along.notes],
+        "loop_s": along.loop_s,
+        "end_s": max([sound_s, *(cue.end_s for cue in along.notes)]),
+    }
+
+
+def recorder(
+    bring: Bring,
+    key: str = TAKE,
+    along: SingAlong | None = None,
+    *,
+    timed_s: int = 0,
+    max_s: int = MAX_RECORDING_S,
+    subject: str = "",
+) -> None:
+    """A recording to `along` is on that sound's clock, with the speaker's delay taken off.
+
+    A timed one counts down, and then waits for the singer to finish. One that was left unsent is
+    sent unasked only to a recorder of the same `key` and `subject`.
+    """
+    inbox = _inbox(key, along)
+
+    def arrived(event: dict[str, Any]) -> None:
+        if not (wav := inbox.whole(event["id"], event["size_bytes"])):
+            return
+        made = state(_Recordings)
+        name = f"Your recording {made.count + 1}" if made.count else "Your recording"
+        bring(partial(decode_take, wav, name), len(wav), None)
+        if "message" not in st.session_state:  # or else it was turned away, and will ask again
+            made.count += 1
+            inbox.confirm()
+
+    data = {
+        "key": key,
+        "subject": subject,
+        "url": inbox.path,
+        "piece_bytes": PIECE_BYTES,
+        "confirmed_id": inbox.confirmed_id,
+        "is_visitor": is_visitor(),
+        "max_s": max_s,
+        "timed_s": timed_s,
+        "music": _music(inbox, along),
+    }
+    components.listener(f"{key}_recorder", "recorder", data, arrived)
+
+
+def drill(along: SingAlong) -> None:
+    """Plays it and draws the singer's pitch. Nothing is recorded."""
+    components.listener("live_drill", "drill", {"music": _music(_inbox("drill", along), along)})
+
+
+def games() -> None:
+    known = state(VoiceRange)
+
+    def found(event: dict[str, Any]) -> None:
+        low, high = event["low_midi"], event["high_midi"]
+        if low in _SINGABLE_MIDI and high in _SINGABLE_MIDI and low < high:
+            known.low_midi, known.high_midi = int(low), int(high)
+        elif low is None:
+            known.low_midi = known.high_midi = None
+
+    with st.expander("Warm up: match a note, find my range", key="games_panel"):
+        components.listener("games", "games", asdict(known), found)

@@ -1,0 +1,66 @@
+// Singing to music: where in it the singer is, and which of its notes they have hit.
+const HIT_SEMITONES = 0.5; // nearer to this note than to the next
+const HIT_SHARE = 0.4; // heuristic: of a note, since consonants and slides take the rest
+const HIT_S = 0.4; // heuristic: enough of a long note
+const LEAD_S = 0.15; // heuristic: time to schedule a sound
+
+/** Into the octave nearest to `near`. @param {number} midi @param {number} near */
+function fold(midi, near) {
+  return midi - 12 * Math.round((midi - near) / 12);
+}
+
+/** Times count from the music's start, and run on through each time round a loop. */
+class Along {
+  /** @type {Map<string, number>} */
+  held_s = new Map();
+
+  /** @param {Music} music */
+  constructor({ notes, loop_s, end_s }) {
+    this.loop_s = loop_s;
+    this.notes = loop_s ? notes.filter((note) => note.start_s < loop_s[1]) : notes;
+    this.end_s = loop_s ? Infinity : end_s;
+  }
+
+  /** @param {number} from_s @param {number} to_s @returns {ShownNote[]} */
+  between(from_s, to_s) {
+    const [first_s, last_s] = this.loop_s ?? [0, Infinity];
+    const roundAt = (/** @type {number} */ at_s) => Math.max(Math.floor((at_s - first_s) / (last_s - first_s)), 0);
+    const found = [];
+    for (let round = roundAt(from_s); round <= roundAt(to_s); round++) {
+      const shift_s = round && round * (last_s - first_s);
+      for (const [index, note] of this.notes.entries()) {
+        if (note.end_s + shift_s <= from_s || note.start_s + shift_s > to_s || (round && note.end_s <= first_s)) continue;
+        const [start_s, end_s] = [Math.max(note.start_s, round && first_s) + shift_s, Math.min(note.end_s, last_s) + shift_s];
+        const id = `${round} ${index}`;
+        const hit = (this.held_s.get(id) ?? 0) >= Math.min(HIT_SHARE * (end_s - start_s), HIT_S);
+        found.push({ ...note, start_s, end_s, id, hit });
+      }
+    }
+    return found;
+  }
+
+  /** Credits the note that is due, and gives the pitch in the melody's octave.
+   * @param {number} at_s @param {number} midi @param {number} length_s */
+  sing(at_s, midi, length_s) {
+    const away_s = (/** @type {Span} */ note) => Math.max(note.start_s - at_s, at_s - note.end_s);
+    const note = this.between(at_s - 1, at_s + 1).sort((one, other) => away_s(one) - away_s(other))[0];
+    const near = note ?? this.notes.find((each) => each.start_s > at_s) ?? this.notes.at(-1);
+    const folded = near ? fold(midi, near.midi) : midi;
+    if (note && away_s(note) <= 0 && Math.abs(folded - note.midi) <= HIT_SEMITONES) {
+      this.held_s.set(note.id, (this.held_s.get(note.id) ?? 0) + length_s);
+    }
+    return folded;
+  }
+}
+
+/** Plays the music. Its start reaches the microphone at `zero_s` on the microphone's clock.
+ * @param {Microphone} microphone @param {Music} music */
+async function startMusic(microphone, music) {
+  if (!music.url) return { zero_s: microphone.context.currentTime + LEAD_S, remark: "" };
+  const loading = fetch(music.url).then(async (reply) => microphone.context.decodeAudioData(await reply.arrayBuffer())).catch(() => null);
+  const [sound, delay] = await Promise.all([loading, measureDelay(microphone)]);
+  if (!sound) throw new DOMException("", "MusicError");
+  const at_s = microphone.context.currentTime + LEAD_S;
+  microphone.play(sound, at_s, music.loop_s);
+  return { zero_s: at_s + delay.delay_s, remark: aboutDelay(delay) };
+}

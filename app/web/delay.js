@@ -1,0 +1,79 @@
+// How long a sound takes from the page to the speaker, and from the microphone back. Two chirps are
+// played and looked for in what is heard. One rises and one falls, so neither passes for the other.
+const CHIRPS_HZ = [[800, 4000], [4000, 800]]; // what the smallest speakers can play
+const CHIRP_S = 0.05; // heuristic
+const CHIRP_GAP_S = 0.2; // heuristic: past a room's first echoes
+const CHIRP_LEVEL = 0.25; // heuristic: under the music's peaks
+const MAX_DELAY_S = 0.6; // heuristic: slow Bluetooth, both ways
+const WAKE_S = 0.3; // heuristic: a wireless speaker loses the start of a sound
+const SEARCH_HZ = 12_000; // enough for the chirps
+const MIN_PEAK = 6; // heuristic: times the mean match, which noise hardly reaches
+const AGREE_S = 0.004; // heuristic
+const SAME_DEVICE_S = 0.03; // heuristic: a larger change in the browser's figure means another speaker
+/** @type {{delay_s: number, reported_s: number} | null} */
+let lastMeasured = null;
+
+/** @param {number[]} sweep @param {number} rate_hz */
+function chirp([from_hz, to_hz], rate_hz) {
+  return Float32Array.from({ length: Math.round(CHIRP_S * rate_hz) }, (_, at) => {
+    const time_s = at / rate_hz;
+    const turns = time_s * (from_hz + ((to_hz - from_hz) * time_s) / (2 * CHIRP_S));
+    return CHIRP_LEVEL * Math.sin((Math.PI * time_s) / CHIRP_S) * Math.sin(2 * Math.PI * turns);
+  });
+}
+
+/** Seconds, or null unless both chirps are clear and agree. `heard` starts as the first is played.
+ * @param {Float32Array} heard @param {number} rate_hz */
+function findDelay(heard, rate_hz) {
+  const step = Math.max(Math.round(rate_hz / SEARCH_HZ), 1);
+  const [rising, falling] = CHIRPS_HZ.map((sweep, index) => {
+    const [sought, first] = [chirp(sweep, rate_hz / step), Math.round(index * CHIRP_GAP_S * rate_hz)];
+    const match = Float32Array.from({ length: (MAX_DELAY_S * rate_hz) / step }, (_, lag) => {
+      let sum = 0;
+      for (let at = 0; at < sought.length; at++) sum += sought[at] * heard[first + (lag + at) * step];
+      return Math.abs(sum);
+    });
+    const peak = Math.max(...match);
+    const clear = peak > (MIN_PEAK * match.reduce((sum, each) => sum + each)) / match.length;
+    // An echo may be louder than the direct sound, but is never earlier.
+    return clear ? (match.findIndex((each) => each > 0.7 * peak) * step) / rate_hz : NaN;
+  });
+  return Math.abs(rising - falling) < AGREE_S ? (rising + falling) / 2 : null;
+}
+
+/** @param {number | null} measured_s @param {number} reported_s @returns {Delay} */
+function chooseDelay(measured_s, reported_s) {
+  if (measured_s !== null) {
+    lastMeasured = { delay_s: measured_s, reported_s };
+    return { delay_s: measured_s, source: "measured" };
+  }
+  if (lastMeasured && Math.abs(lastMeasured.reported_s - reported_s) < SAME_DEVICE_S) return { delay_s: lastMeasured.delay_s, source: "earlier" };
+  return { delay_s: reported_s, source: "browser" };
+}
+
+/** @param {Microphone} microphone @returns {Promise<Delay>} */
+function measureDelay(microphone) {
+  const { rate_hz, context } = microphone;
+  const start = Math.round((context.currentTime + WAKE_S) * rate_hz);
+  const heard = new Float32Array((CHIRP_GAP_S + MAX_DELAY_S + 2 * CHIRP_S) * rate_hz);
+  for (const [index, sweep] of CHIRPS_HZ.entries()) microphone.play(chirp(sweep, rate_hz), start / rate_hz + index * CHIRP_GAP_S);
+  return new Promise((resolve) => {
+    microphone.hear = ({ samples, first }) => {
+      // A typed array ignores what is written past its ends.
+      for (const [at, sample] of samples.entries()) heard[first + at - start] = sample;
+      if (first < start + heard.length) return;
+      microphone.hear = () => {};
+      resolve(chooseDelay(findDelay(heard, rate_hz), microphone.reported_s));
+    };
+  });
+}
+
+/** @param {Delay} delay */
+function aboutDelay({ delay_s, source }) {
+  const delay = `${Math.round(1000 * delay_s)} ms`;
+  return {
+    measured: `Your speaker's delay of ${delay} is allowed for. The microphone hears the speaker, so the line may follow the music and not you. Headphones prevent that.`,
+    earlier: `The delay measured earlier, ${delay}, is allowed for.`,
+    browser: `The browser estimates a sound delay of ${delay}, which is allowed for. With wireless headphones, start again and hold one to the microphone for the two chirps, so that it can be measured.`,
+  }[source];
+}

@@ -1,0 +1,65 @@
+
+// A drill's guide tones, round and round, with the singer's pitch over them. Nothing is recorded.
+const DRILL_READY = "Sing with the tones, and see your pitch as a line. Nothing is recorded.";
+
+class LiveDrill {
+  /** @type {Microphone | null} */
+  microphone = null;
+  gone = false;
+  view = new PitchView();
+  button = steadyButton("Sing the drill", () => (this.microphone ? this.stop() : this.start()), { class: "main" });
+  status = el("p", { role: "status" }, noMicrophone() ? `${noMicrophone()}.` : DRILL_READY);
+  remark = el("small");
+
+  /** @param {ParentNode} parent @param {{music: Music}} data */
+  constructor(parent, { music }) {
+    this.music = music;
+    this.button.disabled = !!noMicrophone();
+    parent.append(el("div", { class: "live" }, this.button, this.view.root, this.status, this.remark));
+  }
+
+  /** @param {{music: Music}} data */
+  update({ music }) {
+    this.music = music;
+  }
+
+  async start() {
+    const { music } = this;
+    this.button.disabled = true;
+    let microphone = null;
+    try {
+      microphone = await Microphone.open(() => this.stop());
+      if (this.gone) return microphone.close();
+      this.microphone = microphone;
+      Object.assign(this.button, { disabled: false, textContent: "Stop the drill" });
+      say(this.status, "Two short chirps come first.");
+      const { zero_s, remark } = await startMusic(microphone, music);
+      if (microphone.closed) return;
+      const { rate_hz } = microphone;
+      say(this.status, "The line is your voice. A note turns green when you hit it, in any octave.");
+      say(this.remark, remark);
+      this.view.open(new Along(music));
+      microphone.hear = ({ samples, midi, sung_s }) => this.view.add(sung_s - zero_s, midi, samples.length / rate_hz);
+    } catch (error) {
+      if (microphone?.closed) return;
+      this.stop();
+      say(this.status, `${causeOf(error)}.`, true);
+    }
+  }
+
+  stop() {
+    this.microphone?.close();
+    this.microphone = null;
+    this.view.close();
+    Object.assign(this.button, { disabled: false, textContent: "Sing the drill" });
+    say(this.status, DRILL_READY);
+    say(this.remark, "");
+  }
+
+  destroy() {
+    this.gone = true;
+    this.stop();
+  }
+}
+
+export default mounting(LiveDrill);

@@ -1,0 +1,84 @@
+// A take as it grows: its samples, its level, and when it is over.
+const METER_FLOOR_DB = -60; // heuristic: a quiet room
+const LOUD_DB = -1; // about to clip
+const QUIET_DB = -40; // heuristic: singing that never peaks above this is too far away
+const FINISHED_S = 3; // heuristic: longer than a slow singer's breath
+const MIN_SUNG_S = 0.1; // heuristic: a shorter pitch is a noise
+
+class Recording {
+  pieces = /** @type {Int16Array<ArrayBuffer>[]} */ ([]);
+  filled = 0;
+  count = 0;
+  level_db = METER_FLOOR_DB;
+  loudest_db = METER_FLOOR_DB;
+  clipped_s = -Infinity;
+  sung_s = -Infinity;
+  unpitched_s = 0;
+
+  /** It ends at `max_s`, or once `due_s` has passed and the singing has stopped.
+   * @param {{rate_hz: number, due_s: number, max_s: number}} limits
+   * @param {(piece: Int16Array<ArrayBuffer>, index: number) => void} keep Is given each second. */
+  constructor({ rate_hz, due_s, max_s }, keep) {
+    this.rate_hz = rate_hz;
+    this.due_s = due_s;
+    this.max_s = max_s;
+    this.keep = keep;
+    this.piece = new Int16Array(rate_hz);
+  }
+
+  get elapsed_s() {
+    return this.count / this.rate_hz;
+  }
+
+  get over() {
+    return this.elapsed_s >= this.max_s || this.elapsed_s >= Math.max(this.due_s, this.sung_s + FINISHED_S);
+  }
+
+  get warning() {
+    if (this.elapsed_s - this.clipped_s < 2) return "Too loud: step back from the microphone.";
+    return this.elapsed_s > 3 && this.loudest_db < QUIET_DB ? "Very quiet: move closer, or check the microphone." : "";
+  }
+
+  /** @param {Float32Array} samples @param {boolean} pitched */
+  add(samples, pitched) {
+    let peak = 0;
+    for (const sample of samples.subarray(0, this.max_s * this.rate_hz - this.count)) {
+      peak = Math.max(peak, Math.abs(sample));
+      this.piece[this.filled++] = Math.round(32767 * clamp(sample, -1, 1));
+      this.count++;
+      if (this.filled === this.piece.length) this.flush();
+    }
+    const peak_db = 20 * Math.log10(peak);
+    this.level_db = Math.max(peak_db, this.level_db - 1, METER_FLOOR_DB);
+    this.loudest_db = Math.max(this.loudest_db, peak_db);
+    if (peak_db > LOUD_DB) this.clipped_s = this.elapsed_s;
+    if (!pitched) this.unpitched_s = this.elapsed_s;
+    else if (this.elapsed_s - this.unpitched_s > MIN_SUNG_S) this.sung_s = this.elapsed_s;
+  }
+
+  flush() {
+    const piece = this.piece.slice(0, this.filled);
+    this.filled = 0;
+    this.keep(piece, this.pieces.push(piece) - 1);
+  }
+}
+
+/** Mono 16-bit WAV. Of a loop it has the lead-in and the last whole time round, so it fits the music.
+ * @param {Int16Array<ArrayBuffer>[]} pieces @param {number} rate_hz @param {number[] | null} loop_s */
+function wavFile(pieces, rate_hz, loop_s = null) {
+  let sound = new Blob(pieces);
+  if (loop_s) {
+    const byte = (/** @type {number} */ at_s) => 2 * Math.round(at_s * rate_hz);
+    const [first_s, length_s] = [loop_s[0], loop_s[1] - loop_s[0]];
+    const from_s = first_s + length_s * Math.max(Math.floor((sound.size / 2 / rate_hz - first_s) / length_s) - 1, 0);
+    sound = new Blob([sound.slice(0, byte(first_s)), sound.slice(byte(from_s), byte(from_s + length_s))]);
+  }
+  const header = new DataView(new ArrayBuffer(44));
+  for (const [at, word] of Object.entries({ 0: "RIFF", 8: "WAVEfmt ", 36: "data" })) {
+    new TextEncoder().encodeInto(word, new Uint8Array(header.buffer, Number(at)));
+  }
+  const numbers = { 4: 36 + sound.size, 16: 16, 24: rate_hz, 28: 2 * rate_hz, 40: sound.size };
+  for (const [at, value] of Object.entries(numbers)) header.setUint32(Number(at), value, true);
+  for (const [at, value] of Object.entries({ 20: 1, 22: 1, 32: 2, 34: 16 })) header.setUint16(Number(at), value, true);
+  return new Blob([header, sound], { type: "audio/wav" });
+}
