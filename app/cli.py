@@ -12,6 +12,7 @@ import typer
 
 from app.commands.bench import bench
 from app.commands.common import (
+    BackingFile,
     BaseUrl,
     Json,
     Model,
@@ -142,6 +143,7 @@ def review(
             metavar="FILE", help="The words: text, LRC, subtitles, or a score.", readable=False
         ),
     ] = None,
+    backing: BackingFile = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a playable report.")
     ] = None,
@@ -152,7 +154,7 @@ def review(
     from app.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
     from coach import pipeline
-    from coach.audio.decoding import load_take
+    from coach.audio.decoding import load_backing, load_take
     from coach.coaches import Options, get_coach
     from coach.coaches.catalogue import find_model
     from coach.issues.preferences import Preferences
@@ -160,11 +162,12 @@ def review(
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
     song = cache(lambda: Song.load(reference, part, same_key, lyrics))
+    music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
         preferences = Preferences.named(style, strictness, on_purpose or ())
         coach = get_coach(model, base_url, Options(windows, with_measurements, preferences))
-        take = load_take(path).span(start_s, end_s)
+        take = load_take(path, music()).span(start_s, end_s)
         result = pipeline.run(pipeline.Request(take, coach, song()), announce=tell)
         row = scored_as(find_model(model, base_url))
         if as_json:
@@ -187,16 +190,24 @@ def review(
 def transcribe(
     takes: Takes,
     midi: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write MIDI.")] = None,
+    backing: BackingFile = None,
     as_json: Json = False,
 ) -> None:
     """List the pitch and the notes of takes."""
     from app.outputs import write_output
     from app.terminal import print_notes
-    from coach.audio.decoding import load_take
+    from coach.audio.decoding import load_backing, load_take
     from coach.listening import transcription
+    from coach.listening.backing import take_out
+    from coach.wording.warnings import removal_warnings
+
+    music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        result = transcription.transcribe(load_take(path))
+        found = take_out(take := load_take(path, music()))
+        result = transcription.transcribe(found.voice_of(take) if found else take)
+        for warning in removal_warnings(found):
+            tell(f"{take.name}: {warning}")
         if as_json:
             print_json(result.model_dump(mode="json"))
         else:

@@ -67,6 +67,7 @@ def review(
     part: str | None = None,
     same_key: bool = False,
     lyrics: str | os.PathLike[str] | None = None,
+    backing: str | os.PathLike[str] | None = None,
 ) -> Review:
     """Review the recording at `path`, or its span from `start_s` to `end_s`.
 
@@ -76,7 +77,7 @@ def review(
     Raises a `CoachError`, whose message names the cause, if the take cannot be coached.
     """
     # Imported here so that reading a saved review loads no decoder and no model.
-    from coach.audio.decoding import load_take
+    from coach.audio.decoding import load_backing, load_take
     from coach.coaches import Options, get_coach
     from coach.issues.preferences import Preferences
     from coach.pipeline import Request, run
@@ -84,4 +85,5 @@ def review(
 
     options = Options(windows, with_measurements, Preferences.named(style, strictness, on_purpose))
     chosen, song = get_coach(model, base_url, options), Song.load(reference, part, same_key, lyrics)
-    return run(Request(lambda: load_take(path).span(start_s, end_s), chosen, song)).review
+    music = load_backing(backing)
+    return run(Request(lambda: load_take(path, music).span(start_s, end_s), chosen, song)).review

@@ -23,9 +23,9 @@ def each_take_heard_once():
 
     heard, load_line = {}, takes.load_line
 
-    def once(path):
+    def once(path, backing):
         if (data := path.read_bytes()) not in heard:
-            heard[data] = load_line(path)
+            heard[data] = load_line(path, backing)
         return heard[data]
 
     with pytest.MonkeyPatch.context() as patch:

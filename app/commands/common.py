@@ -34,6 +34,12 @@ Part = Annotated[
         help="A score's part, by name or number. Default: the one that the take sings.",
     ),
 ]
+BackingFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--backing", metavar="FILE", help="The music that the take was sung to.", readable=False
+    ),
+]
 SameKey = Annotated[bool, typer.Option("--same-key", help="Count another key as wrong.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before making paid calls.")]
 

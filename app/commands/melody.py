@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from app.commands.common import (
+    BackingFile,
     BaseUrl,
     Json,
     Model,
@@ -31,20 +32,25 @@ def grade(
     reference: Annotated[str, typer.Option(metavar="FILE", help="The melody, as for `review`.")],
     part: Part = None,
     same_key: SameKey = False,
+    backing: BackingFile = None,
     as_json: Json = False,
 ) -> None:
     """Grade takes, or their pitch tracks, against a melody."""
     from app.terminal import print_grade, say
+    from coach.audio.decoding import load_backing
     from coach.reference import grading
     from coach.reference.choice import best_match
     from coach.reference.reading import load_melody
     from coach.reference.takes import load_line
+    from coach.wording.warnings import removal_warnings
 
     melody = cache(lambda: load_melody(reference, part))
+    music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> None:
-        tune, (info, line) = melody(), load_line(path)
+        tune, (info, line, found) = melody(), load_line(path, music())
         result = grading.grade(line, best_match(line, tune, same_key=same_key), same_key=same_key)
+        result = result.model_copy(update={"warnings": removal_warnings(found) + result.warnings})
         if as_json:
             print_json({"take": info.model_dump(mode="json")} | result.model_dump(mode="json"))
             return
@@ -62,12 +68,13 @@ def rank(
     base_url: BaseUrl = None,
     reference: Reference = None,
     part: Part = None,
+    backing: BackingFile = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Order takes of one song, best first, with reasons."""
     from app.terminal import say
-    from coach.audio.decoding import load_take
+    from coach.audio.decoding import load_backing, load_take
     from coach.coaches import environment_key
     from coach.coaches.catalogue import find_model
     from coach.pipeline import Request, Result, run
@@ -80,9 +87,10 @@ def rank(
         spec, song = find_model(model, base_url), Song.load(reference, part, False, None)
         if song.melody and not spec.abilities.measures:
             raise CoachError("Only the built-in coach ranks against a reference.")
+        music = load_backing(backing)
         for index, path in enumerate(takes):
             try:
-                contenders[index] = run(Request(partial(load_take, path), song=song))
+                contenders[index] = run(Request(partial(load_take, path, music), song=song))
             except Exception as error:  # the other takes must still run
                 results[index] = error
         usable = list(contenders.values())

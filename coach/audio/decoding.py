@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import BinaryIO
@@ -53,18 +54,26 @@ _SHORTEN = (
 _Block = tuple[Samples, int]  # (frames, channels) and the rate, which can change inside a file
 
 
-def load_take(path: str | os.PathLike[str]) -> Take:
+def load_take(path: str | os.PathLike[str], backing: Samples | None = None) -> Take:
     """Decode a file on disk."""
     file = Path(path)
     if file.is_dir():
         raise UnreadableTakeError("This is a folder. Name a recording inside it.")
     try:
         with file.open("rb") as source:
-            return _decode(source, os.fstat(source.fileno()).st_size, take_name(file))
+            take = _decode(source, os.fstat(source.fileno()).st_size, take_name(file))
     except FileNotFoundError:
         raise UnreadableTakeError("The file was not found. Check its name and folder.") from None
     except OSError as error:
         raise UnreadableTakeError(f"The file could not be opened: {error.strerror}.") from None
+    return replace(take, backing=backing)
+
+
+def load_backing(path: str | os.PathLike[str] | None) -> Samples | None:
+    try:
+        return None if path is None else load_take(path).samples
+    except UnreadableTakeError as error:
+        raise UnreadableTakeError(f"The backing cannot be used. {error}") from None
 
 
 def decode_take(data: bytes, name: str) -> Take:

@@ -35,7 +35,9 @@ MATCH_A_NOTE = Drill(
 def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
     """Every issue that there is something to say about, the first to work on first."""
     measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
-    ordered = _spread([each for each in _one_of_a_kind(measured, preferences) if not each.absent])
+    silenced = {name for each in measured if each.is_fault for name in ISSUES[each.issue].silences}
+    said = (each for each in _one_of_a_kind(measured, preferences) if not each.absent)
+    ordered = _spread([each for each in said if each.is_fault or each.issue not in silenced])
     if first := _lost_tune(heard, ordered):
         ordered.remove(first)
         ordered.insert(0, replace(first, size=max(first.size, _LOST_SIZE), drill=MATCH_A_NOTE))

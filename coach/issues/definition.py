@@ -99,6 +99,8 @@ class Detector:
     clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
     hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
     variant: str = ""  # tells an issue's further detectors from its first in journals: keep it
+    gist: str = ""  # in place of the issue's
+    drill: "Drill | None" = None  # in place of the issue's
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,7 @@ class Issue:
     often_style: bool = False  # good singers do it on purpose, so it matters less
     spoils: bool = False  # enough of it spoils a song; no other issue is ever major
     narrows: str = ""  # the wider issue that this is one case of; a review holds one of them
+    silences: Sequence[str] = ()  # as a fault, it leaves out any praise of these issues
     gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
     praise: str = ""  # and its absence: "your long notes are steady"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch

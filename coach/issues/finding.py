@@ -159,7 +159,7 @@ def _conclude(
         events=tuple(ranked),
         regions=tuple(dict.fromkeys(regions))[:_MAX_REGIONS],
         past_limit=count,
-        drill=ISSUES[issue].drill,
+        drill=detector.drill or ISSUES[issue].drill,
     )
 
 

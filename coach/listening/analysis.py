@@ -11,6 +11,7 @@ from coach.arrays import HOP_S, Floats, Mask, n_frames, weighted_median
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
+from coach.listening.backing import Backing, beside, take_out
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import edge_ms
@@ -53,6 +54,7 @@ class Analysis:
     pulse: Pulse | None
     hazards: dict[Hazard, Mask]
     duets: tuple[Phrase, ...] = field(default=(), kw_only=True)  # these outlast `without`
+    backing: Backing | None = field(default=None, kw_only=True)  # None if none was given
 
     @property
     def notes(self) -> list[Note]:
@@ -123,8 +125,13 @@ class Analysis:
 def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     """Measure a take, or raise `NoSingingError` if it fails the recording check."""
     check.require_sound(take)
-    frames = measure_frames(take, progress)
-    return interpret(take, frames, hear_scene(frames))
+    backing = take_out(take)
+    voice = backing.voice_of(take) if backing else take
+    frames = measure_frames(voice, progress)
+    heard = interpret(voice, frames, hear_scene(frames))
+    if not backing:
+        return heard
+    return replace(heard, backing=beside(backing, take, heard.frames, heard.notes))
 
 
 def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:

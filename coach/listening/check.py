@@ -14,7 +14,7 @@ from coach.listening.stretches import Stretch
 from coach.listening.suppression import is_suppressed
 
 MIN_SOUND_S = 2.0  # heuristic: one short phrase
-_SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
+SILENT_PEAK = 1e-4  # -80 dB: a 16-bit file's last two bits
 _FAINT_PEAK = 5e-3  # heuristic: noise this faint is what a person calls silence
 _MIN_PITCHED_S = 0.5  # heuristic
 _MACHINE_CENTS = 2.0  # heuristic: no voice is this still
@@ -61,7 +61,7 @@ class Hazard(Enum):
 
 
 def require_sound(take: Take) -> None:
-    if not len(take.samples) or np.ptp(take.samples) < 2 * _SILENT_PEAK:
+    if not len(take.samples) or np.ptp(take.samples) < 2 * SILENT_PEAK:
         raise NoSingingError(_SILENT)
 
 

@@ -43,6 +43,14 @@ class Performance(Analysis):
     def targets(self) -> list[Outcome]:
         return self.match.targets if self.match else []
 
+    def voice(self) -> Take:
+        """The take without the music that sounded in it; the take itself if none was taken out.
+
+        To play a moment with the music: `take()` has it where `backing.voice` is not None. Else
+        (headphones) add `backing.music_of(take())`, which is on the take's clock.
+        """
+        return self.backing.voice_of(self.take()) if self.backing else self.take()
+
 
 def listen(
     take: Take,
@@ -65,7 +73,7 @@ def listen(
     text = song.lyrics.strip()
     if heard.match and song.melody and text and text == song.melody.lyrics:
         text = heard.match.melody.lyrics or text  # of the line that was sung
-    return _with_lyrics(take, heard, text) if text else heard
+    return _with_lyrics(heard.voice(), heard, text) if text else heard
 
 
 def line_of(analysis: Analysis) -> Line:

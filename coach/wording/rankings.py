@@ -7,6 +7,7 @@ from coach.reference.grading import follows_tune
 from coach.reference.performance import Performance
 from coach.schema import Grade, Review
 from coach.wording.grades import grade_lines
+from coach.wording.warnings import backing_warnings
 
 Reviewed = tuple[Review, Performance]
 
@@ -75,6 +76,7 @@ def explain_place(
         warnings.append("Too little could be measured to score it, so it is put last.")
     if other_song:
         warnings.append(f"It does not sound like the same song as {other_song.take.name}.")
+    warnings += backing_warnings(heard)
     if heard.hazards:
         warnings.append("Its recording kept some things from being judged, which can flatter it.")
     return reasons, warnings

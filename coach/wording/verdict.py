@@ -6,6 +6,7 @@ from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.finding import Finding
 from coach.issues.pitch import meant_quarter_tones
+from coach.issues.rhythm import BEAT_MEASURES
 from coach.issues.score import ratings
 from coach.issues.strengths import good_habits
 from coach.notation import clock
@@ -36,7 +37,9 @@ def _habits(findings: Sequence[Finding]) -> list[str]:
     return [
         _LOST
         if each.drill is MATCH_A_NOTE
-        else ISSUES[each.issue].gist or f"the take has {ISSUES[each.issue].heading.lower()}"
+        else each.detector.gist
+        or ISSUES[each.issue].gist
+        or f"the take has {ISSUES[each.issue].heading.lower()}"
         for each in findings
         if each.is_fault and not each.moments
     ]
@@ -85,7 +88,8 @@ def _area(heard: Performance, category: Category, findings: Sequence[Finding]) -
     time = _first_moment(own)
     plain = f"No fault is a habit, but hear the moment at {time}." if time else _USUAL
     text = _sentence(_habits(own) or _praises(own)) or plain
-    if category == Category.RHYTHM and not heard.match:
+    timed = heard.match or any(each.scale.measure in BEAT_MEASURES for each in own)
+    if category == Category.RHYTHM and not timed:
         return f"{text} Timing can only be checked against a melody."
     return text
 

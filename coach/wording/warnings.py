@@ -1,6 +1,7 @@
 """What any review should say about the recording itself, and about health."""
 
 from coach.listening.analysis import Analysis
+from coach.listening.backing import Backing, Placing
 from coach.listening.check import Hazard
 from coach.listening.scene import Source
 from coach.notation import clock, counted
@@ -73,9 +74,46 @@ def excluded(analysis: Analysis) -> list[Excluded]:
     ]
 
 
+def removal_warnings(backing: Backing | None) -> list[str]:
+    """For a use that only takes the backing out."""
+    if backing and backing.placing == Placing.SILENT:
+        return ["The backing is silent, so it was not used. Check that it is the right file."]
+    warnings = []
+    if backing and backing.short:
+        warnings.append(
+            f"The backing lasts only {clock(backing.duration_s)}, much shorter than the take, so "
+            "the rest was heard without it. Check that it is the whole song."
+        )
+    if backing and backing.placing != Placing.HEARD:
+        warnings.append(
+            "The backing cannot be heard in the take, so nothing was taken out. Unless you wore "
+            "headphones, it may be another song, or another version of it."
+        )
+    return warnings
+
+
+def backing_warnings(heard: Analysis) -> list[str]:
+    if not (backing := heard.backing) or backing.placing in (Placing.HEARD, Placing.SILENT):
+        return removal_warnings(backing)
+    *short, unheard = removal_warnings(backing)
+    if backing.placing == Placing.NOT_FOUND:
+        return [
+            *short,
+            "The backing cannot be heard in the take, and the singing does not clearly follow it: "
+            "it may be another song. The take was reviewed without it.",
+        ]
+    warnings = [*short, unheard] if Hazard.BACKING in heard.hazards else short
+    if backing.placing == Placing.BY_SINGING:
+        warnings.append(
+            "The take and the backing do not start together, so your timing against its beat was "
+            "not judged. With headphones, start both at the same moment."
+        )
+    return warnings
+
+
 def recording_warnings(analysis: Performance, *, withheld: bool = True) -> list[str]:
     """A language model hears everything and holds nothing back, so it is not `withheld`."""
-    warnings = list(analysis.remarks)
+    warnings = [*backing_warnings(analysis), *analysis.remarks]
     for hazard, touched in analysis.hazards.items():
         first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
         some = f"in {touched.sum()} of {len(touched)} phrases, first at {clock(first_s)}"

@@ -1,15 +1,22 @@
 """Changes of tempo, and whether the notes join up."""
 
+from functools import partial
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from coach.arrays import runs
 from coach.issues.definition import (
+    Detector,
+    Drill,
     Event,
     Measure,
     Scale,
 )
 from coach.listening.analysis import Analysis
+from coach.listening.backing import Placing
+from coach.listening.backing.beat import find_lateness
+from coach.listening.backing.singing import Sung
 from coach.listening.tempo import find_new_tempo
 from coach.reference.performance import Performance
 
@@ -20,6 +27,22 @@ _PASSAGE_SHARE = 0.8  # heuristic: the region covers all that comes this near th
 
 ALONE = Scale("change of tempo", "%", 0, 10, 20, 0.75, whole_take=True)
 AGAINST_TUNE = Scale("change of tempo", "%", 0, 18, 45, 0.8, whole_take=True)
+_AHEAD_MS = 120.0  # heuristic: the tuning singers lean about 20 ms ahead,
+_BEHIND_MS = 80.0  # heuristic: and 100 ms from that is heard
+BEAT_MEASURES = ("time ahead of the music's beat", "time behind the music's beat")
+_BEAT_DOUBTS = {
+    "rival": " Its beats are so alike that you may instead be {rival_ms:.0f} ms {other_way} the "
+    "{other_beat} one.",
+    "headphones": " This takes the recording and the backing to start together; wireless "
+    "headphones add a delay of their own.",
+}
+_BEAT_DRILL = Drill(
+    do="Play the backing from just before {time}, and tap its beat. Speak the words over it, then "
+    "sing them. Breathe a beat before each line, and put each vowel on the tap.",
+    dose="Twice spoken and three times sung, about three minutes.",
+    check="each line starts together with your tap.",
+    tones=("count", "chant", "phrase"),
+)
 
 
 def _tempo_change(analysis: Analysis, sign: int) -> Measure | None:
@@ -85,3 +108,44 @@ def tempo_against_tune(analysis: Performance, sign: int) -> Measure:
             at = max(changes, key=changes.__getitem__)
             events.append(Event.of(analysis, started[at], changes[at], started[at + _PASSAGE_GAPS]))
     return Measure(events)
+
+
+def _against_the_beat(heard: Performance, sign: int) -> Measure | None:
+    """Milliseconds between the starts of syllables and the music's accents, over the whole take.
+    Heuristic; the tuning singers spread by about 70."""
+    backing = heard.backing
+    if not backing or not backing.music or backing.placing == Placing.BY_SINGING:
+        return None
+    sung = Sung.of(heard.frames, heard.notes)
+    if not (found := find_lateness(sung, backing.music)):
+        return None
+    together = sung.accents * np.roll(backing.music.accents, found.frames)
+    phrase = max(heard.phrases, key=lambda each: together[each.first : each.stop].sum())
+    facts = {
+        "rival": found.rival_ms is not None,
+        "rival_ms": abs(round(found.rival_ms or 0, -1)),
+        "other_way": "behind" if sign > 0 else "ahead of",
+        "other_beat": "last" if sign > 0 else "next",
+        "headphones": backing.placing == Placing.TOGETHER,
+    }
+    value = round(-sign * found.late_ms, -1)
+    event = Event(value, phrase.first, phrase.stop, phrase.notes[0].midi, facts)
+    return Measure([event], sure=False, throughout=True)
+
+
+def beat_detector(sign: int) -> Detector:
+    """1 for ahead of the music, and -1 for behind it."""
+    way, side, when = ("ahead of", "before", "early") if sign > 0 else ("behind", "after", "late")
+    limit_ms = _AHEAD_MS if sign > 0 else _BEHIND_MS
+    return Detector(
+        partial(_against_the_beat, sign=sign),
+        Scale(BEAT_MEASURES[sign < 0], "ms", 0, limit_ms, 2 * limit_ms, 0.7, whole_take=True),
+        fault=f"You sing {way} the music's beat: your syllables land about {{value:.0f}} ms "
+        f"{when}. Hear it with the music from {{time}}.{{rival}}{{headphones}}",
+        fine=f"You keep with the music's beat: your syllables land about {{value:.0f}} ms {side} "
+        "it overall.",
+        clauses=_BEAT_DOUBTS,
+        variant="beat",
+        gist=f"you sing {way} the music's beat",
+        drill=_BEAT_DRILL,
+    )

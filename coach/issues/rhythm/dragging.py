@@ -1,10 +1,10 @@
-"""A passage slower than what came before it."""
+"""A passage slower than what came before it, or singing behind the music."""
 
 from dataclasses import replace
 from functools import partial
 
 from coach.issues.definition import Detector, Drill, Issue
-from coach.issues.rhythm import AGAINST_TUNE, ALONE, tempo_against_tune, tempo_alone
+from coach.issues.rhythm import AGAINST_TUNE, ALONE, beat_detector, tempo_against_tune, tempo_alone
 
 _ALONE = Detector(
     partial(tempo_alone, sign=-1),
@@ -20,7 +20,7 @@ _WITH_TUNE = replace(
 ISSUE = Issue(
     "Dragging",
     "Keeping the tempo moving",
-    [_ALONE, _WITH_TUNE],
+    [beat_detector(-1), _ALONE, _WITH_TUNE],
     Drill(
         do="Set a metronome to the speed you began at. Speak the passage from {time} in "
         "rhythm, then sing it lightly, taking each breath early enough to come in on the "

@@ -1,0 +1,84 @@
+"""The music that a take was sung to: found in it, taken out of it, and laid beside the singing."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from coach.arrays import HOP_S
+from coach.audio.take import RATE_HZ, Samples, Take, peak
+from coach.listening.backing.locating import Piece, locate
+from coach.listening.backing.music import Music, hear_music
+from coach.listening.backing.removal import remove
+from coach.listening.backing.singing import Sung, match_by_singing
+from coach.listening.check import SILENT_PEAK
+from coach.listening.frames import Frames
+from coach.listening.notes import Note
+
+_SHORT_SHARE = 0.6  # heuristic: of the take, under which the backing is much shorter
+
+
+class Placing(Enum):
+    """How it is known where the backing lies."""
+
+    HEARD = auto()  # it sounds in the take
+    TOGETHER = auto()  # headphones: the singing fits it if both files start together
+    BY_SINGING = auto()  # headphones: the singing fits it elsewhere, which says nothing of its beat
+    NOT_FOUND = auto()
+    SILENT = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Backing:
+    placing: Placing
+    duration_s: float
+    short: bool
+    pieces: tuple[Piece, ...] = ()
+    voice: Samples | None = None  # the take without it, if it was heard
+    music: Music | None = None  # on the take's own frames
+
+    def voice_of(self, take: Take) -> Take:
+        return take if self.voice is None else replace(take, samples=self.voice)
+
+    def music_of(self, take: Take) -> Samples | None:
+        """The take's backing, sample for sample beside it. None if its place is not known."""
+        if take.backing is None or not self.pieces:
+            return None
+        return np.concatenate([piece.music(take.backing) for piece in self.pieces])
+
+
+def take_out(take: Take) -> Backing | None:
+    """None if the take has no backing."""
+    if take.backing is None:
+        return None
+    short = len(take.backing) < _SHORT_SHARE * len(take.samples)
+    found = Backing(Placing.NOT_FOUND, len(take.backing) / RATE_HZ, short)
+    if peak(take.backing) < SILENT_PEAK:
+        return replace(found, placing=Placing.SILENT)
+    if not (pieces := locate(take.samples, take.backing)):
+        return found
+    voice = remove(take.samples, take.backing, pieces)
+    return replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
+
+
+def beside(backing: Backing, take: Take, frames: Frames, notes: list[Note]) -> Backing:
+    """With its notes and accents on the take's frames, if it can be placed."""
+    if take.backing is None or backing.placing == Placing.SILENT:
+        return backing
+    music = hear_music(take.backing)
+    if not backing.pieces:
+        together = round(frames.origin_s / HOP_S)
+        if (lag := match_by_singing(Sung.of(frames, notes), music, together)) is None:
+            return backing
+        placing = Placing.TOGETHER if lag == together else Placing.BY_SINGING
+        piece = Piece(0, len(take.samples), (take.start_s + (lag - together) * HOP_S) * RATE_HZ)
+        backing = replace(backing, placing=placing, pieces=(piece,))
+    at = (frames.times_s - take.start_s) * RATE_HZ
+    ends = [end for piece in backing.pieces for end in (piece.first, piece.stop - 1)]
+    lags = [
+        piece.lag + side * piece.drift * (piece.stop - piece.first) / 2
+        for piece in backing.pieces
+        for side in (-1, 1)
+    ]
+    rows = np.rint((at + np.interp(at, ends, lags)) / RATE_HZ / HOP_S).astype(int)
+    return replace(backing, music=music.at(rows))

@@ -1,0 +1,107 @@
+"""Takes the backing out of a take, through whatever loudspeaker and room it passed.
+
+Each frequency of the take is predicted from the backing's last few frames, by least squares that
+give little weight to wherever the voice is. What no filter can predict (a codec's noise, a long
+echo, distortion) is then turned down where it is as loud as the voice.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from coach.arrays import Mask
+from coach.audio.take import RATE_HZ, Samples
+from coach.listening.backing.locating import Piece
+from coach.listening.backing.transform import OVERLAP, cut, power, sound_of, spectra_of
+from coach.listening.spectra import Spectrum
+
+_SIZE = 4096  # samples in a window of 128 ms
+_HOP = _SIZE // OVERLAP
+_AHEAD = 2  # frames; overlapping windows hear a sound before their centre does
+_BANDS = ((0, 4000, 14, 3), (4000, 8000, 8, 2), (8000, 16001, 5, 1))  # Hz, Hz, frames, fits
+_BINS_AT_ONCE = 16  # these stay in the processor's cache
+_MARGIN = 16 * _HOP  # holds the longest filter
+_FADE = 2 * _HOP
+_RIDGE = 1e-4  # heuristic
+_LEAK_EDGES = np.unique(np.geomspace(8, _SIZE // 2 + 1, 22).round().astype(int))  # bins
+_LEAK_QUANTILE = 0.2  # heuristic: so much of a band's time holds no voice
+_ECHO_DECAY = 0.75  # heuristic: of power, in each frame
+_OVERSTATED = 3.0  # heuristic: that quantile lies under the mean
+_MIN_GAIN = 0.05  # heuristic
+
+
+def remove(samples: Samples, backing: Samples, pieces: list[Piece]) -> Samples:
+    voice = np.zeros(len(samples), np.float32)
+    for piece in pieces:
+        heard = cut(samples, piece.first - _MARGIN, piece.stop + _MARGIN)
+        centres = np.arange(0, len(heard) + 1, _HOP) + piece.first - _MARGIN
+        inside = (centres >= piece.first) & (centres <= piece.stop)
+        alone = _separate(heard, piece.music(backing, _MARGIN), inside)
+        first, stop = max(piece.first - _FADE, 0), min(piece.stop + _FADE, len(samples))
+        alone = alone[first - piece.first + _MARGIN : stop - piece.first + _MARGIN]
+        if first:
+            fade = np.linspace(0, 1, 2 * _FADE, dtype=np.float32)
+            alone[: len(fade)] += (1 - fade) * (voice[first:][: len(fade)] - alone[: len(fade)])
+        voice[first:stop] = alone
+    return voice
+
+
+def _separate(heard: Samples, music: Samples, inside: Mask) -> Samples:
+    if not music.any() or not heard.any():
+        return heard
+    scale = heard.std()
+    take, played = spectra_of(heard / scale, _SIZE), spectra_of(music / music.std(), _SIZE)
+    echo = np.empty_like(take)
+    for low_hz, high_hz, taps, fits in _BANDS:
+        low, high = (-(-hz * _SIZE // RATE_HZ) for hz in (low_hz, high_hz))
+        for first in range(low, high, _BINS_AT_ONCE):
+            bins = slice(first, min(first + _BINS_AT_ONCE, high))
+            echo[:, bins] = _predict(
+                take[:, bins].T.copy(), played[:, bins].T, inside, taps, fits
+            ).T
+    rest = take - echo
+    rest_power = power(rest)
+    left = _left_over(rest_power, power(echo), inside)
+    gain = np.maximum(1 - left / (_blurred(rest_power) + 1e-20), _MIN_GAIN)
+    return np.asarray(sound_of(rest * gain, len(heard)) * scale)
+
+
+def _predict(take: Spectrum, music: Spectrum, inside: Mask, taps: int, fits: int) -> Spectrum:
+    """One row for each frequency."""
+    padded = np.pad(music, ((0, 0), (taps - 1 - _AHEAD, _AHEAD)))
+    past = np.ascontiguousarray(sliding_window_view(padded, take.shape[1], axis=1))
+    conjugate, echo = past.conj(), np.zeros_like(take)
+    for _ in range(fits):
+        rest = _blurred(power(take - echo))
+        weights = inside / (rest + 1e-4 * rest.mean(axis=1, keepdims=True) + 1e-12)
+        weighted = conjugate * weights[:, None]
+        normal = (weighted @ past.mT).astype(complex)
+        ridge = _RIDGE * normal[:, _AHEAD, _AHEAD].real + 1e-9
+        normal += ridge[:, None, None] * np.eye(taps)
+        filters = np.linalg.solve(normal, weighted @ take[..., None]).astype(np.complex64)
+        echo = (filters.mT @ past)[:, 0]
+    return echo
+
+
+def _blurred(powers: Samples) -> Samples:
+    """The mean of each cell and its neighbours."""
+    for _ in range(2):
+        padded = np.concatenate([powers[:1], powers, powers[-1:]])
+        powers = np.asarray((padded[:-2] + padded[2:] + powers) / 3, np.float32).T
+    return powers
+
+
+def _left_over(rest: Samples, echo: Samples, inside: Mask) -> Samples:
+    """The power of the music that is still in `rest`: in each band, a share of what was heard."""
+    ringing = _blurred(echo)
+    for before, row in pairwise(ringing):
+        np.maximum(row, _ECHO_DECAY * before, out=row)
+    edges = np.r_[0, _LEAK_EDGES[:-1]]
+    kept, music = (np.add.reduceat(each[inside], edges, axis=1) for each in (rest, ringing))
+    shares = [
+        np.quantile((own / (loud + 1e-20))[loud >= np.median(loud)], _LEAK_QUANTILE)
+        for own, loud in zip(kept.T, music.T, strict=True)
+    ]
+    widths = np.diff(np.r_[edges, rest.shape[1]])
+    return ringing * np.repeat(_OVERSTATED * np.minimum(shares, 1), widths).astype(np.float32)
