@@ -15,7 +15,8 @@ _MISS_SEMITONES = 0.6  # heuristic: the spread of a note that needed singing aga
 _LEAN = 0.6  # heuristic: how far notes that moved the same way vouch for each other
 _MAX_LOG_ODDS = 3.0  # heuristic: a tune may leave its key
 _SURE_LOG_ODDS = 1.5  # heuristic: about four to one
-_MIN_FIT = 0.25  # heuristic: of `scale_fit`; with less, the notes round it keep no scale
+_MIN_FIT = 0.2  # heuristic: of `scale_fit`; with less, the notes round it keep no scale
+_LUCKY_FIT = 1.6  # heuristic: a few notes fit some scale by this, over their number
 _MIN_STEADY = 3  # fewer cannot outvote one stray note
 
 
@@ -24,11 +25,12 @@ def guess_errors(
 ) -> dict[Note, float]:
     """The first take's errors again, without those that may as well have grown as shrunk."""
     moved = {note: cents for note, cents in moves_cents.items() if abs(cents) >= _MOVED_CENTS}
-    steady = [note for note in first.notes if note.held and note not in moved]
+    steady = [note for note in first.notes if note.settled and note not in moved]
+    moved = {note: cents for note, cents in moved.items() if note in errors_cents}
     log_odds, readings = {}, {}
     for note, cents in moved.items():
         near = [each for each in steady if abs(each.first - note.first) * HOP_S < 2 * REACH_S]
-        if len(near) < _MIN_STEADY or scale_fit(near) < _MIN_FIT:
+        if len(near) < _MIN_STEADY or scale_fit(near) < _MIN_FIT + _LUCKY_FIT / len(near):
             continue
         both = note.midi + np.array([0, cents / 100])
         aims, odds = aims_of(near, both)

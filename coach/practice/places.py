@@ -44,9 +44,10 @@ def pitch_places(pairing: Pairing) -> tuple[dict[Note, Place], int]:
     A note has one aim for both, or one that slid on to the next semitone would seem mended.
     """
     errors = known_errors(pairing.first)
-    moves = {n: cents for n, cents in pairing.moves_cents(errors).items() if n in errors}
+    every = pairing.moves_cents(errors)
+    moves = {note: cents for note, cents in every.items() if note in errors}
     if not pairing.first.match:
-        errors = guess_errors(pairing.first, errors, moves)
+        errors = guess_errors(pairing.first, errors, every)
     elif pairing.whole:  # it has notes enough to show its own key against the melody
         later = known_errors(pairing.second)
         again = {note: pairing.notes[note].note for note in moves}

@@ -41,7 +41,7 @@ _WRONG = "wrong_notes"
 _NOISE = 0.4  # about twice the spread of one place when the same singing is recorded differently
 _CLEAN = 0.3  # cleaner than this is no better
 _WORST = 5.0  # so that one place cannot decide all
-_POLISH_REACH = 0.2  # with no fault, the places this near the worst are compared
+_NEAR = 0.2  # places this near to a fault are compared too; with none, those near the worst
 _SPREADS = 1.35  # by which the sum of the changes must beat their chance spread
 _LEAST_SHARE = 0.07  # of all that was wrong: a smaller change is not heard
 _HABIT_PLACES = 2  # fewer are a slip
@@ -87,13 +87,14 @@ class _Weighed:
     change: Change
     gain: float = 0.0  # towards the verdict on the take
     doubt: float = 0.0  # a gain or a loss that could not be told apart
+    moved: int = 0  # how many places changed that way
 
 
 def _gain(before: np.ndarray, after: np.ndarray, counts: np.ndarray) -> float:
     """The sum of the changes at the places that count, or 0 if chance would give as much.
 
-    A place counts if it is at fault in either take. The first take's worst alone would seem to
-    improve however it was sung again.
+    A place counts if it is nearly at fault in either take. The first take's worst alone would
+    seem to improve however it was sung again.
     """
     spread = 3.14 * float(np.percentile(np.abs(before - after), 25))  # as a standard deviation
     before, after = (np.clip(each[counts], _CLEAN, _WORST) for each in (before, after))
@@ -111,11 +112,11 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
     values = np.array([(each.before, each.after) for each in places])
     before, after = np.vectorize(scale.size)(values).T
     worst = np.maximum(before, after)
-    counts = worst >= (MINOR if worst.max() >= MINOR else worst.max() - _POLISH_REACH)
+    counts = worst >= min(worst.max(), MINOR) - _NEAR
     gain, was, now = _gain(before, after, counts), before >= MINOR, after >= MINOR
     # A place that only crept across the limit is counted as it was.
     now = np.where(np.abs(before - after) < _NOISE, was, now)
-    shown = values[counts & (was | ~was.any() | (gain < 0))].mean(axis=0)
+    shown = values[was if was.any() and gain >= 0 else counts].mean(axis=0)
     shown = np.maximum(shown, 0) if scale.ideal == 0 else shown
     new_at_s = sorted(round(p.at_s, 2) for p, new in zip(places, now & ~was, strict=True) if new)
     text = f"The {scale.measure} went {_amounts(shown[0], shown[1], scale.unit)}."
@@ -135,8 +136,9 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
         new=gain < 0 and bool(now.any()) and not was.any(),
         new_at_s=new_at_s,
     )
-    repeated = max(was.sum(), now.sum()) >= scale.repeats
-    return _Weighed(change, scale.trust * gain * repeated)
+    moved = int(((before - after)[counts] * np.sign(gain) >= _NOISE).sum())
+    real = (was.any() or now.any()) and moved >= scale.repeats
+    return _Weighed(change, scale.trust * gain * real, moved=moved)
 
 
 def _amounts(before: float, after: float, unit: str) -> str:
@@ -202,8 +204,7 @@ def _counts(found: _Weighed, finding: Finding | None) -> bool:
     if _kind(change.issue) == _TUNING or change.issue == _LEAPS or finding is None:
         return change.issue != _LEAPS
     plain = abs(found.gain) >= _PLAIN_GAIN or change.places == 1
-    moved = abs(change.faults_before - change.faults_after)
-    return moved >= _HABIT_PLACES or (plain and finding.is_fault)
+    return found.moved >= _HABIT_PLACES or (plain and finding.is_fault)
 
 
 def _verdict(weighed: Sequence[_Weighed]) -> Verdict:
