@@ -119,7 +119,11 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
     shown = values[was if was.any() and gain >= 0 else counts].mean(axis=0)
     shown = np.maximum(shown, 0) if scale.ideal == 0 else shown
     new_at_s = sorted(round(p.at_s, 2) for p, new in zip(places, now & ~was, strict=True) if new)
-    lead = "The" if scale.whole_take else f"{_tally(was, now, noun, new_at_s)} Over the worst, the mean"
+    lead = (
+        "The"
+        if scale.whole_take
+        else f"{_tally(was, now, noun, new_at_s)} Over the worst, the mean"
+    )
     text = f"{lead} {scale.measure} went {_amounts(shown[0], shown[1], scale.unit)}."
     change = Change(
         issue=issue,
