@@ -78,7 +78,16 @@ def load_backing(path: str | os.PathLike[str] | None) -> Samples | None:
 
 def decode_take(data: bytes, name: str) -> Take:
     """Decode a file held in memory."""
-    return _decode(io.BytesIO(data), len(data), name)
+    return _decode(io.BytesIO(data), len(data), name, MAX_DURATION_S)
+
+
+def decode_music(data: bytes, name: str, longest_s: float) -> Take:
+    """As `decode_take`, under a lower limit, and never silent."""
+    take = _decode(io.BytesIO(data), len(data), name, longest_s)
+    _check_duration(take.file_duration_s, longest_s)
+    if not take.samples.any():
+        raise UnreadableTakeError("The file is silent.")
+    return take
 
 
 def stated_duration_s(path: Path) -> float | None:
@@ -127,7 +136,7 @@ def _open(source: BinaryIO) -> tuple[InputContainer, list[AudioStream]]:
     return container, sorted(streams, key=lambda stream: stream is not best)
 
 
-def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
+def _decode(source: BinaryIO, size_bytes: int, name: str, longest_s: float) -> Take:
     if size_bytes == 0:
         raise UnreadableTakeError("The file is empty (0 bytes). Save or export it again.")
     if size_bytes > MAX_FILE_MB * 2**20:
@@ -138,7 +147,7 @@ def _decode(source: BinaryIO, size_bytes: int, name: str) -> Take:
     try:
         container, streams = _open(source)
         with container:
-            _refuse_if_long(container, streams[0])
+            _refuse_if_long(container, streams[0], longest_s)
         n_tracks = len(streams)
         samples, warnings = _with_the_voice(source, n_tracks) if n_tracks > 1 else _track(source, 0)
     except av.FFmpegError:
@@ -184,21 +193,21 @@ def _stated_duration_s(container: InputContainer, stream: AudioStream) -> float 
     return container.duration / av.time_base if container.duration else None
 
 
-def _refuse_if_long(container: InputContainer, stream: AudioStream) -> None:
+def _refuse_if_long(container: InputContainer, stream: AudioStream, longest_s: float) -> None:
     """Headers can be absent or wrong, so a doubtful length is counted from undecoded packets."""
     stated_s = _stated_duration_s(container, stream)
-    if stated_s is not None and stated_s <= MAX_DURATION_S:
+    if stated_s is not None and stated_s <= longest_s:
         return
     tick_s, counted_s = float(stream.time_base or 0), 0.0
     for packet in container.demux(stream):
         counted_s += (packet.duration or 0) * tick_s
-        _check_duration(counted_s)
+        _check_duration(counted_s, longest_s)
 
 
-def _check_duration(duration_s: float) -> None:
-    if duration_s > MAX_DURATION_S + _LENGTH_SLACK_S:
+def _check_duration(duration_s: float, longest_s: float) -> None:
+    if duration_s > longest_s + _LENGTH_SLACK_S:
         raise UnreadableTakeError(
-            f"The recording is longer than the limit of {MAX_DURATION_S // 60} minutes. {_SHORTEN}."
+            f"The recording is longer than the limit of {longest_s // 60:g} minutes. {_SHORTEN}."
         )
 
 
@@ -261,7 +270,7 @@ class _Reader:
                 position_s += gap_s
                 yield np.zeros((round(gap_s * rate_hz), 1), np.float32), rate_hz
             position_s += frame.samples / rate_hz
-            _check_duration(position_s)
+            _check_duration(position_s, MAX_DURATION_S)
             frame.pts = None
             yield from _converted(converter, frame)
         yield from _converted(converter, None)

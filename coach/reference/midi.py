@@ -33,6 +33,21 @@ _DAMAGED = "Part of {} is damaged or cut off, so its melody may stop early."
 _Clock = Callable[[int], float]
 
 
+def is_midi(data: bytes) -> bool:
+    # Old Macs and Windows put a header of their own before a MIDI file's.
+    return data.startswith(b"MThd") or b"MThd\0\0\0\x06" in data[:256]
+
+
+def pitched_notes(data: bytes, name: str) -> list[Target]:
+    """All that a file plays, but for its drums and a game's buttons. `read_midi` has checked it."""
+    division, tracks = events.read_events(data, name)
+    seconds, text = _clock(division, tracks), _decoded(tracks)
+    sung = [
+        t for t in tracks if any(_GAME_VOICE.fullmatch(text[r]) for _, r in t.metas[events.NAME])
+    ]
+    return [note for track in sung or tracks for own in _channels(track, seconds) for note in own]
+
+
 def read_midi(data: bytes, name: str) -> tuple[list[Player], tuple[str, ...]]:
     """With any warning."""
     if len(data) > MAX_MIDI_MB * 2**20:

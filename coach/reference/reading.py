@@ -20,7 +20,7 @@ from coach.listening.tuning import NEARLY_NEXT_CENTS, find_tuning
 from coach.reference import parts, ultrastar
 from coach.reference.matching import EXERCISE_S
 from coach.reference.melody import Line, Melody, Target, fold
-from coach.reference.midi import read_midi
+from coach.reference.midi import is_midi, read_midi
 from coach.reference.musicxml import read_musicxml
 from coach.reference.table import midi_of
 from coach.reference.tracks import drawn, read_pitches
@@ -90,17 +90,21 @@ def is_text(head: bytes) -> bool:
     )
 
 
-def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None:
-    """From a format that has parts and words. None if it is not one."""
-    # Old Macs and Windows put a header of their own before a MIDI file's.
-    if data.startswith(b"MThd") or b"MThd\0\0\0\x06" in data[:256]:
-        return parts.choose(name, *read_midi(data, name), part)
+def read_players(data: bytes, name: str) -> tuple[list[parts.Player], tuple[str, ...]] | None:
+    """From a format that has parts and words, with any warning. None if it is not one."""
+    if is_midi(data):
+        return read_midi(data, name)
     head = decode_text(data[:_HEAD_BYTES])
     if data.startswith(b"PK\x03") or _SCORE_IN_XML.search(head):
-        return parts.choose(name, *read_musicxml(data, name), part)
+        return read_musicxml(data, name)
     if ultrastar.is_chart(head):
-        return parts.choose(name, ultrastar.read_chart(data, name), (), part)
+        return ultrastar.read_chart(data, name), ()
     return None
+
+
+def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None:
+    found = read_players(data, name)
+    return parts.choose(name, *found, part) if found else None
 
 
 def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
