@@ -32,7 +32,9 @@ from coach import CoachError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 serves your network.")]
+Host = Annotated[
+    str | None, typer.Option(help="Address to listen on: 127.0.0.1, or 0.0.0.0 for your network.")
+]
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="Default: the first free port from 8501.")
 ]
@@ -54,6 +56,9 @@ TrustProxy = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="A host name whose proxy lets in only you, as a tunnel can."),
 ]
+Phone = Annotated[
+    bool, typer.Option("--phone", help="Serve your network over HTTPS, with a QR code to scan.")
+]
 TlsFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", exists=True, dir_okay=False, help="PEM, to serve HTTPS."),
@@ -65,7 +70,7 @@ _MODEL_FACTS = {"id", "name", "route", "model", "licence", "protocol", "leaderbo
 @cli.callback(invoke_without_command=True)
 def _default(
     context: typer.Context,
-    host: Host = LOOPBACK,
+    host: Host = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
@@ -74,6 +79,7 @@ def _default(
     trust_proxy: TrustProxy = None,
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
+    phone: Phone = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Measured feedback on your singing. With no command, opens the app."""
@@ -81,12 +87,14 @@ def _default(
         print(version("vocal-coach"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        app(host, port, no_browser, host_calls, booth, shared, trust_proxy, tls_cert, tls_key)
+        app(
+            host, port, no_browser, host_calls, booth, shared, trust_proxy, tls_cert, tls_key, phone
+        )
 
 
 @cli.command()
 def app(
-    host: Host = LOOPBACK,
+    host: Host = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     host_calls: HostCalls = 0,
@@ -95,6 +103,7 @@ def app(
     trust_proxy: TrustProxy = None,
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
+    phone: Phone = False,
 ) -> None:
     """Open the app."""
     from app.server import serve
@@ -103,7 +112,7 @@ def app(
         raise CoachError("HTTPS needs both --tls-cert and --tls-key.")
     tls = (tls_cert, tls_key) if tls_cert and tls_key else None
     serve(
-        host,
+        host or ("0.0.0.0" if phone else LOOPBACK),
         port,
         open_browser=not no_browser,
         host_calls=host_calls,
@@ -111,6 +120,7 @@ def app(
         shared=shared,
         trusted_proxy=trust_proxy and trust_proxy.lower(),
         tls=tls,
+        for_phone=phone,
     )
 
 

@@ -12,6 +12,7 @@ from app.views import (
     experts_page,
     journal_page,
     leaderboard_page,
+    phone_panel,
     session,
 )
 from app.views.state import showing_errors
@@ -37,8 +38,9 @@ if POLICY.booth:
 elif not session.is_visitor():
     pages.insert(1, st.Page(journal_page.show, title="Journal", url_path="journal"))
 page = st.navigation(pages, position="hidden")
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     for each in [] if POLICY.booth else pages:
         st.page_link(each)
+    phone_panel.show()
 with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()

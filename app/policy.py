@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from app.pairing import Pairing
 from coach import CoachError
 from coach.coaches.catalogue import is_loopback
 
@@ -17,17 +18,33 @@ class Policy:
     shared: bool = False  # everyone is a visitor
     booth: bool = False
     trusted_proxy: str | None = None  # the name under which a proxy serves the host alone
+    pairing: Pairing | None = None  # the network is served, and the host's phone is the host
     host_calls_left: int = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def is_visitor(self, headers: Mapping[str, str]) -> bool:
-        """A proxy on this machine connects from loopback too, so only its headers tell."""
-        given = {name.lower(): value for name, value in headers.items()}
-        pages = (f"//{given.get('host', '')}", given.get("origin", ""))
-        names = {name for each in pages if (name := urlsplit(each).hostname)}
-        elsewhere = {name for name in names if not is_loopback(name)}
-        forwarded = elsewhere or any(name.startswith(_PROXY_HEADERS) for name in given)
+    def is_visitor(
+        self,
+        headers: Mapping[str, str],
+        peer: str | None = None,
+        cookies: Mapping[str, str] | None = None,
+    ) -> bool:
+        """A proxy on this machine connects from loopback too, so only its headers tell.
+
+        `peer` is the address that connected, or None for this machine.
+        """
+        if self.pairing and self.pairing.knows(cookies or {}) and self.may_be_a_phone(headers):
+            return False
+        if self.pairing and peer and not is_loopback(peer):
+            return True
+        elsewhere = _names_elsewhere(headers)
+        forwarded = elsewhere or _is_proxied(headers)
         return self.shared or (bool(forwarded) and elsewhere != {self.trusted_proxy})
+
+    def may_be_a_phone(self, headers: Mapping[str, str]) -> bool:
+        """It came straight to the QR code's address, from a page of ours."""
+        if self.shared or not self.pairing or _is_proxied(headers):
+            return False
+        return _names_elsewhere(headers) <= {self.pairing.address}
 
     def spend(self, calls: int) -> None:
         """Count a visitor's calls with the host's keys, or refuse them."""
@@ -35,6 +52,17 @@ class Policy:
             if calls > self.host_calls_left:
                 raise CoachError("The host's allowance of calls is used up. Enter your own key.")
             self.host_calls_left -= calls
+
+
+def _is_proxied(headers: Mapping[str, str]) -> bool:
+    return any(name.lower().startswith(_PROXY_HEADERS) for name in headers)
+
+
+def _names_elsewhere(headers: Mapping[str, str]) -> set[str]:
+    given = {name.lower(): value for name, value in headers.items()}
+    pages = (f"//{given.get('host', '')}", given.get("origin", ""))
+    names = {name for each in pages if (name := urlsplit(each).hostname)}
+    return {name for name in names if not is_loopback(name)}
 
 
 POLICY = Policy()

@@ -13,8 +13,10 @@ from pathlib import Path
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from app import measuring
+from app import measuring, phone
 from app.journal_route import EXPORT_ROUTE
+from app.pairing import Pairing
+from app.phone_route import PHONE_ROUTE
 from app.policy import POLICY
 from app.recording_route import RECORDING_ROUTES
 from app.views import session
@@ -24,6 +26,7 @@ from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
 from coach.coaches.catalogue import all_models, is_loopback
 
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this machine then finds it
 _USUAL_PORTS = range(8501, 8601)  # Streamlit's own
 _SETTINGS: dict[str, object] = {
     "browser.gatherUsageStats": False,
@@ -54,14 +57,23 @@ def serve(
     shared: bool = False,
     trusted_proxy: str | None = None,
     tls: tuple[Path, Path] | None = None,
+    for_phone: bool = False,
 ) -> None:
     all_models()  # a broken models file is reported here, not in the browser
-    POLICY.shared, POLICY.booth = shared or booth or not is_loopback(host), booth
+    POLICY.shared, POLICY.booth = shared or booth or not (for_phone or is_loopback(host)), booth
     POLICY.host_calls_left, POLICY.trusted_proxy = host_calls, trusted_proxy
-    if POLICY.shared and trusted_proxy:
-        raise CoachError("--trust-proxy is for you alone: leave out --shared, --booth and --host.")
+    if (POLICY.shared or for_phone) and trusted_proxy:
+        raise CoachError(
+            "--trust-proxy is for you alone: leave out --shared, --booth, --phone and --host."
+        )
     port = _free_port(host, port)
     settings = {**_SETTINGS, "server.address": host, "server.port": port}
+    addresses = [host.lower()]
+    if for_phone:
+        addresses = phone.network_addresses() if host in _EVERYWHERE else addresses
+        tls = tls or (pem := phone.certificate(addresses[0]), pem)
+        if not POLICY.shared:
+            POLICY.pairing = Pairing(addresses[0], _url(addresses[0], port, secure=True))
     if tls:
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*tls)
@@ -72,18 +84,25 @@ def serve(
         settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
     if not POLICY.shared:
         # A web page elsewhere must not reach the app by pointing its own name at this machine.
-        settings["server.allowedHosts"] = ["localhost", "127.0.0.1", host, trusted_proxy or host]
+        settings["server.allowedHosts"] = [
+            "localhost",
+            "127.0.0.1",
+            _EVERYWHERE.get(host, host),
+            trusted_proxy or addresses[0],
+        ]
     # Starlette would move any upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
     threading.Thread(
-        target=_announce, args=(host, port, open_browser, bool(tls)), daemon=True
+        target=_announce,
+        args=(host, port, open_browser, bool(tls), addresses * for_phone),
+        daemon=True,
     ).start()
     threading.Thread(
         target=VISITS.watch, args=(session.is_open, session.withdraw), daemon=True
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
-    routes = [EXPORT_ROUTE, *RECORDING_ROUTES]
+    routes = [EXPORT_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
     with suppress(KeyboardInterrupt):
         st.App(Path(__file__).with_name("main.py"), routes=routes).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
@@ -104,17 +123,23 @@ def _free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _announce(host: str, port: int, open_browser: bool, secure: bool) -> None:
-    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+def _url(host: str, port: int, *, secure: bool) -> str:
+    return f"{'https' if secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _announce(host: str, port: int, open_browser: bool, secure: bool, for_phone: list[str]) -> None:
+    local = _EVERYWHERE.get(host, host)
     while True:
         try:
             socket.create_connection((local, port), timeout=1).close()
             break
         except OSError:
             time.sleep(0.1)
-    url = f"{'https' if secure else 'http'}://{f'[{local}]' if ':' in local else local}:{port}"
+    url = _url(local, port, secure=secure)
     print(f"Vocal Coach is at {url} (Ctrl+C stops it).", file=sys.stderr)
     if not is_loopback(host):
         print("Others on your network can open it too, and upload takes.", file=sys.stderr)
+    if for_phone:
+        phone.invite(_url(for_phone[0], port, secure=True), POLICY.pairing, for_phone[1:])
     if open_browser:
         webbrowser.open(url)

@@ -123,9 +123,9 @@ def test_the_servers_flags_reach_it(command, take, duet, monkeypatch):
     monkeypatch.setattr("app.server.serve", serve := Mock())
     flags = ["--host", "::1", "--port", 9, "--no-browser", "--allow-host-keys", 7, "--booth"]
     assert run(*command, *flags, "--tls-cert", take, "--tls-key", duet).exit_code == 0
-    serve.assert_called_once_with(
-        "::1", 9, open_browser=False, host_calls=7, booth=True, tls=(take, duet)
-    )
+    released = {"open_browser": False, "host_calls": 7, "booth": True, "tls": (take, duet)}
+    assert serve.call_args.args == ("::1", 9)
+    assert serve.call_args.kwargs.items() >= released.items()
 
 
 def test_the_flags_of_a_benchmark_run(sample_release, provider, tmp_path):

@@ -41,7 +41,8 @@ def visit() -> Visit:
 
 def _begin() -> Visit:
     # A connection that has already dropped shows no headers, and must not pass for the host's.
-    if POLICY.is_visitor(st.context.headers) or not is_open(_session()):
+    asked = st.context.headers, st.context.ip_address, st.context.cookies
+    if POLICY.is_visitor(*asked) or not is_open(_session()):
         return Visit("")
     known = re.fullmatch("[0-9a-f]{64}", str(st.context.cookies.get(_COOKIE)))
     browser = known[0] if known else secrets.token_hex()

@@ -78,7 +78,7 @@ def load_backing(path: str | os.PathLike[str] | None) -> Samples | None:
 
 def decode_take(data: bytes, name: str) -> Take:
     """Decode a file held in memory."""
-    return _decode(io.BytesIO(data), len(data), name, MAX_DURATION_S)
+    return _decode(io.BytesIO(data), len(data), name)
 
 
 def decode_music(data: bytes, name: str, longest_s: float) -> Take:
@@ -136,7 +136,7 @@ def _open(source: BinaryIO) -> tuple[InputContainer, list[AudioStream]]:
     return container, sorted(streams, key=lambda stream: stream is not best)
 
 
-def _decode(source: BinaryIO, size_bytes: int, name: str, longest_s: float) -> Take:
+def _decode(source: BinaryIO, size_bytes: int, name: str, longest_s: float = 0) -> Take:
     if size_bytes == 0:
         raise UnreadableTakeError("The file is empty (0 bytes). Save or export it again.")
     if size_bytes > MAX_FILE_MB * 2**20:
@@ -147,7 +147,7 @@ def _decode(source: BinaryIO, size_bytes: int, name: str, longest_s: float) -> T
     try:
         container, streams = _open(source)
         with container:
-            _refuse_if_long(container, streams[0], longest_s)
+            _refuse_if_long(container, streams[0], longest_s or MAX_DURATION_S)
         n_tracks = len(streams)
         samples, warnings = _with_the_voice(source, n_tracks) if n_tracks > 1 else _track(source, 0)
     except av.FFmpegError:
