@@ -19,8 +19,8 @@ from benchmarks import calibration, mixed, pitch, tone
 from benchmarks.clips import Clip, excerpt, load_clips
 from benchmarks.edits import tape
 from benchmarks.figures import Figure, mean_of, share_of
+from benchmarks.singers import pair_wins
 from coach.audio.conditions import CONDITIONS
-from coach.audio.decoding import load_take
 from coach.audio.take import Take
 from coach.errors import NoSingingError
 from coach.issues import CATEGORY_OF
@@ -132,20 +132,6 @@ def _of_clip(clip: Clip) -> Rows:
     return rows + (_planted(take) if clip.is_plain else [])
 
 
-def _pairs(clips: list[Clip]) -> Figure:
-    scores: dict[str, dict[str, float | None]] = defaultdict(dict)
-    for clip in (each for each in clips if each.dataset == "popbutfy"):
-        review = _review(load_take(clip.path))
-        scores[clip.pair][clip.label] = review.score if isinstance(review, Review) else None
-    # A take with no score wins nothing and loses nothing, so its pair counts against us.
-    return share_of(
-        [
-            (pair, None not in own.values() and (own["professional"] or 0) > (own["amateur"] or 0))
-            for pair, own in scores.items()
-        ]
-    )
-
-
 def measure() -> dict[str, Figure]:
     clips, outcomes = load_clips(), defaultdict(list)
     held_out = [clip for clip in clips if clip.held_out]
@@ -161,7 +147,7 @@ def measure() -> dict[str, Figure]:
         "pitch 20": mean_of([(name, both[1]) for name, both in tracks.items()], "clips"),
         "notes": mean_of(notes, "clips", is_share=False),
         "breathy": tone.labelled_auc("vocalset"),
-        "pairs": _pairs(clips),
+        "pairs": share_of([*pair_wins().items()]),
     }
 
 

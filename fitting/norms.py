@@ -5,7 +5,8 @@ python -m fitting.norms     rewrites coach/issues/weights/norms.json
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from benchmarks.clips import Clip, load_clips
 from benchmarks.songs import KaraokeSong, load_karaoke
 from coach.audio.decoding import load_take
+from coach.errors import NoSingingError
 from coach.issues import habits
 from coach.issues.finding import run_detectors
 from coach.reference.performance import Performance, listen
@@ -65,9 +67,15 @@ def write_norms(takes: Iterable[tuple[str, Performance]]) -> None:
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+def _heard(takes: Iterable[KaraokeSong | Clip]) -> Iterator[tuple[str, Performance]]:
+    for each in takes:
+        with suppress(NoSingingError):
+            yield each.singer, listen(load_take(each.path))
+
+
 def main() -> None:
     takes: list[KaraokeSong | Clip] = [*load_karaoke(), *(c for c in load_clips() if c.is_plain)]
-    write_norms((each.singer, listen(load_take(each.path))) for each in takes if not each.held_out)
+    write_norms(_heard(each for each in takes if not each.held_out))
 
 
 if __name__ == "__main__":

@@ -54,11 +54,15 @@ def placed_notes(song: Sequence[TunedNote]) -> list[TunedNote]:
     """The notes that can be called flat, sharp or in tune: their neighbours hold a tuning, and
     they do not lie between two notes that the song uses, either of which may have been meant."""
     cents, placed = _sung_cents(song), []
+    key_cents = np.median([each.offset_cents + each.error_cents for each in song])
     for at, tuned in enumerate(song):
         near, far = (np.r_[cents[max(at - n, 0) : at], cents[at + 1 :][:n]] for n in _NEIGHBOURS)
         centre_cents = _centre_cents(far)
         spread_cents = max(_off_grid_cents(each - centre_cents).mean() for each in (near, far))
         error_cents = tuned.error_cents - centre_cents
+        # A listener may hold the key from the start, so a note must be off by that measure too.
+        from_key_cents = tuned.error_cents + tuned.offset_cents - key_cents
+        error_cents = float(np.median([0, error_cents, from_key_cents]))
         beyond = 100 * (tuned.target + np.sign(error_cents))
         ambiguous = abs(error_cents) >= _PAST_HALF_WAY_CENTS or (
             (_apart_cents(beyond, far - centre_cents) < _SAME_PITCH_CENTS).any()

@@ -46,7 +46,7 @@ def levels_db(samples: Samples, times_s: Floats, f0_hz: Floats, index: np.ndarra
 
 
 def _over_room_db(frames: Frames, bands_db: Floats) -> Floats:
-    recorded = windows(frames.level_between_db(1000, 3600) > _DIGITAL_SILENCE_DB, 7).all(axis=1)
+    recorded = windows(frames.level_between_db(1000, 3600), 7).min(axis=1) > _DIGITAL_SILENCE_DB
     heard_db = bands_db[recorded] if recorded.any() else bands_db
     return np.asarray(bands_db - np.percentile(heard_db, _QUIET_PERCENT, axis=0))
 

@@ -1,5 +1,7 @@
 """Words of the lyrics that do not come across."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
@@ -15,7 +17,9 @@ def _measure(analysis: Performance) -> Measure | None:
     if len(words) < _PASSAGE_WORDS - 2:
         return None
     counts = {"words": len(words), "missed": sum(not word.heard for word in words)}
-    for rows in np.array_split(np.arange(len(words)), max(len(words) // _PASSAGE_WORDS, 1)):
+    # Passages overlap by half, so that no lost line is split between two.
+    halves = np.array_split(np.arange(len(words)), max(2 * len(words) // _PASSAGE_WORDS, 2))
+    for rows in map(np.concatenate, pairwise(halves)):
         missed = [words[row] for row in rows if not words[row].heard]
         shown, percent = missed or [words[row] for row in rows], 100 * len(missed) / len(rows)
         first, stop = analysis.frames_between(shown[0].start_s, shown[-1].end_s)
