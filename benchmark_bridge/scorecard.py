@@ -91,7 +91,7 @@ def _benchmark(model_id: str) -> Section:
             else "This model has no published row, and borrows none: a custom or quantised copy "
             "can behave unlike its namesake."
         )
-        return Section(title, [f"{why} `vocal-coach bench run` can score it."])
+        return Section(title, [f"{why} The command “vocal-coach bench run” can score it."])
     row, lines = board.models[model_id], []
     for name, metric in METRICS.items():
         value, place = row.metrics[name], board.place(model_id, name)

@@ -1,19 +1,30 @@
 """The Journal page, and the button that keeps a take in it. Neither exists on a shared server."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.journal_route import EXPORT_PATH
 from app.reviews import Measured
 from app.views import components, take_panel, widgets
 from app.views.session import is_visitor
 from app.views.state import brief_state, reporting, show_message, showing_errors
+from app.work import LONG, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError, Review
+from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal, Row
-from coach.practice.measures import measure_label, measures_of
+from coach.practice.measures import (
+    comparable,
+    is_current,
+    measure_label,
+    measured_again,
+    measures_of,
+)
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 
@@ -21,6 +32,7 @@ from visualizers.view import Tracks, build_view
 @dataclass
 class JournalState:
     deletions: list[tuple[str, list[Row]]] = field(default_factory=list)  # held only for Undo
+    revisions: dict[str, Work[None]] = field(default_factory=dict)  # by take
 
 
 @dataclass
@@ -73,17 +85,19 @@ def show() -> None:
 
 def _takes(journal: Journal, entries: list[Entry], damaged_ids: list[str]) -> None:
     songs = list(dict.fromkeys(entry.song for entry in reversed(entries)))
+    waiting = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         song = st.selectbox("Song", songs)
         own = [entry for entry in entries if entry.song == song]
-        measures = list(dict.fromkeys(name for each in own for name in each.measures))
+        plotted = _plotted(journal, own, waiting)
+        measures = list(dict.fromkeys(name for each in reversed(plotted) for name in each))
         measure = st.selectbox("Measure", measures, format_func=measure_label)
         st.link_button("Export everything", EXPORT_PATH)
         every_id = [entry.id for entry in entries] + damaged_ids
         what = f"everything in {journal.path} ({counted(len(every_id), 'take')})"
         _delete_button("Delete everything", "Yes, delete everything", what, every_id)
     times = [entry.kept_at.astimezone() for entry in own]
-    chart = progress_chart(times, [each.measures.get(measure) for each in own])
+    chart = progress_chart(times, [each.get(measure) for each in plotted])
     st.plotly_chart(chart, config=widgets.NO_TOOLBAR)
     st.caption(
         "Each fault's measure is its worst moment in the take. Compare takes that were recorded "
@@ -106,7 +120,35 @@ def _takes(journal: Journal, entries: list[Entry], damaged_ids: list[str]) -> No
             f"{what[0].upper()}{what[1:]}, cannot be shown.",
         )
         return
+    if entry.review.model == DEFAULT_MODEL and entry.review.verdict is None:
+        st.caption("This review is as it was first written, with the score of that time.")
     components.timeline(view | {"kind": "kept", "scorecard": None}, flac, identity=entry.id)
+
+
+def _plotted(journal: Journal, own: list[Entry], waiting: DeltaGenerator) -> list[dict[str, float]]:
+    """Takes kept by an earlier release are first measured again, once."""
+    stale = {each.id: each for each in own if not is_current(each.measures)}
+
+    def revise(work: Work[None]) -> None:
+        for done, entry in enumerate(stale.values()):
+            work.advance(
+                "Measuring older takes again, so that they can be compared", done / len(stale)
+            )
+            with suppress(CoachError):  # a damaged sound keeps its old measures, on their own line
+                job = partial(
+                    measured_again, entry.measures, entry.review, journal.sound(entry.id)[1]
+                )
+                journal.revise(entry.id, WORKERS.run(job, TAKE_LIMITS, work.stop))
+
+    if not stale:
+        return [comparable(each.measures) for each in own]
+    begun = brief_state(JournalState).revisions
+    if begun.keys().isdisjoint(stale):
+        begun |= dict.fromkeys(stale, Work(LONG, revise))
+    with waiting:
+        widgets.wait_for(next(begun[each] for each in stale if each in begun))
+    revised = {each.id: each.measures for each in journal.entries()}
+    return [comparable(revised.get(each.id, each.measures)) for each in own]
 
 
 def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str]) -> None:

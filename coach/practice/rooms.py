@@ -31,6 +31,6 @@ def differences(first: Analysis, second: Analysis) -> list[str]:
         "the balance of bass and treble": np.abs(colour_a - colour_b).max() > _COLOUR_DB,
         "the background noise": abs(floor_a - floor_b) > _FLOOR_DB,
         "the echo": ring_a is not None and ring_b is not None and abs(ring_a - ring_b) > _ECHO_MS,
-        "clipping, backing or treble": first.hazards.keys() != second.hazards.keys(),
+        "what else could be heard": first.hazards.keys() != second.hazards.keys(),
     }
     return [name for name, differs in found.items() if differs]

@@ -32,5 +32,26 @@ def test_a_damaged_take_is_named_and_can_be_deleted(release, column, home, missi
     assert "is damaged" in said(page)
     assert f"of {last.song}" in page.text[0 if column == "review" else -1].value
     button(page, "Yes, delete it").click().run()
-    assert (Journal().read(), "is damaged" in said(page)) == ((others, []), False)
+    entries, damaged = Journal().read()
+    assert [(e.id, e.review) for e in entries] == [(e.id, e.review) for e in others]
+    assert (damaged, "is damaged" in said(page)) == ([], False)
     assert review_shown(page)["cards"]
+
+
+@each_release
+def test_a_releases_takes_are_measured_again_before_they_are_plotted(release, home, missing):
+    copy_release(release, home, missing)
+    before = Journal().entries()
+    code = "from app.views import journal_page; journal_page.show()"
+    page = AppTest.from_string(code, default_timeout=90).run()
+    assert not page.exception
+    assert page.selectbox[1].value == "score.acoustic"
+    shown = [
+        pair
+        for pair in zip(before, Journal().entries(), strict=True)
+        if pair[0].song == before[-1].song
+    ]
+    for old, new in shown:
+        assert new.review == old.review
+        assert new.measures["earlier.score.acoustic"] == old.measures["score.acoustic"]
+        assert new.measures["score.acoustic"] != old.measures["score.acoustic"]
