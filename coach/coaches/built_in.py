@@ -15,7 +15,7 @@ from coach.listening.analysis import Analysis
 from coach.listening.words import whisper_model
 from coach.provenance import versions
 from coach.reference.performance import Performance
-from coach.schema import N_SLOTS, Correction, Review
+from coach.schema import N_SLOTS, Review
 from coach.wording import cards, warnings
 from coach.wording.strengths import strength
 from coach.wording.verdict import areas, scale_notes, verdict
@@ -38,10 +38,7 @@ class BuiltInCoach:
             model=DEFAULT_MODEL,
             take=take.info(),
             diagnoses=[cards.diagnosis(n, finding, heard) for n, finding in chosen],
-            corrections=[
-                Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=cards.exercise(finding, heard))
-                for n, finding in chosen
-            ],
+            corrections=cards.corrections(findings[:N_SLOTS], heard),
             strengths=[strength(praise, heard)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
             score=score(heard, counted),

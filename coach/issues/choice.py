@@ -15,7 +15,7 @@ from coach.taxonomy import Category
 
 _LEAN_SHARE = 0.75  # heuristic: of the faulty places, for a narrower issue to speak for them all
 # Heuristic, all in the unit of `Norm.prominence`.
-SPOILS_LEAD = 0.4  # what can spoil a song goes first
+_SPOILS_LEAD = 0.4  # what can spoil a song goes first
 _SAME_AREA_LAG = 0.6  # for each earlier card of its area
 _TUNE_NOTES = 20  # heuristic: fewer do not show that a tune is lost
 _LOST_FIT = 0.2  # heuristic: of `scale_fit`; singers who are rated in tune have 0.5 or more
@@ -76,7 +76,7 @@ def _spread(findings: list[Finding]) -> list[Finding]:
     said = Counter[Category]()
 
     def claim(each: Finding) -> tuple[bool, bool, bool, float]:
-        lead = SPOILS_LEAD * ISSUES[each.issue].spoils
+        lead = _SPOILS_LEAD * ISSUES[each.issue].spoils
         lag = _SAME_AREA_LAG * said[CATEGORY_OF[each.issue]]
         stands_out = each.size if each.moments else each.prominence
         return each.size >= MAJOR, each.is_fault, not each.moments, stands_out + lead - lag

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from coach.issues import CATEGORY_OF, ISSUES, pitch
-from coach.issues.choice import SPOILS_LEAD
 from coach.issues.definition import LEVEL_HAZARDS, Event, Scale
 from coach.issues.expression.flat_dynamics import level_range_db
 from coach.issues.finding import Finding, measure_faults
@@ -30,6 +29,7 @@ _LONG_NOTE_S = 0.9  # heuristic: a shorter note is easy to hold
 _PRAISED_SIZE = 0.65  # heuristic: well short of a fault
 _PRAISED_STANDING = 0.4  # heuristic: and better than most
 _PRAISED_PLACES = 3  # heuristic: fewer go well by luck
+_PITCH_LEAD = 0.4  # heuristic, of prominence: it is what singers most want to know
 _WORTHY_MERIT = 0.9  # heuristic: a middling measurement is not dressed up as praise
 
 
@@ -77,7 +77,12 @@ def good_habits(findings: Sequence[Finding]) -> list[Finding]:
         and (each.standing or 0) <= _PRAISED_STANDING
         and (each.scale.whole_take or len(each.events) >= _PRAISED_PLACES)
     )
-    return sorted(good, key=lambda each: each.prominence - SPOILS_LEAD * ISSUES[each.issue].spoils)
+    return sorted(
+        good,
+        key=lambda each: (
+            each.prominence - _PITCH_LEAD * (CATEGORY_OF[each.issue] == Category.PITCH)
+        ),
+    )
 
 
 def _lower_is_better(value: float, worthy: float) -> float:

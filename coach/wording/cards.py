@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
 
@@ -14,7 +14,7 @@ from coach.issues.definition import MINOR, Event
 from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.notation import clock, note_name, number
-from coach.schema import Diagnosis, Region, Review
+from coach.schema import Correction, Diagnosis, Region, Review
 
 _ONE_OF_MANY = re.compile(r"(?<![\d.:])1 (cent|semitone|second)s\b")
 _STANDS_OUT = 0.7  # heuristic: of other singers' takes, for the comparison to be worth making
@@ -78,7 +78,11 @@ def _weighed(finding: Finding) -> str:
         some = "This is a single moment" if finding.moments == 1 else "These are single moments"
         return f"{some} rather than a habit."
     if not finding.is_fault:
-        return "That is not unusual enough to count as a fault." if finding.past_limit else ""
+        return (
+            "Many singers do this, so change it only if you dislike the sound."
+            if finding.past_limit
+            else ""
+        )
     return ""
 
 
@@ -88,8 +92,9 @@ def _among_others(finding: Finding) -> str:
         return ""
     if finding.standing is None or finding.standing < _STANDS_OUT:
         return ""
-    share = number(round(10 * finding.standing))
-    return f" Your take has more of this than about {share} in ten that we have measured."
+    return (
+        f" This shows more than in about {finding.standing:.0%} of the takes that we have measured."
+    )
 
 
 def easy_midi(analysis: Analysis, finding: Finding) -> float:
@@ -118,6 +123,20 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
     fields = place(analysis, finding.events[0], finding.regions[0])
     fields["easy"] = note_name(analysis.in_own_tuning(easy_midi(analysis, finding)))
     return fill(f"{drill.do} {drill.dose} It has worked when {drill.check}", fields)
+
+
+def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correction]:
+    lost = any(each.drill is MATCH_A_NOTE for each in findings)
+
+    def lead(finding: Finding) -> str:
+        if lost and finding.drill is not MATCH_A_NOTE:
+            return "Keep this for later, when you can match a note. "
+        return "" if finding.is_fault else "This one is optional. "
+
+    return [
+        Correction(id=f"p{n}", diagnosis_id=f"d{n}", text=lead(each) + exercise(each, analysis))
+        for n, each in enumerate(findings, 1)
+    ]
 
 
 def diagnosis(place_in_review: int, finding: Finding, analysis: Analysis) -> Diagnosis:

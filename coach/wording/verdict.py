@@ -16,7 +16,7 @@ from coach.taxonomy import Category
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
-_USUAL = "Nothing here is outside the usual range."
+_USUAL = "No problem stands out here."
 _TOO_LITTLE = {
     Category.PITCH: "Too few notes were held to judge their pitch.",
     Category.RHYTHM: "There was no line or beat long enough to judge.",
@@ -67,7 +67,7 @@ def verdict(findings: Sequence[Finding]) -> str:
     elif time := _first_moment(findings):
         work = f"No fault runs through the take: start with the moment at {time}."
     else:
-        work = "Nothing that could be measured needs fixing, so the points below only refine it."
+        work = "These checks found no clear fault, though a teacher may hear more."
     return f"{_sentence(_praises(findings))} {work}".lstrip()
 
 
@@ -86,7 +86,7 @@ def _area(heard: Performance, category: Category, findings: Sequence[Finding]) -
         spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)
         return "The recording kept this from being judged." if spoilt else _TOO_LITTLE[category]
     time = _first_moment(own)
-    plain = f"No fault is a habit, but hear the moment at {time}." if time else _USUAL
+    plain = f"Only a moment needs attention, at {time}." if time else _USUAL
     text = _sentence(_habits(own) or _praises(own)) or plain
     timed = heard.match or any(each.scale.measure in BEAT_MEASURES for each in own)
     if category == Category.RHYTHM and not timed:

@@ -38,7 +38,7 @@ ISSUE = Issue(
     "Quieter breaths",
     [_DETECTOR],
     Drill(
-        do="At {time}, end the line before a little early. Let the air in through a loose “ah” "
+        do="Finish the line before {time} slightly early. Let the air in through a loose “ah” "
         "shape, as at the start of a yawn, and come in on {note}.",
         dose="Six slow, silent breaths, then the entry five times. Stop if you feel dizzy.",
         check="you cannot hear the breath when you play it back at normal volume.",

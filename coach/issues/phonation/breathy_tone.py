@@ -63,6 +63,6 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.7, "classical": -0.3},
     often_style=True,
-    gist="your tone is often breathy",
+    gist="your tone is breathy (keep it if that is your style)",
     praise="your tone is clear",
 )

@@ -49,7 +49,7 @@ _DETECTOR = Detector(
     Scale("drift of the key", "cents", 0, 35, 70, 0.75, whole_take=True),
     fault="The key drifts: from {time} on, you sing about {value:.0f} cents {way} than at "
     "{began_s:clock}.",
-    fine="You hold the key well: from {time} on, you sing about {value:.0f} cents {way} than "
+    fine="The key mostly holds: from {time} on, you sing about {value:.0f} cents {way} than "
     "at {began_s:clock}.",
 )
 ISSUE = Issue(

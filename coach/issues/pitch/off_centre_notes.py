@@ -41,7 +41,7 @@ def _notes(analysis: Performance) -> Measure:
 _PASSAGES = Detector(
     passage_errors,
     Scale("distance from the nearest note", "cents", 8, 24, 40, 0.9, repeats=2),
-    fault="{some:passages|sits|sit} between the notes of a keyboard, even allowing for your own "
+    fault="{some:passages|is|are} out of tune, even allowing for your own "
     "key. In the one from {time}, the held notes miss by about {value:.0f} cents on average. Add "
     "the melody to see which are too high and which too low.",
     fine="Your notes are well centred. They are least exact from {time}, where they miss by about "
@@ -70,7 +70,7 @@ ISSUE = Issue(
         tones=("note", "slow phrase"),
     ),
     spoils=True,
-    gist="many notes land a little above or below their pitch",
+    gist="many notes land above or below their pitch",
     praise="you sing in tune",
     mend="move",
 )

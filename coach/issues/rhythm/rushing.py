@@ -9,7 +9,7 @@ from coach.issues.rhythm import AGAINST_TUNE, ALONE, beat_detector, tempo_agains
 _ALONE = Detector(
     partial(tempo_alone, sign=1),
     replace(ALONE, measure="gain in tempo"),
-    fault="You rush: the passage from {time} runs about {value:.0f}% faster than what came "
+    fault="You speed up: the passage from {time} runs about {value:.0f}% faster than what came "
     "before it. If the song changes pace there, ignore this.",
     fine="Your tempo holds well; the passage from {time} runs about {value:.0f}% faster than "
     "what came before it.",

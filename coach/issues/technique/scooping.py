@@ -59,7 +59,7 @@ _DETECTOR = Detector(
     Scale("time under the note", "ms", 0, 135, 330, 0.8),
     fault="{some:notes|is|are} reached from below: {where} starts about "
     "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
-    fine="You start notes on their pitch. In the longest slide, {where} starts about "
+    fine="You start notes without much sliding. In the longest slide, {where} starts about "
     "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
     habit=(0.37, 0.56),
 )
@@ -80,5 +80,5 @@ ISSUE = Issue(
     mend="level",
     spoils=True,
     gist="you often slide up to notes from below",
-    praise="you start notes right on their pitch",
+    praise="you start notes without sliding",
 )
