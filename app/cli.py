@@ -186,11 +186,13 @@ def review(
             print_review(result.review, scorecard(row))
         if report is None:
             return None
+        from visualizers.playback import other_mix
         from visualizers.report import build_report
         from visualizers.view import build_tracks, build_view
 
         tracks = build_tracks(take, result.performance)
-        page = build_report(take, build_view(tracks, result.review, row))
+        view = build_view(tracks, result.review, row)
+        page = build_report(take, view, other_mix(take, result.performance))
         return lambda: write_output(report, page.encode(), index, len(takes))
 
     for_each(takes, run, as_json=as_json)

@@ -14,10 +14,18 @@ from coach.issues.preferences import Preferences
 from coach.pipeline import Request, Result, run
 from coach.reference.performance import Performance
 from coach.reference.song import Song
-from visualizers.playback import to_flac
+from visualizers.playback import other_mix, to_flac
 from visualizers.view import Tracks, build_tracks
 
 Span = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True, eq=False)
+class SungTo:
+    """Exactly what was played for a take, and how far its key was moved."""
+
+    flac: bytes
+    semitones: int = 0
 
 
 @dataclass
@@ -28,9 +36,15 @@ class Sound:
     waiting_bytes: int
     flac: bytes = b""
     duration_s: float = 0.0
+    sung_to: SungTo | None = None
 
     def decode(self, span: Span) -> Take:
-        return self.load().span(*span)
+        return self.with_backing(self.load()).span(*span)
+
+    def with_backing(self, take: Take) -> Take:
+        if not self.sung_to:
+            return take
+        return replace(take, backing=decode_take(self.sung_to.flac, "backing").samples)
 
     def keep(self, flac: bytes, duration_s: float, name: str, warnings: tuple[str, ...]) -> None:
         self.load, self.waiting_bytes = partial(_reload, flac, name, warnings), 0
@@ -48,12 +62,32 @@ def _refuse(cause: str = "The samples stayed in the worker.") -> Take:
     raise CoachError(cause)
 
 
+class OtherSound(NamedTuple):
+    """An `OtherMix` of one span, ready to play."""
+
+    flac: bytes
+    start_s: float
+    has_music: bool
+
+
 class Measured(NamedTuple):
     """The built-in coach's result, with what the timeline draws."""
 
     result: Result
     tracks: Tracks
     elapsed_s: float
+    other: OtherSound | None = None  # only in a span's first review
+
+    @property
+    def sound_bytes(self) -> int:
+        backing = self.result.performance.backing
+        voice_bytes = backing.voice.nbytes if backing and backing.voice is not None else 0
+        return voice_bytes + (len(self.other.flac) if self.other else 0)
+
+    def sharing(self, earlier: Performance) -> "Measured":
+        """A worker sends back a copy of the voice that was parted from its backing."""
+        heard = replace(self.result.performance, backing=earlier.backing, alone=earlier.alone)
+        return self._replace(result=replace(self.result, performance=heard))
 
     def bound_to(self, take: Callable[[], Take], song: Song) -> "Measured":
         """Samples do not travel between processes, and a song's copy would not equal it."""
@@ -85,10 +119,12 @@ def measure(
     take = sound.load()
     if not sound.flac:
         keep(to_flac(take), take.file_duration_s, take.name, take.warnings)
-    take, began_s = take.span(*span), time.monotonic()
+    take, began_s = sound.with_backing(take).span(*span), time.monotonic()
     if earlier:
         advance("Listening for the words" if song.lyrics else "Following the melody", 0.5)
         earlier = replace(earlier, take=lambda: take)
     result = run(Request(take, BuiltInCoach(preferences), song, earlier), progress)
-    tracks = build_tracks(take, result.performance)
-    return Measured(result, tracks, time.monotonic() - began_s).bound_to(_refuse, song)
+    heard, elapsed_s = result.performance, time.monotonic() - began_s
+    mix = None if earlier else other_mix(take, heard)
+    other = OtherSound(to_flac(mix.take), take.start_s, mix.has_music) if mix else None
+    return Measured(result, build_tracks(take, heard), elapsed_s, other).bound_to(_refuse, song)

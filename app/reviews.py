@@ -1,6 +1,7 @@
 """A take's sound, and the reviews made of one span of it. All come from `coach.pipeline`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +14,8 @@ from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import ModelSpec
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.pipeline import Request, run
+from coach.practice.keys import transposed
+from coach.reference.melody import Melody
 from coach.reference.performance import Performance
 from coach.reference.song import NO_SONG, Song
 
@@ -43,6 +46,7 @@ class SpanReviews:
         self.asked: dict[object, Work[Any]] = {}  # may have been paid for, so it is never trimmed
         self.page_states: dict[type, Any] = {}
         self.page_bytes = 0  # of samples in `page_states`
+        self._moved: dict[Melody, Melody] = {}
         self.plain: Work[Measured] = self._start(NO_SONG, DEFAULTS, None)
         self._measured = {(NO_SONG, DEFAULTS): self.plain}
 
@@ -60,6 +64,21 @@ class SpanReviews:
         with DECODING_TURN:
             return use(self.sound.decode(self.span))
 
+    def with_voice(self, use: Callable[[Take], T]) -> T:
+        """As `with_samples`, without any music that was taken out."""
+        backing = self.first.result.performance.backing
+        return self.with_samples(lambda take: use(backing.voice_of(take) if backing else take))
+
+    def _as_played(self, song: Song) -> Song:
+        """In the key of the music. A melody equals only itself, so each is moved once."""
+        semitones = self.sound.sung_to.semitones if self.sound.sung_to else 0
+        if not (song.melody and semitones):
+            return song
+        if song.melody not in self._moved:
+            self._moved = dict(list(self._moved.items())[1 - _MAX_REVIEWS :])
+            self._moved[song.melody] = transposed(song.melody, semitones)
+        return replace(song, melody=self._moved[song.melody])
+
     def _earlier(self, song: Song) -> Performance:
         """The same song needs no new alignment, and no second hearing of its words."""
         done = (work.result for (sung, _), work in list(self._measured.items()) if sung == song)
@@ -67,6 +86,7 @@ class SpanReviews:
 
     def measure(self, song: Song, preferences: Preferences) -> Work[Measured]:
         """Work on an earlier choice stops, so that one page holds one turn."""
+        song = self._as_played(song)
         wanted = self._measured.get((song, preferences))
         for other in self._measured.values():
             if other is not wanted:
@@ -95,15 +115,17 @@ class SpanReviews:
                 if not (sound.flac or work.cancelled):
                     sound.refuse(str(error))
                 raise
+            found = found.sharing(earlier) if earlier else found
             return found.bound_to(partial(sound.decode, span), song)
 
         return Work(lane, do)
 
     def ask(self, question: Question, key: str | None) -> Work[Review]:
-        load, heard = partial(self.sound.decode, self.span), self._earlier(question.song)
+        song = self._as_played(question.song)
+        load, heard = partial(self.sound.decode, self.span), self._earlier(song)
 
         def do(work: Work[Review]) -> Review:
             coach = make_coach(question.spec, key, question.options, work.stop)
-            return run(Request(load, coach, question.song, heard), turn=DECODING_TURN).review
+            return run(Request(load, coach, song, heard), turn=DECODING_TURN).review
 
         return Work(lanes.LOCAL_MODELS if question.spec.runs_here else lanes.HOSTED_MODELS, do)

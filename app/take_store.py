@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from app.measuring import SungTo
 from app.reviews import WHOLE, Sound, Span, SpanReviews
 from coach import CoachError
 from coach.audio.take import Take
@@ -30,10 +31,17 @@ class _Stored:
 
     @property
     def kept_bytes(self) -> int:
-        return len(self.sound.flac) + sum(
-            _BYTES_PER_FRAME * len(span.first.result.performance.frames) + span.page_bytes
-            for span in self.spans.values()
-            if span.plain.result
+        music = self.sound.sung_to.flac if self.sound.sung_to else b""
+        return (
+            len(self.sound.flac)
+            + len(music)
+            + sum(
+                _BYTES_PER_FRAME * len(span.first.result.performance.frames)
+                + span.first.sound_bytes
+                + span.page_bytes
+                for span in self.spans.values()
+                if span.plain.result
+            )
         )
 
 
@@ -44,7 +52,9 @@ class TakeStore:
         self._takes: dict[str, _Stored] = {}
         self._lock = threading.RLock()
 
-    def add(self, load: Callable[[], Take], size_bytes: int = 0) -> str:
+    def add(
+        self, load: Callable[[], Take], size_bytes: int = 0, sung_to: SungTo | None = None
+    ) -> str:
         """Start reviewing a new take, and return its key. `load` must pickle."""
         with self._lock:
             waiting_bytes = sum(take.sound.waiting_bytes for take in self._takes.values())
@@ -52,7 +62,7 @@ class TakeStore:
             if size_bytes + waiting_bytes > MAX_WAITING_BYTES or n_busy >= MAX_TAKES:
                 raise CoachError("Too many takes are waiting. Try again in a minute.")
             key = secrets.token_hex()
-            self._takes[key] = _Stored(Sound(load, size_bytes))
+            self._takes[key] = _Stored(Sound(load, size_bytes, sung_to=sung_to))
             self._start(self._takes[key], WHOLE)
             return key
 

@@ -1,13 +1,32 @@
 """A take as a file that browsers play and seek exactly, made in memory."""
 
 import io
-from typing import Any
+from typing import Any, NamedTuple
 
 import soundfile
 
 from coach.audio.take import RATE_HZ, Take, export_gain
+from coach.listening.analysis import Analysis
 
 _BLOCK = 10 * RATE_HZ  # heuristic: samples at a time, so a long take is not copied
+_MUSIC_LEVEL = 0.6  # heuristic: of the voice's, so that the voice leads
+
+
+class OtherMix(NamedTuple):
+    take: Take
+    has_music: bool
+
+
+def other_mix(take: Take, heard: Analysis) -> OtherMix | None:
+    """The take without the music that sounds in it, or with the music that was in headphones."""
+    if not (backing := heard.backing):
+        return None
+    if backing.voice is not None:
+        return OtherMix(backing.voice_of(take), has_music=False)
+    if (music := backing.music_of(take)) is None or not music.any():
+        return None
+    gain = _MUSIC_LEVEL * take.samples.std() / music.std()
+    return OtherMix(take.with_samples(take.samples + gain * music), has_music=True)
 
 
 def to_flac(take: Take) -> bytes:

@@ -6,14 +6,17 @@ import json
 from html import escape
 
 from coach.audio.take import Take
-from visualizers.playback import to_mp3
+from visualizers.playback import OtherMix, to_mp3
 from visualizers.view import View, script, style
 
 _START = """
 const view = JSON.parse(document.getElementById("view").textContent);
-const sound = unpack(document.getElementById("sound").textContent);
-const url = URL.createObjectURL(new Blob([sound], {type: "audio/mpeg"}));
-const source = {url: () => url, offset_s: view.tracks.start_s};
+const [source, other] = ["sound", "other"].map((id) => {
+  const sound = unpack(document.getElementById(id).textContent);
+  const url = URL.createObjectURL(new Blob([sound], {type: "audio/mpeg"}));
+  return {url: () => url, offset_s: view.tracks.start_s};
+});
+if (view.other_has_music != null) source.other = {...other, has_music: view.other_has_music};
 mountReview(document.getElementById("review"), view, source);
 """
 PAGE_STYLE = """
@@ -28,8 +31,8 @@ h1 { margin: 0 0 1rem; font-size: 1.3rem; }
 """
 
 
-def build_report(take: Take, view: View) -> str:
-    """`take` is the span that was reviewed; no other sound goes into the file."""
+def build_report(take: Take, view: View, other: OtherMix | None = None) -> str:
+    """`take` is the span that was reviewed; no sound outside it goes into the file."""
     code = script() + _START
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
@@ -37,7 +40,9 @@ def build_report(take: Take, view: View) -> str:
         "blob:"
     )
     # With every "<" escaped, no text can close the element that holds it.
-    data = json.dumps(view).replace("<", "\\u003c")
+    data = json.dumps(view | {"other_has_music": other and other.has_music}).replace("<", "\\u003c")
+    sounds = [to_mp3(take), to_mp3(other.take) if other else b""]
+    sound, other_sound = (base64.b64encode(each).decode() for each in sounds)
     # A mail program's preview runs no script, and still shows the words.
     items = "".join(
         f"<li><b>{escape(card['heading'])}.</b> {escape(card['text'])}"
@@ -58,7 +63,8 @@ def build_report(take: Take, view: View) -> str:
 <main id="review"></main>
 <noscript><p>Open this file in a browser to hear the take.</p><ol>{items}</ol></noscript>
 <script id="view" type="application/json">{data}</script>
-<script id="sound" type="text/plain">{base64.b64encode(to_mp3(take)).decode()}</script>
+<script id="sound" type="text/plain">{sound}</script>
+<script id="other" type="text/plain">{other_sound}</script>
 <script>{code}</script>
 </body>
 </html>

@@ -122,6 +122,7 @@ def _melody(grade: Grade) -> View:
 
 
 def build_tracks(take: Take, analysis: Analysis) -> Tracks:
+    take = analysis.backing.voice_of(take) if analysis.backing else take
     blocks = take.samples[: len(take.samples) // TAKE_HOP * TAKE_HOP].reshape(-1, TAKE_HOP)
     heights = blocks.max(axis=1) - blocks.min(axis=1)
     tuning_cents = analysis.tuning.offset_cents if analysis.tuning else 0.0

@@ -13,6 +13,7 @@ from app.views import (
     live,
     model_calls,
     model_picker,
+    music_panel,
     practice,
     song_panel,
     take_panel,
@@ -24,6 +25,7 @@ from coach.coaches import Options
 from coach.coaches.catalogue import ModelSpec
 from coach.issues import ISSUES
 from visualizers.experts import with_similar
+from visualizers.playback import other_mix
 from visualizers.report import build_report
 from visualizers.view import View, build_view
 
@@ -44,8 +46,10 @@ def show() -> None:
         "Your take is saved only if you keep it in your journal, and is sent on only if you ask a "
         "hosted model."
     )
-    reviews, spec = take_panel.show(), model_picker.choose_one()
+    playing = music_panel.ready()
+    reviews, spec = take_panel.show(playing), model_picker.choose_one()
     song_panel.show()
+    music_panel.show(playing, reviews)
     live.games()
     with take_panel.results(reviews) as checked:
         if reviews and checked:
@@ -74,7 +78,9 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
         if library and library.recordings:
             example_id = take_panel.current().example_id
             shown = with_similar(shown, benchmark_data.search(library), example_id)
-        components.timeline(shown, reviews.sound.flac, _chosen, identity=reviews.plain.id)
+        components.timeline(
+            shown, reviews.sound.flac, _chosen, identity=reviews.plain.id, other=reviews.first.other
+        )
     with st.container(horizontal=True):
         if review:
             _downloads(reviews, view, review)
@@ -114,6 +120,9 @@ def _chosen(event: dict[str, Any]) -> None:
 
 def _downloads(reviews: SpanReviews, view: View, review: Review) -> None:
     name, about = review.take.name, "One file with the review and its sound, to send to a teacher."
-    report = partial(reviews.with_samples, lambda take: build_report(take, view))
+    heard = reviews.first.result.performance
+    report = partial(
+        reviews.with_samples, lambda take: build_report(take, view, other_mix(take, heard))
+    )
     widgets.download("Download report", report, name, "review.html", help=about, type="primary")
     widgets.download("Download JSON", review.model_dump_json(indent=2), name, "review.json")

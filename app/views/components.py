@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from app.measuring import OtherSound
 from visualizers import view
 
 _LIVE = ("microphone", "delay", "along", "pitch_view")
@@ -53,13 +54,17 @@ def timeline(
     on_event: Callable[[Any], None] = lambda _: None,
     offset_s: float = 0.0,
     identity: str = "",
+    other: OtherSound | None = None,
 ) -> None:
     """A review, a comparison or the experts' claims. It is drawn anew when its id changes."""
     # Named by content: a hidden name must not reach the browser inside the id.
     digest = hashlib.sha256(json.dumps(shown).encode()).hexdigest()
-    data = {"id": identity + digest, "view": shown, "offset_s": offset_s}
+    data: dict[str, object] = {"id": identity + digest, "view": shown, "offset_s": offset_s}
+    data["other"] = other and {"offset_s": other.start_s, "has_music": other.has_music}
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
         if sound:
             st.audio(sound, format="audio/flac" if sound.startswith(b"fLaC") else "audio/mpeg")
+        if other:
+            st.audio(other.flac, format="audio/flac")
     _mount("review", view.script() + asset("mount.js"), view.style(), data, on_event)

@@ -61,7 +61,7 @@ def show() -> None:
 def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
     kept, heard = state(EarTests, reviews.page_states), reviews.first.result.performance
     if kept.excerpt is None:
-        kept.excerpt = reviews.with_samples(lambda take: Excerpt(*cut_excerpt(take, heard)))
+        kept.excerpt = reviews.with_voice(lambda take: Excerpt(*cut_excerpt(take, heard)))
         reviews.page_bytes += kept.excerpt.take.samples.nbytes
     tied = bound(state(EarChoice), "quick")
     quick = st.toggle("Quick: one strength of each fault, not three", **tied)

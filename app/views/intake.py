@@ -9,11 +9,11 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from app.music import Playing
 from app.views import benchmark_data, live
 from app.views.live import TAKE, Bring
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
-from coach.practice.sing_along import SingAlong
 from examples.demo import benchmark_take, demo_takes
 from examples.takes import EXAMPLES
 
@@ -23,18 +23,27 @@ def arrival(name: str) -> str:
     return str(st.session_state.setdefault(f"arrival {name}", secrets.token_hex()))
 
 
-def show(bring: Bring, along: SingAlong | None = None) -> None:
+def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
+    """`bring` is `take_panel.bring`."""
+    with_music = partial(bring, sung_to=playing.prepared.sung_to if playing else None)
+    backing = playing.about if playing and playing.is_own else ""
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
-        take_uploader("Audio or video file", bring, label_visibility="collapsed")
+        take_uploader(
+            "Audio or video file", with_music if backing else bring, label_visibility="collapsed"
+        )
+        if backing:
+            st.text(f"Sung to: {backing}")
         st.caption(
             f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
             "Trim a bigger file, or export its sound alone."
         )
     with record:
         st.markdown("**Record now**")
-        live.recorder(bring, along=along)
+        live.recorder(with_music, along=playing.prepared.along if playing else None)
+        if playing:
+            st.text(f"Plays: {playing.about}")
     with examples:
         st.markdown("**Try a synthetic example**")
         with st.container(horizontal=True, gap="xsmall"):

@@ -46,7 +46,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     st.text(sentence(finding, analysis))
     with st.container(key="mended"):
         if is_mendable(finding) and (
-            both := reviews.with_samples(lambda take: mend(take, analysis, finding))
+            both := reviews.with_voice(lambda take: mend(take, analysis, finding))
         ):
             st.subheader("Hear it fixed", anchor=False)
             labels = ("As you sang it", "Your voice, with the pitch corrected")
@@ -81,7 +81,7 @@ def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
 
 
 def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
-    second = song_panel.measured(again)
+    second = song_panel.measured(again, first.result.performance.song)  # in the same key
     result = compare(first.result, second.result, issue)
     for warning in result.warnings:
         st.warning(warning)

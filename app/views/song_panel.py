@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from app.music import Recording, read_reference
 from app.reviews import Measured, SpanReviews
 from app.views import file_reading, intake, take_panel, widgets
 from app.views.session import is_visitor
@@ -19,7 +20,7 @@ from coach.listening.words import whisper_model
 from coach.reference.lyrics import read_lyrics
 from coach.reference.melody import Melody
 from coach.reference.performance import NO_WHISPER
-from coach.reference.reading import FORMATS, read_melody, tunes
+from coach.reference.reading import FORMATS, tunes
 from coach.reference.song import Song
 
 _OWN_TUNE = "own"
@@ -30,6 +31,7 @@ class SongChoice:
     tune: str = ""  # one of ours, or the one in `own_melody`
     own_melody: Melody | None = None
     score_file: tuple[bytes, str] | None = None  # to read another part from
+    recording: Recording | None = None  # that `own_melody` was heard in
     part: str = ""  # or else the take chooses
     same_key: bool = False
     lyrics: str = ""
@@ -46,6 +48,11 @@ def _hears_words() -> bool:
     """Visitors cannot start a download on the host."""
     spec = find_model(f"transformers:{whisper_model()}")
     return not is_visitor() or check_ready(spec, None).ready
+
+
+def own_song() -> SongChoice | None:
+    """The choice, while its melody is the visitor's own file."""
+    return state(SongChoice) if state(SongChoice).tune == _OWN_TUNE else None
 
 
 def chosen_song() -> Song:
@@ -121,12 +128,13 @@ def _part_chosen(data: bytes, name: str) -> None:
 def _read(data: bytes, name: str, part: str | None = None) -> None:
     choice = state(SongChoice)
 
-    def use(melody: Melody) -> None:
+    def use(read: tuple[Melody, Recording | None]) -> None:
+        melody, choice.recording = read
         choice.own_melody = melody
         choice.tune, choice.score_file = _OWN_TUNE, (data, name) if melody.parts else None
         choice.part = part or ""
 
-    file_reading.start("melody", partial(read_melody, data, name, part), len(data), use)
+    file_reading.start("melody", partial(read_reference, data, name, part), len(data), use)
 
 
 def _lyrics(choice: SongChoice) -> None:

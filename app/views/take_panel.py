@@ -8,6 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from app.measuring import SungTo
+from app.music import Playing
 from app.reviews import WHOLE, Measured, Span, SpanReviews
 from app.take_store import TAKES
 from app.views import intake, widgets
@@ -43,9 +45,9 @@ def song_state(kind: type[T]) -> T:
     return state(kind, current().song_states)
 
 
-def add_take(load: Callable[[], Take], size_bytes: int = 0) -> str:
+def add_take(load: Callable[[], Take], size_bytes: int = 0, sung_to: SungTo | None = None) -> str:
     """As `TAKES.add`, for a take that goes when its visitor goes."""
-    visit().take_keys.add(key := TAKES.add(load, size_bytes))
+    visit().take_keys.add(key := TAKES.add(load, size_bytes, sung_to))
     return key
 
 
@@ -80,8 +82,17 @@ def keep_only_retake() -> None:
 
 
 @reporting()
-def bring(load: Callable[[], Take], size_bytes: int, example_id: str | None) -> None:
-    _try(CurrentTake(add_take(load, size_bytes), example_id=example_id))
+def bring(
+    load: Callable[[], Take], size_bytes: int, example_id: str | None, sung_to: SungTo | None = None
+) -> None:
+    _try(CurrentTake(add_take(load, size_bytes, sung_to), example_id=example_id))
+
+
+@reporting()
+def bring_again(reviews: SpanReviews, sung_to: SungTo | None) -> None:
+    """The same take and span, with other music or none."""
+    key = add_take(reviews.sound.load, 0, sung_to)
+    _try(replace(current(), key=key, retake_key="", page_states={}))
 
 
 def choose_span(span: Span) -> None:
@@ -92,8 +103,8 @@ def span_dragged(span: dict[str, float]) -> None:
     choose_span((round(span["start_s"], 2), round(span["end_s"], 2)))
 
 
-def show() -> SpanReviews | None:
-    intake.show(bring)
+def show(playing: Playing | None = None) -> SpanReviews | None:
+    intake.show(bring, playing)
     reviews = TAKES.get(current().key, current().span)
     if current().key and reviews is None:
         clear()

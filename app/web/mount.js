@@ -3,12 +3,13 @@
 // so a rerun leaves its zoom and its playback alone.
 const mounted = new WeakMap();
 
-/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView, offset_s: number}>} component */
-export default function ({ data: { id, view, offset_s }, parentElement, setTriggerValue }) {
+/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
+export default function ({ data: { id, view, offset_s, other }, parentElement, setTriggerValue }) {
   let shown = mounted.get(parentElement);
   if (shown?.id !== id) {
     shown?.review.destroy();
-    const source = { url: () => /** @type {HTMLAudioElement | null} */ (document.querySelector(".st-key-take_sound audio"))?.src, offset_s };
+    const url = (/** @type {number} */ index) => () => /** @type {HTMLAudioElement | undefined} */ (document.querySelectorAll(".st-key-take_sound audio")[index])?.src;
+    const source = { url: url(0), offset_s, other: other ? { ...other, url: url(1) } : undefined };
     const send = (/** @type {object} */ event) => setTriggerValue("event", event);
     const firstSight = view.kind === "comparison" ? !shown : !view.kind && !view.booth;
     const review = view.kind === "comparison" ? mountComparison(parentElement, view, source, send)

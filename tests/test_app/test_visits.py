@@ -59,7 +59,7 @@ def test_on_purpose_does_not_pass_to_another_take(new_page):
 
 
 def test_a_score_that_takes_too_long_is_refused_and_the_melody_stays(new_page, monkeypatch):
-    monkeypatch.setattr(song_panel, "read_melody", costly.spin)
+    monkeypatch.setattr(song_panel, "read_reference", costly.spin)
     monkeypatch.setattr(file_reading, "file_limits", lambda _: Limits(0.2, 1_000))
     page = new_page().run().selectbox(key="tune").select("twinkle").run()
     upload(page, "Or your own melody", "repeats.xml", b"<score/>")

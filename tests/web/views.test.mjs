@@ -123,3 +123,15 @@ test("agreement counts neither polish nor a model that gave no answer", () => {
   assert.deepEqual(pitch.children.map(textOf), ["Pitch", "1. Flat", "1. Flat", "–", "1 of 2"]);
   assert.equal(textOf(rhythm.children.at(-1)), "");
 });
+
+test("the music is switched off and on at the same moment of the take", () => {
+  const other = { url: () => "voice", offset_s: 10, has_music: false };
+  const both = new Player({ url: () => "sound", offset_s: 0, other }, span(10, 70), () => {});
+  both.play(span(30, 35));
+  assert.deepEqual([player().hasMusic, both.hasMusic], [null, true]);
+  both.switchMix();
+  assert.deepEqual([both.hasMusic, both.audio.src, both.audio.currentTime, both.playing, both.span.end_s], [false, "voice", 20, true, 35]);
+  both.audio.pause();
+  both.switchMix();
+  assert.deepEqual([both.hasMusic, both.audio.src, both.audio.currentTime, both.playing], [true, "sound", 30, false]);
+});

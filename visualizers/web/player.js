@@ -3,7 +3,7 @@
 class Player {
   /** @param {Source} source @param {Span} whole @param {() => void} onChange */
   constructor(source, whole, onChange) {
-    this.source = source;
+    this.source = this.recorded = source;
     this.whole = whole;
     this.onChange = onChange;
     this.span = whole;
@@ -58,6 +58,20 @@ class Player {
     if (this.playing) this.audio.pause();
     else if (this.time_s < this.span.end_s - 0.05) this.play(this.span, this.owner, this.time_s);
     else this.play(this.loop ? this.span : this.whole, this.loop ? this.owner : null);
+  }
+
+  /** Null if the take has no known music. */
+  get hasMusic() {
+    const { other } = this.recorded;
+    return other ? other.has_music === (this.source === other) : null;
+  }
+
+  /** With the music or without it, from the same place. */
+  switchMix() {
+    const { time_s, playing, recorded } = this;
+    this.source = this.source === recorded && recorded.other ? recorded.other : recorded;
+    if (playing) this.play(this.span, this.owner, time_s);
+    else this.seek(time_s);
   }
 
   /** @param {number} speed */

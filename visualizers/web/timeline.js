@@ -55,12 +55,16 @@ class Timeline {
       player.loop = !player.loop;
       loop.setAttribute("aria-pressed", String(player.loop));
     }, { "aria-pressed": "false" });
+    const music = player.hasMusic !== null && button("With the music", (event) => {
+      player.switchMix();
+      /** @type {HTMLElement} */ (event.currentTarget).setAttribute("aria-pressed", String(player.hasMusic));
+    }, { "aria-pressed": String(player.hasMusic) });
     const speeds = SPEEDS.map((speed) => button(`${speed}×`, (event) => {
       player.setSpeed(speed);
       for (const each of speeds) each.setAttribute("aria-pressed", String(each === event.currentTarget));
     }, { "aria-pressed": String(speed === 1), title: "Speed, at the same pitch" }));
     return el("div", { class: "toolbar" },
-      this.playButton, this.readout, loop,
+      this.playButton, this.readout, loop, music,
       el("span", { class: "group", role: "group", "aria-label": "Speed" }, speeds),
       el("span", { class: "group", role: "group", "aria-label": "Zoom" },
         button("−", () => this.zoom(2), { "aria-label": "Zoom out" }),

@@ -4,8 +4,8 @@ type Child = Node | string | false | null | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | null | undefined | ((event: MouseEvent) => void)>;
 type Send = (event: object) => void;
 type Press = (span: Span, owner: Item | null) => void;
-/** Where the sound is, and the time in the take at which it begins. */
-interface Source { url(): string | undefined; offset_s: number }
+/** Where the sound is, and the time in the take at which it begins. `other` is the same with the music, or without it. */
+interface Source { url(): string | undefined; offset_s: number; other?: Source & { has_music: boolean } }
 interface Mounted { root: HTMLElement; redraw(): void; destroy(): void }
 interface Frame { pen: CanvasRenderingContext2D; x(time_s: number): number; from_s: number; to_s: number; width: number }
 
