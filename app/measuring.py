@@ -20,12 +20,13 @@ from visualizers.view import Tracks, build_tracks
 Span = tuple[float | None, float | None]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class SungTo:
     """Exactly what was played for a take, and how far its key was moved."""
 
     flac: bytes
     semitones: int = 0
+    in_step: bool = False  # as `Take.in_step`
 
 
 @dataclass
@@ -44,7 +45,8 @@ class Sound:
     def with_backing(self, take: Take) -> Take:
         if not self.sung_to:
             return take
-        return replace(take, backing=decode_take(self.sung_to.flac, "backing").samples)
+        backing = decode_take(self.sung_to.flac, "backing").samples
+        return replace(take, backing=backing, in_step=self.sung_to.in_step)
 
     def keep(self, flac: bytes, duration_s: float, name: str, warnings: tuple[str, ...]) -> None:
         self.load, self.waiting_bytes = partial(_reload, flac, name, warnings), 0

@@ -1,6 +1,6 @@
 """Music to sing to, as a worker reads and prepares it. Between jobs a recording is kept as FLAC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from app.measuring import SungTo
@@ -42,6 +42,7 @@ class Prepared(NamedTuple):
 class Playing(NamedTuple):
     prepared: Prepared
     about: str
+    elsewhere: SungTo  # for a take that was not recorded here
     is_own: bool  # the singer's own track, which an uploaded take was sung to as well
 
 
@@ -61,10 +62,16 @@ class Recipe:
     def size_bytes(self) -> int:
         return len(self.score) + (len(self.recording.flac) if self.recording else 0)
 
+    def heard_elsewhere(self, prepared: Prepared) -> SungTo:
+        """A file that is not changed keeps its own clock, which an exported take may share."""
+        if self.recording and replace(self.how, count_in=True) == Arrangement():
+            return SungTo(self.recording.flac)
+        return replace(prepared.sung_to, in_step=False)
+
     def prepare(self) -> Prepared:
         name, melody = self.name, self.melody
         samples = decode_take(self.recording.flac, name).samples if self.recording else None
         others = other_notes(self.score, name, melody) if self.score and melody else ()
         along = arrange(Music(name, samples, melody, others, self.guide, self.solo), self.how)
         assert along.sound
-        return Prepared(along, SungTo(to_flac(along.sound), self.how.semitones))
+        return Prepared(along, SungTo(to_flac(along.sound), self.how.semitones, in_step=True))

@@ -10,7 +10,6 @@ from app.views import (
     benchmark_data,
     components,
     journal_page,
-    live,
     model_calls,
     model_picker,
     music_panel,
@@ -30,8 +29,8 @@ from visualizers.report import build_report
 from visualizers.view import View, build_view
 
 _STEPS = {
-    "1. Sing": "A verse of any song, in any key. Your voice alone gives the fullest review, so "
-    "play any backing through headphones.",
+    "1. Sing": "A verse of any song, in any key. Sing alone, or to music, which is best heard "
+    "through headphones.",
     "2. Listen": "The coach measures pitch, rhythm, diction, breath, tone, technique and "
     "expression. Press any finding to hear that very moment.",
     "3. Practise": "Each finding comes with a short exercise on your own notes, and a way to tell "
@@ -50,7 +49,6 @@ def show() -> None:
     reviews, spec = take_panel.show(playing), model_picker.choose_one()
     song_panel.show()
     music_panel.show(playing, reviews)
-    live.games()
     with take_panel.results(reviews) as checked:
         if reviews and checked:
             _result(reviews, spec)

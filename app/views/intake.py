@@ -25,23 +25,22 @@ def arrival(name: str) -> str:
 
 def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
     """`bring` is `take_panel.bring`."""
-    with_music = partial(bring, sung_to=playing.prepared.sung_to if playing else None)
-    backing = playing.about if playing and playing.is_own else ""
+    own = playing if playing and playing.is_own else None
+    uploaded = partial(bring, sung_to=own and own.elsewhere)
+    recorded = partial(bring, sung_to=playing and playing.prepared.sung_to)
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
-        take_uploader(
-            "Audio or video file", with_music if backing else bring, label_visibility="collapsed"
-        )
-        if backing:
-            st.text(f"Sung to: {backing}")
+        take_uploader("Audio or video file", uploaded, label_visibility="collapsed")
+        if own:
+            st.text(f"Its backing: {own.about}")
         st.caption(
             f"Audio or phone video, up to {MAX_DURATION_S // 60} minutes and {MAX_FILE_MB} MB. "
             "Trim a bigger file, or export its sound alone."
         )
     with record:
         st.markdown("**Record now**")
-        live.recorder(with_music, along=playing.prepared.along if playing else None)
+        live.recorder(recorded, along=playing.prepared.along if playing else None)
         if playing:
             st.text(f"Plays: {playing.about}")
     with examples:

@@ -1,5 +1,6 @@
 """Music to sing to: what is played, in which key and tempo, and which part of it."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from app.music import Playing, Prepared, Recipe, Recording, read_backing
 from app.reviews import SpanReviews
-from app.views import file_reading, intake, song_panel, take_panel, widgets
+from app.views import file_reading, intake, live, song_panel, take_panel, widgets
 from app.views.song_panel import SongChoice
 from app.views.state import bound, brief_state, state
 from app.views.voice_range import VoiceRange
@@ -105,7 +106,7 @@ def _recipe() -> Recipe | None:
 
 
 def _last_mark_s(recording: Recording) -> float:
-    return float(int(recording.duration_s) + 1)
+    return float(math.ceil(recording.duration_s))
 
 
 def ready() -> Playing | None:
@@ -120,14 +121,15 @@ def ready() -> Playing | None:
         f"at {how.speed:.0%} of its tempo" * (how.speed < 1),
         f"looping from {clock(how.loop_s[0])}" if how.loop_s else "",
     ]
-    return Playing(made.work.result, ", ".join(filter(None, about)), source == "backing")
+    elsewhere = made.recipe.heard_elsewhere(made.work.result)
+    return Playing(made.work.result, ", ".join(filter(None, about)), elsewhere, source == "backing")
 
 
 def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
     """`playing` is what the recorder above was given."""
     choice = state(MusicChoice)
     file_reading.finish("backing")
-    with st.expander("Music to sing to", key="music_panel"):
+    with st.expander("Music to sing to, and a warm-up", key="music_panel"):
         what, key, pace = st.columns(3, gap="medium")
         with what:
             _what(choice)
@@ -139,9 +141,8 @@ def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
         with st.container():
             if playing:
                 st.audio(playing.prepared.sung_to.flac, format="audio/flac")
-                st.caption("This is what plays when you press Record, above.")
-            if reviews and reviews.sound.flac:
-                _for_this_take(playing, reviews)
+            _buttons(playing, reviews)
+        live.games()
     _prepare()
     if (now := ready()) != playing and (now or playing):
         st.rerun()
@@ -162,8 +163,8 @@ def _what(choice: MusicChoice) -> None:
     melody = song_panel.chosen_song().melody
     if not melody:
         st.caption(
-            "The coach takes it out of your take, recorded or uploaded, and checks your key and "
-            "timing against it. Or choose a melody above, and we play that."
+            "The coach takes it out of a recorded or uploaded take, and checks your key and timing "
+            "against it. With no track, choose a melody above and sing to that."
         )
     elif source == "backing":
         about = "As a karaoke game's chart is. Its notes are then shown as you sing."
@@ -186,11 +187,11 @@ def _backing_uploaded(data: bytes, name: str) -> None:
 
 def _key(choice: MusicChoice) -> None:
     tied = bound(choice, "semitones")
-    st.slider("Key, in semitones", -MAX_SEMITONES, MAX_SEMITONES, format="%+d", **tied)
+    st.slider("Key, in semitones", -MAX_SEMITONES, MAX_SEMITONES, **tied)
     melody, voice = song_panel.chosen_song().melody, state(VoiceRange)
     if voice.low_midi is None or voice.high_midi is None or not melody:
         also = " and choose the song's melody" * (not melody)
-        st.caption(f"For a key that suits you, use **Find my range**{also}.")
+        st.caption(f"For a key that suits you, find your range below{also}.")
         return
     best = suggest_key(melody, voice.low_midi, voice.high_midi)
     st.text(best.text + _IF_IN_KEY * (not _timed_melody()))
@@ -212,13 +213,15 @@ def _pace(choice: MusicChoice) -> None:
     st.toggle("Count me in", **bound(choice, "count_in"))
 
 
-def _for_this_take(playing: Playing | None, reviews: SpanReviews) -> None:
-    sung_to = playing.prepared.sung_to if playing else None
+def _buttons(playing: Playing | None, reviews: SpanReviews | None) -> None:
+    sung_to = reviews and reviews.sound.sung_to
     with st.container(horizontal=True):
-        if sung_to and sung_to != reviews.sound.sung_to:
-            again = partial(take_panel.bring_again, reviews, sung_to)
+        if playing and st.button("Go to Record", type="primary"):
+            widgets.scroll_to(f"{live.TAKE}_recorder", "center")
+        if playing and reviews and sung_to not in (playing.elsewhere, playing.prepared.sung_to):
+            again = partial(take_panel.bring_again, reviews, playing.elsewhere)
             st.button("My take was sung to this", on_click=again)
-        if reviews.sound.sung_to:
+        if reviews and sung_to:
             again = partial(take_panel.bring_again, reviews, None)
             st.button("Review my take with no backing", on_click=again)
 
@@ -228,7 +231,7 @@ def _prepare() -> None:
     if recipe != made.recipe or (made.work and made.work.cancelled):
         if made.work:
             made.work.cancel()
-        made.recipe, made.work = recipe, recipe and _start(recipe)
+        made.recipe, made.work = recipe, _start(recipe) if recipe else None
     with st.container():
         if made.work:
             # The page's style holds Record back while this container is there.

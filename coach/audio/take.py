@@ -30,6 +30,7 @@ class Take:
     warnings: tuple[str, ...] = ()
     # The music that was sung to, as it was given: of any length, and on a clock of its own.
     backing: Samples | None = None
+    in_step: bool = False  # our recorder played the backing, so the two began together
 
     @property
     def end_s(self) -> float:

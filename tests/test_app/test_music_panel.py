@@ -60,6 +60,7 @@ def test_a_recording_is_reviewed_with_what_was_played_and_in_its_key(
     assert [note["midi"] for note in music["notes"]][:3] == [56, 58, 60]
     played = recording_route._INBOXES[music["url"].split("/")[1]].music
     sung_to = brings[-1].keywords["sung_to"]
+    assert sung_to.in_step
     assert decode_take(sung_to.flac, "").samples == pytest.approx(played.samples, abs=1e-4)
 
     # A guide is not what an uploaded take was sung to, until the singer says so.
@@ -82,10 +83,12 @@ def test_a_backing_track_is_looped_and_given_to_an_uploaded_take(new_page, scale
     upload(page, "A backing track", "band.flac", track)
     assert (music_given(page)["notes"], music_given(page)["loop_s"]) == ([], None)
     upload(page, "Audio or video file", "scale.flac", scale_a_third_down)
-    assert reviews_of(page).sound.sung_to
+    given = reviews_of(page).with_samples(lambda take: (len(take.backing), take.in_step))
+    assert given == (6 * RATE_HZ, False)  # on its own clock, with no count-in
+    assert button(page, "Review my take with no backing")
     page.slider(key="part_s").set_value((1.0, 3.0)).run()
     assert music_given(page)["loop_s"] == pytest.approx([0, 5], abs=0.1)
-    page.slider(key="part_s").set_value((7.0, 7.0)).run()
+    page.slider(key="part_s").set_value((6.0, 6.0)).run()
     assert "band.flac is silent from" in said(page) and music_given(page) is None
     assert not page.exception
 

@@ -18,6 +18,7 @@ from coach.pipeline import Request, run
 from examples.voice import Sung, sing
 from tests.command_line import run as invoke
 from tests.support import take_of, verdicts, write_wav
+from visualizers.playback import other_mix
 
 BEAT_S = 0.6
 BARS = [(60, 64, 67), (57, 60, 64), (65, 69, 60), (67, 62, 59), (64, 67, 59), (62, 65, 69)]
@@ -133,3 +134,17 @@ def test_every_command_takes_a_backing(tmp_path, in_key):
 def test_spectra_turn_back_into_the_same_sound(length, size):
     sound = np.pad(np.float32(np.random.default_rng(length).standard_normal(length)), size)
     assert np.allclose(sound_of(spectra_of(sound, size), len(sound)), sound, atol=1e-4)
+
+
+def test_the_other_mix_leaves_out_music_that_was_heard(in_key):
+    mix = other_mix(take_of(sung_over(band())), in_key.performance)
+    assert not mix.has_music and error_db(mix.take.samples, voice()) < -10
+
+
+def test_music_that_our_recorder_played_is_in_step_however_it_was_sung():
+    take = replace(take_of(voice()[: 5 * RATE_HZ]), backing=band(late_s=2.1), in_step=True)
+    heard = run(Request(take)).performance
+    assert heard.backing.placing == Placing.TOGETHER
+    mix = other_mix(take, heard)
+    added = mix.take.samples - take.samples
+    assert mix.has_music and np.corrcoef(added, take.backing[: len(added)])[0, 1] > 0.99

@@ -68,7 +68,8 @@ def beside(backing: Backing, take: Take, frames: Frames, notes: list[Note]) -> B
     music = hear_music(take.backing)
     if not backing.pieces:
         together = round(frames.origin_s / HOP_S)
-        if (lag := match_by_singing(Sung.of(frames, notes), music, together)) is None:
+        sung = Sung.of(frames, notes)
+        if (lag := together if take.in_step else match_by_singing(sung, music, together)) is None:
             return backing
         placing = Placing.TOGETHER if lag == together else Placing.BY_SINGING
         piece = Piece(0, len(take.samples), (take.start_s + (lag - together) * HOP_S) * RATE_HZ)
