@@ -74,8 +74,8 @@ def _timed_melody() -> Melody | None:
 def _phrases(melody: Melody) -> dict[tuple[float, ...], str]:
     found: dict[tuple[float, ...], str] = {(): "No, all of it once"}
     for number, notes in enumerate(phrases(melody), 1):
-        start_s, end_s = melody.notes[notes[0]].start_s, melody.notes[notes[-1]].end_s
-        end_s = max(end_s, start_s + 2 * MIN_LOOP_S)
+        start_s = max(melody.notes[notes[0]].start_s, 0.0)  # a chart may begin before its track
+        end_s = max(melody.notes[notes[-1]].end_s, start_s + 2 * MIN_LOOP_S)
         found[start_s, end_s] = f"Phrase {number}, {phrase_label(melody, notes)}"
     return found
 

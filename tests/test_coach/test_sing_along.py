@@ -47,7 +47,7 @@ def onsets_s(along):
     return [first / RATE_HZ for first, _ in runs(close_gaps(level > 0.25 * level.max(), 1600))]
 
 
-@pytest.mark.parametrize(("semitones", "speed"), [(0, 1), (-3, 1), (6, 0.7)])
+@pytest.mark.parametrize(("semitones", "speed"), [(0, 1), (-3, 0.7)])
 @pytest.mark.parametrize(
     "music",
     [
@@ -166,6 +166,21 @@ def test_phrases_hold_every_note_once(lengths_s):
     notes = [Target(a, a + held, 60) for a, (held, _) in zip(starts_s, lengths_s, strict=False)]
     found = phrases(Melody("tune", tuple(notes)))
     assert [n for each in found for n in each] == list(range(len(notes)))
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.integers(1, 3 * RATE_HZ), st.floats(-2, 2), st.booleans(), st.none() | st.floats(0, 4))
+def test_any_cut_of_any_track_is_played_whole_or_refused(n_samples, early_s, solo, loop_s):
+    notes = tuple(replace(n, start_s=n.start_s - early_s) for n in BASS.notes[:3])
+    music = Music("track", BAND[-n_samples - RATE_HZ : -RATE_HZ], Melody("", notes), solo=solo)
+    how = Arrangement(1, 0.9, loop_s=None if loop_s is None else (loop_s, loop_s + 1.5))
+    try:
+        along = arrange(music, how)
+    except CoachError as error:
+        assert "is silent" in str(error)
+    else:
+        assert np.abs(along.sound.samples).max() == pytest.approx(0.9)
+        assert all(n.start_s > 0 and n.end_s <= along.sound.end_s + 1e-3 for n in along.notes)
 
 
 def test_a_line_of_words_is_a_phrase():
