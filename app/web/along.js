@@ -3,6 +3,8 @@ const HIT_SEMITONES = 0.5; // nearer to this note than to the next
 const HIT_SHARE = 0.4; // heuristic: of a note, since consonants and slides take the rest
 const HIT_S = 0.4; // heuristic: enough of a long note
 const LEAD_S = 0.15; // heuristic: time to schedule a sound
+const OVER_MUSIC = 2; // heuristic: 6 dB, since a room adds to what a chirp shows
+const RING_S = 0.15; // heuristic: a room still sounds a note that has ended
 
 /** Into the octave nearest to `near`. @param {number} midi @param {number} near */
 function fold(midi, near) {
@@ -53,14 +55,30 @@ class Along {
   }
 }
 
+/** @param {Float32Array} samples */
+function rms(samples) {
+  return Math.sqrt(samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length) || 0;
+}
+
+/** How loud the music is at a time, or was just before it.
+ * @param {Float32Array} music @param {number} rate_hz @param {number[] | null} loop_s @param {number} at_s */
+function musicLevel(music, rate_hz, loop_s, at_s) {
+  const own_s = loop_s && at_s > loop_s[0] ? loop_s[0] + ((at_s - loop_s[0]) % (loop_s[1] - loop_s[0])) : at_s;
+  const between = (/** @type {number} */ from_s, /** @type {number} */ to_s) =>
+    rms(music.subarray(Math.max((own_s + from_s) * rate_hz, 0), Math.max((own_s + to_s) * rate_hz, 0)));
+  return Math.max(between(-RING_S, 0), between(0, RING_S / 4));
+}
+
 /** Plays the music. Its start reaches the microphone at `zero_s` on the microphone's clock.
- * @param {Microphone} microphone @param {Music} music */
+ * @param {Microphone} microphone @param {Music} music @returns {Promise<Playing>} */
 async function startMusic(microphone, music) {
-  if (!music.url) return { zero_s: microphone.context.currentTime + LEAD_S, remark: "" };
+  if (!music.url) return { zero_s: microphone.context.currentTime + LEAD_S, remark: "", voice: (heard) => heard.midi };
   const loading = fetch(music.url).then(async (reply) => microphone.context.decodeAudioData(await reply.arrayBuffer())).catch(() => null);
   const [sound, delay] = await Promise.all([loading, measureDelay(microphone)]);
   if (!sound) throw new DOMException("", "MusicError");
   const at_s = microphone.context.currentTime + LEAD_S;
   microphone.play(sound, at_s, music.loop_s);
-  return { zero_s: at_s + delay.delay_s, remark: aboutDelay(delay) };
+  const [zero_s, played] = [at_s + delay.delay_s, sound.getChannelData(0)];
+  const floor = (/** @type {number} */ sung_s) => OVER_MUSIC * delay.gain * musicLevel(played, sound.sampleRate, music.loop_s, sung_s - zero_s);
+  return { zero_s, remark: aboutDelay(delay), voice: ({ midi, samples, sung_s }) => (delay.gain && rms(samples) < floor(sung_s) ? null : midi) };
 }

@@ -8,6 +8,7 @@ const MAX_DELAY_S = 0.6; // heuristic: slow Bluetooth, both ways
 const WAKE_S = 0.3; // heuristic: a wireless speaker loses the start of a sound
 const SEARCH_HZ = 12_000; // enough for the chirps
 const MIN_PEAK = 6; // heuristic: times the mean match, which noise hardly reaches
+const DIRECT_SHARE = 0.7; // heuristic: of the loudest echo
 const AGREE_S = 0.004; // heuristic
 const SAME_DEVICE_S = 0.03; // heuristic: a larger change in the browser's figure means another speaker
 /** @type {{delay_s: number, reported_s: number} | null} */
@@ -22,7 +23,8 @@ function chirp([from_hz, to_hz], rate_hz) {
   });
 }
 
-/** Seconds, or null unless both chirps are clear and agree. `heard` starts as the first is played.
+/** The delay, and how loudly the speaker is heard. Null unless both chirps are clear and agree.
+ * `heard` starts as the first is played.
  * @param {Float32Array} heard @param {number} rate_hz */
 function findDelay(heard, rate_hz) {
   const step = Math.max(Math.round(rate_hz / SEARCH_HZ), 1);
@@ -36,19 +38,20 @@ function findDelay(heard, rate_hz) {
     const peak = Math.max(...match);
     const clear = peak > (MIN_PEAK * match.reduce((sum, each) => sum + each)) / match.length;
     // An echo may be louder than the direct sound, but is never earlier.
-    return clear ? (match.findIndex((each) => each > 0.7 * peak) * step) / rate_hz : NaN;
+    const delay_s = clear ? (match.findIndex((each) => each > DIRECT_SHARE * peak) * step) / rate_hz : NaN;
+    return { delay_s, gain: peak / sought.reduce((sum, each) => sum + each * each, 0) };
   });
-  return Math.abs(rising - falling) < AGREE_S ? (rising + falling) / 2 : null;
+  return Math.abs(rising.delay_s - falling.delay_s) < AGREE_S ? rising : null;
 }
 
-/** @param {number | null} measured_s @param {number} reported_s @returns {Delay} */
-function chooseDelay(measured_s, reported_s) {
-  if (measured_s !== null) {
-    lastMeasured = { delay_s: measured_s, reported_s };
-    return { delay_s: measured_s, source: "measured" };
+/** @param {{delay_s: number, gain: number} | null} measured @param {number} reported_s @returns {Delay} */
+function chooseDelay(measured, reported_s) {
+  if (measured) {
+    lastMeasured = { delay_s: measured.delay_s, reported_s };
+    return { ...measured, source: "measured" };
   }
-  if (lastMeasured && Math.abs(lastMeasured.reported_s - reported_s) < SAME_DEVICE_S) return { delay_s: lastMeasured.delay_s, source: "earlier" };
-  return { delay_s: reported_s, source: "browser" };
+  if (lastMeasured && Math.abs(lastMeasured.reported_s - reported_s) < SAME_DEVICE_S) return { delay_s: lastMeasured.delay_s, gain: 0, source: "earlier" };
+  return { delay_s: reported_s, gain: 0, source: "browser" };
 }
 
 /** @param {Microphone} microphone @returns {Promise<Delay>} */
@@ -72,8 +75,8 @@ function measureDelay(microphone) {
 function aboutDelay({ delay_s, source }) {
   const delay = `${Math.round(1000 * delay_s)} ms`;
   return {
-    measured: `Your speaker's delay of ${delay} is allowed for. The microphone hears the speaker, so the line may follow the music and not you. Headphones prevent that.`,
+    measured: `Your speaker's delay of ${delay} is allowed for. Your line shows only while you are louder than the music, so turn it down or use headphones.`,
     earlier: `The delay measured earlier, ${delay}, is allowed for.`,
-    browser: `The browser estimates a sound delay of ${delay}, which is allowed for. With wireless headphones, start again and hold one to the microphone for the two chirps, so that it can be measured.`,
+    browser: `The browser estimates a sound delay of ${delay}, which is allowed for. To measure wireless headphones, start once with one held to the microphone, and then start again wearing them.`,
   }[source];
 }

@@ -33,13 +33,13 @@ class LiveDrill {
       this.microphone = microphone;
       Object.assign(this.button, { disabled: false, textContent: "Stop the drill" });
       say(this.status, "Two short chirps come first.");
-      const { zero_s, remark } = await startMusic(microphone, music);
+      const { zero_s, remark, voice } = await startMusic(microphone, music);
       if (microphone.closed) return;
       const { rate_hz } = microphone;
       say(this.status, "The line is your voice. A note turns green when you hit it, in any octave.");
       say(this.remark, remark);
       this.view.open(new Along(music));
-      microphone.hear = ({ samples, midi, sung_s }) => this.view.add(sung_s - zero_s, midi, samples.length / rate_hz);
+      microphone.hear = (heard) => this.view.add(heard.sung_s - zero_s, voice(heard), heard.samples.length / rate_hz);
     } catch (error) {
       if (microphone?.closed) return;
       this.stop();

@@ -71,7 +71,8 @@ class Games {
       microphone.hear = ({ samples, midi, sung_s }) => {
         game.hear(sung_s, midi);
         this.view.add(sung_s, midi, samples.length / microphone.rate_hz);
-        this.show();
+        if (this.playing.checkVisibility?.() === false) this.stop(); // its panel was folded away
+        else this.show();
       };
     } catch (error) {
       say(this.status, `${causeOf(error)}.`, true);

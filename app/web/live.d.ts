@@ -11,7 +11,9 @@ interface RecorderData {
 interface Listener<Data> { update(data: Data, send: Send): void; destroy(): void }
 /** `first` counts samples, and `sung_s` seconds, on the microphone's clock. */
 interface Heard { samples: Float32Array; first: number; midi: number | null; sung_s: number }
-interface Delay { delay_s: number; source: "measured" | "earlier" | "browser" }
+interface Delay { delay_s: number; gain: number; source: "measured" | "earlier" | "browser" }
+/** `voice` is the pitch that was heard, unless it may be only the speaker's. */
+interface Playing { zero_s: number; remark: string; voice(heard: Heard): number | null }
 interface ShownNote extends Cue { id: string; hit: boolean }
 interface KeptTake { id: string; place: string; rate_hz: number; loop_s: number[] | null }
 interface Sheet {

@@ -21,6 +21,8 @@ class Microphone {
     /** @type {MediaTrackSettings & {latency?: number}} */
     this.settings = this.track.getSettings();
     this.context = new AudioContext({ sampleRate: this.settings.sampleRate });
+    // A phone that falls asleep in the middle of a song takes the microphone with it.
+    this.awake = navigator.wakeLock?.request("screen").catch(() => null);
     this.rate_hz = this.context.sampleRate;
     this.processed = Object.entries(this.settings).some(([name, on]) => on && PROCESSING.includes(name));
   }
@@ -70,6 +72,7 @@ class Microphone {
     this.closed = true;
     this.track.stop();
     this.context.close();
+    this.awake?.then((lock) => lock?.release());
   }
 }
 

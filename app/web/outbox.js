@@ -39,7 +39,7 @@ class Outbox {
     const safe = stored ? "It is kept in this browser, even if you reload," : "Keep this page open or save it: it is held only here,";
     const stuck = (/** @type {boolean} */ is) => {
       this.discard.hidden = !is;
-      if (is) this.report(`The recording has not reached Vocal Coach yet. ${safe} and will be sent when the connection is back.`, true);
+      if (is) this.report(`The recording has not reached Vocal Coach yet. ${safe} and is sent again until it arrives.`, true);
     };
     this.sending = sending;
     this.onDiscard = () => {

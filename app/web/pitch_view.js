@@ -75,7 +75,7 @@ class PitchView {
     this.rows = this.rows.map((row, end) => row + GLIDE * (this.wanted[end] - row));
     const floor = height - (this.along?.notes.some((note) => note.word) ? WORDS_PX : 0);
     const row = floor / (this.rows[1] - this.rows[0]);
-    const { color, fontFamily, accentColor } = getComputedStyle(canvas);
+    const { color, fontFamily, accentColor, backgroundColor } = getComputedStyle(canvas);
     /** @type {Sheet} */
     const sheet = {
       pen, width, floor, row, ink: color, fontFamily,
@@ -92,7 +92,7 @@ class PitchView {
     pen.clip();
     this.drawNotes(sheet, this.target ? [{ ...this.target, start_s: now_s - TRAIL_S, end_s: now_s + TRAIL_S, word: "", id: "" }] : notes);
     Object.assign(pen, { globalAlpha: 0.5, fillStyle: color }).fillRect(head, 0, 1, floor);
-    this.drawTrail(sheet, accentColor);
+    this.drawTrail(sheet, accentColor, backgroundColor);
     pen.restore();
     say(this.name, this.sung ? noteName(this.sung) : "");
   }
@@ -114,10 +114,11 @@ class PitchView {
   drawNotes({ pen, floor, row, ink, fontFamily, x, y }, notes) {
     let free = -Infinity;
     for (const [index, note] of notes.entries()) {
-      Object.assign(pen, { fillStyle: note.hit ? HIT_COLOUR : ink, globalAlpha: note.hit ? 1 : 0.28 });
+      Object.assign(pen, { fillStyle: note.hit ? HIT_COLOUR : ink, globalAlpha: note.hit ? 1 : 0.2, strokeStyle: ink, lineWidth: 1 });
       pen.beginPath();
       pen.roundRect(x(note.start_s), y(note.midi + 0.5), Math.max(x(note.end_s) - x(note.start_s) - 2, 2), row, 4);
       pen.fill();
+      if (!note.hit) Object.assign(pen, { globalAlpha: 0.7 }).stroke();
       if (!note.word || note.word === notes[index - 1]?.word) continue;
       const left = Math.max(x(note.start_s), free);
       Object.assign(pen, { globalAlpha: 1, font: `${note.hit ? 700 : 400} 16px ${fontFamily}` });
@@ -126,9 +127,9 @@ class PitchView {
     }
   }
 
-  /** @param {Sheet} sheet @param {string} colour */
-  drawTrail({ pen, floor, x, y }, colour) {
-    Object.assign(pen, { globalAlpha: 1, strokeStyle: colour, fillStyle: colour, lineWidth: 3, lineJoin: "round" });
+  /** @param {Sheet} sheet @param {string} colour @param {string} paper */
+  drawTrail({ pen, floor, x, y }, colour, paper) {
+    Object.assign(pen, { globalAlpha: 1, strokeStyle: paper, fillStyle: colour, lineWidth: 5, lineJoin: "round" });
     pen.beginPath();
     let last = { at_s: -Infinity, midi: 0 };
     for (const point of this.trail.filter((each) => x(each.at_s) > 0)) {
@@ -136,7 +137,8 @@ class PitchView {
       pen[joined ? "lineTo" : "moveTo"](x(point.at_s), clamp(y(point.midi), 0, floor));
       last = point;
     }
-    pen.stroke();
+    pen.stroke(); // an edge, so that it shows on a lit note
+    Object.assign(pen, { strokeStyle: colour, lineWidth: 3 }).stroke();
     pen.beginPath();
     if (last.at_s === this.now_s) pen.arc(x(last.at_s), clamp(y(last.midi), 0, floor), 5, 0, 2 * Math.PI);
     pen.fill();

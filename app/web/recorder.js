@@ -60,9 +60,9 @@ class Recorder {
       Object.assign(this, { microphone, starting: false });
       this.show("Quiet for a moment: timing the sound from speaker to microphone…");
       const take = { id: crypto.randomUUID(), place: this.outbox.place, rate_hz: microphone.rate_hz, loop_s: music?.loop_s ?? null };
-      const { zero_s, remark } = music ? await startMusic(microphone, music) : { zero_s: null, remark: "" };
-      say(this.remark, remark);
-      if (!microphone.closed) this.record(microphone, take, music && new Along(music), zero_s);
+      const playing = music && (await startMusic(microphone, music));
+      say(this.remark, playing?.remark ?? "");
+      if (!microphone.closed) this.record(microphone, take, music && new Along(music), playing);
     } catch (error) {
       if (microphone?.closed) return;
       this.starting = false;
@@ -71,9 +71,9 @@ class Recorder {
     }
   }
 
-  /** @param {Microphone} microphone @param {KeptTake} take @param {Along | null} along
-   * @param {number | null} zero_s When the take begins, on the microphone's clock. Null is at once. */
-  record(microphone, take, along, zero_s) {
+  /** @param {Microphone} microphone @param {KeptTake} take @param {Along | null} along @param {Playing | null} playing */
+  record(microphone, take, along, playing) {
+    let zero_s = playing?.zero_s;
     const { rate_hz } = microphone;
     const limits = { rate_hz, max_s: this.data.max_s, due_s: along?.end_s ?? (this.data.timed_s || Infinity) };
     const locked = keeping.lock(take, true).catch(() => null);
@@ -82,7 +82,9 @@ class Recorder {
     this.current = current;
     this.show("Recording.");
     this.view.open(along);
-    microphone.hear = ({ samples, first, midi, sung_s }) => {
+    microphone.hear = (heard) => {
+      const { samples, first, sung_s } = heard;
+      const midi = playing ? playing.voice(heard) : heard.midi;
       zero_s ??= first / rate_hz;
       recording.add(samples.subarray(Math.max(Math.round(zero_s * rate_hz) - first, 0)), midi !== null);
       this.view.add(sung_s - zero_s, midi, samples.length / rate_hz);

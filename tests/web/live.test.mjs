@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { load } from "./scripts.mjs";
 
-const { PitchTracker, chirp, CHIRPS_HZ, CHIRP_GAP_S, findDelay, chooseDelay, Along, fitRows, MatchANote, FindMyRange } = load(
+const { PitchTracker, chirp, CHIRPS_HZ, CHIRP_GAP_S, findDelay, chooseDelay, musicLevel, Along, fitRows, MatchANote, FindMyRange } = load(
   ...["tracker", "delay", "along", "pitch_view", "game_rules"].map((name) => `app/web/${name}.js`),
 );
 const HOP_S = 0.016;
@@ -48,17 +48,24 @@ test("the delay is found through noise and an echo, and never in noise or singin
           for (const [at, sample] of chirp(sweep, rate_hz).entries()) heard[first + at] += gain * sample;
         }
       }
-      assert.ok(Math.abs(findDelay(heard, rate_hz) - delay_s) < 0.002, `${delay_s} at ${rate_hz}`);
+      const found = findDelay(heard, rate_hz);
+      assert.ok(Math.abs(found.delay_s - delay_s) < 0.002 && Math.abs(found.gain - 0.2) < 0.05, `${delay_s} at ${rate_hz}`);
     }
   }
   assert.equal(findDelay(new Float32Array(48000), 48000), null);
 });
 
 test("unheard chirps leave the last measurement, unless the speaker has changed", () => {
-  assert.deepEqual(chooseDelay(null, 0.15), { delay_s: 0.15, source: "browser" });
-  assert.deepEqual(chooseDelay(0.28, 0.15), { delay_s: 0.28, source: "measured" });
-  assert.deepEqual(chooseDelay(null, 0.16), { delay_s: 0.28, source: "earlier" });
-  assert.deepEqual(chooseDelay(null, 0.04), { delay_s: 0.04, source: "browser" });
+  assert.deepEqual(chooseDelay(null, 0.15), { delay_s: 0.15, gain: 0, source: "browser" });
+  assert.deepEqual(chooseDelay({ delay_s: 0.28, gain: 1 }, 0.15), { delay_s: 0.28, gain: 1, source: "measured" });
+  assert.deepEqual(chooseDelay(null, 0.16), { delay_s: 0.28, gain: 0, source: "earlier" });
+  assert.deepEqual(chooseDelay(null, 0.04), { delay_s: 0.04, gain: 0, source: "browser" });
+});
+
+test("the music's level covers a note's start and its ring, each time round a loop", () => {
+  const music = new Float32Array(3000).fill(0.5, 1500, 2000);
+  const heard = [-1, 1.3, 1.49, 2.1, 2.3, 3.7].map((at_s) => musicLevel(music, 1000, [1, 3], at_s) > 0.25);
+  assert.deepEqual(heard, [false, false, true, true, false, true]);
 });
 
 const NOTES = [60, 62, 64].map((midi, at) => ({ start_s: 1 + at, end_s: 2 + at, midi, word: "la" }));
