@@ -1,16 +1,17 @@
 """Booth mode: one phrase, one timed recording, one review, and then nothing of it is left."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
+from app.music import Prepared, Recipe
 from app.take_store import TAKES
 from app.views import components, intake, live, session, song_panel, take_panel
 from app.views.state import show_message
 from coach.coaches.catalogue import DEFAULT_MODEL
-from coach.practice.guide_tones import Tone, render, to_sing_along
-from coach.practice.sing_along import SingAlong
+from coach.practice.arranging import Arrangement
+from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
 from coach.reference.reading import tunes
 from coach.reference.song import Song
@@ -19,7 +20,6 @@ from visualizers.view import build_view
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
 _MAX_S = 45  # heuristic: for one who is still singing when the time is up
-_COUNT_IN = [Tone((67,), 0.08), Tone((), 0.52)] * 4
 _TUNE = "amazing-grace"  # most people know it
 _PHRASE_NOTES = 16  # those of its first two lines
 
@@ -29,21 +29,15 @@ def _phrase() -> Melody:
     return replace(tunes()[_TUNE], notes=tunes()[_TUNE].notes[:_PHRASE_NOTES])
 
 
-def _tones() -> list[Tone]:
-    return [
-        Tone((note.midi,), note.end_s - note.start_s, word=word)
-        for note, word in zip(_phrase().notes, _phrase().words, strict=True)
-    ]
-
-
 @cache
 def _guide_tones() -> bytes:
-    return to_flac(render(_tones(), "tune"))
+    tones = [Tone((note.midi,), note.end_s - note.start_s) for note in _phrase().notes]
+    return to_flac(render(tones, "tune"))
 
 
 @cache
-def _sing_along() -> SingAlong:
-    return to_sing_along([*_COUNT_IN, *_tones()])
+def _with_tune() -> Prepared:
+    return Recipe(_phrase().name, Arrangement(), _phrase(), guide=True).prepare()
 
 
 def _next_singer() -> None:
@@ -79,8 +73,9 @@ def _invitation() -> None:
         f"{RECORDING_S} seconds, and waits if you need longer."
     )
     st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
-    along = _sing_along() if st.session_state.get("with_tune") else None
-    live.recorder(take_panel.bring, along=along, timed_s=RECORDING_S, max_s=_MAX_S)
+    along, sung_to = _with_tune() if st.session_state.get("with_tune") else (None, None)
+    bring = partial(take_panel.bring, sung_to=sung_to)
+    live.recorder(bring, along=along, timed_s=RECORDING_S, max_s=_MAX_S)
     st.toggle("Play the tune while I sing", key="with_tune")
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")

@@ -54,7 +54,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     with st.container(key="drill"):
         st.subheader("Play the drill", anchor=False)
         st.text(exercise(finding, analysis))
-        along = to_sing_along(guide_tones(analysis, finding), loop=True)
+        along = to_sing_along(guide_tones(analysis, finding))
         assert along.sound
         st.audio(to_flac(along.sound), format="audio/flac")
         live.drill(along)

@@ -113,13 +113,13 @@ class PitchView {
   /** A note that was hit is solid, so that colour is not the only sign. @param {Sheet} sheet @param {ShownNote[]} notes */
   drawNotes({ pen, floor, row, ink, fontFamily, x, y }, notes) {
     let free = -Infinity;
-    for (const [index, note] of notes.entries()) {
+    for (const note of notes) {
       Object.assign(pen, { fillStyle: note.hit ? HIT_COLOUR : ink, globalAlpha: note.hit ? 1 : 0.2, strokeStyle: ink, lineWidth: 1 });
       pen.beginPath();
       pen.roundRect(x(note.start_s), y(note.midi + 0.5), Math.max(x(note.end_s) - x(note.start_s) - 2, 2), row, 4);
       pen.fill();
       if (!note.hit) Object.assign(pen, { globalAlpha: 0.7 }).stroke();
-      if (!note.word || note.word === notes[index - 1]?.word) continue;
+      if (!note.word) continue;
       const left = Math.max(x(note.start_s), free);
       Object.assign(pen, { globalAlpha: 1, font: `${note.hit ? 700 : 400} 16px ${fontFamily}` });
       pen.fillText(note.word, left, floor + WORDS_PX / 2);

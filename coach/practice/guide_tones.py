@@ -29,7 +29,6 @@ class Tone:
     pitches: tuple[float, ...]
     length_s: float
     levels: tuple[float, ...] = (1.0,)
-    word: str = ""
 
 
 def _rest(length_s: float = 0.8) -> Tone:
@@ -40,17 +39,17 @@ def _steps(tone: Tone) -> int:
     return max(round(tone.length_s * _CONTROL_HZ), 12)
 
 
-def to_sing_along(tones: list[Tone], *, loop: bool = False) -> SingAlong:
-    """A slide's notes are the pitches that it passes through. A tick is no note."""
+def to_sing_along(tones: list[Tone]) -> SingAlong:
+    """Round and round. A slide's notes are the pitches that it passes through. A tick is no note."""
     cues, at_s = [], 0.0
     for tone in tones:
         length_s = _steps(tone) / _CONTROL_HZ
         edges_s = np.linspace(at_s, at_s + length_s, len(tone.pitches) + 1).tolist()
         for midi, (start_s, end_s) in zip(tone.pitches, pairwise(edges_s), strict=True):
             if length_s > _TICK_S:
-                cues.append(Cue(start_s, end_s, float(midi), tone.word))
+                cues.append(Cue(start_s, end_s, float(midi)))
         at_s += length_s
-    return SingAlong(render(tones, "guide"), tuple(cues), (0.0, at_s) if loop else None)
+    return SingAlong(render(tones, "guide"), tuple(cues), (0.0, at_s))
 
 
 def render(tones: list[Tone], name: str) -> Take:

@@ -16,6 +16,7 @@ from coach.issues.finding import measure_faults
 from coach.issues.preferences import Preferences
 from coach.listening.transcription import transcribe
 from coach.notation import note_name
+from coach.practice.arranging import Arrangement, Music, arrange
 from coach.practice.guide_tones import Tone, guide_tones, render, to_sing_along
 from coach.practice.mending import mend
 from coach.practice.ranking_by_ear import read_choice
@@ -172,6 +173,14 @@ def test_a_drills_easy_note_fits_the_singers_range(low, high):
 
 
 def test_a_drills_notes_are_drawn_when_they_sound():
-    along = to_sing_along([Tone((60,), 0.08), Tone((), 0.42), Tone((60, 64), 2.0)], loop=True)
+    along = to_sing_along([Tone((60,), 0.08), Tone((), 0.42), Tone((60, 64), 2.0)])
     assert along.notes == (Cue(0.5, 1.5, 60), Cue(1.5, 2.5, 64))
     assert along.loop_s == (0, along.sound.end_s)
+
+
+@pytest.mark.parametrize(("name", "last"), [("amazing-grace", "see"), ("twinkle", "are")])
+def test_our_tunes_words_keep_step_with_their_notes(name, last):
+    along = arrange(Music(name, melody=tunes()[name], guide=True), Arrangement())
+    words = [cue.word for cue in along.notes]
+    assert words[-1] == last
+    assert " ".join(filter(None, words)).replace("- ", "").split() == tunes()[name].lyrics.split()
