@@ -40,7 +40,7 @@ def _steps(tone: Tone) -> int:
 
 
 def to_sing_along(tones: list[Tone]) -> SingAlong:
-    """Round and round. A slide's notes are the pitches that it passes through. A tick is no note."""
+    """As a loop. A slide's notes are the pitches that it passes through. A tick is no note."""
     cues, at_s = [], 0.0
     for tone in tones:
         length_s = _steps(tone) / _CONTROL_HZ

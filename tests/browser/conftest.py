@@ -76,7 +76,20 @@ def own_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def browser(missing, synthetic_take):
+def microphone_file(tmp_path_factory, synthetic_take):
+    """Chromium reads it each time that the microphone is opened."""
+    return Path(shutil.copy(synthetic_take, tmp_path_factory.mktemp("microphone")))
+
+
+@pytest.fixture
+def own_microphone(microphone_file, synthetic_take):
+    """For a test to write its own singing to."""
+    yield microphone_file
+    shutil.copy(synthetic_take, microphone_file)
+
+
+@pytest.fixture(scope="session")
+def browser(missing, microphone_file):
     # The whole browser builds a window and its toolbars for every visitor; the shell does not.
     found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     path = os.environ.get("VOCAL_COACH_CHROMIUM") or found
@@ -86,7 +99,7 @@ def browser(missing, synthetic_take):
         "--disable-gpu",  # with no GPU, emulating one is slower than drawing directly
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",  # the shell has no prompt, and refuses without this
-        f"--use-file-for-fake-audio-capture={synthetic_take}",
+        f"--use-file-for-fake-audio-capture={microphone_file}",
     ]
     with sync_playwright() as playwright:
         try:
