@@ -1,7 +1,7 @@
 """Booth mode: one phrase, one timed recording, one review, and then nothing of it is left."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import streamlit as st
 
@@ -73,9 +73,8 @@ def _invitation() -> None:
         f"{RECORDING_S} seconds, and waits if you need longer."
     )
     st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
-    along, sung_to = _with_tune() if st.session_state.get("with_tune") else (None, None)
-    bring = partial(take_panel.bring, sung_to=sung_to)
-    live.recorder(bring, along=along, timed_s=RECORDING_S, max_s=_MAX_S)
+    music = _with_tune() if st.session_state.get("with_tune") else None
+    live.recorder(take_panel.bring, music=music, timed_s=RECORDING_S, max_s=_MAX_S)
     st.toggle("Play the tune while I sing", key="with_tune")
     tune, upload = st.columns(2)
     tune.write("Hear the tune (synthetic)")

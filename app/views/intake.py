@@ -27,7 +27,6 @@ def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
     """`bring` is `take_panel.bring`."""
     own = playing if playing and playing.is_own else None
     uploaded = partial(bring, sung_to=own and own.elsewhere)
-    recorded = partial(bring, sung_to=playing and playing.prepared.sung_to)
     upload, record, examples = st.columns(3, border=True)
     with upload:
         st.markdown("**Upload a take**")
@@ -40,7 +39,7 @@ def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
         )
     with record:
         st.markdown("**Record now**")
-        live.recorder(recorded, along=playing.prepared.along if playing else None)
+        live.recorder(bring, music=playing.prepared if playing else None)
         if playing:
             st.text(f"Plays: {playing.about}")
     with examples:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from app.music import Prepared
 from app.recording_route import PIECE_BYTES, Inbox
 from app.views import components
 from app.views.session import is_visitor
@@ -51,19 +52,21 @@ def _music(inbox: Inbox, along: SingAlong | None) -> dict[str, Any] | None:
 
 
 def recorder(
-    bring: Bring,
+    bring: Callable[..., None],
     key: str = TAKE,
-    along: SingAlong | None = None,
+    music: Prepared | None = None,
     *,
     timed_s: int = 0,
     max_s: int = MAX_RECORDING_S,
     subject: str = "",
 ) -> None:
-    """A recording to `along` is on that sound's clock, with the speaker's delay taken off.
+    """A recording to `music` is on its clock, with the speaker's delay taken off. `bring` is a
+    `Bring`, which is also given `sung_to` if that very music was played.
 
     A timed one counts down, and then waits for the singer to finish. One that was left unsent is
     sent unasked only to a recorder of the same `key` and `subject`.
     """
+    along, music_id = (music.along, str(hash(music.sung_to))) if music else (None, "")
     inbox = _inbox(key, along)
 
     def arrived(event: dict[str, Any]) -> None:
@@ -71,7 +74,8 @@ def recorder(
             return
         made = state(_Recordings)
         name = f"Your recording {made.count + 1}" if made.count else "Your recording"
-        bring(partial(decode_take, wav, name), len(wav), None)
+        played = {"sung_to": music.sung_to} if music and event["music_id"] == music_id else {}
+        bring(partial(decode_take, wav, name), len(wav), None, **played)
         if "message" not in st.session_state:  # or else it was turned away, and will ask again
             made.count += 1
             inbox.confirm()
@@ -86,6 +90,7 @@ def recorder(
         "max_s": max_s,
         "timed_s": timed_s,
         "music": _music(inbox, along),
+        "music_id": music_id,
     }
     components.listener(f"{key}_recorder", "recorder", data, arrived)
 

@@ -5,7 +5,7 @@ interface Music { url: string | null; notes: Cue[]; loop_s: number[] | null; end
 interface VoiceRange { low_midi: number | null; high_midi: number | null }
 interface RecorderData {
   key: string; subject: string; url: string; piece_bytes: number; confirmed_id: string; is_visitor: boolean;
-  max_s: number; timed_s: number; music: Music | null;
+  max_s: number; timed_s: number; music: Music | null; music_id: string;
 }
 
 interface Listener<Data> { update(data: Data, send: Send): void; destroy(): void }
@@ -15,7 +15,7 @@ interface Delay { delay_s: number; gain: number; source: "measured" | "earlier" 
 /** `voice` is the pitch that was heard, unless it may be only the speaker's. */
 interface Playing { zero_s: number; remark: string; voice(heard: Heard): number | null }
 interface ShownNote extends Cue { id: string; hit: boolean }
-interface KeptTake { id: string; place: string; rate_hz: number; loop_s: number[] | null }
+interface KeptTake { id: string; place: string; music_id: string; rate_hz: number; loop_s: number[] | null }
 interface Sheet {
   pen: CanvasRenderingContext2D; width: number; floor: number; row: number; ink: string; fontFamily: string;
   x(at_s: number): number; y(midi: number): number;

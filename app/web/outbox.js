@@ -58,7 +58,7 @@ class Outbox {
       wait: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
       announce: (event) => {
         if (asked++) stuck(true);
-        this.announce(event);
+        this.announce({ ...event, music_id: take.music_id });
       },
       progress: (share) => {
         if (this.sending !== sending || share === 1) return;

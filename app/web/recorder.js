@@ -48,7 +48,7 @@ class Recorder {
   }
 
   async start() {
-    const { music } = this.data;
+    const { music, music_id } = this.data;
     this.starting = true;
     this.outbox.finish();
     this.outbox.offerSaving(null);
@@ -59,7 +59,7 @@ class Recorder {
       if (this.outbox.closed) return microphone.close();
       Object.assign(this, { microphone, starting: false });
       this.show("Quiet for a moment: timing the sound from speaker to microphone…");
-      const take = { id: crypto.randomUUID(), place: this.outbox.place, rate_hz: microphone.rate_hz, loop_s: music?.loop_s ?? null };
+      const take = { id: crypto.randomUUID(), place: this.outbox.place, music_id, rate_hz: microphone.rate_hz, loop_s: music?.loop_s ?? null };
       const playing = music && (await startMusic(microphone, music));
       say(this.remark, playing?.remark ?? "");
       if (!microphone.closed) this.record(microphone, take, music && new Along(music), playing);

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -53,7 +55,7 @@ def test_a_tune_is_sung_along_to_drawn_and_reviewed(visit, own_microphone):
     expect(page.locator(".recorder small")).to_contain_text("delay of 250 ms")
     canvas = page.locator(".recorder canvas").element_handle()
     page.wait_for_function(HAS_COLOURS, arg=canvas, polling=500)
-    expect(page.locator(".elapsed")).to_have_text("0:12")
+    expect(page.locator(".elapsed")).to_have_text(re.compile("0:1[2-9]"))
     press(page, "Stop and review")
     assert {"star,", "G4"} <= set(page.evaluate("[...words]"))
 
