@@ -9,19 +9,20 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
-import librosa
 import mir_eval
 import numpy as np
+from librosa.effects import pitch_shift
 
 from benchmarks.clips import share
 from benchmarks.karaoke import EXCERPT_S, Excerpt, take_of
 from benchmarks.songs import load_karaoke
-from coach.arrays import HOP_S, Floats
+from coach.arrays import HOP_S, Floats, n_frames
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.issues.finding import Finding
 from coach.listening.backing import Placing, beside, take_out
 from coach.listening.check import Hazard
+from coach.listening.scene import Source
 from coach.listening.transcription import transcribe
 from coach.pipeline import Request, Result, run
 
@@ -52,19 +53,23 @@ def _within_50_cents(take: Take, labels: Floats) -> float:
     """Of the labelled frames. One that we call unvoiced is a miss."""
     track = transcribe(take).pitch
     hz = np.array([each or 0.0 for each in track.f0_hz])
-    voicing = mir_eval.melody.to_cent_voicing(*labels.T, np.array(track.time_s), hz)
+    times_s = track.time_s[0] + HOP_S * np.arange(len(hz))
+    voicing = mir_eval.melody.to_cent_voicing(*labels.T, times_s, hz)
     return float(mir_eval.melody.raw_pitch_accuracy(*voicing))
 
 
-def coached(result: Result | None, labels: Floats) -> float:
-    """The share of the labelled singing that lies in a phrase."""
+def _coached(result: Result | None, labels: Floats) -> tuple[float, float]:
+    """The shares of the labelled singing that are taken for singing, and that lie in a phrase."""
     if not result:
-        return 0.0
+        return 0.0, 0.0
     heard, sung_s = result.performance, labels[labels[:, 1] > 0, 0]
     frames = (sung_s - heard.frames.origin_s) / HOP_S
-    return float(
-        np.mean(np.any([(p.first <= frames) & (frames < p.stop) for p in heard.phrases], 0))
+    sung = [each for each in heard.stretches if each.source == Source.SINGING]
+    kept, phrased = (
+        float(np.any([(each.first <= frames) & (frames < each.stop) for each in spans], 0).mean())
+        for spans in (sung, heard.phrases)
     )
+    return kept, phrased
 
 
 def _fault(result: Result | None, issue: str, variant: str = "") -> Finding | None:
@@ -86,17 +91,19 @@ def _known(song: Excerpt, dry: Result | None, rows: _Rows) -> None:
     voice = true.performance.voice() if true else take
     rows["Known, as loud as the voice: found"].append(_placing(true) == Placing.HEARD)
     rows["Known: pitch within 50 cents %"].append(_within_50_cents(voice, song.f0))
-    rows["Known: singing coached %"].append(coached(true, song.f0))
+    rows["Known: singing in phrases %"].append(_coached(true, song.f0)[1])
     rows["Known: tone withheld"].append(bool(true and Hazard.BACKING in true.performance.hazards))
     if dry:
         rows["Known: top three shared with the dry voice #"].append(len(_top(true) & _top(dry)))
     rows["True music: told off it"].append(bool(_fault(true, "off_the_music")))
     rows["True time: told behind"].append(bool(_fault(true, "dragging", "beat")))
     rows["True time: told ahead"].append(bool(_fault(true, "rushing", "beat")))
+    if true:
+        _early(true, rows)
 
     semitones = _MOVED_SEMITONES * (-1) ** (song.seed // 2)
     music = song.backing[: round((song.start_s + EXCERPT_S + 1) * RATE_HZ)]
-    music = librosa.effects.pitch_shift(music, sr=RATE_HZ, n_steps=semitones)
+    music = pitch_shift(music, sr=RATE_HZ, n_steps=semitones)
     moved = _review(take_of(song.heard(0, music), music))
     rows["Music moved 1.5 semitones: told so"].append(bool(off := _fault(moved, "off_the_music")))
     if off and moved and true:
@@ -108,6 +115,20 @@ def _known(song: Excerpt, dry: Result | None, rows: _Rows) -> None:
     late = _review(take_of(song.heard(0, late_s=_LATE_S), song.backing))
     rows["Voice 150 ms late: told behind"].append(bool(_fault(late, "dragging", "beat")))
     rows["Voice 150 ms late: told ahead"].append(bool(_fault(late, "rushing", "beat")))
+
+
+def _early(true: Result, rows: _Rows) -> None:
+    """The same analysis, with the music's frames moved."""
+    heard = true.performance.alone
+    if (backing := heard.backing) and backing.music:
+        music = backing.music.at(np.arange(len(heard.frames)) - n_frames(_LATE_S))
+        moved = replace(heard, backing=replace(backing, music=music))
+        early = run(Request(true.performance.take(), analysis=moved))
+        behind = _fault(early, "dragging", "beat")
+        rows["Voice 150 ms early: told ahead"].append(bool(_fault(early, "rushing", "beat")))
+        rows["Voice 150 ms early: told behind"].append(bool(behind))
+        if behind:
+            rows["Early, told behind: with a doubt"].append(bool(behind.events[0].facts["rival"]))
 
 
 def _headphones(song: Excerpt, other: Excerpt, dry: Result, rows: _Rows) -> None:
@@ -128,8 +149,10 @@ def _table(songs: list[Excerpt]) -> None:
         if dry:
             _headphones(song, songs[index - len(songs) // 2], dry, rows)
         unknown = _review(take_of(song.heard(_UNKNOWN_DB)))
-        rows["No backing: singing coached %"].append(coached(dry, song.f0))
-        rows["Unknown, 6 dB under: singing coached %"].append(coached(unknown, song.f0))
+        for name, result in (("No backing", dry), ("Unknown, 6 dB under", unknown)):
+            kept, phrased = _coached(result, song.f0)
+            rows[f"{name}: singing not left out %"].append(kept)
+            rows[f"{name}: singing in phrases %"].append(phrased)
         withheld = not unknown or bool(unknown.performance.hazards.keys() & _MASKS)
         rows["Unknown, 6 dB under: tone withheld"].append(withheld)
     for name, values in sorted(rows.items()):

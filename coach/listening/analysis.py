@@ -27,6 +27,7 @@ from coach.listening.voices import hear_voices
 from coach.notation import midi_to_hz
 
 _LIKELY = 0.5  # more likely than not
+_MAYBE = 0.2  # heuristic
 _WORDS_LIKELY = 0.7  # heuristic
 _MASKED = 0.4  # heuristic: this chance of backing or a crowd calls in the follower
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
@@ -144,7 +145,8 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     other = mask_of([s for s in stretches if s.source != Source.SINGING], len(frames))
     behind = np.maximum(scene.backing, scene.crowd)
     masked = mask_of([s for s in sung if behind[s.first : s.stop].mean() > _MASKED], len(frames))
-    frames = follow_voice(take, frames, masked)
+    backed = scene.backing[singing].mean() > _LIKELY
+    frames = follow_voice(take, frames, masked, backed & (scene.source[:, Source.SINGING] > _MAYBE))
     # Between two sung notes the general tracker may latch on to the backing.
     played = (scene.source[:, Source.INSTRUMENT] > _LIKELY) & (scene.backing > _LIKELY)
     other |= singing & played & ~(masked & frames.voiced)

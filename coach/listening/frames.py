@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 import soxr
 
-from coach.arrays import HOP_S, Floats, Mask, n_frames, to_db
+from coach.arrays import HOP_S, Floats, Mask, n_frames, to_db, windows
 from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.listening import follower, harmonics, pitch, spectra
 
@@ -23,6 +23,10 @@ _SOUND_RANGE_DB = 45.0  # heuristic: quieter than this under the loud parts is s
 _RUMBLE_HZ = (25.0, 58.0)  # heuristic: faded out between these; C2 is 65 Hz
 _COMBS = 256  # every 256th sample, at 125 Hz, still holds the rumble
 _WORKING_RMS = 0.1  # the level at which our networks were fitted
+_AGREED_CENTS = 40.0  # heuristic
+_SOFTER_DB = 6.5  # heuristic: further under the singing lies the music in its pauses
+_MOVING = n_frames(0.24)  # heuristic: over this long,
+_MOVING_CENTS = 4.0  # heuristic: a voice moves more than this in most frames
 _MAX_THREADS = 4  # heuristic: each holds a chunk in memory
 
 
@@ -70,8 +74,11 @@ def measure_frames(take: Take, progress: Progress | None = None) -> Frames:
     return Frames(take.start_s + first / RATE_HZ, *tracks)
 
 
-def follow_voice(take: Take, frames: Frames, masked: Mask) -> Frames:
-    """The `masked` frames measured again, with a tracker that holds to the voice."""
+def follow_voice(take: Take, frames: Frames, masked: Mask, sung: Mask | bool = False) -> Frames:
+    """The `masked` frames measured again, with a tracker that holds to the voice.
+
+    Where they may be `sung`, a pitch that it doubts counts if there are other signs of a voice.
+    """
     starts = [at for at in range(0, len(frames), _CHUNK) if masked[at : at + _CHUNK].any()]
     if not starts:
         return frames
@@ -80,7 +87,19 @@ def follow_voice(take: Take, frames: Frames, masked: Mask) -> Frames:
     tracks = {field.name: getattr(frames, field.name).copy() for field in fields(Frames)[1:]}
     for track, again in zip(tracks.values(), _in_chunks(work, starts), strict=True):
         track[masked] = again[masked[measured]]
+    tracks["confidence"][masked & sung & _vouched(replace(frames, **tracks), frames)] = 1
     return replace(frames, **tracks)
+
+
+def _vouched(followed: Frames, general: Frames) -> Mask:
+    """Both trackers found it, and it is as loud as the singing and moves as a voice does."""
+    if not followed.voiced.any():
+        return followed.voiced
+    cents = 1200 * np.log2(followed.f0_hz)
+    agreed = general.voiced & (np.abs(cents - 1200 * np.log2(general.f0_hz)) < _AGREED_CENTS)
+    steps = windows(np.abs(np.diff(cents, prepend=cents[0])), _MOVING)
+    loud = general.level_db > np.median(general.level_db[followed.voiced]) - _SOFTER_DB
+    return np.asarray(agreed & loud & (np.median(steps, axis=1) > _MOVING_CENTS))
 
 
 def _in_chunks(

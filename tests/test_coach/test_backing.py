@@ -9,10 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import coach
+from benchmarks.karaoke import Excerpt
+from benchmarks.songs import KaraokeSong
 from coach.audio.effects import in_room, through_mp3
 from coach.audio.take import RATE_HZ
 from coach.listening.backing import Placing, take_out
 from coach.listening.backing.transform import sound_of, spectra_of
+from coach.listening.check import Hazard
 from coach.notation import midi_to_hz
 from coach.pipeline import Request, run
 from examples.voice import Sung, sing
@@ -71,6 +74,13 @@ def test_the_backing_is_found_and_taken_out_through_a_room_two_clocks_and_a_code
     found = take_out(take)
     assert found.pieces[0].drift == pytest.approx(2e-4, abs=5e-6)
     assert error_db(found.voice, voice()) < -15
+
+
+def test_music_that_starts_late_and_changes_volume_is_still_taken_out():
+    music = through_a_speaker(band(), len(voice()))
+    volume = np.interp(np.arange(len(music)) / RATE_HZ, [2.9, 3, 7, 11], [0, 1, 0.5, 1])
+    found = take_out(replace(take_of(voice() + music * volume), backing=band()))
+    assert error_db(found.voice, voice()) < -14
 
 
 def test_singing_with_the_music_is_no_fault(in_key):
@@ -148,3 +158,12 @@ def test_music_that_our_recorder_played_is_in_step_however_it_was_sung():
     mix = other_mix(take, heard)
     added = mix.take.samples - take.samples
     assert mix.has_music and np.corrcoef(added, take.backing[: len(added)])[0, 1] > 0.99
+
+
+def test_singing_that_the_follower_doubts_is_coached_over_an_unknown_backing(singing):
+    songs = singing.parent / "songs"
+    song = Excerpt.of(KaraokeSong(songs / "karaoke" / "khair_1.voice.opus", "khair"), 20)
+    heard = run(Request(take_of(song.heard(-6)[: 15 * RATE_HZ]))).performance
+    sung_s = song.f0[(song.f0[:, 1] > 0) & (song.f0[:, 0] < 15), 0]
+    assert np.isfinite(np.interp(sung_s, heard.times_s, heard.midi)).mean() > 0.82
+    assert heard.hazards[Hazard.BACKING].all()

@@ -13,9 +13,11 @@ _SHIFTS = np.arange(-40, 41)  # a tune a fourth or a fifth away fits the chords 
 _SHIFT_COST = 0.015  # heuristic: for each step, so that of two that fit the nearer is named
 _ON_THE_MUSIC = 3  # heuristic: amateurs who are with the music sit within this of it
 _RIVAL = 4  # heuristic: nearer than this, two shifts are one peak
-_SURE_GAIN = 0.7  # heuristic: in standard deviations of the fit over all shifts
+_SURE_GAIN = 1.0  # heuristic: in standard deviations of the fit over all shifts
+_CLOSE_FIT = 0.4  # heuristic: in the same unit
 _MIN_FIT = 0.3  # heuristic: under this no key fits
 _MIN_SUNG_S = 5.0  # heuristic: a few notes fit many keys
+_EXAMPLES = 6  # heuristic: so many of the longest phrases are tried as the one to hear
 _LIMIT_CENTS = 50.0  # further off, another note is nearer
 
 
@@ -42,12 +44,13 @@ def _measure(heard: Performance) -> Measure | None:
         own = Sung.of(heard.frames, list(longest[index].notes)).fit_by_key(music)
         return float(own[shift] - own[0] * (abs(shift) > _ON_THE_MUSIC))
 
-    longest = sorted(heard.phrases, key=lambda phrase: -phrase.duration_s)[:6]
+    longest = sorted(heard.phrases, key=lambda phrase: -phrase.duration_s)[:_EXAMPLES]
     phrase = longest[max(range(len(longest)), key=gain)]
     note, cents = max(phrase.notes, key=lambda each: each.duration_s), 100 * abs(shift) / STEPS
     facts = {
         "distance": f"{cents / 100:.1f} semitones" if cents > 100 else f"{cents:.0f} cents",
         "way": "above" if shift > 0 else "below",
+        "either_way": fit[_SHIFTS * shift <= 0].max() > fit[best] - _CLOSE_FIT,
         "back": "down" if shift > 0 else "up",
     }
     event = Event(cents, phrase.first, phrase.stop, note.midi - shift / STEPS, facts)
@@ -58,8 +61,9 @@ _DETECTOR = Detector(
     _measure,
     Scale("distance from the music's key", "cents", 0, _LIMIT_CENTS, 90, 0.85, whole_take=True),
     fault="You are not in the music's key: your notes sit about {distance} {way} where they would "
-    "fit its chords best. Hear it with the music from {time}.",
+    "fit its chords best. Hear it with the music from {time}.{either_way}",
     fine="You are in the music's key, and sit about {distance} {way} its tuning overall.",
+    clauses={"either_way": " A key the other way fits nearly as well, so let your ear decide."},
 )
 ISSUE = Issue(
     "Off the music",

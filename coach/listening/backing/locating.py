@@ -15,12 +15,14 @@ _SEARCH_HZ = 4000  # heuristic: the smallest loudspeaker plays much of what this
 _STEP = RATE_HZ // _SEARCH_HZ
 _FLATTENING = 256  # samples in a window of 64 ms
 _PROBE = 4 * _SEARCH_HZ  # heuristic: two clocks part by under a millisecond in this
-_MAX_PROBES = 12  # heuristic: each is sought in the whole backing
+_MAX_PROBES = 10  # heuristic: each is sought in the whole backing
 _PEAKS_PER_PROBE = 3  # heuristic: a loop in the music matches in several places
+_RIVAL_SHARE = 0.75  # heuristic: of a probe's best match
 _MAX_LAGS = 8  # heuristic
 _BLOCK = 2 * _SEARCH_HZ  # heuristic: each such block of the take is given one lag
 _REACH = _SEARCH_HZ // 10  # heuristic: how far a lag may have drifted from its probe's
 _CHANCE = 6.0  # heuristic: in standard deviations, the peak that unrelated sounds reach
+_FAINT = 4.8  # heuristic: and the one that they reach near a lag that is known
 _JUMP_COST = 12.0  # heuristic: in the same unit, against a pause or a jump in the playing
 _PIECE_BLOCKS = 15  # heuristic: a room and two clocks stay the same for half a minute
 _DRIFT_WINDOW = 2048  # samples; half a second holds most of a room's echo
@@ -36,6 +38,7 @@ class Piece:
     stop: int
     lag: float  # added to the middle sample's place, gives its place in the backing
     drift: float = 0.0  # how much that grows with each sample
+    heard: tuple[bool, ...] = ()  # for equal parts of it, whether the backing was made out there
 
     def music(self, backing: Samples, margin: int = 0) -> Samples:
         """The backing on the take's clock, with `margin` samples more at each end."""
@@ -70,7 +73,8 @@ def locate(samples: Samples, backing: Samples) -> list[Piece]:
             drift = _drift(take[begin:end], cut(music, begin + lag, end + lag)) if heard else 0.0
             middle = lag + drift * ((begin + end) / 2 - starts[best] - _BLOCK / 2)
             last = len(samples) if end == len(take) else end * _STEP
-            pieces.append(Piece(begin * _STEP, last, middle * _STEP, drift))
+            parts = tuple((found[blocks, path[first], 0] > _FAINT).tolist())
+            pieces.append(Piece(begin * _STEP, last, middle * _STEP, drift, parts))
     return pieces
 
 
@@ -100,8 +104,10 @@ def _likely_lags(take: Samples, music: Samples) -> list[int]:
     for at in np.linspace(0, max(len(take) - _PROBE, 0), count).astype(int).tolist():
         probe = np.fft.rfft(take[at : at + _PROBE], size, norm="ortho")
         heights = _standing(np.fft.irfft(whole * _phases(probe).conj(), norm="ortho"))
+        least = _RIVAL_SHARE * heights.max()
         for _ in range(_PEAKS_PER_PROBE):
-            top = int(heights.argmax())
+            if heights[top := int(heights.argmax())] < least:
+                break
             peaks.append((float(heights[top]), top - _PROBE - at))
             heights[max(top - _REACH, 0) : top + _REACH] = 0
     lags: list[int] = []

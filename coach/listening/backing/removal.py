@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coach.arrays import Mask
+from coach.arrays import Mask, smooth
 from coach.audio.take import RATE_HZ, Samples
 from coach.listening.backing.locating import Piece
 from coach.listening.backing.transform import OVERLAP, cut, power, sound_of, spectra_of
@@ -20,14 +20,16 @@ _SIZE = 4096  # samples in a window of 128 ms
 _HOP = _SIZE // OVERLAP
 _AHEAD = 2  # frames; overlapping windows hear a sound before their centre does
 _BANDS = ((0, 4000, 14, 3), (4000, 8000, 8, 2), (8000, 16001, 5, 1))  # Hz, Hz, frames, fits
-_BINS_AT_ONCE = 16  # these stay in the processor's cache
+_BINS_AT_ONCE = 32  # these stay in the processor's cache
 _MARGIN = 16 * _HOP  # holds the longest filter
 _FADE = 2 * _HOP
 _RIDGE = 1e-4  # heuristic
+_VOLUME_BINS = 512  # up to 4 kHz
+_DOUBT = 0.1  # heuristic: of the predicted power
 _LEAK_EDGES = np.unique(np.geomspace(8, _SIZE // 2 + 1, 22).round().astype(int))  # bins
 _LEAK_QUANTILE = 0.2  # heuristic: so much of a band's time holds no voice
-_ECHO_DECAY = 0.75  # heuristic: of power, in each frame
-_OVERSTATED = 3.0  # heuristic: that quantile lies under the mean
+_ECHO_DECAY = 0.85  # heuristic: of power, in each frame
+_OVERSTATED = 6.0  # heuristic: that quantile lies under the mean
 _MIN_GAIN = 0.05  # heuristic
 
 
@@ -36,7 +38,8 @@ def remove(samples: Samples, backing: Samples, pieces: list[Piece]) -> Samples:
     for piece in pieces:
         heard = cut(samples, piece.first - _MARGIN, piece.stop + _MARGIN)
         centres = np.arange(0, len(heard) + 1, _HOP) + piece.first - _MARGIN
-        inside = (centres >= piece.first) & (centres <= piece.stop)
+        parts = (centres - piece.first) * len(piece.heard) // (piece.stop - piece.first)
+        inside = np.isin(parts, np.flatnonzero(piece.heard))
         alone = _separate(heard, piece.music(backing, _MARGIN), inside)
         first, stop = max(piece.first - _FADE, 0), min(piece.stop + _FADE, len(samples))
         alone = alone[first - piece.first + _MARGIN : stop - piece.first + _MARGIN]
@@ -48,7 +51,7 @@ def remove(samples: Samples, backing: Samples, pieces: list[Piece]) -> Samples:
 
 
 def _separate(heard: Samples, music: Samples, inside: Mask) -> Samples:
-    if not music.any() or not heard.any():
+    if not (music.any() and heard.any() and inside.any()):
         return heard
     scale = heard.std()
     take, played = spectra_of(heard / scale, _SIZE), spectra_of(music / music.std(), _SIZE)
@@ -60,6 +63,7 @@ def _separate(heard: Samples, music: Samples, inside: Mask) -> Samples:
             echo[:, bins] = _predict(
                 take[:, bins].T.copy(), played[:, bins].T, inside, taps, fits
             ).T
+    echo *= _volume(take[:, :_VOLUME_BINS], echo[:, :_VOLUME_BINS])[:, None]
     rest = take - echo
     rest_power = power(rest)
     left = _left_over(rest_power, power(echo), inside)
@@ -71,17 +75,29 @@ def _predict(take: Spectrum, music: Spectrum, inside: Mask, taps: int, fits: int
     """One row for each frequency."""
     padded = np.pad(music, ((0, 0), (taps - 1 - _AHEAD, _AHEAD)))
     past = np.ascontiguousarray(sliding_window_view(padded, take.shape[1], axis=1))
-    conjugate, echo = past.conj(), np.zeros_like(take)
-    for _ in range(fits):
-        rest = _blurred(power(take - echo))
+    conjugate, heard, played = past.conj(), power(take), power(music)
+    # Without the music's own share, a moment at which it was paused would outweigh all others.
+    gains = heard.mean(axis=1, keepdims=True) / (played.mean(axis=1, keepdims=True) + 1e-20)
+    rest = _blurred(heard + _DOUBT * gains * played)
+    for fit in range(fits):
         weights = inside / (rest + 1e-4 * rest.mean(axis=1, keepdims=True) + 1e-12)
         weighted = conjugate * weights[:, None]
         normal = (weighted @ past.mT).astype(complex)
         ridge = _RIDGE * normal[:, _AHEAD, _AHEAD].real + 1e-9
         normal += ridge[:, None, None] * np.eye(taps)
         filters = np.linalg.solve(normal, weighted @ take[..., None]).astype(np.complex64)
-        echo = (filters.mT @ past)[:, 0]
+        echo: Spectrum = (filters.mT @ past)[:, 0]
+        if fit + 1 < fits:
+            rest = _blurred(power(take - echo))
     return echo
+
+
+def _volume(take: Spectrum, echo: Spectrum) -> Samples:
+    """For each frame: the music may be paused, or a phone may ride the gain."""
+    expected = power(echo)
+    weights = 1 / (_blurred(power(take - echo) + _DOUBT * expected) + 1e-12)
+    found, wanted = ((weights * each).sum(axis=1) for each in ((take * echo.conj()).real, expected))
+    return np.asarray(np.maximum(smooth(found, 3) + 1, 0) / (smooth(wanted, 3) + 1), np.float32)
 
 
 def _blurred(powers: Samples) -> Samples:
