@@ -1,5 +1,7 @@
 """Builders for takes and files."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import av
@@ -78,3 +80,9 @@ def performed(melody, shift=0, slower=1.0):
 
 def review_by(chosen, take, analysis=None):
     return run(Request(take, chosen, analysis=analysis)).review
+
+
+def awaited(call):
+    """In a thread of its own, since Playwright keeps an event loop running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, call).result()

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from app.measuring import SungTo
 from app.reviews import SpanReviews
 from app.take_store import TAKES
 from app.views import intake, model_calls, model_picker, song_panel, take_panel, widgets
@@ -53,10 +54,12 @@ def show() -> None:
 
 
 @reporting()
-def _add(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
+def _add(
+    load: Callable[[], Take], size_bytes: int, _: str | None, sung_to: SungTo | None = None
+) -> None:
     if len(keys := state(RankingState).keys) >= MAX_ASKED_TAKES:
         raise CoachError(f"There is room for {MAX_ASKED_TAKES} takes. Remove one first.")
-    keys.append(take_panel.add_take(load, size_bytes))
+    keys.append(take_panel.add_take(load, size_bytes, sung_to))
 
 
 def _measured(takes: dict[str, SpanReviews]) -> list[Placed] | None:

@@ -17,13 +17,15 @@ expect.set_options(timeout=PATIENCE_MS)
 # Logs each file that the server opens for writing. Streamlit collects garbage after every run of
 # a page, a quarter of the server's time, so what survives one collection is not walked again.
 SERVER = """
-import gc, os, sys
+import gc, os, stat, sys
 from app.cli import main
 
 log = open(sys.argv.pop(1), "w", buffering=1)
 def audit(event, arguments):
     if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
-        print(arguments[0], file=log)
+        opened = arguments[0]  # a worker process is started through a pipe
+        if not (isinstance(opened, int) and stat.S_ISFIFO(os.fstat(opened).st_mode)):
+            print(opened, file=log)
 sys.addaudithook(audit)
 gc.callbacks.append(lambda at, info: (at, info["generation"]) == ("stop", 2) and gc.freeze())
 main()

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from coach.audio.take import RATE_HZ
 from coach.pipeline import Request, run
 from coach.practice.journal import Journal
+from coach.practice.measures import measures_of
 from examples.takes import EXAMPLES
 from tests.browser.actions import click, downloaded_review, press, reviewed
 from visualizers.playback import to_flac
@@ -88,7 +89,9 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     review, tracks = result.review, build_tracks(take, result.performance)
     for song in ("First", "Second", "Third"):
         own = review.model_copy(update={"warnings": [song]})
-        journal.keep(song, own, {}, tracks.model_dump_json(), to_flac(take))
+        journal.keep(
+            song, own, measures_of(own, result.performance), tracks.model_dump_json(), to_flac(take)
+        )
     kept = journal.entries()
 
     page = visit(f"{own_server().url}/journal")

@@ -1,6 +1,5 @@
 """`--phone`: who is the owner, where the secret goes, and the certificate."""
 
-import asyncio
 import os
 import socket
 import ssl
@@ -19,6 +18,7 @@ from app.cli import cli
 from app.pairing import COOKIE, Pairing
 from app.policy import POLICY, Policy
 from coach import CoachError
+from tests.support import awaited
 
 DESK, PHONE = "192.0.2.10", "192.0.2.77"  # only ever text: nothing here opens a socket
 URL = f"https://{DESK}:8501"
@@ -40,7 +40,7 @@ def post(code, **headers):
         async with httpx2.AsyncClient(transport=transport, trust_env=False) as client:
             return await client.post(f"{URL}/phone", headers={"X-Pairing-Code": code} | headers)
 
-    return asyncio.run(ask())
+    return awaited(ask())
 
 
 def test_a_code_works_once_and_its_cookie_is_hidden_from_scripts(pairing):

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import random
 
@@ -7,6 +6,7 @@ from starlette.applications import Starlette
 
 from app import recording_route
 from app.recording_route import PIECE_BYTES, RECORDING_ROUTES, Inbox
+from tests.support import awaited
 
 
 def put(path, body=b""):
@@ -19,7 +19,7 @@ def put(path, body=b""):
         sent.append(message)
 
     scope = {"type": "http", "method": "PUT", "path": f"/{path}", "headers": []}
-    asyncio.run(Starlette(routes=RECORDING_ROUTES)(scope, receive, send))
+    awaited(Starlette(routes=RECORDING_ROUTES)(scope, receive, send))
     return json.loads(sent[1]["body"]) if sent[0]["status"] == 200 else sent[0]["status"]
 
 
