@@ -161,15 +161,15 @@ def _table(songs: list[Excerpt]) -> None:
 
 
 def _speed(songs: list[Excerpt]) -> None:
-    """Processor time, the best of two runs."""
+    """The best of three runs."""
     voice = np.concatenate([song.voice for song in songs])[: _SONG_S * RATE_HZ]
     parts = (song.backing[round(song.start_s * RATE_HZ) :][: len(song.voice)] for song in songs)
     whole = replace(songs[0], voice=voice, backing=np.concatenate([*parts]), start_s=0.0)
     takes, times_s = (take_of(voice), take_of(whole.heard(0), whole.backing)), []
-    for take in takes * 2:
-        began_s = time.process_time()
+    for take in takes * 3:
+        began_s = time.perf_counter()
         run(Request(take))
-        times_s.append(time.process_time() - began_s)
+        times_s.append(time.perf_counter() - began_s)
     plain_s, backed_s = min(times_s[::2]), min(times_s[1::2])
     print(
         f"{len(voice) / RATE_HZ:.0f} s: the dry voice {plain_s:.1f} s, with its backing "

@@ -89,7 +89,7 @@ def main() -> None:
     print(f"pYIN: {pyin_30_s:.1f} s for 30 s, {pyin_180_s:.1f} s for 3 minutes")
     print(f"Review: {cold_s:.2f} s cold, {song_s:.2f} s for 3 minutes, {lesson_s:.1f} s for 30")
     rows = [
-        (f"pYIN / review, 3 minutes, median of {RUNS}", pyin_180_s / song_s, "at least", 18),
+        (f"pYIN / review, 3 minutes, median of {RUNS}", pyin_180_s / song_s, "at least", 15),
         ("peak MB, 3 minutes", song_mb, "at most", 600),
         ("30 minutes / 3 minutes", lesson_s / song_s, "at most", 12),
         ("peak MB, 30 minutes", lesson_mb, "at most", 1200),

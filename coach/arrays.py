@@ -1,6 +1,9 @@
 """Small operations on frame tracks. NumPy only: SciPy's import would double a cold start."""
 
-from typing import Any
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,6 +13,10 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 HOP_S = 0.016  # the pitch model's frame period, shared by every track
+_MAX_THREADS = 4  # heuristic: each holds a chunk in memory
+
+_Item = TypeVar("_Item")
+_Made = TypeVar("_Made")
 
 
 def n_frames(duration_s: float) -> int:
@@ -69,3 +76,9 @@ def weighted_median(values: Floats, weights: Floats) -> float:
     order = np.argsort(values)
     total = np.cumsum(weights[order])
     return float(values[order][np.searchsorted(total, total[-1] / 2)])
+
+
+def side_by_side(work: Callable[[_Item], _Made], items: Iterable[_Item]) -> Iterator[_Made]:
+    """`map` on several cores, which NumPy and ONNX Runtime can use from threads."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+        yield from pool.map(work, items)

@@ -1,15 +1,13 @@
 """One pass over the samples, in chunks, that yields every per-frame track."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import soxr
 
-from coach.arrays import HOP_S, Floats, Mask, n_frames, to_db, windows
+from coach.arrays import HOP_S, Floats, Mask, n_frames, side_by_side, to_db, windows
 from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.listening import follower, harmonics, pitch, spectra
 
@@ -27,7 +25,6 @@ _AGREED_CENTS = 40.0  # heuristic
 _SOFTER_DB = 6.5  # heuristic: further under the singing lies the music in its pauses
 _MOVING = n_frames(0.24)  # heuristic: over this long,
 _MOVING_CENTS = 4.0  # heuristic: a voice moves more than this in most frames
-_MAX_THREADS = 4  # heuristic: each holds a chunk in memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +103,10 @@ def _in_chunks(
     work: Callable[[int], list[Floats]], starts: Sequence[int], progress: Progress | None = None
 ) -> list[Floats]:
     chunks = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-        for chunk in pool.map(work, starts):
-            chunks.append(chunk)
-            if progress:
-                progress(len(chunks) / len(starts))
+    for chunk in side_by_side(work, starts):
+        chunks.append(chunk)
+        if progress:
+            progress(len(chunks) / len(starts))
     return [np.concatenate(pieces) for pieces in zip(*chunks, strict=True)]
 
 

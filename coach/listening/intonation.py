@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from coach.arrays import HOP_S, Floats
 from coach.listening.notes import Note
@@ -53,23 +54,26 @@ def _apart_cents(one: Floats | float, other: Floats) -> Floats:
 def placed_notes(song: Sequence[TunedNote]) -> list[TunedNote]:
     """The notes that can be called flat, sharp or in tune: their neighbours hold a tuning, and
     they do not lie between two notes that the song uses, either of which may have been meant."""
-    cents, placed = _sung_cents(song), []
+    cents, reach = _sung_cents(song), _NEIGHBOURS[1]
     key_cents = np.median([each.offset_cents + each.error_cents for each in song])
-    for at, tuned in enumerate(song):
-        near, far = (np.r_[cents[max(at - n, 0) : at], cents[at + 1 :][:n]] for n in _NEIGHBOURS)
-        centre_cents = _centre_cents(far)
-        spread_cents = max(_off_grid_cents(each - centre_cents).mean() for each in (near, far))
-        error_cents = tuned.error_cents - centre_cents
-        # A listener may hold the key from the start, so a note must be off by that measure too.
-        from_key_cents = tuned.error_cents + tuned.offset_cents - key_cents
-        error_cents = float(np.median([0, error_cents, from_key_cents]))
-        beyond = 100 * (tuned.target + np.sign(error_cents))
-        ambiguous = abs(error_cents) >= _PAST_HALF_WAY_CENTS or (
-            (_apart_cents(beyond, far - centre_cents) < _SAME_PITCH_CENTS).any()
-        )
-        if spread_cents < (_EXACT_CENTS if ambiguous else _STEADY_CENTS):
-            placed.append(replace(tuned, error_cents=error_cents))
-    return placed
+    around = sliding_window_view(np.pad(cents, reach, constant_values=np.nan), 2 * reach + 1)
+    far = np.delete(around, reach, axis=1)
+    centre_cents = np.nanmedian((far + 50) % 100 - 50, axis=1)
+    far -= centre_cents[:, None]
+    spread_cents = np.max(
+        [np.nanmean(_off_grid_cents(far[:, reach - n : reach + n]), axis=1) for n in _NEIGHBOURS], 0
+    )
+    target, own_cents, offset_cents = np.array(
+        [(each.target, each.error_cents, each.offset_cents) for each in song]
+    ).T
+    # A listener may hold the key from the start, so a note must be off by that measure too.
+    from_key_cents = own_cents + offset_cents - key_cents
+    error_cents = np.median([0 * cents, own_cents - centre_cents, from_key_cents], axis=0)
+    beyond = 100 * (target + np.sign(error_cents))
+    ambiguous = np.abs(error_cents) >= _PAST_HALF_WAY_CENTS
+    ambiguous |= (_apart_cents(beyond[:, None], far) < _SAME_PITCH_CENTS).any(axis=1)
+    placed = np.flatnonzero(spread_cents < np.where(ambiguous, _EXACT_CENTS, _STEADY_CENTS))
+    return [replace(song[at], error_cents=float(error_cents[at])) for at in placed]
 
 
 def quarter_tones(song: Sequence[TunedNote]) -> set[Note]:

@@ -7,7 +7,7 @@ them too, so a small network estimates what a dry recording would have shown.
 
 import numpy as np
 
-from coach.arrays import Floats, n_frames, smooth, to_db, windows
+from coach.arrays import Floats, n_frames, side_by_side, smooth, to_db, windows
 from coach.audio.take import Samples, Take
 from coach.listening import harmonics
 from coach.listening.frames import Frames
@@ -38,11 +38,12 @@ def loud_frames(frames: Frames) -> np.ndarray:
 def levels_db(samples: Samples, times_s: Floats, f0_hz: Floats, index: np.ndarray) -> list[Floats]:
     """At these frames: the first two harmonics, each band's harmonics, and each band's noise."""
     glide = np.gradient(np.log(f0_hz))
-    shares = [
-        harmonics.shares(samples, times_s[at], f0_hz[at], glide[at], BAND_EDGES_HZ, _POINTS)
-        for at in np.split(index, range(_CHUNK, len(index), _CHUNK))
-    ]
-    return np.hsplit(to_db(np.concatenate(shares) + _FLOOR), [2, len(BAND_EDGES_HZ) + 1])
+
+    def measured(at: np.ndarray) -> Floats:
+        return harmonics.shares(samples, times_s[at], f0_hz[at], glide[at], BAND_EDGES_HZ, _POINTS)
+
+    shares = side_by_side(measured, np.split(index, range(_CHUNK, len(index), _CHUNK)))
+    return np.hsplit(to_db(np.concatenate([*shares]) + _FLOOR), [2, len(BAND_EDGES_HZ) + 1])
 
 
 def _over_room_db(frames: Frames, bands_db: Floats) -> Floats:

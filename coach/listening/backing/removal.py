@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coach.arrays import Mask, smooth
+from coach.arrays import Mask, side_by_side, smooth
 from coach.audio.take import RATE_HZ, Samples
 from coach.listening.backing.locating import Piece
 from coach.listening.backing.transform import OVERLAP, cut, power, sound_of, spectra_of
@@ -34,13 +34,15 @@ _MIN_GAIN = 0.05  # heuristic
 
 
 def remove(samples: Samples, backing: Samples, pieces: list[Piece]) -> Samples:
-    voice = np.zeros(len(samples), np.float32)
-    for piece in pieces:
+    def separated(piece: Piece) -> Samples:
         heard = cut(samples, piece.first - _MARGIN, piece.stop + _MARGIN)
         centres = np.arange(0, len(heard) + 1, _HOP) + piece.first - _MARGIN
         parts = (centres - piece.first) * len(piece.heard) // (piece.stop - piece.first)
         inside = np.isin(parts, np.flatnonzero(piece.heard))
-        alone = _separate(heard, piece.music(backing, _MARGIN), inside)
+        return _separate(heard, piece.music(backing, _MARGIN), inside)
+
+    voice = np.zeros(len(samples), np.float32)
+    for piece, alone in zip(pieces, side_by_side(separated, pieces), strict=True):
         first, stop = max(piece.first - _FADE, 0), min(piece.stop + _FADE, len(samples))
         alone = alone[first - piece.first + _MARGIN : stop - piece.first + _MARGIN]
         if first:
