@@ -9,6 +9,7 @@ from benchmark_bridge.parsers import the_json
 from benchmark_bridge.tables import Row
 from coach.coaches.draft import encodable
 from coach.coaches.prose import read_prose
+from coach.issues import issue_named
 from coach.schema import N_SLOTS, Review
 from coach.taxonomy import Category
 from coach.wording.cards import heading
@@ -22,6 +23,7 @@ class Claim:
     text: str
     categories: tuple[Category, ...] = ()
     target: str | None = None  # of a correction: the id of its diagnosis
+    issue: str | None = None  # the built-in coach's id, which the offline judge goes by
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class ClaimSet:
         def row(claim: Claim) -> Row:
             link = {"target_diagnosis_id": claim.target} if claim.target else {}
             category = next(iter(claim.categories), None)
-            return {"id": claim.id, **link, "category": category, "text": claim.text}
+            issue = {"issue": claim.issue} if claim.issue else {}
+            return {"id": claim.id, **link, "category": category, **issue, "text": claim.text}
 
         return json.dumps(
             {
@@ -65,7 +68,8 @@ def _kept(items: object, kind: str) -> list[Claim]:
             names = [stem, *(f"{stem}_{n}" for n in range(2, 2 * N_SLOTS + 2))]
             claim_id = next(name for name in names if name not in given | used)
         target = _text(row.get("target_diagnosis_id")) if kind == "prescription" else ""
-        claims.append(Claim(claim_id, text, tuple(categories(row.get("category"))), target or None))
+        topics, issue = tuple(categories(row.get("category"))), issue_named(_text(row.get("issue")))
+        claims.append(Claim(claim_id, text, topics, target or None, issue))
     return claims
 
 
@@ -104,6 +108,7 @@ def from_review(review: Review) -> ClaimSet:
             each.id,
             f"{heading(each)}. {each.text}" if each.evidence else each.text,
             (each.category,) if each.category else (),
+            issue=each.issue if each.evidence else None,
         )
         for each in review.diagnoses
         if each.severity != "polish"

@@ -58,14 +58,22 @@ def _overlap(theirs: Reading, ours: Reading, shared: Sequence[Category]) -> floa
     return (0.5 if own and other else 1.0) * math.sqrt(len(shared) / len(theirs.topics))
 
 
+def _asserted(claim: Claim) -> Reading:
+    """An issue id says all: "vibrato" in the coach's sentence about pitch is no second claim."""
+    if claim.issue:
+        topics = (CATEGORY_OF[claim.issue],)
+        return Reading(frozenset([claim.issue]), topics, frozenset(), frozenset())
+    return read(claim.text)
+
+
 def verdict(
     issue: ExpertClaim, said: Sequence[Claim], likeness: Sequence[float], rule: Rule
 ) -> Verdict:
     theirs = read(issue.text)
-    reversing = [claim.id for claim in said if _reverses(theirs, read(claim.text))]
+    reversing = [claim.id for claim in said if _reverses(theirs, _asserted(claim))]
     hits = []
     for claim, cosine in zip(said, likeness, strict=True):
-        ours = read(claim.text)
+        ours = _asserted(claim)
         shared = [topic for topic in ours.topics[:_MAX_TOPICS] if topic in theirs.topics]
         same = sorted(ours.issues & theirs.issues) if len(ours.issues) <= _MAX_TOPICS + 1 else []
         close = (
