@@ -26,21 +26,27 @@ st.set_page_config(
 )
 st.html(f"<style>{components.asset('page.css')}</style>")
 session.keep_in_touch()
-pages = [
-    st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
-    st.Page(compare_page.show, title="Compare", url_path="compare"),
+singers = [st.Page(coach_page.show, title="Coach", url_path="coach", default=True)]
+teachers = [st.Page(compare_page.show, title="Compare", url_path="compare")]
+presenters = [
     st.Page(ear_page.show, title="Ear test", url_path="ear-test"),
     st.Page(experts_page.show, title="Experts", url_path="experts"),
     st.Page(leaderboard_page.show, title="Leaderboard", url_path="leaderboard"),
 ]
+if not session.is_visitor():
+    singers.append(st.Page(journal_page.show, title="Journal", url_path="journal"))
+
+groups = {"For singers": singers, "For teachers": teachers, "For presenting models": presenters}
 if POLICY.booth:
-    pages = [st.Page(booth_page.show, title="Vocal Coach", default=True)]
-elif not session.is_visitor():
-    pages.insert(1, st.Page(journal_page.show, title="Journal", url_path="journal"))
-page = st.navigation(pages, position="hidden")
-with st.container(horizontal=True, vertical_alignment="center"):
-    for each in [] if POLICY.booth else pages:
-        st.page_link(each)
+    groups = {"": [st.Page(booth_page.show, title="Vocal Coach", default=True)]}
+page = st.navigation(groups, position="hidden")
+with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="pages"):
+    for who, pages in {} if POLICY.booth else groups.items():
+        with st.container(width="content", gap=None):
+            st.caption(who, width="content")
+            with st.container(horizontal=True, gap=None, width="content"):
+                for each in pages:
+                    st.page_link(each)
     phone_panel.show()
 with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()
