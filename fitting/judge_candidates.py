@@ -1,0 +1,140 @@
+"""Could a sentence model judge claims better than matching categories does?
+
+python -m fitting.judge_candidates     needs the `local` extra, and downloads 1.2 GB of models
+
+The protocol, fixed before any result was seen:
+
+- The data are the official verdicts on the demo's replies that hold claims: hit against not hit.
+- Categories: a hit if a diagnosis's first category is one of the trainer's paragraph's.
+- A model scores each pair of a trainer's claim and a diagnosis. A claim gets its best pair's
+  score: among all pairs, and as a second candidate among those that share a category.
+- Its one threshold is the one with the best kappa on the other recordings, each recording being
+  left out in turn. The left-out verdicts are pooled.
+- A candidate replaces categories only with a kappa of 0.5, and 0.1 more than theirs.
+"""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark_bridge.claimset import Claim, normalise
+from benchmark_bridge.embedding import MODEL, get_embedder
+from benchmark_bridge.labels import HITS, categories
+from benchmarks.clips import data_folder
+from coach.taxonomy import Category
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Pairs = Sequence[tuple[str, str]]
+
+_PAIR_MODELS = {
+    "cross-encoder/stsb-distilroberta-base": "6b71347df6e2b34246b53e06d6bce70ef67de368",
+    "cross-encoder/stsb-roberta-base": "d576534b67143e2c70ee9966d7fdbf5835728d13",
+    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+}
+_BATCH = 16  # heuristic: little padding
+
+
+@dataclass(frozen=True)
+class Case:
+    """One official verdict."""
+
+    recording: str
+    text: str
+    categories: tuple[Category, ...]
+    said: tuple[Claim, ...]
+    hit: bool
+
+    def shares(self, claim: Claim) -> bool:
+        return bool(claim.categories) and claim.categories[0] in self.categories
+
+
+def cases() -> list[Case]:
+    path = data_folder() / "vocalcoachbench" / "judged_examples.json"
+    return [
+        Case(
+            example["recording_id"],
+            row["gt_text"],
+            tuple(categories(row["gt_categories"])),
+            said,
+            row["label"] in HITS,
+        )
+        for example in json.loads(path.read_text(encoding="utf-8"))["examples"]
+        # With no claims every verdict is a miss by rule, which would flatter any judge.
+        if (said := normalise(example["parsed"]).diagnoses)
+        for row in example["diag_judge"]
+    ]
+
+
+def kappa(official: Flags, ours: Flags) -> float:
+    chance = official.mean() * ours.mean() + (1 - official.mean()) * (1 - ours.mean())
+    return float(((official == ours).mean() - chance) / (1 - chance))
+
+
+def _cosines(pairs: Pairs) -> list[float]:
+    texts = sorted({text for pair in pairs for text in pair})
+    vector = dict(zip(texts, get_embedder()(texts), strict=True))
+    return [float(vector[one] @ vector[other]) for one, other in pairs]
+
+
+def _pair_scores(name: str, pairs: Pairs) -> list[float]:
+    """Likeness, or the chance that the trainer's claim entails the diagnosis."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=_PAIR_MODELS[name])
+    model = AutoModelForSequenceClassification.from_pretrained(name, revision=_PAIR_MODELS[name])
+    entails, scores = model.config.label2id.get("entailment"), []
+    for first in range(0, len(pairs), _BATCH):
+        theirs, ours = map(list, zip(*pairs[first : first + _BATCH], strict=True))
+        with torch.inference_mode():
+            logits = model(**tokenizer(theirs, ours, padding=True, return_tensors="pt")).logits
+        scores += (logits[:, 0] if entails is None else logits.softmax(1)[:, entails]).tolist()
+    return scores
+
+
+def _held_out(scores: Floats, official: Flags, recordings: NDArray[np.str_]) -> Flags:
+    hits = np.zeros(len(scores), bool)
+    for out in (recordings == name for name in np.unique(recordings)):
+        levels = np.unique(scores[~out & np.isfinite(scores)])
+        fits = [kappa(official[~out], scores[~out] >= level) for level in levels]
+        hits[out] = scores[out] >= levels[np.argmax(fits)]
+    return hits
+
+
+def main() -> None:
+    every = cases()
+    official, recordings = np.array([c.hit for c in every]), np.array([c.recording for c in every])
+    distinct = {(case.text, claim.text) for case in every for claim in case.said}
+    pairs = sorted(distinct, key=lambda pair: (len("".join(pair)), pair))
+
+    def report(name: str, ours: Flags) -> None:
+        folds = [recordings == each for each in np.unique(recordings)]
+        each = ", ".join(f"{kappa(official[fold], ours[fold]):.2f}" for fold in folds)
+        agreed = f"{(official == ours).sum()}/{len(ours)}"
+        print(f"{name}: {agreed}, kappa {kappa(official, ours):.2f} ({each})", flush=True)
+
+    report("categories", np.array([any(map(case.shares, case.said)) for case in every]))
+    scorers: dict[str, Callable[[Pairs], list[float]]] = {MODEL: _cosines}
+    for name, scorer in (scorers | {n: partial(_pair_scores, n) for n in _PAIR_MODELS}).items():
+        score = dict(zip(pairs, scorer(pairs), strict=True))
+        for within in (False, True):
+            best = [
+                max(
+                    (score[c.text, d.text] for d in c.said if not within or c.shares(d)),
+                    default=-np.inf,
+                )
+                for c in every
+            ]
+            ours = _held_out(np.array(best), official, recordings)
+            report(name + ", within a category" * within, ours)
+    print(f"{time.process_time():.0f} s of processor time")
+
+
+if __name__ == "__main__":
+    main()
