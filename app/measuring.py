@@ -12,21 +12,15 @@ from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.issues.preferences import Preferences
 from coach.pipeline import Request, Result, run
+from coach.practice.journal_setup import SungTo
 from coach.reference.performance import Performance
 from coach.reference.song import Song
 from visualizers.playback import other_mix, to_flac
 from visualizers.view import Tracks, build_tracks
 
+__all__ = ["Measured", "OtherSound", "Sound", "Span", "SungTo", "measure", "warm_up"]
+
 Span = tuple[float | None, float | None]
-
-
-@dataclass(frozen=True)
-class SungTo:
-    """Exactly what was played for a take, and how far its key was moved."""
-
-    flac: bytes
-    semitones: int = 0
-    in_step: bool = False  # as `Take.in_step`
 
 
 @dataclass

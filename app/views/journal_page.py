@@ -17,7 +17,8 @@ from app.work import LONG, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError, Review
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
-from coach.practice.journal import Entry, Journal, Row
+from coach.practice.journal import Entry, Journal
+from coach.practice.journal_rows import Removed
 from coach.practice.measures import (
     comparable,
     is_current,
@@ -31,7 +32,7 @@ from visualizers.view import Tracks, build_view
 
 @dataclass
 class JournalState:
-    deletions: list[tuple[str, list[Row]]] = field(default_factory=list)  # held only for Undo
+    deletions: list[tuple[str, Removed]] = field(default_factory=list)  # held only for Undo
     revisions: dict[str, Work[None]] = field(default_factory=dict)  # by take
 
 
@@ -164,7 +165,7 @@ def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str
         st.button(confirmation, f"confirm {key}", on_click=delete)
 
 
-def _undo_button(deletions: list[tuple[str, list[Row]]]) -> None:
+def _undo_button(deletions: list[tuple[str, Removed]]) -> None:
     @reporting()
     def undo() -> None:
         Journal().restore(deletions[-1][1])

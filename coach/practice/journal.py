@@ -1,34 +1,38 @@
-"""The singer's saved takes, in one SQLite file. Nothing is written until a take is kept."""
+"""Singers, their songs and takes, and assignments. Nothing is written until something is kept."""
 
 import hashlib
 import json
+import secrets
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import AwareDatetime, FiniteFloat, TypeAdapter
 
 from coach.errors import CoachError
+from coach.practice import journal_rows as rows
+from coach.practice.journal_file import (
+    DAMAGE,
+    DEFAULT_SINGER,
+    erase_from_copy,
+    salvage,
+    take_ids,
+    transaction,
+)
+from coach.practice.journal_rows import SETUP, Removed, tidy_name
+from coach.practice.journal_setup import Setup, SungTo
 from coach.practice.measures import stored_id
 from coach.schema import Review
 from coach.storage import data_folder
 
-FORMAT = 1  # SQLite's user_version
-_WAIT_S = 30.0  # for another window to finish writing
-_TABLE = """CREATE TABLE takes (
-    id TEXT PRIMARY KEY, song TEXT NOT NULL, kept_at TEXT NOT NULL, review TEXT NOT NULL,
-    measures TEXT NOT NULL, tracks TEXT NOT NULL, flac BLOB NOT NULL)"""
-_INSERT = "INSERT OR IGNORE INTO takes VALUES (?, ?, ?, ?, ?, ?, ?)"
-
 _MEASURES = TypeAdapter(dict[str, FiniteFloat])
 _MOMENT = TypeAdapter(AwareDatetime)
-# Python reports damage that SQLite quotes in its own message as a UnicodeDecodeError.
-_DAMAGE = (sqlite3.DatabaseError, ValueError)
-
-Row = tuple[str, str, str, str, str, str, bytes]
+_EDITS = TypeAdapter(dict[str, Any])
+_GONE = "That {} has been deleted from the journal."
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,9 @@ class Entry:
     kept_at: datetime
     review: Review
     measures: dict[str, float]  # by id: see `coach.practice.measures`
+    singer: str = DEFAULT_SINGER
+    assignment: str | None = None  # its id
+    edits: dict[str, Any] = field(default_factory=dict)  # the teacher's own
 
 
 @dataclass(frozen=True)
@@ -49,141 +56,283 @@ class Damaged:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    id: str
+    name: str
+    made_at: datetime
+
+
+@dataclass(frozen=True)
 class Journal:
+    """Singers and songs go by their names, in which capitals make no difference."""
+
     path: Path = field(default_factory=lambda: data_folder() / "journal.sqlite")
 
-    @contextmanager
-    def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction: all of it is stored, or after a crash none."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            with closing(sqlite3.connect(self.path, _WAIT_S, isolation_level=None)) as db:
-                db.text_factory = _text_or_bytes
-                db.execute("PRAGMA secure_delete = ON")
-                if not self.path.stat().st_size:
-                    db.execute("PRAGMA auto_vacuum = FULL")
-                empty = db.execute("PRAGMA user_version").fetchone()[0] == 0
-                db.execute("BEGIN IMMEDIATE" if writing or empty else "BEGIN")
-                version = db.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT:
-                    raise CoachError(f"{self.path} is from a newer Vocal Coach. Update to open it.")
-                if version == 0:
-                    db.execute(_TABLE)
-                    db.execute(f"PRAGMA user_version = {FORMAT}")
-                yield db
-                if writing or empty:  # SQLite refuses to commit once it has met a damaged row
-                    db.execute("COMMIT")
-        except (*_DAMAGE, sqlite3.Error, OSError) as error:
-            raise CoachError(
-                f"The journal at {self.path} could not be used, and was left as it was: {error}."
-            ) from None
+    def _select(self, query: str, *values: str) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with transaction(self.path) as db:
+            return db.execute(query, values).fetchall()
 
     def keep(
-        self, song: str, review: Review, measures: dict[str, float], tracks: str, flac: bytes
+        self,
+        song: str,
+        review: Review,
+        measures: dict[str, float],
+        tracks: str,
+        flac: bytes,
+        *,
+        singer: str = DEFAULT_SINGER,
+        assignment: str | None = None,
+        setup: Setup | None = None,
+        sung_to: SungTo | None = None,
     ) -> str:
-        """Keeping the same review of the same sound again only corrects its song's name."""
-        if not (song := " ".join(song.split())):
-            raise CoachError("Give the song a name, so that its takes can be set side by side.")
-        text = review.model_dump_json()
+        """Keeping the same review of the same sound again only files it under these names.
+
+        The song remembers `setup`. With none, it keeps what it had, or takes the assignment's.
+        """
+        singer, song = tidy_name(singer, "singer"), tidy_name(song, "song")
+        text, now = review.model_dump_json(), datetime.now(UTC).isoformat()
         entry_id = hashlib.sha256(text.encode() + flac).hexdigest()[:16]
-        with self._open() as db:
-            songs = {each: _column(db, "song", each) for each in _ids(db)}
-        with self._open(writing=True) as db:
-            alike = [each for each, name in songs.items() if name.casefold() == song.casefold()]
-            if entry_id in alike:  # only the capitals were corrected, so that is for all its takes
-                renamed = alike
-            else:
-                song, renamed = songs[alike[0]] if alike else song, [entry_id]
-            now = datetime.now(UTC).isoformat()
-            db.execute(_INSERT, (entry_id, song, now, text, json.dumps(measures), tracks, flac))
-            for each in renamed:
-                db.execute("UPDATE takes SET song = ?1 WHERE id = ?2 AND song != ?1", (song, each))
+        with transaction(self.path, writing=True) as db:
+            rows.insert(
+                db, "takes", (entry_id, song, now, text, json.dumps(measures), tracks, flac)
+            )
+            place = rows.file_take(db, entry_id, singer, song)
+            if assignment:
+                _assign(db, entry_id, assignment, place)
+            if setup:
+                rows.remember(db, *place, setup)
+            if sung_to:
+                rows.put_sung_to(db, entry_id, sung_to)
+            rows.sweep(db)
         return entry_id
 
-    def entries(self) -> list[Entry]:
+    def entries(self, singer: str | None = None, assignment: str | None = None) -> list[Entry]:
         """Those that can be read, oldest first."""
-        return self.read()[0]
+        return self.read(singer, assignment)[0]
 
-    def read(self) -> tuple[list[Entry], list[Damaged]]:
+    def read(
+        self, singer: str | None = None, assignment: str | None = None
+    ) -> tuple[list[Entry], list[Damaged]]:
         """Row by row, so that damage to one take hides no other."""
         entries, damaged = list[Entry](), list[Damaged]()
         if self.path.exists():
-            with self._open() as db:
-                for entry_id in _ids(db):
+            with transaction(self.path) as db:
+                for entry_id in take_ids(db):
                     try:
-                        entries.append(_entry(db, entry_id))
-                    except _DAMAGE:
+                        entries += _entry(db, entry_id, singer, assignment)
+                    except DAMAGE:
                         damaged.append(Damaged(entry_id, _describe(db, entry_id)))
         return sorted(entries, key=lambda entry: entry.kept_at), damaged
 
     def sound(self, entry_id: str) -> tuple[str, bytes]:
         """The timeline's tracks, and the FLAC."""
-        with self._open() as db:
-            query = "SELECT tracks, CAST(flac AS BLOB) FROM takes WHERE id = ?"
-            row = db.execute(query, (entry_id,)).fetchone()
-        if row is None:
-            raise CoachError("That take has been deleted from the journal.")
-        return row[0], row[1] or b""
+        query = "SELECT tracks, CAST(flac AS BLOB) FROM takes WHERE id = ?"
+        for tracks, flac in self._select(query, entry_id):
+            return tracks, flac or b""
+        raise CoachError(_GONE.format("take"))
 
-    def revise(self, entry_id: str, measures: dict[str, float]) -> None:
-        """The review stays as it was written."""
-        with self._open(writing=True) as db:
-            query = "UPDATE takes SET measures = ? WHERE id = ?"
-            db.execute(query, (json.dumps(measures), entry_id))
+    def sung_to(self, entry_id: str) -> SungTo | None:
+        """What was played for this take, or else its assignment's backing."""
+        query = """SELECT coalesce(sung_to, backing), semitones, in_step
+            FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
+        for sha256, semitones, in_step in self._select(query, entry_id):
+            if sha256:
+                with transaction(self.path) as db:
+                    return SungTo(rows.get_file(db, sha256), semitones or 0, bool(in_step))
+        return None
 
-    def delete(self, *entry_ids: str) -> list[Row]:
-        """Their bytes are overwritten, not only unlisted. The rows returned are the only copy."""
-        with self._open(writing=True) as db:
-            found = (db.execute("SELECT * FROM takes WHERE id = ?", (each,)) for each in entry_ids)
-            rows = [row for cursor in found for row in cursor]
-            db.executemany("DELETE FROM takes WHERE id = ?", [(each,) for each in entry_ids])
-        return rows
+    def revise(
+        self,
+        entry_id: str,
+        measures: dict[str, float],
+        review: Review | None = None,
+        tracks: str | None = None,
+    ) -> None:
+        """After measuring again. What is not given stays, as do the id and the teacher's edits."""
+        query = """UPDATE takes SET measures = ?, review = coalesce(?, review),
+            tracks = coalesce(?, tracks) WHERE id = ?"""
+        text = review and review.model_dump_json()
+        with transaction(self.path, writing=True) as db:
+            db.execute(query, (json.dumps(measures), text, tracks, entry_id))
 
-    def restore(self, rows: list[Row]) -> None:
+    def edit(self, entry_id: str, edits: Mapping[str, Any]) -> None:
+        """Replaces the teacher's edits, which may be any JSON object."""
+        text = json.dumps(dict(edits), allow_nan=False)
+        with transaction(self.path, writing=True) as db:
+            query = "UPDATE filed SET edits = ? WHERE take = ?"
+            if not db.execute(query, (text, entry_id)).rowcount:
+                raise CoachError(_GONE.format("take"))
+
+    def rename_take(self, entry: Entry, name: str) -> None:
+        take = entry.review.take.model_copy(update={"name": tidy_name(name, "take")})
+        with transaction(self.path, writing=True) as db:
+            text = entry.review.model_copy(update={"take": take}).model_dump_json()
+            db.execute("UPDATE takes SET review = ? WHERE id = ?", (text, entry.id))
+
+    def move(
+        self, entry_ids: Iterable[str], *, singer: str | None = None, song: str | None = None
+    ) -> None:
+        """To another singer, another song, or both. A name in use is joined."""
+        singer = None if singer is None else tidy_name(singer, "singer")
+        song = None if song is None else tidy_name(song, "song")
+        with transaction(self.path, writing=True) as db:
+            for each in entry_ids:
+                if was := rows.place_of(db, each):
+                    rows.file_take(db, each, singer or was[0], song or was[1])
+            rows.sweep(db)
+
+    def ids(self, singer: str, song: str | None = None) -> list[str]:
+        """Of a singer's or a song's takes, damaged ones too. Move them all to rename either."""
+        singer = rows.spelt_as(singer, self.singers())
+        found = self._select("SELECT take, song FROM filed WHERE singer = ?", singer)
+        return [take for take, name in found if song in (None, name)]
+
+    def singers(self) -> list[str]:
+        found = self._select("SELECT name FROM singers")
+        return sorted((str(name) for (name,) in found), key=str.casefold)
+
+    def songs(self, singer: str = DEFAULT_SINGER) -> list[str]:
+        found = self._select("SELECT name FROM songs WHERE singer = ?", singer)
+        return sorted((str(name) for (name,) in found), key=str.casefold)
+
+    def rename_singer(self, singer: str, name: str) -> None:
+        comfortable = self.range_midi(singer)
+        self.move(self.ids(singer), singer=name)
+        name = rows.spelt_as(tidy_name(name, "singer"), self.singers())
+        if comfortable and not self.range_midi(name):
+            self.set_range(name, comfortable)
+
+    def range_midi(self, singer: str) -> tuple[int, int] | None:
+        """The lowest and highest notes that the singer finds comfortable."""
+        query = "SELECT low_midi, high_midi FROM singers WHERE name = ? AND low_midi < high_midi"
+        return next(iter(self._select(query, singer)), None)
+
+    def set_range(self, singer: str, range_midi: tuple[int, int]) -> None:
+        with transaction(self.path, writing=True) as db:
+            query = "UPDATE singers SET low_midi = ?, high_midi = ? WHERE name = ?"
+            db.execute(query, (*range_midi, rows.spelt_as(singer, rows.singers(db))))
+
+    def setup(self, singer: str, song: str) -> Setup | None:
+        """None for a song of format 1, which was kept without one."""
+        query = f"SELECT {SETUP} FROM songs WHERE singer = ? AND name = ?"
+        return self._setup(query, singer, song)
+
+    def remember(self, singer: str, song: str, setup: Setup) -> None:
+        with transaction(self.path, writing=True) as db:
+            rows.remember(db, singer, song, setup)
+            rows.sweep(db)
+
+    def _setup(self, query: str, *values: str) -> Setup | None:
+        if not self.path.exists():
+            return None
+        with transaction(self.path) as db:
+            return rows.get_setup(db, db.execute(query, values).fetchone())
+
+    def assignments(self) -> list[Assignment]:
+        """Oldest first."""
+        found = []
+        for key, name, made_at in self._select("SELECT id, name, made_at FROM assignments"):
+            with suppress(ValueError):
+                found.append(Assignment(str(key), str(name), _MOMENT.validate_python(made_at)))
+        return sorted(found, key=lambda each: each.made_at)
+
+    def save_assignment(self, name: str, setup: Setup, assignment: str | None = None) -> str:
+        """A new one, or with its id a change to one. Gives the id."""
+        name, key = tidy_name(name, "assignment"), assignment or secrets.token_hex(8)
+        with transaction(self.path, writing=True) as db:
+            query = "INSERT OR IGNORE INTO assignments (id, made_at) VALUES (?, ?)"
+            db.execute(query, (key, datetime.now(UTC).isoformat()))
+            query = f"UPDATE assignments SET (name, {SETUP}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
+            db.execute(query, (name, *rows.put_setup(db, setup), key))
+            rows.sweep(db)
+        return key
+
+    def assignment_setup(self, assignment: str) -> Setup:
+        if setup := self._setup(f"SELECT {SETUP} FROM assignments WHERE id = ?", assignment):
+            return setup
+        raise CoachError(_GONE.format("assignment"))
+
+    def delete(self, *entry_ids: str, assignments: Iterable[str] = ()) -> Removed:
+        """Their bytes are overwritten, not only unlisted. The rows returned are the only copy.
+
+        An assignment's takes stay with their singers, unless they are named too.
+        """
+        removed: Removed = []
+        with transaction(self.path, writing=True) as db:
+            for each in entry_ids:
+                removed += rows.remove(db, "takes", "id = ?", each)
+                removed += rows.remove(db, "filed", "take = ?", each)
+            for each in assignments:
+                removed += rows.remove(db, "assignments", "id = ?", each)
+            removed += rows.sweep(db)
+        erase_from_copy(self.path, entry_ids)
+        return removed
+
+    def delete_singer(self, singer: str) -> Removed:
+        """With their takes, songs, melodies and backings, and what a teacher wrote to them."""
+        return self.delete(*self.ids(singer))
+
+    def restore(self, removed: Removed) -> None:
         """Undo a deletion."""
-        with self._open(writing=True) as db:
-            db.executemany(_INSERT, rows)
+        with transaction(self.path, writing=True) as db:
+            for table, row in removed:
+                rows.insert(db, table, row)
+            # Its song may have been renamed or deleted since.
+            db.execute("INSERT OR IGNORE INTO singers (name) SELECT singer FROM filed")
+            db.execute("INSERT OR IGNORE INTO songs (singer, name) SELECT singer, song FROM filed")
 
 
-def _text_or_bytes(stored: bytes) -> str | bytes:
-    """Damaged text stays as it is, so that its row can still be deleted and restored."""
-    try:
-        return stored.decode()
-    except UnicodeDecodeError:
-        return stored
+def _assign(db: sqlite3.Connection, entry_id: str, assignment: str, place: tuple[str, str]) -> None:
+    if not (
+        setup := db.execute(
+            f"SELECT {SETUP} FROM assignments WHERE id = ?", (assignment,)
+        ).fetchone()
+    ):
+        raise CoachError(_GONE.format("assignment"))
+    db.execute("UPDATE filed SET assignment = ? WHERE take = ?", (assignment, entry_id))
+    query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
+        WHERE singer = ? AND name = ? AND settings IS NULL"""
+    db.execute(query, (*setup, *place))
 
 
-def _ids(db: sqlite3.Connection) -> list[str]:
-    """From the index, which touches no row."""
-    return [str(each) for (each,) in db.execute("SELECT id FROM takes ORDER BY id").fetchall()]
-
-
-def _entry(db: sqlite3.Connection, entry_id: str) -> Entry:
-    query = "SELECT song, kept_at, review, measures FROM takes WHERE id = ?"
-    row = db.execute(query, (entry_id,)).fetchone()
-    if row is None or not all(isinstance(each, str) for each in row):
-        raise ValueError("not text")
-    song, kept_at, review, measures = row
-    return Entry(
+def _entry(
+    db: sqlite3.Connection, entry_id: str, wanted_singer: str | None, wanted: str | None
+) -> list[Entry]:
+    """Empty if it is another singer's, or another assignment's."""
+    query = """SELECT singer, song, coalesce(edits, '{}'), coalesce(id, '')
+        FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
+    singer, song, edits, assignment = _texts(db, query, entry_id)
+    if (wanted_singer or singer).casefold() != singer.casefold() or wanted not in (
+        None,
+        assignment,
+    ):
+        return []
+    query = "SELECT kept_at, review, measures FROM takes WHERE id = ?"
+    kept_at, review, measures = _texts(db, query, entry_id)
+    entry = Entry(
         entry_id,
         song,
         _MOMENT.validate_python(kept_at),
         Review.model_validate_json(review),
         {stored_id(key): value for key, value in _MEASURES.validate_json(measures).items()},
+        singer,
+        assignment or None,
+        _EDITS.validate_json(edits),
     )
+    return [entry]
 
 
-def _column(db: sqlite3.Connection, column: str, entry_id: str) -> str:
-    """As much of it as can be read."""
-    with suppress(*_DAMAGE):
-        query = f"SELECT CAST({column} AS BLOB) FROM takes WHERE id = ?"
-        for (stored,) in db.execute(query, (entry_id,)).fetchall():
-            return bytes(stored or b"").decode(errors="replace")
-    return ""
+def _texts(db: sqlite3.Connection, query: str, entry_id: str) -> list[str]:
+    row = db.execute(query, (entry_id,)).fetchone()
+    if row is None or not all(isinstance(each, str) for each in row):
+        raise ValueError("not text")
+    return list(row)
 
 
 def _describe(db: sqlite3.Connection, entry_id: str) -> str:
-    song, day = _column(db, "song", entry_id), _column(db, "kept_at", entry_id)[:10]
+    song, day = salvage(db, "song", entry_id), salvage(db, "kept_at", entry_id)[:10]
+    with suppress(*DAMAGE):
+        song = (rows.place_of(db, entry_id) or ("", song))[1]
     return f"a take of {song} kept on {day}" if song and day else f"take {entry_id}"
