@@ -17,8 +17,9 @@ _HEADERS = {
 }
 
 
-def _send(_: Request) -> StreamingResponse:
-    return StreamingResponse(export(Journal()), headers=_HEADERS, media_type="application/zip")
+def _send(request: Request) -> StreamingResponse:
+    pieces = export(Journal(), request.query_params.get("singer"))
+    return StreamingResponse(pieces, headers=_HEADERS, media_type="application/zip")
 
 
 EXPORT_ROUTE = Route(f"/{EXPORT_PATH}", _send)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -21,10 +22,12 @@ def cache_folder() -> Path:
     return Path(home, "cache") if home else user_cache_path("vocal-coach")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
     """If it fails, the file is as it was. A link is followed, and permissions are kept."""
+    pieces = [content] if isinstance(content, bytes) else content
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        path.write_bytes(content)
+        with path.open("wb") as file:
+            file.writelines(pieces)
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,7 +36,7 @@ def write_whole(path: Path, content: bytes) -> None:
         with draft.open("wb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -133,12 +133,12 @@ class Journal:
             return tracks, flac or b""
         raise CoachError(_GONE.format("take"))
 
-    def sung_to(self, entry_id: str) -> SungTo | None:
+    def sung_to(self, entry_id: str, *, own_only: bool = False) -> SungTo | None:
         """What was played for this take, or else its assignment's backing."""
-        query = """SELECT coalesce(sung_to, backing), semitones, in_step
+        query = """SELECT sung_to, backing, semitones, in_step
             FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
-        for sha256, semitones, in_step in self._select(query, entry_id):
-            if sha256:
+        for own, shared, semitones, in_step in self._select(query, entry_id):
+            if sha256 := own if own_only else own or shared:
                 with transaction(self.path) as db:
                     return SungTo(rows.get_file(db, sha256), semitones or 0, bool(in_step))
         return None

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from coach.issues import ISSUES
 from coach.issues.preferences import DEFAULTS, STRICTNESS, STYLES, Preferences
 from coach.practice.arranging import SLOWEST
 from coach.practice.keys import MAX_SEMITONES
@@ -53,7 +54,7 @@ class Settings(BaseModel):
 
     @property
     def preferences(self) -> Preferences:
-        return Preferences(self.style, self.strictness, frozenset(self.on_purpose))
+        return Preferences(self.style, self.strictness, frozenset(ISSUES.keys() & self.on_purpose))
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,82 @@
-"""What the journal plots. Measures are stored by id, so rewording a label breaks no plot."""
+"""What the journal holds of each take. Measures go by id, so rewording a label breaks nothing."""
 
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.resources import files
+from statistics import fmean
 
 from coach.audio.decoding import decode_take
 from coach.coaches.built_in import BuiltInCoach
 from coach.coaches.catalogue import DEFAULT_MODEL
-from coach.errors import NoSingingError
 from coach.issues import ISSUES
+from coach.issues.choice import counted_findings, find_faults
+from coach.issues.definition import MINOR
 from coach.issues.finding import measure_faults
 from coach.issues.habits import measure_id
+from coach.issues.pitch import JUDGED_CORE_S, note_errors
 from coach.issues.preferences import Preferences
-from coach.pipeline import Request, run
+from coach.issues.score import ratings, score
+from coach.pipeline import Request, Result, run
+from coach.practice.journal_setup import Setup, SungTo
+from coach.practice.keys import transposed
+from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
-from coach.schema import Review
+from coach.reference.song import NO_SONG
+from coach.schema import N_SLOTS, Review
 
 _ENGLISH_KEYS = tomllib.loads((files("coach.practice") / "english_keys.toml").read_text("utf-8"))
 _EDITION_KEY = "edition"
-_EDITION = 2  # raise it when a score or a measure changes its meaning
+_EDITION = 3  # raise it when a score or a measure changes its meaning
 _EARLIER = "earlier."
+_FEWEST_NOTES = 8  # heuristic: a share of fewer says little
+_OFF_PITCH = frozenset({"flat", "sharp", "wrong", "missed"})
+
+SCORE = f"score.{DEFAULT_MODEL}"
+GOOD_NOTES, GOOD_NOTES_OF_TUNE = "good_notes", "good_notes.tune"
+SUNG_S, EASY_MIDI = "sung_s", "easy_midi"
+AREA, SIZE, CARD = "area.", "size.", "card."  # before a category, an issue and an issue
 _LABELS = {
+    GOOD_NOTES: "Held notes in tune with the singer's own scale (%)",
+    GOOD_NOTES_OF_TUNE: "The melody's notes sung in tune (%)",
+    SUNG_S: "Time spent singing (s)",
+    EASY_MIDI: "Middle of the take's range (MIDI number)",
     "notes_hit": "Notes hit (%)",
     "breathy_tone": "Breathy tone: breathiness index (dB)",  # only older takes have it
 }
 
 
 def measures_of(review: Review, heard: Performance) -> dict[str, float]:
-    """Everything that was measured, whether or not it made the five."""
-    found = {} if review.score is None else {f"score.{review.model}": round(review.score, 2)}
+    """Everything that was measured, whether or not it made the five, and whoever wrote those."""
+    preferences = Preferences.of(review)
+    counted, measured = counted_findings(heard, preferences), measure_faults(heard, preferences)
+    scores = {SCORE: score(heard, counted), f"score.{review.model}": review.score}
+    found = {key: round(value, 2) for key, value in scores.items() if value is not None}
+    found |= {f"{AREA}{area}": rating for area, rating in ratings(counted).items()}
     if review.melody and review.melody.same_song:
         found["notes_hit"] = round(100 * review.melody.notes_hit, 1)
+    found |= _good_notes(heard)
     found |= {measure_id(f.issue, f.detector): f.evidence[0].value for f in measure_faults(heard)}
-    return found | {_EDITION_KEY: _EDITION}
+    cards = find_faults(heard, preferences)[:N_SLOTS]
+    sized = (each for each in (*measured, *cards) if not preferences.excuses(each.issue))
+    found |= {f"{SIZE}{each.issue}": round(each.size, 2) for each in sized}
+    found |= {f"{CARD}{each.issue}": number for number, each in enumerate(cards, 1)}
+    about = {SUNG_S: round(heard.sung_s, 1), EASY_MIDI: round(heard.easy_midi)}
+    return found | about | {_EDITION_KEY: _EDITION}
+
+
+def _good_notes(heard: Performance) -> dict[str, float]:
+    """By the usual limits, whatever the strictness. Without a melody most must be judgeable."""
+    if heard.match and heard.grade:
+        notes = [each for each in heard.grade.notes if each.number is not None]
+        key, good = GOOD_NOTES_OF_TUNE, [_OFF_PITCH.isdisjoint(each.faults) for each in notes]
+    else:
+        key, good = GOOD_NOTES, [abs(each.value) < IN_TUNE_CENTS for each in note_errors(heard)]
+        n_held = sum(note.core_s >= JUDGED_CORE_S for note in heard.notes)
+        if len(good) < max(_FEWEST_NOTES, n_held / 2):
+            return {}
+    return {key: round(100 * fmean(good), 1)} if good else {}
 
 
 def is_current(measures: Mapping[str, float]) -> bool:
@@ -50,19 +93,34 @@ def comparable(measures: Mapping[str, float]) -> dict[str, float]:
     }
 
 
-def measured_again(measures: Mapping[str, float], review: Review, flac: bytes) -> dict[str, float]:
-    """Today's beside the old. The journal holds no melody, so the sound is measured alone."""
-    preferences = Preferences.of(review)
-    try:
-        result = run(Request(decode_take(flac, review.take.name), BuiltInCoach(preferences)))
-    except NoSingingError:
-        return comparable(measures) | {_EDITION_KEY: _EDITION}
-    return measures_of(result.review, result.performance) | comparable(measures)
+def review_again(
+    review: Review, flac: bytes, setup: Setup | None, sung_to: SungTo | None
+) -> Result:
+    """The same span of a kept take, as its song is set up today. The result holds its samples."""
+    take, song = decode_take(flac, review.take.name), setup.song() if setup else NO_SONG
+    if sung_to:
+        backing = decode_take(sung_to.flac, "backing").samples
+        take = replace(take, backing=backing, in_step=sung_to.in_step)
+        song = replace(song, melody=song.melody and transposed(song.melody, sung_to.semitones))
+    if span := review.take.span:
+        take = take.span(span.start_s, span.end_s)
+    preferences = setup.settings.preferences if setup else Preferences.of(review)
+    return run(Request(take, BuiltInCoach(preferences), song))
+
+
+def measured_again(measures: Mapping[str, float], result: Result | None) -> dict[str, float]:
+    """Today's, beside an earlier method's and a language model's. None: no singing was found."""
+    new = measures_of(result.review, result.performance) if result else {_EDITION_KEY: _EDITION}
+    old = comparable(measures)
+    if is_current(measures):
+        old.pop("notes_hit", None)
+    return new | {key: n for key, n in old.items() if not _is_measured(key) and key not in new}
 
 
 def _is_measured(key: str) -> bool:
     """By our detectors, unlike a language model's score or a count of notes."""
-    return key == f"score.{DEFAULT_MODEL}" or key.partition(".")[0] in ISSUES
+    ours = (AREA, SIZE, CARD, GOOD_NOTES, SUNG_S, EASY_MIDI)
+    return key == SCORE or key.partition(".")[0] in ISSUES or key.startswith(ours)
 
 
 def stored_id(key: str) -> str:
@@ -74,8 +132,12 @@ def measure_label(key: str) -> str:
     """With its unit. An id from a newer version stands for itself."""
     if key.startswith(_EARLIER):
         return f"{measure_label(key.removeprefix(_EARLIER))}, by an earlier method"
-    name, _, model = key.partition(".")
-    labels = _LABELS | {f"score.{model}": f"Score by {model} (0 to 5)"}
+    name, _, which = key.partition(".")
+    labels = _LABELS | {f"score.{which}": f"Score by {which} (0 to 5)"}
+    labels[f"{AREA}{which}"] = f"{which.title()} (0 to 5)"
+    if issue := ISSUES.get(which):
+        labels[f"{SIZE}{which}"] = f"{issue.heading}: size (a fault from {MINOR:g})"
+        labels[f"{CARD}{which}"] = f"{issue.heading}: place among the five"
     for each in ISSUES[name].detectors if name in ISSUES else ():
         labels[measure_id(name, each)] = (
             f"{ISSUES[name].heading}: {each.scale.measure} ({each.scale.unit})"

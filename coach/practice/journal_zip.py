@@ -1,0 +1,67 @@
+"""What an export holds beside each take's FLAC and review. `docs/review-format.md` lays it out."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
+
+from coach.practice.journal_file import DEFAULT_SINGER
+from coach.practice.journal_setup import Settings
+from coach.practice.keys import MAX_SEMITONES
+
+TABLE, CONTENTS, FILES = "measures.csv", "journal.json", "files/"
+COLUMNS = ("song", "kept_at", "take", "file", "measure", "value")  # all that format 1 had
+
+_Id = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+_Midi = Annotated[int, Field(ge=24, le=96)]
+
+
+class StoredFile(BaseModel):
+    name: str
+    sha256: str
+
+
+class StoredSetup(BaseModel):
+    settings: Settings
+    melody: StoredFile | None
+    backing: StoredFile | None
+
+
+class StoredSong(BaseModel):
+    singer: str
+    name: str
+    setup: StoredSetup
+
+
+class StoredAssignment(BaseModel):
+    id: _Id
+    name: str
+    made_at: AwareDatetime
+    setup: StoredSetup
+
+
+class Contents(BaseModel):
+    format: Literal[2] = 2
+    ranges_midi: dict[str, tuple[_Midi, _Midi]] = {}  # by singer
+    songs: list[StoredSong] = []
+    assignments: list[StoredAssignment] = []
+
+
+class StoredMusic(BaseModel):
+    sha256: str
+    semitones: int = Field(ge=-MAX_SEMITONES, le=MAX_SEMITONES)
+    in_step: bool
+
+
+class Kept(BaseModel):
+    """The key `journal` of a take's review."""
+
+    format: Literal[2] = 2
+    id: _Id
+    singer: str = DEFAULT_SINGER
+    song: str
+    kept_at: AwareDatetime
+    assignment: _Id | None = None
+    edits: dict[str, Any] = {}
+    measures: dict[str, FiniteFloat] = {}
+    sung_to: StoredMusic | None = None
+    tracks: str = ""

@@ -1,0 +1,176 @@
+"""What to practise tonight, and in the two weeks ahead. It follows from the kept takes alone.
+
+Every dose here is common teaching practice, and heuristic.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from coach.issues import ISSUES
+from coach.issues.definition import MINOR
+from coach.practice.guide_tones import Tone
+from coach.practice.journal import Entry
+from coach.practice.measures import CARD, EASY_MIDI, SIZE
+from coach.practice.progress import whole_takes
+from coach.schema import N_SLOTS
+
+ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a fault
+GOOD_TAKES = 2  # in a row, since one may be luck
+STUCK_DAYS = 14
+DAYS_AHEAD = 14
+_DAYS_BETWEEN_RESTS = 3
+_RECENT = 5  # takes that have a say in the choice
+_FADING = 0.7  # of a take's say, for each take that came after it
+_WARM_UP_SEMITONES = 7  # a fifth, round the easy note
+_FIVE_NOTES = (0, 2, 4, 5, 7, 5, 4, 2, 0)
+
+
+@dataclass(frozen=True)
+class Focus:
+    issue: str
+    chosen_at: Entry  # the take that later ones are set against
+
+    @property
+    def is_fault(self) -> bool:
+        return _is_fault(self.chosen_at, self.issue)
+
+    def is_better_in(self, take: Entry) -> bool:
+        """No longer a fault; or, in the same song, smaller than ordinary variation explains."""
+        size, was = (each.measures[SIZE + self.issue] for each in (take, self.chosen_at))
+        return size < MINOR or (take.song == self.chosen_at.song and was - size > ORDINARY_SIZE)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Days in a row with one thing to do. `issue` is None for rest."""
+
+    first: date
+    last: date
+    issue: str | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    issue: str
+    is_fault: bool  # or else nothing is, and this is polish
+    take: Entry  # the latest that names it, which gives the drill its notes and the weak phrase
+    seen_in: int  # how many of the recent takes have it as a fault
+    recent: int
+    good_takes: int  # in a row, of the `GOOD_TAKES` that move the plan on
+    days_on_it: int  # from the take at which it was chosen to the latest
+    improved: str | None  # what the plan last moved on from
+    later: tuple[str, ...]  # the other faults, in their turn
+    days_sung: int  # in a row, up to yesterday
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.is_fault and not self.good_takes and self.days_on_it >= STUCK_DAYS
+
+    @property
+    def needs_rest(self) -> bool:
+        return self.days_sung >= _DAYS_BETWEEN_RESTS
+
+    @property
+    def easy_midi(self) -> int:
+        return round(self.take.measures[EASY_MIDI])
+
+    def ahead(self, today: date) -> list[Stretch]:
+        """Three days and a rest. The first week is this habit's, and the second the next ones'."""
+        found: list[Stretch] = []
+        run, waiting, issue = self.days_sung, list(self.later), self.issue
+        for n in range(DAYS_AHEAD):
+            day, resting = today + timedelta(n), run >= _DAYS_BETWEEN_RESTS
+            if not run and 2 * n >= DAYS_AHEAD and waiting:
+                issue = waiting.pop(0)
+            if run and not resting and found:
+                found[-1] = Stretch(found[-1].first, day, issue)
+            else:
+                found.append(Stretch(day, day, None if resting else issue))
+            run = 0 if resting else run + 1
+        return found
+
+
+def _is_fault(take: Entry, issue: str) -> bool:
+    return take.measures.get(SIZE + issue, 0) >= MINOR
+
+
+def _cards(take: Entry) -> list[str]:
+    named = (issue for issue in ISSUES if {CARD + issue, SIZE + issue} <= take.measures.keys())
+    return sorted(named, key=lambda issue: take.measures[CARD + issue])
+
+
+def _kind(issue: str) -> str:
+    return ISSUES[issue].narrows or issue
+
+
+def _faults(recent: Sequence[Entry]) -> list[str]:
+    """What keeps coming back, early on the list, goes first. What has since gone is left out."""
+    votes = Counter[str]()
+    for age, take in enumerate(reversed(recent)):
+        for place, issue in enumerate(_cards(take)):
+            votes[issue] += round(100 * _FADING**age) * (N_SLOTS - place) * _is_fault(take, issue)
+    kinds: dict[str, str] = {}
+    for issue, count in votes.most_common():
+        latest = next(take for take in reversed(recent) if SIZE + issue in take.measures)
+        if count and _is_fault(latest, issue) and issue not in recent[-1].review.on_purpose:
+            kinds.setdefault(_kind(issue), issue)
+    return list(kinds.values())
+
+
+def _choose(recent: Sequence[Entry], improved: str | None) -> Focus:
+    faults = _faults(recent)
+    fresh = [issue for issue in faults if not improved or _kind(issue) != _kind(improved)]
+    polish = [issue for issue in _cards(recent[-1]) if issue != improved]
+    issue = (fresh or faults or polish or _cards(recent[-1]))[0]
+    return Focus(issue, next(take for take in reversed(recent) if SIZE + issue in take.measures))
+
+
+def plan(entries: Sequence[Entry], today: date) -> Plan | None:
+    """For one singer's takes, oldest first. None if none of them gives anything to work on."""
+    takes = [each for each in whole_takes(entries) if _cards(each)]
+    if not takes:
+        return None
+    focus, good_takes, improved = _choose(takes[:1], None), 0, None
+    for n, take in enumerate(takes[1:], 2):
+        recent = takes[:n][-_RECENT:]
+        if focus.is_fault and SIZE + focus.issue in take.measures:
+            good_takes = good_takes + 1 if focus.is_better_in(take) else 0
+        has_improved = good_takes >= GOOD_TAKES
+        has_lapsed = not any(focus.issue in _cards(each) for each in recent)
+        if (
+            has_improved
+            or has_lapsed
+            or not focus.is_fault
+            or focus.issue in take.review.on_purpose
+        ):
+            improved = focus.issue if has_improved else None
+            focus, good_takes = _choose(recent, improved), 0
+    recent, issue = takes[-_RECENT:], focus.issue
+    naming = [each for each in recent if issue in _cards(each)]
+    days = {each.kept_at.astimezone().date() for each in entries}
+    return Plan(
+        issue,
+        focus.is_fault,
+        ([each for each in naming if _is_fault(each, issue)] or naming)[-1],
+        seen_in=sum(_is_fault(each, issue) for each in recent),
+        recent=len(recent),
+        good_takes=good_takes,
+        days_on_it=(takes[-1].kept_at - focus.chosen_at.kept_at).days,
+        improved=improved,
+        later=tuple(each for each in _faults(recent) if _kind(each) != _kind(issue)),
+        days_sung=next(n for n in range(len(days) + 1) if today - timedelta(n + 1) not in days),
+    )
+
+
+def warm_up(easy_midi: int, range_midi: tuple[int, int] | None) -> list[Tone]:
+    """Hums, glides and a short scale, after Titze's warm-ups. Never outside a known range."""
+    low, high = range_midi or (0, 127)
+    span = min(_WARM_UP_SEMITONES, high - low)
+    first = min(max(easy_midi - 4, low), high - span)
+    steps = [step for step in _FIVE_NOTES if step <= span]
+    hums = [[Tone((first + step,), 4.0)] for step in (*steps[1:3], 0)]
+    glides = [[Tone((first, first + span, first), 4.0)]] * 3
+    scales = [[Tone((first + step,), 0.55) for step in steps]] * 3
+    return [tone for part in (*hums, *glides, *scales) for tone in (*part, Tone((), 2.0))]
