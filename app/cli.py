@@ -25,6 +25,7 @@ from app.commands.common import (
     tell,
 )
 from app.commands.ear_test import ear_test
+from app.commands.journal import journal
 from app.commands.melody import grade, rank
 from app.commands.prepare import prepare
 from app.commands.retake import retake
@@ -252,6 +253,7 @@ def models(as_json: Json = False) -> None:
 cli.command()(grade)
 cli.command()(rank)
 cli.command()(retake)
+cli.command()(journal)
 cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)

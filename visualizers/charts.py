@@ -9,7 +9,9 @@ import plotly.graph_objects as go
 
 from benchmark_bridge.ear.results import EarResult
 from benchmark_bridge.leaderboard import METRICS, Row, percent, published
+from coach.practice.progress import Line
 
+_MAX_TICKS = 4  # heuristic: as many dates as fit a phone
 _COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}
 _LINE = {"color": "#8a8f9c", "width": 2}
 _LAYOUT = {"margin": {"l": 0, "r": 0, "t": 10, "b": 0}, "legend": {"orientation": "h"}}
@@ -91,9 +93,33 @@ def ear_chart(result: EarResult) -> Any:
     )
 
 
-def progress_chart(times: Sequence[datetime], values: Sequence[float | None]) -> Any:
+def progress_chart(times: Sequence[datetime], line: Line) -> Any:
     """Takes stand evenly, in the order kept. One that lacks the measure leaves a gap."""
-    labels = [f"{number}. {time:%d %b %Y, %H:%M}" for number, time in enumerate(times, 1)]
-    marker = {"size": 10, "color": _COLOURS["open"]}
-    figure = _figure().add_scatter(x=labels, y=values, mode="lines+markers", marker=marker)
-    return figure.update_layout(_LAYOUT, height=280, xaxis={"type": "category"}, dragmode=False)
+    numbers = list(range(1, len(times) + 1))
+    days = [f"{time.day} {time:%b}" for time in times]
+    amounts = ["" if value is None else line.amount(value) for value in line.values]
+    figure = _figure().add_scatter(
+        x=numbers,
+        y=line.values,
+        mode="lines+markers",
+        marker={"size": 9, "color": _COLOURS["open"]},
+        cliponaxis=False,
+        hovertext=[f"{t:%d %b %Y, %H:%M}: {a}" for t, a in zip(times, amounts, strict=True)],
+        hoverinfo="text",
+    )
+    figure.add_hrect(
+        *line.ordinary, fillcolor=_LINE["color"], opacity=0.2, line_width=0, layer="below"
+    )
+    ticks = slice(None, None, -(1 + (len(times) - 1) // _MAX_TICKS))  # the latest always has one
+    return figure.update_layout(
+        _LAYOUT,
+        height=190,
+        dragmode=False,
+        xaxis={
+            "tickvals": numbers[ticks],
+            "ticktext": days[ticks],
+            "range": [0.5, len(times) + 0.5],
+            "fixedrange": True,
+        },
+        yaxis={"range": [0, line.top], "ticksuffix": "%" * line.is_share, "fixedrange": True},
+    )

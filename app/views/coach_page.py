@@ -9,11 +9,12 @@ from app.reviews import SpanReviews
 from app.views import (
     benchmark_data,
     components,
-    journal_page,
+    keep_form,
     model_calls,
     model_picker,
     music_panel,
     practice,
+    song_memory,
     song_panel,
     take_panel,
     widgets,
@@ -45,6 +46,7 @@ def show() -> None:
         "Your take is saved only if you keep it in your journal, and is sent on only if you ask a "
         "hosted model."
     )
+    song_memory.picker()
     playing = music_panel.ready()
     reviews, spec = take_panel.show(playing), model_picker.choose_one()
     song_panel.show()
@@ -82,7 +84,7 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
     with st.container(horizontal=True):
         if review:
             _downloads(reviews, view, review)
-            journal_page.keep_button(reviews.sound.flac, measured, review)
+            keep_form.keep_button(reviews.sound, measured, review)
         take_panel.take_buttons(reviews)
     with st.container():
         if review and library and not library.recordings:

@@ -1,117 +1,179 @@
-"""The Journal page, and the button that keeps a take in it. Neither exists on a shared server."""
-
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import PurePath
+"""The Journal page: tonight's practice, a song's progress, and its takes. Visitors get none."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from app.journal_route import EXPORT_PATH
-from app.reviews import Measured
-from app.views import components, take_panel, widgets
-from app.views.session import is_visitor
-from app.views.state import brief_state, reporting, show_message, showing_errors
-from app.work import LONG, TAKE_LIMITS, WORKERS, Work
-from coach import CoachError, Review
+from app.views import (
+    components,
+    journal_changes,
+    journal_measuring,
+    song_memory,
+    take_panel,
+    tonight,
+    widgets,
+)
+from app.views.journal_changes import Looking, delete_button
+from app.views.state import show_message, showing_errors, state
+from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
+from coach.issues import CATEGORY_OF
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal
-from coach.practice.journal_rows import Removed
-from coach.practice.measures import (
-    comparable,
-    is_current,
-    measure_label,
-    measured_again,
-    measures_of,
-)
+from coach.practice.journal_file import DEFAULT_SINGER
+from coach.practice.journal_rows import spelt_as
+from coach.practice.measures import AREA, GOOD_NOTES, is_current
+from coach.practice.plan import RECENT, Plan
+from coach.practice.progress import Line, judged_alike, lines, whole_takes
 from visualizers.charts import progress_chart
 from visualizers.view import Tracks, build_view
 
-
-@dataclass
-class JournalState:
-    deletions: list[tuple[str, Removed]] = field(default_factory=list)  # held only for Undo
-    revisions: dict[str, Work[None]] = field(default_factory=dict)  # by take
-
-
-@dataclass
-class KeptAs:
-    song: str = ""
-
-
-def keep_button(flac: bytes, measured: Measured, review: Review, which: str = "") -> None:
-    if is_visitor():
-        return
-    kept, melody, label = take_panel.song_state(KeptAs), review.melody, f"Keep {which}in my journal"
-    usual = melody.reference if melody and melody.same_song else PurePath(review.take.name).stem
-    with st.popover(label), st.form(label, border=False):
-        # Without a key, a new default would make a new field, and drop what was typed.
-        key = f"{label} {take_panel.current().key} {usual}"
-        song = st.text_input("Song", kept.song or usual, max_chars=100, key=key)
-        note = st.empty()  # above the button, since a phone may show nothing below it
-        note.caption("The sound and the review are saved on this machine, until you delete them.")
-        if st.form_submit_button("Keep", type="primary"):
-            with showing_errors():
-                measures = measures_of(review, measured.result.performance)
-                Journal().keep(song, review, measures, measured.tracks.model_dump_json(), flac)
-                kept.song = song
-                note.success("Kept. See the Journal page.")
+_TRENDS = {"better": "Better", "same": "About the same", "lower": "Lower"}
 
 
 def show() -> None:
     journal = Journal()
     st.title("Journal", anchor=False)
-    st.caption("The takes that you chose to keep. They stay on this machine.")
-    _undo_button(brief_state(JournalState).deletions)
+    journal_changes.undo_button()
+    journal_changes.finish_import()
     show_message()
     entries, damaged = journal.read()
-    for each in damaged:
-        with st.container(border=True):
-            cause = (
-                f"The review of {each.name} cannot be read. An export has any sound that is left."
+    with st.container():
+        for each in damaged:
+            with st.container(border=True):
+                cause = f"The review of {each.name} cannot be read."
+                widgets.failure(
+                    "One take is damaged. The others are not affected.",
+                    f"{cause} An export has any sound that is left.",
+                )
+                delete_button("Delete the damaged take", "Yes, delete it", each.name, [each.id])
+    with st.container():
+        singer = _singer(entries)
+        if singer:
+            _practice(journal, [each for each in entries if each.singer == singer])
+        elif not damaged:
+            st.info(
+                "Nothing is kept yet. Under a review on the Coach page, press **Keep in my "
+                "journal**. This page then gives you ten minutes of practice, and shows your "
+                "progress."
             )
-            widgets.failure("One take is damaged. The others are not affected.", cause)
-            _delete_button("Delete the damaged take", "Yes, delete it", each.name, [each.id])
-    if entries:
-        _takes(journal, entries, [each.id for each in damaged])
-    elif damaged:
-        st.link_button("Export everything", EXPORT_PATH)
-    else:
-        st.info(
-            "Nothing is kept yet. Under a review on the Coach page, press **Keep in my journal**."
-        )
+    st.divider()
+    st.caption("Your journal stays on this machine.")
+    journal_changes.whole_journal(journal, singer, [each.id for each in (*entries, *damaged)])
 
 
-def _takes(journal: Journal, entries: list[Entry], damaged_ids: list[str]) -> None:
-    songs = list(dict.fromkeys(entry.song for entry in reversed(entries)))
-    waiting = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        song = st.selectbox("Song", songs)
-        own = [entry for entry in entries if entry.song == song]
-        plotted = _plotted(journal, own, waiting)
-        measures = list(dict.fromkeys(name for each in reversed(plotted) for name in each))
-        measure = st.selectbox("Measure", measures, format_func=measure_label)
-        st.link_button("Export everything", EXPORT_PATH)
-        every_id = [entry.id for entry in entries] + damaged_ids
-        what = f"everything in {journal.path} ({counted(len(every_id), 'take')})"
-        _delete_button("Delete everything", "Yes, delete everything", what, every_id)
-    times = [entry.kept_at.astimezone() for entry in own]
-    chart = progress_chart(times, [each.get(measure) for each in plotted])
-    st.plotly_chart(chart, config=widgets.NO_TOOLBAR)
-    st.caption(
-        "Each fault's measure is its worst moment in the take. Compare takes that were recorded "
-        "alike."
+def _menu(label: str, name: str, labels: dict[str, str], usual: str) -> str:
+    """For one field of `Looking`."""
+    looking, key = state(Looking), f"looking_{name}"
+    wanted = spelt_as(getattr(looking, name), labels)
+    st.session_state[key] = wanted if wanted in labels else usual
+
+    def chosen() -> None:
+        setattr(looking, name, st.session_state[key])
+
+    return st.selectbox(
+        label, labels, format_func=labels.__getitem__, key=key, on_change=chosen, width=420
     )
+
+
+def _singer(entries: list[Entry]) -> str | None:
+    names = sorted({each.singer for each in entries}, key=str.casefold)
+    with st.container():
+        if len(names) < 2:
+            return next(iter(names), None)
+        own = [each.singer for each in entries if not each.assignment]
+        usual = own[-1] if own else DEFAULT_SINGER if DEFAULT_SINGER in names else names[0]
+        return _menu("Singer", "singer", {name: name for name in names}, usual)
+
+
+def _practice(journal: Journal, entries: list[Entry]) -> None:
+    singer, songs = entries[0].singer, {each.song: each.song for each in reversed(entries)}
+    wanted = spelt_as(state(Looking).song, songs)
+    song = wanted if wanted in songs else entries[-1].song
+    with st.container():
+        if journal_measuring.older(
+            [e for e in entries if e.song == song or e in entries[-RECENT:]]
+        ):
+            entries = journal.entries(singer) or entries
+    with st.container():
+        plan = tonight.show(entries)
+    st.header("Progress", anchor=False)
+    own = [each for each in entries if each.song == song]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _menu("Song", "song", songs, song)
+        if st.button("Sing this song"):
+            with showing_errors():
+                song_memory.choose((singer, song))
+                take_panel.clear()
+                st.switch_page(st.Page(lambda: None, url_path="coach", default=True))
+        journal_changes.move_song(singer, song)
+        journal_measuring.button(own)
+    with st.container(key="progress"):
+        journal_measuring.finish()
+        _progress(own, plan)
+    if own:
+        st.header("Takes", anchor=False)
+        _take(journal, own)
+
+
+def _progress(own: list[Entry], plan: Plan | None) -> None:
+    takes = whole_takes(own)
+    found = lines(takes)
+    areas = [each for each in found if each.key.startswith(AREA)]
+    if not judged_alike(takes):
+        st.info(
+            "These takes were judged with different melodies or settings, which moves the marks. "
+            "Press **Measure again** to judge them alike."
+        )
+    if len(takes) < 2:
+        for line in (each for each in found if each not in areas):
+            st.text(f"{line.title}: {line.text}")
+        st.caption("Keep another take of this song to see a line.")
+        return
+    times = [each.kept_at.astimezone() for each in takes]
+    shown = [each for each in found if each not in areas]
+    for n, column in enumerate(st.columns(len(shown) + bool(areas) or 1, gap="medium")):
+        with column, st.container(gap="xsmall"):
+            if n < len(shown):
+                st.markdown(f"**{(line := shown[n]).title}**")
+            elif areas:
+                line = _area(areas, plan)
+            else:
+                return
+            st.text(line.text)
+            st.plotly_chart(progress_chart(times, line), config=widgets.NO_TOOLBAR, key=f"line_{n}")
+    for trend, word in _TRENDS.items():
+        if titles := [each.title.lower() for each in areas if each.trend == trend]:
+            st.text(f"{word}: {', '.join(titles)}.")
+    notes = [
+        "Higher is always better. The grey band is ordinary variation round your first take: one "
+        "singer moves that much from verse to verse."
+    ]
+    if any(each.key == GOOD_NOTES for each in found):
+        notes.append("With no melody, a note counts as in tune if it fits your other notes.")
+    if n_parts := sum(is_current(each.measures) for each in own) - len(takes):
+        notes.append(f"Left out as only a part of the song: {counted(n_parts, 'take')}.")
+    st.caption(" ".join(notes))
+
+
+def _area(areas: list[Line], plan: Plan | None) -> Line:
+    """Tonight's, until another is chosen."""
+    titles = {each.key: each.title for each in areas}
+    usual = f"{AREA}{CATEGORY_OF[plan.issue]}" if plan else ""
+    index = list(titles).index(usual) if usual in titles else 0
+    key = st.selectbox("Area", titles, index, titles.__getitem__, label_visibility="collapsed")
+    return next(each for each in areas if each.key == key)
+
+
+def _take(journal: Journal, own: list[Entry]) -> None:
     labels = {
-        e.id: f"{n}. {at:%d %b %Y, %H:%M} · {e.review.take.name}"
-        for n, (e, at) in enumerate(zip(own, times, strict=True), 1)
+        e.id: f"{n}. {e.kept_at.astimezone():%d %b %Y, %H:%M} · {e.review.take.name}"
+        for n, e in reversed(list(enumerate(own, 1)))
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox("Take", list(labels)[::-1], format_func=labels.__getitem__)
-        entry, what = next(e for e in own if e.id == chosen), f"take {labels[chosen]}, of {song}"
-        _delete_button("Delete this take", "Yes, delete it", what, [entry.id])
+        chosen = _menu("Take", "take", labels, own[-1].id)
+        entry = next(each for each in own if each.id == chosen)
+        what = f"take {labels[chosen]}, of {entry.song}"
+        journal_changes.move_take(entry)
+        delete_button("Delete this take", "Yes, delete it", what, [entry.id])
     try:
         tracks, flac = journal.sound(entry.id)
         view = build_view(Tracks.model_validate_json(tracks), entry.review)
@@ -124,54 +186,3 @@ def _takes(journal: Journal, entries: list[Entry], damaged_ids: list[str]) -> No
     if entry.review.model == DEFAULT_MODEL and entry.review.verdict is None:
         st.caption("This review is as it was first written, with the score of that time.")
     components.timeline(view | {"kind": "kept", "scorecard": None}, flac, identity=entry.id)
-
-
-def _plotted(journal: Journal, own: list[Entry], waiting: DeltaGenerator) -> list[dict[str, float]]:
-    """Takes kept by an earlier release are first measured again, once."""
-    stale = {each.id: each for each in own if not is_current(each.measures)}
-
-    def revise(work: Work[None]) -> None:
-        for done, entry in enumerate(stale.values()):
-            work.advance(
-                "Measuring older takes again, so that they can be compared", done / len(stale)
-            )
-            with suppress(CoachError):  # a damaged sound keeps its old measures, on their own line
-                job = partial(
-                    measured_again, entry.measures, entry.review, journal.sound(entry.id)[1]
-                )
-                journal.revise(entry.id, WORKERS.run(job, TAKE_LIMITS, work.stop))
-
-    if not stale:
-        return [comparable(each.measures) for each in own]
-    begun = brief_state(JournalState).revisions
-    if begun.keys().isdisjoint(stale):
-        begun |= dict.fromkeys(stale, Work(LONG, revise))
-    with waiting:
-        widgets.wait_for(next(begun[each] for each in stale if each in begun))
-    revised = {each.id: each.measures for each in journal.entries()}
-    return [comparable(revised.get(each.id, each.measures)) for each in own]
-
-
-def _delete_button(label: str, confirmation: str, what: str, entry_ids: list[str]) -> None:
-    @reporting()
-    def delete() -> None:
-        if rows := Journal().delete(*entry_ids):
-            brief_state(JournalState).deletions.append((what, rows))
-
-    # Keyed by the takes, so a second click finds neither this button nor the next take's open.
-    key = f"{label} {entry_ids}"
-    with st.container(key=f"delete_{hash(key):x}", width="content"), st.popover(label, key=key):
-        st.text(f"Delete {what}?")
-        st.button(confirmation, f"confirm {key}", on_click=delete)
-
-
-def _undo_button(deletions: list[tuple[str, Removed]]) -> None:
-    @reporting()
-    def undo() -> None:
-        Journal().restore(deletions[-1][1])
-        deletions.pop()
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if deletions:
-            st.text(f"Deleted {deletions[-1][0]}. You can undo this until you close the page.")
-            st.button("Undo", f"undo {len(deletions)}", on_click=undo)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
-from app.views import intake, journal_page, live, song_panel, take_panel, widgets
+from app.views import intake, keep_form, live, song_panel, take_panel, widgets
 from app.views.state import reporting, show_message, state
 from app.views.voice_range import VoiceRange
 from coach.audio.take import Take
@@ -98,4 +98,4 @@ def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
         if st.button("Review the new take in full"):
             take_panel.keep_only_retake()
             st.rerun()
-        journal_page.keep_button(again.sound.flac, second, second.result.review, "the new take ")
+        keep_form.keep_button(again.sound, second, second.result.review, "the new take ")

@@ -1,6 +1,6 @@
 """What the singer is aiming for: a melody, lyrics, a style and a strictness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -17,19 +17,21 @@ from coach.coaches.readiness import check_ready
 from coach.issues import ISSUES
 from coach.issues.preferences import DEFAULTS, STRICTNESS, STYLES, Preferences
 from coach.listening.words import whisper_model
+from coach.practice.journal_setup import File
 from coach.reference.lyrics import read_lyrics
 from coach.reference.melody import Melody
 from coach.reference.performance import NO_WHISPER
 from coach.reference.reading import FORMATS, tunes
 from coach.reference.song import Song
 
-_OWN_TUNE = "own"
+OWN_TUNE = "own"
 
 
 @dataclass
 class SongChoice:
     tune: str = ""  # one of ours, or the one in `own_melody`
     own_melody: Melody | None = None
+    melody_file: File | None = None  # of `own_melody`, for the journal
     score_file: tuple[bytes, str] | None = None  # to read another part from
     recording: Recording | None = None  # that `own_melody` was heard in
     part: str = ""  # or else the take chooses
@@ -37,11 +39,12 @@ class SongChoice:
     lyrics: str = ""
     style: str = DEFAULTS.style
     strictness: str = DEFAULTS.strictness
+    on_purpose: frozenset[str] = frozenset()  # as a song of the journal remembers it
 
 
 @dataclass
 class OnPurpose:
-    issues: frozenset[str] = frozenset()
+    issues: frozenset[str] = field(default_factory=lambda: state(SongChoice).on_purpose)
 
 
 def _hears_words() -> bool:
@@ -52,12 +55,12 @@ def _hears_words() -> bool:
 
 def own_song() -> SongChoice | None:
     """The choice, while its melody is the visitor's own file."""
-    return state(SongChoice) if state(SongChoice).tune == _OWN_TUNE else None
+    return state(SongChoice) if state(SongChoice).tune == OWN_TUNE else None
 
 
 def chosen_song() -> Song:
     choice = state(SongChoice)
-    melody = choice.own_melody if choice.tune == _OWN_TUNE else tunes().get(choice.tune)
+    melody = choice.own_melody if choice.tune == OWN_TUNE else tunes().get(choice.tune)
     return Song(melody, choice.same_key and bool(melody), choice.lyrics.strip() * _hears_words())
 
 
@@ -104,9 +107,9 @@ def _style(choice: SongChoice) -> None:
 def _melody(choice: SongChoice) -> None:
     own, titles = choice.own_melody, {"": "None"} | {n: tune.name for n, tune in tunes().items()}
     if own:
-        titles[_OWN_TUNE] = own.name
+        titles[OWN_TUNE] = own.name
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
-    if choice.tune == _OWN_TUNE and own and choice.score_file:
+    if choice.tune == OWN_TUNE and own and choice.score_file:
         st.session_state.part = choice.part
         st.selectbox(
             "Part",
@@ -130,8 +133,9 @@ def _read(data: bytes, name: str, part: str | None = None) -> None:
 
     def use(read: tuple[Melody, Recording | None]) -> None:
         melody, choice.recording = read
-        choice.own_melody = melody
-        choice.tune, choice.score_file = _OWN_TUNE, (data, name) if melody.parts else None
+        choice.own_melody, sound = melody, choice.recording
+        choice.melody_file = None if is_visitor() else File(name, sound.flac if sound else data)
+        choice.tune, choice.score_file = OWN_TUNE, (data, name) if melody.parts else None
         choice.part = part or ""
 
     file_reading.start("melody", partial(read_reference, data, name, part), len(data), use)

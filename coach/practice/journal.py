@@ -197,6 +197,11 @@ class Journal:
         found = self._select("SELECT name FROM songs WHERE singer = ?", singer)
         return sorted((str(name) for (name,) in found), key=str.casefold)
 
+    def places(self) -> list[tuple[str, str]]:
+        """Every singer's songs."""
+        found = self._select("SELECT singer, name FROM songs ORDER BY singer, name COLLATE NOCASE")
+        return [(str(singer), str(name)) for singer, name in found]
+
     def rename_singer(self, singer: str, name: str) -> None:
         comfortable = self.range_midi(singer)
         self.move(self.ids(singer), singer=name)

@@ -8,6 +8,7 @@ from importlib.resources import files
 from statistics import fmean
 
 from coach.audio.decoding import decode_take
+from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.issues import ISSUES
@@ -47,9 +48,11 @@ _LABELS = {
 }
 
 
-def measures_of(review: Review, heard: Performance) -> dict[str, float]:
+def measures_of(
+    review: Review, heard: Performance, preferences: Preferences | None = None
+) -> dict[str, float]:
     """Everything that was measured, whether or not it made the five, and whoever wrote those."""
-    preferences = Preferences.of(review)
+    preferences = preferences or Preferences.of(review)
     counted, measured = counted_findings(heard, preferences), measure_faults(heard, preferences)
     scores = {SCORE: score(heard, counted), f"score.{review.model}": review.score}
     found = {key: round(value, 2) for key, value in scores.items() if value is not None}
@@ -93,17 +96,13 @@ def comparable(measures: Mapping[str, float]) -> dict[str, float]:
     }
 
 
-def review_again(
-    review: Review, flac: bytes, setup: Setup | None, sung_to: SungTo | None
-) -> Result:
-    """The same span of a kept take, as its song is set up today. The result holds its samples."""
-    take, song = decode_take(flac, review.take.name), setup.song() if setup else NO_SONG
+def review_again(take: Take, review: Review, setup: Setup | None, sung_to: SungTo | None) -> Result:
+    """A kept take, with its own music, as its song is set up today."""
+    song = setup.song() if setup else NO_SONG
     if sung_to:
         backing = decode_take(sung_to.flac, "backing").samples
         take = replace(take, backing=backing, in_step=sung_to.in_step)
         song = replace(song, melody=song.melody and transposed(song.melody, sung_to.semitones))
-    if span := review.take.span:
-        take = take.span(span.start_s, span.end_s)
     preferences = setup.settings.preferences if setup else Preferences.of(review)
     return run(Request(take, BuiltInCoach(preferences), song))
 

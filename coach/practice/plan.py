@@ -5,15 +5,17 @@ Every dose here is common teaching practice, and heuristic.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from coach.issues import ISSUES
 from coach.issues.definition import MINOR
-from coach.practice.guide_tones import Tone
+from coach.issues.finding import Finding
+from coach.practice.guide_tones import Tone, guide_tones
 from coach.practice.journal import Entry
 from coach.practice.measures import CARD, EASY_MIDI, SIZE
 from coach.practice.progress import whole_takes
+from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 
 ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a fault
@@ -21,9 +23,10 @@ GOOD_TAKES = 2  # in a row, since one may be luck
 STUCK_DAYS = 14
 DAYS_AHEAD = 14
 _DAYS_BETWEEN_RESTS = 3
-_RECENT = 5  # takes that have a say in the choice
+RECENT = 5  # takes that have a say in the choice
 _FADING = 0.7  # of a take's say, for each take that came after it
 _WARM_UP_SEMITONES = 7  # a fifth, round the easy note
+_PHRASE_REACH_S, _PHRASE_MARGIN_S = 6.0, 0.3  # round the weak place
 _FIVE_NOTES = (0, 2, 4, 5, 7, 5, 4, 2, 0)
 
 
@@ -134,7 +137,7 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         return None
     focus, good_takes, improved = _choose(takes[:1], None), 0, None
     for n, take in enumerate(takes[1:], 2):
-        recent = takes[:n][-_RECENT:]
+        recent = takes[:n][-RECENT:]
         if focus.is_fault and SIZE + focus.issue in take.measures:
             good_takes = good_takes + 1 if focus.is_better_in(take) else 0
         has_improved = good_takes >= GOOD_TAKES
@@ -147,7 +150,7 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         ):
             improved = focus.issue if has_improved else None
             focus, good_takes = _choose(recent, improved), 0
-    recent, issue = takes[-_RECENT:], focus.issue
+    recent, issue = takes[-RECENT:], focus.issue
     naming = [each for each in recent if issue in _cards(each)]
     days = {each.kept_at.astimezone().date() for each in entries}
     return Plan(
@@ -162,6 +165,19 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         later=tuple(each for each in _faults(recent) if _kind(each) != _kind(issue)),
         days_sung=next(n for n in range(len(days) + 1) if today - timedelta(n + 1) not in days),
     )
+
+
+def weak_phrase(heard: Performance, finding: Finding) -> tuple[tuple[float, float], list[Tone]]:
+    """Where the phrase with the finding's worst place is, and its notes: slowly, then at speed."""
+    assert finding.drill
+    worst, time_s = finding.events[0], heard.frames.time_s
+    phrase = min(heard.phrases, key=lambda p: max(p.first - worst.first, worst.first - p.stop))
+    at_s = time_s(worst.first)
+    start_s = max(time_s(min(phrase.first, worst.first)), at_s - _PHRASE_REACH_S)
+    end_s = min(time_s(max(phrase.stop, worst.stop)), at_s + 2 * _PHRASE_REACH_S)
+    drill = replace(finding.drill, tones=("slow phrase", "phrase"))
+    span_s = max(start_s - _PHRASE_MARGIN_S, 0), end_s + _PHRASE_MARGIN_S
+    return span_s, guide_tones(heard, replace(finding, drill=drill))
 
 
 def warm_up(easy_midi: int, range_midi: tuple[int, int] | None) -> list[Tone]:

@@ -64,7 +64,7 @@ class Line:
 
     @property
     def trend(self) -> Trend | None:
-        if len(self.known) < 2:
+        if len(self.known) < 2 or self.values[-1] is None:
             return None
         change = round(self.known[-1] - self.known[0], 2)
         return "same" if abs(change) <= ORDINARY[self.key] else "better" if change > 0 else "lower"
@@ -75,6 +75,8 @@ class Line:
     @property
     def text(self) -> str:
         now = self.amount(self.known[-1]) + " out of 5" * (not self.is_share)
+        if self.values[-1] is None:
+            return "The latest take gave too little to judge this."
         if not self.trend:
             return f"{now}."
         return f"{now}. {_WORDS[self.trend]} when you began ({self.amount(self.known[0])})."

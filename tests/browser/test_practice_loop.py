@@ -66,7 +66,6 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
 
     page = visit(f"{server.url}/journal")
     reviewed(page, "again.wav")
-    choose(page, "Measure", "Flat notes")
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
     with page.expect_download() as export:
         click(page.get_by_role("link", name="Export everything"))

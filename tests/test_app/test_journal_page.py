@@ -30,7 +30,7 @@ def test_a_damaged_take_is_named_and_can_be_deleted(release, column, home, missi
     page = AppTest.from_string(code, default_timeout=90).run()
     assert not page.exception
     assert "is damaged" in said(page)
-    assert f"of {last.song}" in page.text[0 if column == "review" else -1].value
+    assert any(f"of {last.song}" in e.value and "cannot be" in e.value for e in page.text)
     button(page, "Yes, delete it").click().run()
     entries, damaged = Journal().read()
     assert [(e.id, e.review) for e in entries] == [(e.id, e.review) for e in others]
@@ -45,7 +45,7 @@ def test_a_releases_takes_are_measured_again_before_they_are_plotted(release, ho
     code = "from app.views import journal_page; journal_page.show()"
     page = AppTest.from_string(code, default_timeout=90).run()
     assert not page.exception
-    assert page.selectbox[1].value == "score.acoustic"
+    assert [each.value for each in page.header] == ["Tonight", "Progress", "Takes"]
     shown = [
         pair
         for pair in zip(before, Journal().entries(), strict=True)

@@ -14,6 +14,7 @@ from importlib.resources import files
 
 import pytest
 
+from app.kept_takes import measure_again
 from benchmarks.clips import data_folder
 from coach import CoachError, Review
 from coach.issues import ISSUES
@@ -24,7 +25,6 @@ from coach.practice.measures import (
     comparable,
     is_current,
     measure_label,
-    measured_again,
     measures_of,
     stored_id,
 )
@@ -101,7 +101,7 @@ def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, miss
     # The old scores are of another kind: they get a line of their own, and are measured again.
     assert ["score.acoustic" in comparable(each) for each in takes] == [False, False, True]
     old = next(entry for entry in journal.entries() if entry.song == "Twinkle")
-    journal.revise(old.id, measured_again(old.measures, old.review, journal.sound(old.id)[1]))
+    journal.revise(old.id, measure_again(old, journal.sound(old.id)[1], None, None).measures)
     new = next(entry for entry in journal.entries() if entry.id == old.id)
     assert is_current(new.measures)
     assert new.review == old.review
@@ -163,7 +163,7 @@ def test_an_export_holds_everything_and_its_text_stays_text(journal):
 def test_a_newer_or_damaged_journal_is_left_alone(journal):
     keep(journal)
     with closing(sqlite3.connect(journal.path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     for content, cause in (
         (journal.path.read_bytes(), "newer"),
         (b"not a database" * 99, "left as it was"),

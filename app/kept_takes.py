@@ -1,0 +1,51 @@
+"""What a worker does with the journal's takes and songs."""
+
+from typing import NamedTuple
+
+from app.music import Recording, read_backing, read_reference
+from coach import NoSingingError, Review
+from coach.audio.decoding import decode_take
+from coach.practice.journal import Entry
+from coach.practice.journal_setup import Setup, SungTo
+from coach.practice.measures import measured_again, review_again
+from coach.reference.melody import Melody
+from visualizers.view import build_tracks
+
+
+class Again(NamedTuple):
+    measures: dict[str, float]
+    review: Review | None = None
+    tracks: str | None = None
+
+
+class Opened(NamedTuple):
+    melody: Melody | None
+    demonstration: Recording | None
+    backing: Recording | None
+
+
+def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungTo | None) -> Again:
+    take = decode_take(flac, entry.review.take.name)
+    if span := entry.review.take.span:
+        take = take.span(span.start_s, span.end_s)
+    try:
+        result = review_again(take, entry.review, setup, sung_to)
+    except NoSingingError:
+        return Again(measured_again(entry.measures, None))
+    tracks = build_tracks(take, result.performance).model_dump_json()
+    return Again(measured_again(entry.measures, result), result.review, tracks)
+
+
+def open_setup(setup: Setup) -> Opened:
+    melody, demonstration, backing = None, None, None
+    if file := setup.melody:
+        melody, demonstration = read_reference(file.data, file.name, setup.settings.part or None)
+    if file := setup.backing:
+        backing = read_backing(file.data, file.name)
+        if file.data.startswith(b"fLaC"):  # encoded again, the journal would hold it twice
+            backing = Recording(file.name, file.data, backing.duration_s)
+    return Opened(melody, demonstration, backing)
+
+
+def size_bytes(setup: Setup) -> int:
+    return sum(len(each.data) for each in (setup.melody, setup.backing) if each)
