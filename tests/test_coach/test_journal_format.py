@@ -227,7 +227,7 @@ def test_one_singers_export_names_no_other_and_can_be_given_a_name(school, elsew
     import_zip(elsewhere, again, "Ann Lee")
     assert (places(elsewhere), elsewhere.assignments()) == ([("Ann Lee", "Grace")], [])
     assert elsewhere.setup("Ann Lee", "Grace") == SETUP
-    with pytest.raises(CoachError, match="no singer Cy. It has: Ann, Bob"):
+    with pytest.raises(CoachError, match=r"no singer Cy\. It has: Ann, Bob"):
         import_zip(elsewhere, zipped(school), "Cy")
 
 
