@@ -34,6 +34,7 @@ _MAX_TEXT_MB = 20  # heuristic: several times the review and tracks of an hour's
 _MAX_TABLE_MB = 200  # heuristic: of measures, for the most takes
 _MAX_SQUEEZE = 20  # heuristic: FLAC hardly packs, so a zip that unpacks further is not an export
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack with no bound
+_LISTED = b"PK\x01\x02"  # begins each entry of a zip's list of files
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 
@@ -82,6 +83,12 @@ class _Export:
                 f"The zip would unpack to {self.unpacked_bytes // _MB:,} MB, over the limit of "
                 f"{limit_bytes // _MB:,} MB for a zip of its size."
             )
+        for each in members:  # damage to the zip's own list would hide a file without a word
+            if each.compress_type not in _METHODS or each.flag_bits & 1:
+                raise _refusal("The zip is locked, or packed in a way that an export never is.")
+            with _reading("The zip"), archive.open(each):
+                if _LISTED in each.comment + each.extra:
+                    raise zipfile.BadZipFile
         # A Mac unzips what it downloads, and zips it again inside a folder.
         tables = [each for each in archive.namelist() if PurePosixPath(each).name == TABLE]
         if len(tables) != 1:
@@ -97,8 +104,6 @@ class _Export:
         member = self.archive.getinfo(self.root + name)
         if member.file_size > limit_mb * _MB:
             raise _refusal(f"{name} is over the limit of {limit_mb} MB.")
-        if member.compress_type not in _METHODS or member.flag_bits & 1:
-            raise _refusal(f"{name} is locked, or packed in a way that an export never is.")
         with _reading(name), self.archive.open(member) as file:
             return file.read(member.file_size + 1)
 
