@@ -23,7 +23,10 @@ import soundfile
 
 Json = dict[str, Any]
 
-_ROUTES = tomllib.loads((files("coach.coaches") / "catalogue.toml").read_text("utf-8"))["routes"]
+_CATALOGUE = tomllib.loads((files("coach.coaches") / "catalogue.toml").read_text("utf-8"))
+_ROUTES = _CATALOGUE["routes"]
+_LLAMA_TOKENS_PER_S = 25  # Qwen2.5-Omni's
+_CHARS_PER_TOKEN = 4
 KEYS = {
     route["key_env"]: f"secret-{route['key_env']}"
     for route in _ROUTES.values()
@@ -87,15 +90,60 @@ class Received:
         )
 
     @property
+    def text(self) -> str:
+        """Of every message."""
+        contents = [message["content"] for message in self.body["messages"]]
+        return " ".join(
+            each if isinstance(each, str) else " ".join(part.get("text", "") for part in each)
+            for each in contents
+        )
+
+    @property
+    def sounds(self) -> list[Any]:
+        wavs = (base64.b64decode(clip["data"].rpartition(",")[2]) for clip in self.clips)
+        return [soundfile.info(io.BytesIO(wav)) for wav in wavs]
+
+    @property
     def audio(self) -> Any:
-        data = self.clips[0]["data"]
-        return soundfile.info(io.BytesIO(base64.b64decode(data.rpartition(",")[2])))
+        return self.sounds[0]
 
 
 def broken_rule(call: Received, size_bytes: int) -> str | None:
+    body = call.body
+    json_mode = body.get("response_format") == {"type": "json_object"}
+    rules = {
+        "JSON mode needs the word json": not json_mode or "json" in call.text.lower(),
+        "Gemini 3 keeps its temperature": "gemini-3" not in body["model"]
+        or "temperature" not in body,
+    }
+    if call.clips:  # a judge sends none
+        rules |= _audio_rules(call, size_bytes) | _start_rules(call)
+    return next((rule for rule, kept in rules.items() if not kept), None)
+
+
+def _start_rules(call: Received) -> dict[str, bool]:
+    """A server of one's own is taken to have been started by the catalogue's commands."""
+    model = call.body["model"]
+    entry: Json = next((e for e in _CATALOGUE["models"].values() if e.get("model") == model), {})
+    entry = _ROUTES.get(call.route, {}) | entry
+    setup, start = entry.get("setup", ""), entry.get("start", "")
+    if "Kimi" in model:
+        return {"a chat template is given": "--chat-template '" in start}
+    if "MiMo" in model:
+        folder = re.search(r"--local-dir (\S+)", setup)
+        named = folder and f'MIMO_AUDIO_TOKENIZER_PATH="$PWD/{folder[1]}"' in start
+        return {"the tokenizer is a local folder": bool(named)}
+    if "Fun-Audio" in model:
+        return {"flash_attn is installed": "flash-attn" in setup}
+    if context := re.search(r" -c (\d+)", start):
+        tokens = _LLAMA_TOKENS_PER_S * sum(each.duration for each in call.sounds)
+        tokens += len(call.text) / _CHARS_PER_TOKEN + call.body["max_tokens"]
+        return {"exceed_context_size_error": tokens <= int(context[1])}
+    return {}
+
+
+def _audio_rules(call: Received, size_bytes: int) -> dict[str, bool]:
     route, body = call.route, call.body
-    if not call.clips:  # a judge
-        return None
     data, text_only = call.clips[0]["data"], body.get("modalities") == ["text"]
     rules = {
         "audio comes first": body["messages"][0]["content"][-1]["type"] == "text",
@@ -112,16 +160,14 @@ def broken_rule(call: Received, size_bytes: int) -> str | None:
         rules["store is off"] = route != "openai" or body.get("store") is False
     elif route == "gemini":
         rules["thinking"] = body.get("reasoning_effort") == "low" and body["max_tokens"] >= 8000
-        rules["temperature is left alone"] = "temperature" not in body
     elif route == "dashscope":
         rules["streaming"] = body.get("stream") is True
-        json_mode = body["model"].endswith("plus") and "JSON" in call.prompt
-        rules["JSON mode is for Plus"] = "response_format" not in body or json_mode
+        rules["JSON mode is for Plus"] = "response_format" not in body or "plus" in body["model"]
     elif route == "openrouter":
         rules["reasoning is nested"] = body.get("reasoning") == {"effort": "low"}
     if "Kimi" in body["model"] or "Covo" in body["model"]:
         rules["30 seconds"] = call.audio.duration <= 30.001
-    return next((rule for rule, kept in rules.items() if not kept), None)
+    return rules
 
 
 class Provider(ThreadingHTTPServer):
@@ -159,7 +205,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         listed = Play(body={"data": [{"id": name} for name in self.server.served_models]})
-        self._send((self.server.plays["models"] or [listed])[0])
+        play = (self.server.plays["models"] or [listed])[0]
+        time.sleep(play.delay_s)
+        self._send(play)
 
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))

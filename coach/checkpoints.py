@@ -1,11 +1,19 @@
 """Open weights on this machine: whether they can run, where they lie, and fetching them."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
 from coach.errors import UnreachedError
 
-INSTALL = 'Install the local extra: in the checkout, .venv/bin/pip install -e ".[local]"'
+
+def install_hint(system: str) -> str:
+    """For an `os.name`. It goes into reviews, so it names no folder of this machine's."""
+    python = r".venv\Scripts\python" if system == "nt" else ".venv/bin/python"
+    return f'Install the local extra: in the checkout, {python} -m pip install -e ".[local]"'
+
+
+INSTALL = install_hint(os.name)
 
 
 def is_installed() -> bool:

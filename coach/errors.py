@@ -21,5 +21,9 @@ class ModelError(CoachError):
         self.raw_replies = raw_replies
 
 
-class UnreachedError(ModelError):
+class FailedCallError(ModelError):
+    """The call broke down, which says nothing about the model: it is never scored as an answer."""
+
+
+class UnreachedError(FailedCallError):
     """The model never worked on the call: a key, a quota, a connection or a set-up failed first."""

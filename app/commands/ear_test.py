@@ -1,5 +1,6 @@
 """`vocal-coach ear-test`."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -54,8 +55,14 @@ def ear_test(
         tell(notice(spec, ear_test.trials, excerpt.analysis))
         if spec.hosted:
             confirm_spending(yes)
-        with progress_bar() as progress:
-            result = ear_test.run(coach, progress)
+        while True:
+            with progress_bar() as progress:
+                result = ear_test.run(coach, progress)
+            if not ear_test.left or ear_test.stop.is_set() or not sys.stdin.isatty():
+                break
+            tell(ear_test.shortfall)
+            if not typer.confirm("Ask for the rest?", err=True):
+                break
         if as_json:
             print_json(result.model_dump(mode="json"))
         else:
@@ -77,8 +84,8 @@ def ear_test(
                 )
             if ear_test.stop.is_set():
                 raise typer.Abort
-            if ear_test.interruption:
-                raise CoachError(f"The test stopped early. {ear_test.interruption}")
+            if ear_test.left:
+                raise CoachError(ear_test.shortfall)
 
         return finish
 

@@ -11,18 +11,20 @@ from coach import pipeline
 from coach.coaches import Coach
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import dollars, plan_windows
-from coach.errors import CoachError, ModelError, UnreachedError
+from coach.errors import CoachError, FailedCallError, ModelError, UnreachedError
 from coach.listening.analysis import Analysis
+from coach.notation import counted
 from coach.schema import Review
 
 _HOSTED_WORKERS = 4
+_FAILURES_IN_A_ROW = 2  # heuristic: one may be chance, and each may take minutes to time out
 
 
-def notice(spec: ModelSpec, trials: Trials, analysis: Analysis) -> str:
+def notice(spec: ModelSpec, trials: Trials, analysis: Analysis, n_heard: int = 0) -> str:
     """Said before any call is made."""
-    count = len(trials.versions)
+    count = len(trials.versions) - n_heard
     if not spec.abilities.prompted:
-        return f"{spec.name}: {count} reviews on this machine, and no paid calls."
+        return f"{spec.name}: {counted(count, 'review')} on this machine, and no paid calls."
     plan = plan_windows(spec, analysis)
     where = (
         f"{spec.provider} ({spec.host}). {spec.privacy}"
@@ -34,9 +36,9 @@ def notice(spec: ModelSpec, trials: Trials, analysis: Analysis) -> str:
         if spec.hosted
         else ""
     )
-    paid = "paid calls" if spec.hosted else "calls"
+    calls = counted(count, "paid call" if spec.hosted else "call")
     return (
-        f"{spec.name}: {count} {paid}, each sending about {plan.heard_s:.0f} seconds of audio to "
+        f"{spec.name}: {calls}, each sending about {plan.heard_s:.0f} seconds of audio to "
         f"{where.strip()}{cost}"
     )
 
@@ -47,22 +49,32 @@ class EarTest:
     spec: ModelSpec
     stop: threading.Event = field(default_factory=threading.Event)
     heard: dict[Version, Review | str] = field(default_factory=dict)
-    interruption: str | None = None
+    interruption: str | None = None  # why the last run left some versions unheard
+    _failed: set[Version] = field(default_factory=set)
+
+    @property
+    def left(self) -> int:
+        return len(self.trials.versions) - len(self.heard)
 
     def run(self, coach: Coach, progress: Callable[[str, float | None], None]) -> EarResult:
         """Run again after an interruption, it asks only for what is missing."""
         versions, self.interruption = self.trials.versions, None
+        in_a_row = 0
 
         def hear(version: Version) -> None:
-            if self.stop.is_set() or self.interruption or version in self.heard:
+            nonlocal in_a_row
+            if self.stop.is_set() or in_a_row >= _FAILURES_IN_A_ROW or version in self.heard:
                 return
             take = replace(version.make(), name="take")
             try:
                 self.heard[version] = pipeline.run(pipeline.Request(take, coach)).review
-            except UnreachedError as error:
+                in_a_row = 0
+            except FailedCallError as error:
                 self.interruption = str(error)
+                self._failed.add(version)
+                in_a_row += _FAILURES_IN_A_ROW if isinstance(error, UnreachedError) else 1
             except CoachError as error:
-                self.heard[version] = str(error)
+                self.heard[version], in_a_row = str(error), 0
             progress(
                 f"Reviewed {len(self.heard)} of {len(versions)} versions",
                 len(self.heard) / len(versions),
@@ -75,10 +87,18 @@ class EarTest:
             raise ModelError(first or self.interruption or "The test was cancelled.")
         with ThreadPoolExecutor(1 if self.spec.runs_here else _HOSTED_WORKERS) as pool:
             try:
-                list(pool.map(hear, versions))
+                # Those that failed go last, so that one which always fails holds up no other.
+                list(pool.map(hear, sorted(versions, key=self._failed.__contains__)))
             except KeyboardInterrupt:
                 self.stop.set()
         result = score(self.trials, self.heard, self.spec.id)
-        if len(self.heard) < len(versions):
-            result.warnings.insert(0, f"The test stopped early. {self.interruption or ''}".strip())
+        if self.left:
+            result.warnings.insert(0, self.shortfall)
         return result
+
+    @property
+    def shortfall(self) -> str:
+        return (
+            f"The test stopped early, with {len(self.heard)} of {len(self.trials.versions)} "
+            f"versions reviewed. The rest count for nothing. {self.interruption or ''}"
+        ).strip()

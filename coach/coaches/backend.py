@@ -10,6 +10,7 @@ from coach.audio.take import Samples
 Sound = Samples | tuple[str | Samples, ...]
 
 CANCELLED = "The call was cancelled."
+MIN_SECRET_CHARS = 8  # a shorter key is a placeholder, and may well stand in other text
 MAX_REPLY_CHARS = 100_000  # heuristic: some thirty reviews, so only a model that loops gets there
 
 

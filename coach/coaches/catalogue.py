@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -19,6 +20,9 @@ from coach.textfiles import decode_text
 DEFAULT_MODEL = "acoustic"
 FILE_VARIABLE = "VOCAL_COACH_MODELS"
 CUSTOM_KEY_ENV = "VOCAL_COACH_API_KEY"
+
+_OF_ITS_ROUTE = ("extra_body", "setup", "start")  # dropped when a model moves to another
+_GEMINI_3_ON = re.compile(r"gemini-(?![12]\b)")
 
 Table = dict[str, Any]
 
@@ -64,6 +68,7 @@ class ModelSpec(BaseModel):
     leaderboard: bool = False
     hosted: bool = False
     privacy: str = ""
+    setup: str = ""  # a command to run once, before `start`
     start: str = ""
 
     base_url: str = ""
@@ -112,6 +117,13 @@ class ModelSpec(BaseModel):
     @property
     def start_command(self) -> str:
         return self.start.replace("{model}", self.model)
+
+    @property
+    def how_to_start(self) -> str:
+        if not self.start:
+            return f"Start a server at {self.base_url}."
+        once = f"Once, in the server's own environment: {self.setup}\n" if self.setup else ""
+        return f"{once}Start its server: {self.start_command}"
 
     @property
     def needs_key(self) -> bool:
@@ -163,16 +175,30 @@ def find_model(model_id: str, base_url: str | None = None) -> ModelSpec:
         model_id = next((k for k, e in known.items() if e.get("model") == model_id), model_id)
     if model_id not in known:
         route, _, name = model_id.partition(":")
-        if name and route != "builtin" and route in ours["routes"] | theirs.get("routes", {}):
+        if name and route in _routes(ours, theirs):
             given |= {"route": route, "model": name}
         elif base_url is None and Path(model_id, "config.json").is_file():
             given |= {"route": "transformers"}
+        elif base_url is None and name and re.fullmatch(r"[\w-]{2,}", route):  # not a drive
+            raise _unknown_route(model_id, route, ours, theirs)
         elif base_url is None:
             raise CoachError(
                 f"There is no model {model_id!r}. `vocal-coach models` lists them; for a model on "
                 "your own server, add --base-url."
             )
     return _build(model_id, ours, theirs, given)
+
+
+def _routes(ours: Table, theirs: Table) -> list[str]:
+    """Those that a model of the user's can take."""
+    return [name for name in ours["routes"] | theirs.get("routes", {}) if name != "builtin"]
+
+
+def _unknown_route(model_id: str, route: object, ours: Table, theirs: Table) -> CoachError:
+    return CoachError(
+        f"The model {model_id!r} names the unknown route {route!r}. The routes are "
+        f"{', '.join(_routes(ours, theirs))}."
+    )
 
 
 def _build(model_id: str, ours: Table, theirs: Table, given: Table) -> ModelSpec:
@@ -182,10 +208,10 @@ def _build(model_id: str, ours: Table, theirs: Table, given: Table) -> ModelSpec
         raise CoachError("The built-in coach has no server. Name the server's model with --model.")
     if route == "transformers" and "base_url" in own | given:
         route = "vllm"
-    if not isinstance(route, str) or route not in ours["routes"] | theirs.get("routes", {}):
-        raise CoachError(f"The model {model_id!r} names the unknown route {route!r}.")
+    if route not in ("builtin", *_routes(ours, theirs)):
+        raise _unknown_route(model_id, route, ours, theirs)
     if route != entry.get("route"):
-        entry = {key: value for key, value in entry.items() if key not in ("extra_body", "start")}
+        entry = {key: value for key, value in entry.items() if key not in _OF_ITS_ROUTE}
 
     fields: Table = {"id": model_id, "name": model_id, "model": model_id}
     fields |= ours["routes"].get(route, {})
@@ -198,6 +224,8 @@ def _build(model_id: str, ours: Table, theirs: Table, given: Table) -> ModelSpec
         fields["leaderboard"] = False  # what may be other weights inherits no published score
     if route == "openrouter" and str(fields["model"]).startswith("openai/"):
         fields["extra_body"] = own.get("extra_body", {})  # OpenAI's audio models refuse `reasoning`
+    if _GEMINI_3_ON.search(str(fields["model"])):  # by any route: Google warns of loops below 1
+        fields["greedy"] = own.get("greedy", False)
     try:
         spec = ModelSpec.model_validate(fields | {"route": route})
     except ValidationError as error:

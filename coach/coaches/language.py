@@ -17,7 +17,7 @@ from coach.coaches.merge import merge
 from coach.coaches.plan import MAX_WINDOWS, Plan, cost_usd, plan_windows
 from coach.coaches.prompt import build_prompt
 from coach.coaches.replies import read_reply
-from coach.errors import CoachError, ModelError, NoSingingError
+from coach.errors import CoachError, ModelError, NoSingingError, UnreachedError
 from coach.issues.choice import find_faults
 from coach.issues.finding import Finding, measure_faults
 from coach.listening.analysis import Analysis
@@ -107,7 +107,7 @@ class LanguageCoach:
         for window, (samples, prompt) in zip(prepared.plan.windows, prepared.clips, strict=True):
             try:
                 if self.cancel.is_set():
-                    raise ModelError(CANCELLED)
+                    raise UnreachedError(CANCELLED)
                 replies.append(self._backend.ask(samples, prompt, self.cancel))
                 raw.append(encodable(replies[-1].text))
                 if not replies[-1].complete:
@@ -119,7 +119,7 @@ class LanguageCoach:
             except ModelError as error:
                 raw += map(encodable, error.raw_replies)
                 if not drafts:
-                    raise ModelError(encodable(str(error)), tuple(raw)) from None
+                    raise type(error)(encodable(str(error)), tuple(raw)) from None
                 # The windows already paid for are kept.
                 warnings.append(
                     f"From {span_label(window.start_s, window.end_s)} on there is no review. "

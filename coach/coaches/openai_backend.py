@@ -15,10 +15,17 @@ import openai
 import soundfile
 
 from coach.audio.take import Samples
-from coach.coaches.backend import CANCELLED, MAX_REPLY_CHARS, Reply, Sound, in_order
+from coach.coaches.backend import (
+    CANCELLED,
+    MAX_REPLY_CHARS,
+    MIN_SECRET_CHARS,
+    Reply,
+    Sound,
+    in_order,
+)
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.service_errors import ServiceError, explain
-from coach.errors import ModelError, UnreachedError
+from coach.errors import FailedCallError, UnreachedError
 
 _TRIES = 3
 _FIRST_WAIT_S = 1.0  # heuristic: doubled for each try
@@ -27,6 +34,7 @@ _CONNECT_S = 10.0
 _CANCEL_POLL_S = 0.05
 _MAX_BODY_MB = 4  # 12,000 tokens streamed one at a time, at some 300 bytes each
 _ENDLESS = "The model's reply went on far past the length of any review, so it was stopped."
+_JSON_MODE = {"type": "json_object"}
 _NO_KEY = "none"  # the SDK demands one, and would otherwise send OPENAI_API_KEY
 _PLAIN_HEADERS = {
     "accept",
@@ -36,7 +44,6 @@ _PLAIN_HEADERS = {
     "host",
     "user-agent",
 }
-_MIN_SECRET_CHARS = 8  # a shorter key is a placeholder, and hiding it would garble the reply
 
 
 class OpenAIBackend:
@@ -56,6 +63,8 @@ class OpenAIBackend:
 
     def send(self, request: dict[str, Any], cancel: threading.Event) -> Reply:
         """A whole chat request, in the SDK's arguments."""
+        if not self._spec.greedy:
+            request = {name: value for name, value in request.items() if name != "temperature"}
         if self._spec.stream:
             request = request | {"stream": True, "stream_options": {"include_usage": True}}
         call = self._until_cancelled(request, cancel)
@@ -69,12 +78,12 @@ class OpenAIBackend:
                     raise
         except ServiceError as error:
             raw = (self._hide_key(error.raw)[:MAX_REPLY_CHARS],) if error.raw else ()
-            kind = ModelError if error.reached else UnreachedError
+            kind = FailedCallError if error.reached else UnreachedError
             raise kind(self._hide_key(error.cause), raw) from None
         return replace(reply, text=self._hide_key(reply.text))
 
     def _hide_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _MIN_SECRET_CHARS else text
+        return text.replace(self._key, "[key]") if len(self._key) >= MIN_SECRET_CHARS else text
 
     def _part(self, content: str | Samples) -> dict[str, Any]:
         if isinstance(content, str):
@@ -86,14 +95,16 @@ class OpenAIBackend:
 
     def _request(self, sound: Sound, prompt: str) -> dict[str, Any]:
         spec, parts = self._spec, [self._part(each) for each in in_order(sound, prompt)]
+        extra = dict(spec.extra_body)
+        if extra.get("response_format") == _JSON_MODE and "json" not in prompt.lower():
+            del extra["response_format"]  # it is refused unless the prompt asks for JSON too
         request: dict[str, Any] = {
             "model": spec.model,
             "messages": [{"role": "user", "content": parts}],
             spec.length_field: spec.max_output_tokens,
-            "extra_body": spec.extra_body,
+            "temperature": 0,
+            "extra_body": extra,
         }
-        if spec.greedy:
-            request["temperature"] = 0
         if spec.text_modality:
             request["modalities"] = ["text"]
         return request
@@ -173,9 +184,8 @@ class OpenAIBackend:
             if isinstance(error.__cause__, _TooLongError):
                 raise ServiceError(_ENDLESS, gathered.text) from None
             if not gathered.text:
-                start = f" Start it with: {spec.start_command}"
-                advice = start if spec.start and spec.runs_here else " Check the network."
-                cause = f"The connection to {spec.base_url} failed.{advice}"
+                advice = spec.how_to_start if spec.runs_here else "Check the network."
+                cause = f"The connection to {spec.base_url} failed. {advice}"
                 raise ServiceError(cause, reached=False) from None
         except openai.APIError as error:  # inside a stream: the model has worked, so no retry
             failure = explain(spec, None, error.body or error.message)
@@ -246,13 +256,15 @@ class _Gathered:
     def reply(self) -> Reply:
         if self._finish == "content_filter":
             raise ServiceError("The provider's content filter stopped the reply.", self.text)
+        if self._finish in (None, "error"):
+            raise ServiceError("The service broke down, and the reply was cut off.", self.text)
         audio = _table(self._usage.get("prompt_tokens_details")).get("audio_tokens")
         counts = [self._usage.get("prompt_tokens"), self._usage.get("completion_tokens"), audio]
         known = [count if isinstance(count, int) and count >= 0 else None for count in counts]
         total = self._usage.get("total_tokens")
         if known[0] is not None and known[1] is not None and isinstance(total, int):
             known[1] = max(known[1], total - known[0])  # Gemini leaves thinking out of the count
-        return Reply(self.text, self._finish not in (None, "length", "error"), *known)
+        return Reply(self.text, self._finish != "length", *known)
 
 
 def _table(value: object) -> dict[str, Any]:

@@ -1,11 +1,21 @@
 """Providers' many ways of failing, as one plain cause each."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from coach.coaches.catalogue import ModelSpec
 
 _QUOTED_CHARS = 300
+# As the services word them. Most of these come as HTTP 403, with a key that is in order.
+_NO_CREDIT = re.compile(r"arrearage|freetieronly|key limit exceeded")
+_MODERATED = re.compile(r"data_inspection_failed|moderation")
+_REGION = re.compile(r"unsupported_country|location is not supported|available in your region")
+_BAD_KEY = re.compile(
+    r"(?:invalid|incorrect|missing|valid) api.key"
+    r"|invalid_api_key|api.key.{0,20}(?:invalid|not valid|expired|leaked)"
+)
+_TOO_LONG = re.compile(r"exceed_context_size|maximum context length|maximum model length")
 
 
 @dataclass
@@ -34,7 +44,8 @@ def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
     cause, passing = _cause(spec, status, raw.lower())
     quoted = "" if "<html" in message.lower() else message.strip()[:_QUOTED_CHARS]
     said = f"{cause} It said: {quoted}" if quoted else cause
-    reached = not passing and (status in (None, 408, 413, 500) or "moderation" in cause)
+    of_this_input = _MODERATED.search(raw.lower()) or _TOO_LONG.search(raw.lower())
+    reached = not passing and (status in (None, 408, 413, 500) or bool(of_this_input))
     return ServiceError(said, raw, passing, reached=reached)
 
 
@@ -43,12 +54,22 @@ def _cause(spec: ModelSpec, status: int | None, text: str) -> tuple[str, bool]:
     out_of_quota = "insufficient_quota" in text and not spec.quota_is_throttle
     if "audio input is not supported" in text:
         return f"{who} runs a model that cannot hear: start it with its audio projector.", False
-    if status == 402 or out_of_quota or "arrearage" in text:
-        return f"{who} refused for lack of credit. Check the account's balance and billing.", False
-    if "data_inspection_failed" in text or "moderation" in text:
+    if status == 402 or out_of_quota or _NO_CREDIT.search(text):
+        return f"{who} refused for lack of credit. Check the account's balance and limits.", False
+    if _MODERATED.search(text):
         return f"{who} refused the take in moderation.", False
-    if status in (401, 403) or "api key" in text or "api_key" in text:
-        return f"{who} did not accept the key in {spec.key_env}. {spec.key_hint}".strip(), False
+    if _REGION.search(text):
+        return f"{who} does not offer this model where you are. Choose another.", False
+    if status == 401 or _BAD_KEY.search(text):
+        named = f" for {spec.key_env}" if spec.key_env else ""
+        return f"{who} did not accept the key{named}. {spec.key_hint}".strip(), False
+    if status == 403:
+        return (
+            f"{who} forbade the call (HTTP 403). Check that the account may use {spec.model!r}, "
+            "and that no firewall is in the way."
+        ), False
+    if _TOO_LONG.search(text):
+        return f"{who} has too small a context for this much audio. Send less, or raise it.", False
     if status == 429 or "limit_requests" in text or "limit_burst_rate" in text:
         return f"{who} is limiting the rate of calls. Try again in a minute.", True
     if status == 404:

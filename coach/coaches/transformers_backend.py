@@ -10,7 +10,7 @@ from coach import checkpoints
 from coach.checkpoints import INSTALL, gist, local_source
 from coach.coaches.backend import CANCELLED, Reply, Sound, in_order
 from coach.coaches.catalogue import ModelSpec
-from coach.errors import ModelError, UnreachedError
+from coach.errors import FailedCallError, ModelError, UnreachedError
 
 # By `model_type`: the class, and the seconds past which its processor cuts the sound unasked.
 # The Omni models' full classes insist on making speech, so their Thinker halves are used.
@@ -73,7 +73,7 @@ class TransformersBackend:
             except ModelError:
                 raise
             except Exception as error:  # torch and the hub raise too many kinds to list
-                kind = ModelError if loaded else UnreachedError
+                kind = FailedCallError if loaded else UnreachedError
                 raise kind(f"{self._spec.name} could not run: {gist(error)}") from None
 
     def _load(self) -> _Loaded:
@@ -149,7 +149,7 @@ class TransformersBackend:
         if cancel.is_set():
             raise UnreachedError(CANCELLED, (text,))
         if not complete and time.monotonic() > deadline_s:
-            raise ModelError(
+            raise FailedCallError(
                 f"{spec.name} did not finish within {spec.timeout_s:g} seconds.", (text,)
             )
         return Reply(text, complete, n_input, len(new))

@@ -14,7 +14,7 @@ from coach.coaches.catalogue import ModelSpec
 from coach.coaches.connection import connect, pair, paired_limit_s
 from coach.coaches.draft import encodable
 from coach.coaches.plan import cost_usd, dollars
-from coach.errors import CoachError, ModelError, UnreachedError
+from coach.errors import CoachError, FailedCallError, ModelError, UnreachedError
 from coach.pipeline import Result
 from coach.practice.ranking import Placed, ranks_of
 
@@ -71,10 +71,14 @@ def rank_by_listening(
     cancel: threading.Event,
     progress: Callable[[str, float | None], None],
 ) -> list[Placed]:
-    """A pair on which the model contradicts itself, or gives no answer, is a draw."""
+    """A pair on which the model contradicts itself, or gives no answer, is a draw.
+
+    One whose call failed is left out.
+    """
     (spec, backend), asked = connect(spec, key), list(permutations(range(len(contenders)), 2))
     clips = [_clip(each, spec) for each in contenders]
     answers: dict[tuple[int, int], tuple[int | None, str]] = {}
+    failed: dict[frozenset[int], str] = {}
 
     def ask(order: tuple[int, int]) -> None:
         a, b = (clips[index] for index in order)
@@ -83,13 +87,17 @@ def rank_by_listening(
             choice = read_choice(text)
         except UnreachedError:
             raise
-        except ModelError as error:
-            text, choice = str(error), None
+        except FailedCallError as error:
+            text, choice = failed.setdefault(frozenset(order), str(error)), None
         answers[order] = None if choice is None else order[choice], " ".join(text.split())[:300]
         progress(f"{len(answers)} of {len(asked)} comparisons", len(answers) / len(asked))
 
     with ThreadPoolExecutor(1 if spec.runs_here else 4) as pool:
         list(pool.map(ask, asked))
+    everyone = range(len(contenders))
+    played = [len(everyone) - 1 - sum(own in both for both in failed) for own in everyone]
+    if not all(played):
+        raise FailedCallError(f"Too many calls failed for a ranking. {next(iter(failed.values()))}")
     if all(winner is None for winner, _ in answers.values()):
         raise ModelError(
             "The model named no better take.", tuple(text for _, text in answers.values())
@@ -97,11 +105,13 @@ def rank_by_listening(
     wins = [0.0] * len(contenders)
     reasons: list[list[str]] = [[] for _ in contenders]
     warnings: list[list[str]] = [[] for _ in contenders]
-    for both in combinations(range(len(contenders)), 2):
+    for both in combinations(everyone, 2):
         winners = {answers[both][0], answers[both[::-1]][0]}
         for own, other in (both, both[::-1]):
             name = contenders[other].review.take.name
-            if winners == {own}:
+            if cause := failed.get(frozenset(both)):
+                warnings[own].append(f"Against {name} a call failed, so it is left out. {cause}")
+            elif winners == {own}:
                 wins[own] += 1
                 reasons[own].append(
                     f"Better than {name} both ways round. With this take as A, it said: "
@@ -117,7 +127,7 @@ def rank_by_listening(
                     else "contradicted itself when the order was swapped"
                 )
                 warnings[own].append(f"Against {name} the model {what}, so they draw.")
-    scores = [each / (len(contenders) - 1) for each in wins]
+    scores = [won / games for won, games in zip(wins, played, strict=True)]
     return [
         Placed(
             take=each.review.take,

@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 
+from benchmark_bridge.ear.ear_test import EarTest
 from benchmark_bridge.ear.plants import PLANTS, Excerpt
 from benchmark_bridge.ear.results import find_claim, score
 from benchmark_bridge.ear.trials import make_trials
@@ -12,6 +13,8 @@ from benchmarks.accuracy import TABLE
 from benchmarks.provider import Play
 from coach import Diagnosis, Region, Review
 from coach.audio.decoding import load_take
+from coach.coaches import get_coach
+from coach.coaches.catalogue import find_model
 from coach.issues import CATEGORY_OF
 from coach.listening.analysis import analyse
 from tests.command_line import lines, run
@@ -105,6 +108,25 @@ def test_a_model_that_cannot_review_the_take_is_asked_once(real_take, provider):
     provider.plays["openai"] = [Play("I cannot hear the audio.")]
     assert run("ear-test", real_take, "--model", "gpt-audio-1.5").exit_code == 1
     assert len(provider.received) == 1
+
+
+@pytest.mark.parametrize(("status", "tries"), [(404, 1), (500, 2)])
+def test_a_failed_call_is_no_miss_and_the_test_resumes(bench, provider, status, tries):
+    trials = make_trials(bench, ["clear"])
+    trials.flips, trials.stays = trials.flips[:2], trials.stays[:1]
+    ear_test, coach = EarTest(trials, find_model("ollama:a")), get_coach("ollama:a")
+    provider.plays["ollama"] = [Play() for _ in range(3)]
+    provider.script = lambda _: Play(status=status, body={"error": {"message": "Gone"}})
+    partial = ear_test.run(coach, lambda *_: None)
+    assert (partial.trials, partial.headline, partial.stays) == (1, 0, [])
+    assert (len(provider.received), ear_test.left) == (3 + tries, 3)
+    assert "3 of 6" in partial.warnings[0]
+    assert "Gone" in partial.warnings[0]
+
+    provider.script = None
+    whole = ear_test.run(coach, lambda *_: None)
+    assert (whole.trials, len(whole.stays), len(provider.received)) == (2, 1, 6 + tries)
+    assert not [each for each in whole.warnings if "early" in each or "left out" in each]
 
 
 def test_the_built_in_coach_listens(singing):

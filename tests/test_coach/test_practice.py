@@ -132,11 +132,20 @@ def test_a_bad_take_is_left_out_of_the_ranking(takes, tmp_path):
 
 def test_a_model_that_always_says_a_contradicts_itself(takes, provider):
     provider.script = lambda _: Play("A: steadier.")
-    placed = lines("rank", *takes[:2], "--model", "gpt-audio-1.5")
+    placed = lines("rank", *takes[:2], "--model", "qwen3.5-omni-plus")  # no JSON is asked for
     assert [each["rank"] for each in placed] == [1, 1]
     assert "contradicted itself" in placed[0]["warnings"][0]
     one, other = (call.clips for call in provider.received)
     assert one == other[::-1]
+
+
+def test_a_pair_whose_call_failed_is_no_draw(takes, provider):
+    provider.plays["ollama"] = [Play(status=500, body={"error": {"message": "Died"}})]
+    provider.script = lambda _: Play("A: steadier.")
+    placed = lines("rank", *takes, "--model", "ollama:a")
+    warnings = [warning for each in placed for warning in each["warnings"]]
+    assert sorted("left out" in each for each in warnings) == [False] * 4 + [True] * 2
+    assert [each["score"] for each in placed] == [0.5] * 3
 
 
 def test_a_consistent_model_is_followed(takes, provider):

@@ -56,6 +56,64 @@ def test_prose_is_split_into_claims_in_its_own_words():
     assert draft.score == 3.5
 
 
+# A grade, a topic, what was heard, when, and an exercise.
+ITEMS = [
+    ("Major", "Pitch", "The top notes are flat. They also wobble", "0:05-0:08", "Try a slow slide"),
+    ("Minor", "Breath", "The air goes; the line fades", "0:10-0:12", "Try 10 to 15 seconds"),
+    ("Minor", "Rhythm", "A good start, but you rush", "0:01-0:03", "Try clapping. It helps"),
+    ("Major", "Tone", "It should be warm and is breathy", "0:14-0:16", "Try a straw"),
+    ("Minor", "Expression", "The story gets lost", "0:17-0:19", "Try speaking the words first"),
+]  # fmt: skip
+LAYOUTS = [
+    "{n}. {grade}: {topic} - {heard} ({when}). {exercise}.",
+    "{n}) {topic} ({grade}, {when}): {heard}. {exercise}.",
+    "{n}. {topic}: {heard} at {when}. This is a {grade} problem. {exercise}.",
+    "{n}. {topic} \u2013 {grade} \u2013 {heard} at {when} \u2013 {exercise}.",
+    "**{n}. {topic} ({grade})**\n{heard}, at {when}.\n{exercise}.\n",
+    "### {n}. {topic}\n- Severity: {grade}\n- {heard}\n- Exercise: {exercise}\n- When: {when}",
+    "Problem {n}: {topic}: {grade}. {heard}. {when}. {exercise}.",
+    "- {topic} ({grade}): {heard} at {when}. {exercise}.",
+]
+
+
+@pytest.mark.parametrize(
+    ("layout", "between"), [*((each, "\n") for each in LAYOUTS), (LAYOUTS[0], " ")]
+)
+def test_one_item_is_one_claim_with_its_exercise_and_its_time(layout, between):
+    lines = [
+        layout.format(n=n, grade=grade, topic=topic, heard=heard, when=when, exercise=exercise)
+        for n, (grade, topic, heard, when, exercise) in enumerate(ITEMS, 1)
+    ]
+    opening, closing = (
+        "I hear problems with pitch and breath.",
+        ["Strength: clear words.", "Score: 3/5"],
+    )
+    draft = read_reply(between.join([opening, *lines, *closing]))
+    assert [(c.category, c.severity, c.spans_s) for c in draft.claims] == [
+        ("PITCH", "major", [(5, 8)]),
+        ("BREATH", "minor", [(10, 12)]),
+        ("RHYTHM", "minor", [(1, 3)]),
+        ("PHONATION", "major", [(14, 16)]),
+        ("EXPRESSION", "minor", [(17, 19)]),
+    ]
+    for claim, (_, _, heard, _, exercise) in zip(draft.claims, ITEMS, strict=True):
+        assert (heard in claim.text, claim.correction) == (True, f"{exercise}.")
+    assert draft.claims[0].issue == "flat_notes"
+    assert (draft.strengths, draft.score) == ([("DICTION", "clear words.")], 3)
+
+
+def test_lists_of_strengths_and_of_exercises_are_not_problems():
+    draft = read_reply(
+        "Strengths:\n1. The pitch.\nThings to work on:\n1. You rush.\n2. The diction is clear.\n"
+        "3. The tone is airy.\nExercises:\n1. A metronome, daily.\n3. Straw phonation."
+    )
+    assert [(c.issue, c.correction) for c in draft.claims] == [
+        ("rushing", "A metronome, daily."),
+        ("breathy_tone", "Straw phonation."),
+    ]
+    assert [category for category, _ in draft.strengths] == ["PITCH", "DICTION"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -136,7 +194,13 @@ REPLIES = st.fixed_dictionaries(
 )
 
 
-@given(REPLIES.map(json.dumps) | st.text() | st.integers(0, len(TEXT)).map(lambda n: TEXT[:n]))
+PIECES = "1. |2) |\n|\n- |  |Exercises:|Strength: |Major|It is flat. |Try |Exercise:|0:01-0:03|, "
+PROSE = st.lists(st.sampled_from(PIECES.split("|")), max_size=14).map("".join)
+
+
+@given(
+    REPLIES.map(json.dumps) | PROSE | st.text() | st.integers(0, len(TEXT)).map(lambda n: TEXT[:n])
+)
 def test_any_reply_is_a_valid_review_inside_the_take_or_a_plain_failure(text):
     try:
         draft = read_reply(text)

@@ -5,20 +5,27 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from benchmarks.provider import KEYS, REVIEW, Play
+from benchmarks import provider as stand_in
+from benchmarks.provider import KEYS, REVIEW, Play, broken_rule
 from coach import ModelError, Region
 from coach.audio.take import RATE_HZ
-from coach.coaches import Options, get_coach, openai_backend
+from coach.coaches import Options, environment_key, get_coach, openai_backend
 from coach.coaches.catalogue import find_model
+from coach.coaches.connection import connect, pair
+from coach.errors import FailedCallError
 from coach.listening.analysis import analyse
 from tests.support import review_by, take_of
 
 GPT, GEMINI, QWEN = "gpt-audio-1.5", "gemini-3-flash-preview", "qwen3.5-omni-flash"
 ROUTER = "openrouter:google/gemini-3-flash-preview"
+
+
+ASKS = [{"role": "user", "content": "A or B?"}]
 
 
 def error(status, message, code=None, **more):
@@ -103,6 +110,14 @@ FAILURES = [
         [Play(body={"error": {"code": 502, "metadata": {"raw": "Upstream died"}}})],
         "Upstream died",
     ),
+    (GPT, [error(403, "Not here", "unsupported_country_region_territory")], "where you are"),
+    (GPT, [error(403, "This API key has no access to the model")], "forbade the call"),
+    (GPT, [Play(status=403, body="<html>Blocked</html>")], "firewall"),
+    (GEMINI, [error(403, "Your API key was reported as leaked.")], "did not accept the key"),
+    (QWEN, [error(403, "Used up", "AllocationQuota.FreeTierOnly")], "lack of credit"),
+    (ROUTER, [error(403, "Key limit exceeded")], "lack of credit"),
+    (ROUTER, [error(403, "This model requires moderation")], "in moderation"),
+    ("llamacpp:a", [error(400, "Too long", "exceed_context_size_error")], "too small a context"),
     ("llamacpp:a", [error(500, "audio input is not supported")], "projector"),
 ]
 
@@ -127,6 +142,67 @@ def test_throttling_is_waited_out(ask, provider, model, play):
     provider.plays[find_model(model).route] = [play]
     assert len(ask(model).diagnoses) == 5
     assert len(provider.received) == 2
+
+
+@pytest.mark.parametrize(
+    ("play", "failed"),
+    [
+        (error(500, "Died"), True),
+        (error(401, "No"), True),
+        (Play(finish=None), True),
+        (Play(finish="length"), False),
+        (Play("I cannot hear the audio."), False),
+    ],
+)
+def test_a_failed_call_is_told_from_a_bad_answer(ask, provider, play, failed):
+    provider.plays["dashscope"] = [play]
+    with pytest.raises(ModelError) as failure:
+        ask(QWEN)
+    assert isinstance(failure.value, FailedCallError) == failed
+
+
+def send(model, sound, prompt, **changes):
+    spec = find_model(model).model_copy(update=changes)
+    return connect(spec, environment_key(spec))[1].ask(sound, prompt, threading.Event())
+
+
+def test_json_mode_goes_only_with_a_prompt_that_asks_for_json(ask, provider):
+    ask("qwen3.5-omni-plus")
+    assert send("qwen3.5-omni-plus", np.zeros(16_000), "A or B?").complete
+    assert ["response_format" in call.body for call in provider.received] == [True, False]
+    refused = replace(provider.received[1], body=provider.received[0].body | {"messages": ASKS})
+    assert "the word json" in broken_rule(refused, 0)
+
+
+def test_only_gemini_3_keeps_its_own_temperature(ask, provider):
+    ask(ROUTER)
+    ask("openrouter:google/gemini-2.5-pro")
+    assert [call.body.get("temperature") for call in provider.received] == [None, 0]
+    with pytest.raises(ModelError, match="keeps its temperature"):
+        send(ROUTER, np.zeros(16_000), "Well?", greedy=True)
+
+
+def test_llama_cpp_holds_two_whole_takes(monkeypatch):
+    spec = find_model("llamacpp:a")
+    sound, prompt = pair(spec, *[np.zeros(200 * spec.rate_hz, np.float32)] * 2, "A or B?")
+    assert send(spec.id, sound, prompt).complete
+    monkeypatch.setitem(stand_in._ROUTES["llamacpp"], "start", "llama-server -c 8192")
+    with pytest.raises(ModelError, match="too small a context"):
+        send(spec.id, sound, prompt)
+
+
+@pytest.mark.parametrize(
+    ("model", "field", "rule"),
+    [
+        ("kimi-audio", "start", "chat template"),
+        ("mimo-audio", "setup", "local folder"),
+        ("fun-audio-chat", "setup", "flash_attn"),
+    ],
+)
+def test_a_server_fails_without_its_step(monkeypatch, model, field, rule):
+    monkeypatch.delitem(stand_in._CATALOGUE["models"][model], field)
+    with pytest.raises(ModelError, match=rule):
+        send(model, np.zeros(16_000), "Well?")
 
 
 def test_words_in_an_audio_transcript_are_read(ask, provider):
