@@ -55,6 +55,10 @@ class SpanReviews:
         return [*self._measured.values(), *self.asked.values()]
 
     @property
+    def has_replies(self) -> bool:
+        return any(not work.error for work in self.asked.values())
+
+    @property
     def first(self) -> Measured:
         """With no song or style. For a span whose `plain` work has succeeded."""
         assert self.plain.result
@@ -128,4 +132,5 @@ class SpanReviews:
             coach = make_coach(question.spec, key, question.options, work.stop)
             return run(Request(load, coach, song, heard), turn=DECODING_TURN).review
 
-        return Work(lanes.LOCAL_MODELS if question.spec.runs_here else lanes.HOSTED_MODELS, do)
+        spec = question.spec
+        return Work(lanes.local_lane(spec.base_url) if spec.runs_here else lanes.HOSTED_MODELS, do)

@@ -76,6 +76,12 @@ class TakeStore:
             known = take.spans.get(span)
             return known if known and not known.plain.cancelled else self._start(take, span)
 
+    def with_replies(self, key: str) -> list[SpanReviews]:
+        """The spans of a take on which a model has answered, or is still at work."""
+        with self._lock:
+            spans = self._takes[key].spans.values() if key in self._takes else ()
+            return [each for each in spans if each.has_replies]
+
     def stop(self, *keys: str) -> None:
         """Cancel whatever is unfinished."""
         with self._lock:

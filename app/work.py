@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Generic, TypeVar
 
 from app.workers import STOPPED, Limits, Workers
@@ -34,12 +35,17 @@ LONG = Lane(2, "Waiting for a free turn")  # heuristic: each makes dozens of rev
 DOWNLOADS = Lane(1, "Waiting for another download")  # two could write the same file
 INDEXING = Lane(1, "Queued")  # there is one index of the trainers' claims
 HOSTED_MODELS = Lane(16, "Queued", "Listening")  # heuristic: they only wait for the network
-LOCAL_MODELS = Lane(1, "Queued: models on this machine run one at a time", "Listening")
 
 WORKERS = Workers(n_kept=MAX_DECODED, kept_mb=500)  # heuristic: twice what the imports take
 TAKE_LIMITS = Limits(cpu_s=900, memory_mb=3_000)  # heuristic: an hour's take, with room to spare
 LYRICS_LIMITS = Limits(cpu_s=4 * 3_600, memory_mb=12_000)  # heuristic: the same for any Whisper
 LYRICS_WORKERS = Workers(n_kept=1, kept_mb=12_000)  # Whisper takes long to load again
+
+
+@cache
+def local_lane(base_url: str) -> Lane:
+    """One for each server, so that a stuck one holds up no other; "" is for weights loaded here."""
+    return Lane(1, "Queued: it answers one call at a time", "Listening")
 
 
 def file_limits(size_bytes: int) -> Limits:
@@ -53,7 +59,7 @@ class Work(Generic[T]):
 
     def __init__(self, lane: Lane, do: Callable[["Work[T]"], T]) -> None:
         self.id, self.stop = secrets.token_hex(), threading.Event()
-        self.stage, self.share, self.began_s = lane.waiting, 0.0, 0.0
+        self.lane, self.stage, self.share, self.began_s = lane, lane.waiting, 0.0, 0.0
         self.result: T | None = None
         self.error: str | None = None
         self.raw_replies: tuple[str, ...] = ()

@@ -35,6 +35,7 @@ class Entry(BaseModel):
     raw_replies: list[str] = []
     stage: str = ""
     scored_as: str | None = None  # whose scorecard it has; None in files that did not record it
+    picked: bool = False  # as the most useful, while the names were hidden
 
     @property
     def pending(self) -> bool:
@@ -49,6 +50,10 @@ class Comparison(BaseModel):
     tracks: Tracks
     entries: list[Entry] = Field(min_length=MIN_MODELS, max_length=MAX_MODELS)
     sound_mp3: str = ""  # base64, of the compared span alone
+
+    def with_pick(self, name: str | None) -> "Comparison":
+        entries = [each.model_copy(update={"picked": each.name == name}) for each in self.entries]
+        return self.model_copy(update={"entries": entries})
 
     def save(self, mp3: bytes) -> str:
         saved = {"saved_on": date.today(), "sound_mp3": base64.b64encode(mp3).decode()}
@@ -81,12 +86,22 @@ def open_comparison(data: bytes) -> tuple[Comparison, bytes]:
     return comparison.model_copy(update={"sound_mp3": ""}), mp3
 
 
-def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: int | None) -> View:
-    """With a `shuffle` seed the order is random, and names are hidden until one is `picked`."""
+def in_columns(comparison: Comparison, shuffle: str | None) -> list[Entry]:
     entries = list(comparison.entries)
-    blind = shuffle is not None and picked is None
     if shuffle is not None:
         random.Random(shuffle).shuffle(entries)
+    return entries
+
+
+def is_blind(comparison: Comparison, shuffle: str | None, picked: str | None) -> bool:
+    """With no review to pick there is nothing to hide, and the causes are needed."""
+    return shuffle is not None and picked is None and not all(e.error for e in comparison.entries)
+
+
+def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: str | None) -> View:
+    """With a `shuffle` seed the order is random, and names are hidden until one is `picked`."""
+    blind = is_blind(comparison, shuffle, picked)
+    entries = in_columns(comparison.with_pick(picked) if blind or picked else comparison, shuffle)
     # Who finishes first would give a model away.
     hold = blind and any(entry.pending for entry in entries)
     columns = []
@@ -103,7 +118,7 @@ def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: i
         else:
             column = {"error": entry.error, "raw_replies": entry.raw_replies, "stage": entry.stage}
         name = letter if blind else entry.name if shuffle is None else f"{letter}: {entry.name}"
-        columns.append({"cards": [], **column, "name": name, "picked": index == picked})
+        columns.append({"cards": [], **column, "name": name, "picked": entry.picked})
     return {
         "kind": "comparison",
         "take": comparison.take.model_dump(mode="json"),

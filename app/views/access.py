@@ -1,28 +1,43 @@
 """Which models and keys this visitor may use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
+from app import added_models
 from app.policy import POLICY
 from app.views.session import is_visitor
 from app.views.state import brief_state
+from coach import CoachError
 from coach.coaches import environment_key
 from coach.coaches.catalogue import ModelSpec, all_models
-from coach.coaches.readiness import Readiness, check_ready
+from coach.coaches.readiness import Listing, Readiness, ask_server, check_ready
+
+FRESH_S = 4  # heuristic: how long a server's answer stands for every page
 
 
 @dataclass
 class Own:
-    """What this visitor added."""
+    """What this visitor typed."""
 
-    models: dict[str, ModelSpec] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def models(self) -> dict[str, ModelSpec]:
+        return added()
+
+
+def added() -> dict[str, ModelSpec]:
+    """The host's alone. Those that cannot be used are explained where they are edited."""
+    try:
+        return {} if is_visitor() else added_models.usable()
+    except CoachError:
+        return {}
 
 
 def offered() -> dict[str, ModelSpec]:
-    return {spec.id: spec for spec in all_models()} | brief_state(Own).models
+    return {spec.id: spec for spec in all_models()} | added()
 
 
 def key_slot(spec: ModelSpec) -> str:
@@ -53,19 +68,24 @@ def spend(spec: ModelSpec, calls: int) -> str | None:
 
 
 def readiness(spec: ModelSpec) -> Readiness:
-    found = _check(spec.model_dump_json(), own_key(spec) or host_key(spec))
+    found = check_ready(spec, own_key(spec) or host_key(spec), _ask_server)
     if found.ready:
         return found
     if spec.needs_key:
         where = "" if is_visitor() else f", or set {spec.key_env}"
-        return Readiness(False, f"Enter your key from {spec.provider}{where}.")
-    return Readiness(False, "The host has not set this model up.") if is_visitor() else found
+        return Readiness(False, f"Enter your key from {spec.provider}{where}.", wants_key=True)
+    if is_visitor():
+        return Readiness(False, "The host has not set this model up.")
+    if found.wants_key and spec.key_env:
+        wrong = "Its server did not accept that key. " if own_key(spec) else ""
+        return replace(found, step=f"{wrong}Enter the server's key, or set {spec.key_env}.")
+    return found
 
 
 def can_start(specs: list[ModelSpec]) -> bool:
     return all(found.ready or found.downloads for found in map(readiness, specs))
 
 
-@st.cache_data(ttl=10, max_entries=200, show_spinner=False)
-def _check(spec_json: str, key: str | None) -> Readiness:
-    return check_ready(ModelSpec.model_validate_json(spec_json), key)
+@st.cache_data(ttl=FRESH_S, max_entries=200, show_spinner=False)
+def _ask_server(base_url: str, key: str | None) -> Listing:
+    return ask_server(base_url, key)

@@ -10,6 +10,7 @@ import streamlit as st
 from app.reviews import Measured, SpanReviews
 from app.views import (
     components,
+    earlier_takes,
     file_reading,
     intake,
     model_calls,
@@ -32,6 +33,8 @@ from visualizers.comparison import (
     Comparison,
     Entry,
     build_comparison_view,
+    in_columns,
+    is_blind,
     open_comparison,
 )
 from visualizers.playback import to_mp3
@@ -42,12 +45,18 @@ class CompareState:
     comparing: str = "Models"
     blind: bool = False
     shuffle: str = ""
-    picks: dict[str, int] = field(default_factory=dict)
+    picks: dict[object, str] = field(default_factory=dict)  # a name, by what was compared
+    shown: object = None  # which of those is on screen
+
+    @property
+    def seed(self) -> str | None:
+        return f"{self.shuffle} {self.shown}" if self.blind else None
 
 
 @dataclass
 class OpenedFile:
     saved: tuple[Comparison, bytes] | None = None
+    id: str = ""
 
 
 def show() -> None:
@@ -67,38 +76,42 @@ def show() -> None:
         st.toggle("Blind: hide the names until I pick the most useful review", **tied)
         with st.popover("Open a saved comparison"):
             intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)
+        earlier_takes.offer(reviews)
     file_reading.finish("comparison")
     opened = take_state(OpenedFile)
     if (saved := opened.saved) or len(specs) < MIN_MODELS:
         reviews = None
     with take_panel.results(reviews) as checked:
         if saved:
-            _draw(intake.arrival("saved"), *saved, saved[0].tracks.start_s)
+            page.shown = opened.id
+            _draw(*saved, saved[0].tracks.start_s)
             st.button("Close the saved comparison", on_click=setattr, args=(opened, "saved", None))
         elif not reviews:
             st.info("Bring a take and choose two to four models, or open a saved comparison.")
         elif checked:
+            earlier_takes.recover(reviews)
             _live(reviews, checked, specs)
 
 
 def _live(reviews: SpanReviews, measured: Measured, specs: list[ModelSpec]) -> None:
     page, take = state(CompareState), measured.result.review.take
     with st.container(border=True):
-        calls = model_calls.Calls(reviews, specs, model_calls.choose_options(specs, reviews))
-        works = [work.id for work in calls.made.values()]
-        identity = " ".join([reviews.plain.id, *(spec.id for spec in specs), *works])
-        hidden = page.blind and identity not in page.picks
-        again = None if hidden else "Ask the failed ones again"
-        calls.controls(again if calls.all_made else "Compare")
-    if calls.all_made:
+        options = model_calls.choose_options(specs, reviews)
+        calls = model_calls.Calls(reviews, specs, options)
+        page.shown = (reviews.plain.id, options, *sorted(spec.id for spec in specs))
+        picked = page.picks.get(page.shown)
         entries = [_entry(spec, measured, calls.made.get(spec.id)) for spec in specs]
         comparison = Comparison(take=take, tracks=measured.tracks, entries=entries)
-        _draw(identity, comparison, reviews.sound.flac, 0.0)
+        hidden = is_blind(comparison, page.seed, picked)
+        label = "Ask the failed ones again" if calls.all_made else "Compare"
+        calls.controls(label, named=not hidden)
+    if calls.all_made:
+        _draw(comparison, reviews.sound.flac, 0.0)
     with st.container(horizontal=True):
         if calls.all_made and not hidden and not calls.pending:
             widgets.download(
                 "Save this comparison",
-                lambda: comparison.save(reviews.with_samples(to_mp3)),
+                lambda: comparison.with_pick(picked).save(reviews.with_samples(to_mp3)),
                 take.name,
                 "comparison.json",
                 help="One file with the sound and every review. It opens with no network or key.",
@@ -117,14 +130,14 @@ def _entry(spec: ModelSpec, measured: Measured, call: Work[Review] | None) -> En
     return entry(review=call.result, error=call.error, raw_replies=raw, stage=stage)
 
 
-def _draw(identity: str, comparison: Comparison, sound: bytes, offset_s: float) -> None:
+def _draw(comparison: Comparison, sound: bytes, offset_s: float) -> None:
     page = state(CompareState)
-    shuffle = f"{page.shuffle} {identity}" if page.blind else None
-    view = build_comparison_view(comparison, shuffle, page.picks.get(identity))
+    shown, names = page.shown, [entry.name for entry in in_columns(comparison, page.seed)]
+    view = build_comparison_view(comparison, page.seed, page.picks.get(shown))
 
     def chosen(event: dict[str, Any]) -> None:
         if "pick" in event:
-            page.picks[identity] = int(event["pick"])
+            page.picks.setdefault(shown, names[int(event["pick"])])
         else:
             take_panel.span_dragged(event["span"])
 
@@ -132,10 +145,18 @@ def _draw(identity: str, comparison: Comparison, sound: bytes, offset_s: float) 
 
 
 def _blind_changed() -> None:
+    """Turning it on starts a new round on what is shown. Turning it off keeps the pick."""
     page = state(CompareState)
-    page.blind, page.shuffle, page.picks = st.session_state.blind, secrets.token_hex(), {}
+    page.blind = st.session_state.blind
+    if page.blind:
+        page.shuffle = secrets.token_hex()
+        page.picks.pop(page.shown, None)
 
 
 def _open(data: bytes, _: str) -> None:
-    use = partial(setattr, take_state(OpenedFile), "saved")
+    opened = take_state(OpenedFile)
+
+    def use(saved: tuple[Comparison, bytes]) -> None:
+        opened.saved, opened.id = saved, secrets.token_hex()
+
     file_reading.start("comparison", partial(open_comparison, data), len(data), use)

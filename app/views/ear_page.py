@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from app.reviews import SpanReviews
-from app.views import model_calls, model_picker, take_panel, widgets
+from app.views import earlier_takes, model_calls, model_picker, take_panel, widgets
 from app.views.state import bound, state
 from app.work import LONG, Work
 from benchmark_bridge.ear.ear_test import EarTest, notice
@@ -47,8 +47,10 @@ def show() -> None:
         "are used."
     )
     reviews, spec = take_panel.show(), model_picker.choose_one()
+    earlier_takes.offer(reviews)
     with take_panel.results(reviews) as checked:
         if reviews and checked:
+            earlier_takes.recover(reviews)
             _test(reviews, spec)
             with st.container(horizontal=True):
                 take_panel.take_buttons(reviews)
@@ -76,15 +78,22 @@ def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
         ear_test.stop = own.stop
         return ear_test.run(make_coach(spec, key, Options(), own.stop), own.advance)
 
-    if left := len(ear_test.trials.versions) - len(ear_test.heard):
-        st.text(notice(spec, ear_test.trials, kept.excerpt.analysis))
+    if left := ear_test.left:
+        if result:
+            st.warning("The test is not finished. What was answered is kept.")
+            st.text(ear_test.shortfall)
+        st.text(notice(spec, ear_test.trials, kept.excerpt.analysis, len(ear_test.heard)))
         start = model_calls.paid_start(
             reviews.asked, name, spec, left, lambda key: Work(LONG, lambda own: run(key, own))
         )
-        label = f"Make the remaining {left} calls" if ear_test.heard else "Run the ear test"
+        label = "Resume the test" if ear_test.heard else "Run the ear test"
         model_calls.start_button(label, [spec], start)
-    if result:
+    if result and result.flips:
+        if left:
+            st.subheader("So far", anchor=False)
         _result(ear_test, result)
+    elif result and not left:
+        st.text("\n".join(["No planted fault could be scored.", *result.warnings]))
 
 
 def _result(ear_test: EarTest, result: EarResult) -> None:
@@ -95,11 +104,11 @@ def _result(ear_test: EarTest, result: EarResult) -> None:
         column.metric(name, value)
         column.caption(meaning)
     for warning in result.warnings:
-        st.text(warning)
-    if result.flips:
-        chart, table = st.columns(2, gap="large")
-        chart.plotly_chart(ear_chart(result), config=widgets.NO_TOOLBAR)
-        table.dataframe(ear.rate_rows(result), hide_index=True, height="content")
+        if warning != ear_test.shortfall:
+            st.text(warning)
+    chart, table = st.columns(2, gap="large")
+    chart.plotly_chart(ear_chart(result), config=widgets.NO_TOOLBAR)
+    table.dataframe(ear.rate_rows(result), hide_index=True, height="content")
     if pairs := {
         f"{each.title}: {each.outcome.partition('.')[0].lower()}": each
         for each in ear.pairs(ear_test, result)

@@ -10,12 +10,14 @@ import streamlit as st
 
 from app.reviews import Question, SpanReviews
 from app.views import access, take_panel, widgets
+from app.views.session import visit
 from app.views.state import bound, reporting, state
-from app.work import Work
+from app.work import HOSTED_MODELS, Work
 from coach import Review
 from coach.coaches import Options
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import MAX_WINDOWS, plan_windows
+from coach.notation import counted
 from coach.reference.song import NO_SONG, Song
 
 
@@ -60,6 +62,7 @@ def paid_start(
     def begin() -> None:
         if works.get(name) is shown and access.can_start([spec]):
             works[name] = start(access.spend(spec, n_calls))
+            visit().works.add(works[name])
 
     return begin
 
@@ -69,6 +72,11 @@ def start_button(label: str, specs: list[ModelSpec], on_click: Callable[[], obje
         on_click()
 
     st.button(label, type="primary", on_click=clicked, disabled=not access.can_start(specs))
+
+
+def _cancel(works: list[Work[Any]]) -> None:
+    for work in works:
+        work.cancel()
 
 
 class Calls:
@@ -85,26 +93,42 @@ class Calls:
         self.pending = [(q.spec, work) for q in asked if not (work := reviews.asked[q.key]).done]
         self._shown = [(work.stage, False) for _, work in self.pending]
 
-    def _cancel(self) -> None:
-        for _, work in self.pending:
-            work.cancel()
+    def _in_the_way(self) -> list[Work[Any]]:
+        """This visitor's calls for another take or page, behind which these are queued."""
+        own = [work for _, work in self.pending]
+        lanes = {work.lane for work in own if not work.began_s} - {HOSTED_MODELS}
+        others = (work for work in list(visit().works) if not (work.done or work in own))
+        return [work for work in others if work.lane in lanes]
 
-    def controls(self, label: str | None) -> None:
-        """Cancel while any run. Else says where the audio will go; only this button sends it."""
+    def controls(self, label: str | None, *, named: bool = True) -> None:
+        """Cancel while any run. Else says where the audio will go; only this button sends it.
+
+        Unless `named`, those that failed are offered again without saying which they are.
+        """
         answered = [name for name, work in self.made.items() if not work.error]
         questions = [each for each in self._questions if each.spec.id not in answered]
         if self.pending:
-            st.button("Cancel", on_click=self._cancel)
+            st.button("Cancel", on_click=lambda: _cancel([work for _, work in self.pending]))
+            if earlier := self._in_the_way():
+                st.text("An earlier call of yours, for another take or model, is in the way.")
+                st.button("Stop the earlier call", on_click=_cancel, args=(earlier,))
         elif questions and label:
             st.text(f"Take: {self._reviews.first.result.review.take.name}")
-            starts = [self._notice(question) for question in questions]
+            if unnamed := self.all_made and not named:
+                st.text(
+                    f"{counted(len(questions), 'model').capitalize()} gave no review. Asking again "
+                    "sends the take as before, and only to those that failed. To see why they "
+                    "did, turn Blind off."
+                )
+            starts = [self._offer(question, quietly=unnamed) for question in questions]
             start_button(label, [q.spec for q in questions], lambda: [each() for each in starts])
         self._place = st.empty()
 
-    def _notice(self, question: Question) -> Callable[[], None]:
+    def _offer(self, question: Question, *, quietly: bool) -> Callable[[], None]:
         reviews, spec = self._reviews, question.spec
         plan = plan_windows(spec, reviews.first.result.performance, question.options.windows)
-        st.text(f"{plan.notice()} Licence: {spec.licence}.")
+        if not quietly:
+            st.text(f"{plan.notice()} Licence: {spec.licence}.")
         n_calls = len(plan.windows)
         return paid_start(
             reviews.asked, question.key, spec, n_calls, lambda key: reviews.ask(question, key)

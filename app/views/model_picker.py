@@ -1,15 +1,20 @@
-"""Choosing models, entering keys, and adding a model of one's own."""
+"""Choosing models, and giving each what it lacks: a key, or time for its server to start."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 import streamlit as st
+from streamlit.errors import StreamlitDuplicateElementKey
 
-from app.views import access
+from app.views import access, own_models
 from app.views.session import is_visitor
-from app.views.state import bound, brief_state, reporting, state
-from coach import CoachError
-from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
+from app.views.state import bound, brief_state, state
+from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec
+from coach.coaches.readiness import Readiness
 from visualizers.comparison import MAX_MODELS
+
+_FIELD_PX = 380
 
 
 @dataclass
@@ -21,7 +26,7 @@ class ModelChoice:
 def _labels(models: dict[str, ModelSpec]) -> dict[str, str]:
     def status(spec: ModelSpec) -> str:
         found = access.readiness(spec)
-        if found.ready or spec.needs_key:
+        if found.ready or found.wants_key:
             return "ready" if found.ready else "needs a key"
         return "needs a download" if found.downloads else "needs setting up"
 
@@ -33,90 +38,102 @@ def choose_one() -> ModelSpec:
     tied = bound(choice, "model", choice.model if choice.model in models else DEFAULT_MODEL)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         named = _labels(models).__getitem__
-        spec = models[st.selectbox("Who listens", [*models], format_func=named, width=380, **tied)]
-        _own_model()
-    set_up([spec])
-    return spec
+        chosen = st.selectbox("Who listens", [*models], format_func=named, width=_FIELD_PX, **tied)
+        own_models.show(lambda _, new: setattr(choice, "model", new))
+    set_up([models[chosen]])
+    return models[chosen]
 
 
-def choose_several(label: str, owner: object, name: str) -> list[ModelSpec]:
-    """The choice is kept in that field of `owner`."""
+def choose_several(
+    label: str, owner: object, name: str, also: Sequence[ModelSpec] = ()
+) -> list[ModelSpec]:
+    """The choice is kept in that field of `owner`. A page sets up its `also` here, and once."""
     models = access.offered()
     tied = bound(owner, name, [each for each in getattr(owner, name) if each in models])
+
+    def select(old: str | None, new: str) -> None:
+        """If there is no room, it takes the last one's place."""
+        others = [each for each in ids if each not in (old, new)]
+        setattr(owner, name, [*others[: MAX_MODELS - 1], new])
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         named = _labels(models).__getitem__
         ids = st.multiselect(label, [*models], format_func=named, max_selections=MAX_MODELS, **tied)
-        _own_model()
-    set_up(specs := [models[each] for each in ids])
+        own_models.show(select)
+    specs = [models[each] for each in ids]
+    set_up([*specs, *also])
     return specs
 
 
 def set_up(specs: list[ModelSpec]) -> None:
-    """For each model, the one step that it lacks; and one key field for each provider."""
-    with st.container():
-        for spec in specs:
-            if not (found := access.readiness(spec)).ready:
+    """For each model, the one step that it lacks; and one key field for each provider.
+
+    A page may draw it any number of times.
+    """
+    for n_earlier in count():
+        try:
+            panel = st.container(key=(place := f"set_up_{n_earlier}"))
+            break
+        except StreamlitDuplicateElementKey:
+            continue
+    with panel:
+        states = [(spec, access.readiness(spec)) for spec in specs]
+        for spec, found in states:
+            if not found.ready:
                 st.text(f"{spec.name} is not ready. {found.step}")
-        for slot, spec in {access.key_slot(spec): spec for spec in specs if spec.needs_key}.items():
-            if not access.own_key(spec) and not access.host_key(spec):
-                st.text_input(
-                    f"Key for {spec.key_env}".replace("_", r"\_"),
-                    type="password",
-                    key=slot,
-                    on_change=_keep_key,
-                    args=(slot,),
-                    help="Kept in memory, for you alone, until soon after you close this page.",
-                    autocomplete="off",
-                    width=380,
-                )
-        if keys := brief_state(access.Own).keys:
-            st.button("Forget my keys", on_click=keys.clear, type="tertiary")
+        _keys(states, place)
+        if awaited := [(s, found) for s, found in states if not (found.ready or s.needs_key)]:
+            st.fragment(_watch, run_every=access.FRESH_S)(awaited)
 
 
-def _keep_key(slot: str) -> None:
-    if key := st.session_state[slot].strip():
-        brief_state(access.Own).keys[slot] = key
+def _watch(awaited: list[tuple[ModelSpec, Readiness]]) -> None:
+    if any(access.readiness(spec) != before for spec, before in awaited):
+        st.rerun()
+    st.caption("This page checks again every few seconds.")
 
 
-def _own_model() -> None:
-    if is_visitor():
-        return
-    with st.popover("Add a model"), st.form("own_model", border=False, clear_on_submit=True):
-        st.text_input(
-            "Model",
-            key="own_name",
-            help="The name that your server knows, or `ollama:NAME`, `openrouter:NAME`, or "
-            "`transformers:` and a folder or hub name.",
-        )
-        st.text_input(
-            "Base URL, if it has a server", placeholder="http://127.0.0.1:8000/v1", key="own_url"
-        )
-        st.text_input("Key, if it needs one", type="password", key="own_key", autocomplete="off")
-        st.form_submit_button("Add", on_click=_add_model)
+def _keys(states: list[tuple[ModelSpec, Readiness]], place: str) -> None:
+    """A key that is missing is asked for; one that may be wrong can be replaced by itself."""
+    missing = {access.key_slot(s): s for s, found in states if found.wants_key and s.key_env}
+    in_use = {
+        slot: spec
+        for spec, _ in states
+        if (slot := access.key_slot(spec)) not in missing and _may_take_a_key(spec)
+    }
+    for spec in missing.values():
+        _key_field("Key", spec, place)
+    keys = brief_state(access.Own).keys
+    if in_use or keys:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if in_use:
+                with st.popover("Change a key", type="tertiary", key=f"{place}_change"):
+                    for spec in in_use.values():
+                        _key_field("New key", spec, place)
+            if keys:
+                st.button("Forget my keys", f"{place}_forget", on_click=keys.clear, type="tertiary")
 
 
-@reporting()
-def _add_model() -> None:
-    own, choice, typed = brief_state(access.Own), state(ModelChoice), st.session_state
-    name, url = typed.own_name.strip(), typed.own_url.strip()
-    if is_visitor() or not name:
-        return
-    try:
-        spec = find_model(name, url or None)
-    except CoachError:
-        raise CoachError(
-            "That model could not be added. Give its name with a base URL that starts with http, "
-            "or a name such as `ollama:gemma4`."
-        ) from None
-    if url:
-        place = spec.host
-        taken = own.models.get(f"{name} at {place}")
-        if taken and taken.base_url != spec.base_url:
-            place = spec.base_url
-        spec = spec.model_copy(
-            update={"id": f"{name} at {place}", "name": f"{spec.name} at {place}"}
-        )
-    own.models[spec.id], choice.model = spec, spec.id
-    choice.compared = [*dict.fromkeys([*choice.compared, spec.id])][:MAX_MODELS]
-    if key := typed.own_key.strip():
-        own.keys[access.key_slot(spec)] = key
+def _may_take_a_key(spec: ModelSpec) -> bool:
+    """A server elsewhere is not asked beforehand whether it wants one."""
+    elsewhere = spec.key_env and spec.leaves_machine and not is_visitor()
+    return bool(spec.needs_key or access.own_key(spec) or elsewhere)
+
+
+def _key_field(label: str, spec: ModelSpec, place: str) -> None:
+    slot = access.key_slot(spec)
+
+    def keep() -> None:
+        key, st.session_state[f"{place} {slot}"] = st.session_state[f"{place} {slot}"].strip(), ""
+        if key:
+            brief_state(access.Own).keys[slot] = key
+            st.toast("The key will be used from the next call on.")
+
+    st.text_input(
+        f"{label} for {spec.key_env if spec.needs_key else spec.host}".replace("_", r"\_"),
+        type="password",
+        key=f"{place} {slot}",
+        on_change=keep,
+        help="Kept in memory, for you alone, until soon after you close this page.",
+        autocomplete="off",
+        width=_FIELD_PX,
+    )

@@ -31,6 +31,11 @@ class CurrentTake:
     earlier: "CurrentTake | None" = None  # comes back if this take or span is refused
 
 
+@dataclass
+class PutAside:
+    takes: dict[str, CurrentTake] = field(default_factory=dict)  # with a model's replies, by key
+
+
 def current() -> CurrentTake:
     return state(CurrentTake)
 
@@ -56,7 +61,11 @@ def _keys(take: CurrentTake | None) -> set[str]:
 
 
 def _become(take: CurrentTake) -> None:
-    TAKES.forget(*_keys(current()) - _keys(take))
+    aside = state(PutAside).takes
+    for old in filter(None, (current().earlier, current())):
+        if TAKES.with_replies(old.key):
+            aside[old.key] = replace(old, retake_key="", earlier=None)
+    TAKES.forget(*_keys(current()) - _keys(take) - set(filter(TAKES.with_replies, aside)))
     visit().states[CurrentTake] = take
 
 
@@ -73,7 +82,12 @@ def _go_back() -> None:
     _become(current().earlier or CurrentTake())
 
 
+def return_to(take: CurrentTake) -> None:
+    _become(take)
+
+
 def clear() -> None:
+    TAKES.forget(current().key)
     _become(CurrentTake())
 
 

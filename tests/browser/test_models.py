@@ -56,19 +56,29 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     assert len(provider.received) == 2
 
 
-def test_blind_names_appear_only_after_the_pick(three_models):
+def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, provider):
     page = three_models
+    provider.plays["gemini"] = [Play(status=400, body={"error": {"message": "No"}})]
     click(page.get_by_text("Blind: hide the names"))
     press(page, "Compare")
-    expect(page.locator(".pick")).to_have_count(3)
+    expect(page.locator(".pick")).to_have_count(2)
     assert not [
         w
         for w in ("GPT", "Gemini", "Built-in", "tokens")
         if w in page.locator(".review").inner_html()
     ]
-    press(page, "Model B is the most useful")
-    expect(page.locator(".column > h3").nth(1)).to_contain_text("Your pick")
+    letter = page.locator(".pick").last.inner_text().removesuffix(" is the most useful")
+    press(page, f"{letter} is the most useful")
+    picked = page.locator(".column > h3", has_text="Your pick")
+    expect(picked).to_contain_text(letter)
     expect(page.locator(".review")).to_contain_text("GPT-Audio 1.5")
+    heading = picked.text_content()
+    press(page, "Ask the failed ones again")
+    expect(page.locator(".column", has_text="1,000 tokens in")).to_have_count(2)
+    expect(picked).to_have_text(heading)
+    saved = json.loads(download(page, "Save this comparison").path().read_text("utf-8"))
+    (name,) = (entry["name"] for entry in saved["entries"] if entry["picked"])
+    assert name in heading
 
 
 def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):

@@ -73,7 +73,7 @@ def test_a_key_can_come_from_streamlits_secrets(open_page, provider, monkeypatch
     assert provider.received[0].headers["authorization"] == f"Bearer stored-{KEY}"
 
 
-def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, provider):
+def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, provider, home):
     page = open_page()
     for field, text in (("own_name", "mine"), ("own_url", provider.url("vllm")), ("own_key", "k1")):
         page.text_input(key=field).input(text)
@@ -161,13 +161,13 @@ def test_local_models_queue_while_hosted_ones_run(provider):
     provider.plays["vllm"] = [Play(gate=gate)]
     first, second, hosted = (
         reviews.ask(Question(find_model(model), Options()), KEY)
-        for model in ("kimi-audio", "mimo-audio", GPT)
+        for model in ("kimi-audio", "fun-audio-chat", GPT)
     )
     hosted.future.result(60)
     stages = [first.stage, second.stage]
     second.cancel()
     gate.set()
     first.future.result(60)
-    assert stages == ["Listening", "Queued: models on this machine run one at a time"]
+    assert stages == ["Listening", "Queued: it answers one call at a time"]
     assert first.result
     assert "cancelled" in second.error

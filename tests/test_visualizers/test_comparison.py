@@ -32,7 +32,10 @@ def test_a_blind_view_holds_nothing_that_tells_the_models_apart(comparison):
         assert word not in json.dumps(columns).lower()
     first, second = (column for column in columns if column["cards"])
     assert (first.keys(), first["cards"][0].keys()) == (second.keys(), second["cards"][0].keys())
-    orders = {build_comparison_view(comparison, str(n), 0)["columns"][0]["name"] for n in range(20)}
+    orders = {
+        build_comparison_view(comparison, str(n), "Kimi-Audio")["columns"][0]["name"]
+        for n in range(20)
+    }
     assert len(orders) == 3
 
 
@@ -47,6 +50,12 @@ def test_a_saved_comparison_opens_whole(comparison):
     opened, mp3 = open_comparison(comparison.save(b"sound").encode())
     assert (opened.entries, opened.tracks, mp3) == (comparison.entries, comparison.tracks, b"sound")
     assert build_comparison_view(opened, None, None)["saved_on"]
+
+
+def test_a_saved_pick_is_shown_but_not_in_a_new_blind_round(comparison):
+    opened, _ = open_comparison(comparison.with_pick("GPT-Audio 1.5").save(b"sound").encode())
+    plain, blind = (build_comparison_view(opened, seed, None)["columns"] for seed in (None, "seed"))
+    assert [column["picked"] for column in plain + blind] == [False, True, *[False] * 4]
 
 
 @pytest.mark.parametrize(
