@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.songs import load_karaoke, load_rated, songs_folder
+from coach import NoSingingError
 from coach.audio.decoding import load_take
 from coach.issues.definition import MINOR
 from coach.pipeline import Request, run
@@ -24,7 +25,10 @@ _PERCENTILE = 80
 def halves(path: Path, song: Song = NO_SONG) -> list[dict[str, float]]:
     take = load_take(path)
     spans = ((0, take.end_s / 2), (take.end_s / 2, None))
-    results = (run(Request(take.span(*span), song=song)) for span in spans)
+    try:
+        results = [run(Request(take.span(*span), song=song)) for span in spans]
+    except NoSingingError:  # a half that is rapped, say
+        return [{}, {}]
     return [measures_of(each.review, each.performance) for each in results]
 
 
