@@ -10,6 +10,7 @@ import streamlit as st
 
 from app.journal_route import EXPORT_PATH
 from app.views import intake, widgets
+from app.views.song_memory import Singing
 from app.views.state import brief_state, reporting, showing_errors, state
 from app.work import LONG, Work
 from coach.audio.decoding import MAX_FILE_MB
@@ -106,6 +107,8 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
         assert chosen
         journal.rename_singer(chosen, singer)
         state(Looking).singer = singer
+        if state(Singing).singer == chosen:
+            state(Singing).singer = singer
 
     assignments = [each.id for each in journal.assignments()]
     with st.container(horizontal=True):

@@ -95,7 +95,7 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
             entries = journal.entries(singer) or entries
     with st.container():
         plan = tonight.show(entries)
-    st.header("Progress", anchor=False)
+    st.subheader("Progress", anchor=False)
     own = [each for each in entries if each.song == song]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _menu("Song", "song", songs, song)
@@ -110,7 +110,7 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
         journal_measuring.finish()
         _progress(own, plan)
     if own:
-        st.header("Takes", anchor=False)
+        st.subheader("Takes", anchor=False)
         _take(journal, own)
 
 
@@ -123,26 +123,24 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
             "These takes were judged with different melodies or settings, which moves the marks. "
             "Press **Measure again** to judge them alike."
         )
-    if len(takes) < 2:
+    if len(takes) < 2 or not found:
         for line in (each for each in found if each not in areas):
             st.text(f"{line.title}: {line.text}")
         st.caption("Keep another take of this song to see a line.")
         return
     times = [each.kept_at.astimezone() for each in takes]
     shown = [each for each in found if each not in areas]
-    for n, column in enumerate(st.columns(len(shown) + bool(areas) or 1, gap="medium")):
+    for n, column in enumerate(st.columns(len(shown) + bool(areas), gap="medium")):
         with column, st.container(gap="xsmall"):
-            if n < len(shown):
-                st.markdown(f"**{(line := shown[n]).title}**")
-            elif areas:
-                line = _area(areas, plan)
-            else:
-                return
-            st.text(line.text)
+            with st.container(height=44, border=False, vertical_alignment="center"):
+                line = shown[n] if n < len(shown) else _area(areas, plan)
+                if n < len(shown):
+                    st.markdown(f"**{line.title}**")
             st.plotly_chart(progress_chart(times, line), config=widgets.NO_TOOLBAR, key=f"line_{n}")
-    for trend, word in _TRENDS.items():
-        if titles := [each.title.lower() for each in areas if each.trend == trend]:
-            st.text(f"{word}: {', '.join(titles)}.")
+    with st.container(gap=None):
+        for trend, word in _TRENDS.items():
+            if titles := [each.title.lower() for each in areas if each.trend == trend]:
+                st.text(f"{word}: {', '.join(titles)}.")
     notes = [
         "Higher is always better. The grey band is ordinary variation round your first take: one "
         "singer moves that much from verse to verse."

@@ -28,12 +28,16 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
         return
     kept, singing, melody = take_panel.song_state(KeptAs), state(Singing), review.melody
     label, usual = f"Keep {which}in my journal", PurePath(review.take.name).stem
-    usual = singing.song or (melody.reference if melody and melody.same_song else usual)
+    is_chosen = bool(singing.song) and not (melody and not melody.same_song)
+    if is_chosen:
+        usual = singing.song
+    elif melody and melody.same_song:
+        usual = melody.reference
     with st.popover(label), st.form(label, border=False):
         # Without a key, a new default would make a new field, and drop what was typed.
         key, limit = f"{label} {take_panel.current().key} {usual}", MAX_NAME_CHARS
         song = st.text_input("Song", kept.song or usual[:limit], max_chars=limit, key=key)
-        if not singing.song and (known := _songs(singing.singer, kept.song)):
+        if not is_chosen and (known := _songs(singing.singer, kept.song)):
             hint = "Or choose one of yours"
             options = {"index": None, "placeholder": hint, "label_visibility": "collapsed"}
             song = st.selectbox(hint, known, key=f"{key} known", **options) or song

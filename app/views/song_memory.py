@@ -103,6 +103,8 @@ def picker() -> None:
         places = Journal().places()
     except CoachError:  # the Journal page says why, and the coach needs no journal
         places = []
+    if ((singing := state(Singing)).singer, singing.song) not in places:  # renamed or deleted
+        singing.song = ""
     with st.container():
         if places:
             _menu(places)
@@ -110,8 +112,7 @@ def picker() -> None:
 
 def _menu(places: list[Place]) -> None:
     singing, several = state(Singing), len({singer for singer, _ in places}) > 1
-    here = singing.singer, singing.song
-    st.session_state.known_song = here if here in places else ("", "")
+    st.session_state.known_song = (singing.singer, singing.song) if singing.song else ("", "")
 
     def label(place: Place) -> str:
         return "A new song" if not place[1] else place[1] + f" ({place[0]})" * several

@@ -70,18 +70,19 @@ class _Ready(NamedTuple):
 
 def show(entries: Sequence[Entry]) -> Plan | None:
     """For one singer's takes."""
-    st.header("Tonight", anchor=False)
+    st.subheader("Tonight", anchor=False)
     if not (found := plan(entries, date.today())):
         st.text("These takes give too little to plan from. Keep one of a verse or more.")
         return None
     with st.container(key="tonight"):
-        _why(found)
+        with st.container(gap="xsmall"):
+            if (done := st.session_state.pop("tonight_done", None)) is not None:
+                with st.container(key="tonight_done"):
+                    st.success(f"Kept. That is tonight done. {done}")
+                    widgets.scroll_to("tonight_done", "center")
+            _why(found)
         for step, draw in enumerate((_warm_up, _drill, _phrase, _retake)):
             _step(step, found, draw)
-        if (done := st.session_state.pop("tonight_done", None)) is not None:
-            with st.container(key="tonight_done"):
-                st.success(f"Kept. That is tonight done. {done}")
-                widgets.scroll_to("tonight_done", "center")
         st.caption(HEALTH_CAUTIONS[1])
     ahead, health = st.columns([3, 2])
     with ahead, st.container(key="ahead", gap="xsmall"):
@@ -101,15 +102,15 @@ def _title(issue: str, is_fault: bool = True) -> str:
 def _why(found: Plan) -> None:
     if found.improved and found.improved != found.issue:
         st.success(
-            f"{_title(found.improved)}: better in {number(GOOD_TAKES)} takes in a row, so the plan "
-            "has moved on."
+            f"{_title(found.improved)}: less of a problem in {number(GOOD_TAKES)} takes in a row, "
+            "so the plan has moved on."
         )
-    st.subheader(f"Ten minutes on: {_title(found.issue, found.is_fault).lower()}", anchor=False)
+    st.markdown(f"**Ten minutes on: {_title(found.issue, found.is_fault).lower()}**")
     takes = "your last take"
     if found.recent > 1:
         takes = f"{number(found.seen_in)} of your last {counted(found.recent, 'take')}"
     if not found.is_fault:
-        st.text("The coach finds no fault to mend just now, so this is polish.")
+        st.text("The coach finds no habit to mend just now, so this is polish.")
     elif found.good_takes:
         st.text("Your last take was better at this. One more like it, and the plan moves on.")
     else:
@@ -179,6 +180,11 @@ def _warm_up(found: Plan) -> None:
 
 
 def _ready(found: Plan) -> _Ready | None:
+    with st.container(gap=None):
+        return _measured(found)
+
+
+def _measured(found: Plan) -> _Ready | None:
     """Waits for the kept take to be measured, as its song is set up today."""
     entry, evening = found.take, state(_Evening)
     source, span = evening.source, entry.review.take.span
@@ -237,7 +243,7 @@ def _phrase(found: Plan) -> None:
         return [("As you sang it", take.span(*span_s))]
 
     day = kept_at.astimezone()
-    st.text(f"From {ready.entry.song}, as you sang it on {day.day} {day:%B}.")
+    st.text(f"From “{ready.entry.song}”, as you sang it on {day.day} {day:%B}.")
     st.text(sentence(finding, heard))
     with st.container(key="weak_phrase"):
         for label, take in (
@@ -246,7 +252,7 @@ def _phrase(found: Plan) -> None:
         ):
             st.caption(label)
             st.audio(to_flac(take), format="audio/flac")
-    st.text("Listen, then sing it twice slowly and twice at speed, as you did in the drill.")
+    st.text("Listen, then sing it twice slowly and twice at speed.")
 
 
 @reporting()
@@ -262,7 +268,7 @@ def _retake(found: Plan) -> None:
     if not (ready := _ready(found)):
         return
     source = state(_Evening).source
-    st.text(f"Sing {ready.entry.song} once through, as much of it as last time.")
+    st.text(f"Sing “{ready.entry.song}” once through, as much of it as last time.")
     retake_panel.bring_in(ready.reviews, _bring)
     if not ((again := TAKES.get(source.retake_key)) and take_panel.checked(again)):
         return

@@ -63,7 +63,7 @@ def measures_of(
     found |= {measure_id(f.issue, f.detector): f.evidence[0].value for f in measure_faults(heard)}
     cards = find_faults(heard, preferences)[:N_SLOTS]
     sized = (each for each in (*measured, *cards) if not preferences.excuses(each.issue))
-    found |= {f"{SIZE}{each.issue}": round(each.size, 2) for each in sized}
+    found |= {f"{SIZE}{each.issue}": round(each.habit, 2) for each in sized}
     found |= {f"{CARD}{each.issue}": number for number, each in enumerate(cards, 1)}
     about = {SUNG_S: round(heard.sung_s, 1), EASY_MIDI: round(heard.easy_midi)}
     return found | about | {_EDITION_KEY: _EDITION}
@@ -135,7 +135,7 @@ def measure_label(key: str) -> str:
     labels = _LABELS | {f"score.{which}": f"Score by {which} (0 to 5)"}
     labels[f"{AREA}{which}"] = f"{which.title()} (0 to 5)"
     if issue := ISSUES.get(which):
-        labels[f"{SIZE}{which}"] = f"{issue.heading}: size (a fault from {MINOR:g})"
+        labels[f"{SIZE}{which}"] = f"{issue.heading}: size of the habit (a fault from {MINOR:g})"
         labels[f"{CARD}{which}"] = f"{issue.heading}: place among the five"
     for each in ISSUES[name].detectors if name in ISSUES else ():
         labels[measure_id(name, each)] = (

@@ -18,7 +18,7 @@ from coach.practice.progress import whole_takes
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 
-ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a fault
+ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a habit
 GOOD_TAKES = 2  # in a row, since one may be luck
 STUCK_DAYS = 14
 DAYS_AHEAD = 14
@@ -57,13 +57,13 @@ class Stretch:
 @dataclass(frozen=True)
 class Plan:
     issue: str
-    is_fault: bool  # or else nothing is, and this is polish
+    is_fault: bool  # or else no habit is, and this is polish
     take: Entry  # the latest that names it, which gives the drill its notes and the weak phrase
     seen_in: int  # how many of the recent takes have it as a fault
     recent: int
     good_takes: int  # in a row, of the `GOOD_TAKES` that move the plan on
     days_on_it: int  # from the take at which it was chosen to the latest
-    improved: str | None  # what the plan last moved on from
+    improved: str | None  # what the plan moved on from, at the latest take
     later: tuple[str, ...]  # the other faults, in their turn
     days_sung: int  # in a row, up to yesterday
 
@@ -141,6 +141,7 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         if focus.is_fault and SIZE + focus.issue in take.measures:
             good_takes = good_takes + 1 if focus.is_better_in(take) else 0
         has_improved = good_takes >= GOOD_TAKES
+        improved = focus.issue if has_improved else None
         has_lapsed = not any(focus.issue in _cards(each) for each in recent)
         if (
             has_improved
@@ -148,7 +149,6 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
             or not focus.is_fault
             or focus.issue in take.review.on_purpose
         ):
-            improved = focus.issue if has_improved else None
             focus, good_takes = _choose(recent, improved), 0
     recent, issue = takes[-RECENT:], focus.issue
     naming = [each for each in recent if issue in _cards(each)]
