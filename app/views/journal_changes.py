@@ -16,6 +16,7 @@ from app.work import LONG, Work
 from coach.audio.decoding import MAX_FILE_MB
 from coach.notation import counted
 from coach.practice.journal import Entry, Journal
+from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_import import Imported, import_zip
 from coach.practice.journal_rows import MAX_NAME_CHARS, Removed, tidy_name
 
@@ -114,7 +115,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
     with st.container(horizontal=True):
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)
-        if chosen and len(journal.singers()) > 1:
+        if chosen and (assignments or journal.singers() != [DEFAULT_SINGER]):
             st.link_button("Export this singer", f"{EXPORT_PATH}?{urlencode({'singer': chosen})}")
             own = journal.ids(chosen)
             what = f"{chosen}, with their songs and {counted(len(own), 'take')}"

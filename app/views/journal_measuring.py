@@ -21,6 +21,7 @@ from coach.practice.measures import is_current
 class _Measuring:
     older: dict[str, Work[list[str]]] = field(default_factory=dict)  # by take; each is tried once
     asked: Work[list[str]] | None = None
+    n_asked: int = 0
 
 
 def _measure(entries: Sequence[Entry], work: Work[list[str]], *, rewrite: bool) -> list[str]:
@@ -61,14 +62,15 @@ def older(entries: list[Entry]) -> bool:
 def button(own: list[Entry]) -> None:
     def begin() -> None:
         if not (held.asked and not held.asked.done):
+            held.n_asked += 1
             held.asked = Work(LONG, partial(_measure, mine, rewrite=True))
 
     # An assignment's takes are measured on its own page, by its settings.
     held, mine = brief_state(_Measuring), [each for each in own if not each.assignment]
     if mine:
-        key = f"again {held.asked and held.asked.id}"
+        key = f"measure_again_{held.n_asked}"  # a new key closes it
         with (
-            st.container(key=f"again_{hash(key):x}", width="content"),
+            st.container(key=f"{key}_place", width="content"),
             st.popover("Measure again", key=key),
         ):
             st.text(

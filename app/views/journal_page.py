@@ -137,6 +137,7 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
                 if n < len(shown):
                     st.markdown(f"**{line.title}**")
             st.plotly_chart(progress_chart(times, line), config=widgets.NO_TOOLBAR, key=f"line_{n}")
+            st.text(line.text)
     with st.container(gap=None):
         for trend, word in _TRENDS.items():
             if titles := [each.title.lower() for each in areas if each.trend == trend]:

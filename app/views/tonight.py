@@ -108,7 +108,8 @@ def _why(found: Plan) -> None:
     st.markdown(f"**Ten minutes on: {_title(found.issue, found.is_fault).lower()}**")
     takes = "your last take"
     if found.recent > 1:
-        takes = f"{number(found.seen_in)} of your last {counted(found.recent, 'take')}"
+        some = "each" if found.seen_in == found.recent else number(found.seen_in)
+        takes = f"{some} of your last {counted(found.recent, 'take')}"
     if not found.is_fault:
         st.text("The coach finds no habit to mend just now, so this is polish.")
     elif found.good_takes:

@@ -20,7 +20,7 @@ from coach.schema import N_SLOTS
 
 ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a habit
 GOOD_TAKES = 2  # in a row, since one may be luck
-STUCK_DAYS = 14
+_STUCK_DAYS, _STUCK_TAKES = 14, 4
 DAYS_AHEAD = 14
 _DAYS_BETWEEN_RESTS = 3
 RECENT = 5  # takes that have a say in the choice
@@ -62,14 +62,10 @@ class Plan:
     seen_in: int  # how many of the recent takes have it as a fault
     recent: int
     good_takes: int  # in a row, of the `GOOD_TAKES` that move the plan on
-    days_on_it: int  # from the take at which it was chosen to the latest
+    is_stuck: bool  # it has been practised for two weeks, to no effect
     improved: str | None  # what the plan moved on from, at the latest take
     later: tuple[str, ...]  # the other faults, in their turn
     days_sung: int  # in a row, up to yesterday
-
-    @property
-    def is_stuck(self) -> bool:
-        return self.is_fault and not self.good_takes and self.days_on_it >= STUCK_DAYS
 
     @property
     def needs_rest(self) -> bool:
@@ -153,6 +149,10 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
     recent, issue = takes[-RECENT:], focus.issue
     naming = [each for each in recent if issue in _cards(each)]
     days = {each.kept_at.astimezone().date() for each in entries}
+    since = [
+        t.kept_at - focus.chosen_at.kept_at for t in takes if t.kept_at > focus.chosen_at.kept_at
+    ]
+    is_long = len(since) >= _STUCK_TAKES and since[-1].days >= _STUCK_DAYS
     return Plan(
         issue,
         focus.is_fault,
@@ -160,7 +160,7 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         seen_in=sum(_is_fault(each, issue) for each in recent),
         recent=len(recent),
         good_takes=good_takes,
-        days_on_it=(takes[-1].kept_at - focus.chosen_at.kept_at).days,
+        is_stuck=focus.is_fault and not good_takes and is_long,
         improved=improved,
         later=tuple(each for each in _faults(recent) if _kind(each) != _kind(issue)),
         days_sung=next(n for n in range(len(days) + 1) if today - timedelta(n + 1) not in days),

@@ -54,7 +54,8 @@ def test_the_plan_moves_on_only_when_a_habit_has_improved(later, issue, good_tak
 def test_polish_a_habit_that_stays_and_nothing_to_go_on():
     assert not plan([take({"flat_notes": 0.6})], TODAY).is_fault
     assert plan([take({"flat_notes": 0.6}), take(MENDED)], TODAY).issue == "scooping"
-    assert [plan([take(BEGAN), take(BEGAN, n)], TODAY).is_stuck for n in (20, 10)] == [False, True]
+    for days_ago, n_takes, is_stuck in ((20, 4, False), (10, 1, False), (10, 4, True)):
+        assert plan([take(BEGAN), *[take(BEGAN, days_ago)] * n_takes], TODAY).is_stuck == is_stuck
     assert plan([take({})], TODAY) is plan([], TODAY) is None
 
 
