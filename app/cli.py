@@ -49,7 +49,10 @@ HostCalls = Annotated[
         help="Let visitors make this many calls in all with your keys.",
     ),
 ]
-Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors; keeps nothing.")]
+Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors to sing at.")]
+Present = Annotated[
+    bool, typer.Option("--present", help="A three-minute talk, stepped with the arrow keys.")
+]
 Shared = Annotated[
     bool, typer.Option("--shared", help="Everyone is a visitor, whatever the address.")
 ]
@@ -81,6 +84,7 @@ def _default(
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
     phone: Phone = False,
+    present: Present = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Measured feedback on your singing. With no command, opens the app."""
@@ -89,7 +93,17 @@ def _default(
         raise typer.Exit
     if context.invoked_subcommand is None:
         app(
-            host, port, no_browser, host_calls, booth, shared, trust_proxy, tls_cert, tls_key, phone
+            host,
+            port,
+            no_browser,
+            host_calls,
+            booth,
+            shared,
+            trust_proxy,
+            tls_cert,
+            tls_key,
+            phone,
+            present,
         )
 
 
@@ -105,6 +119,7 @@ def app(
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
     phone: Phone = False,
+    present: Present = False,
 ) -> None:
     """Open the app."""
     from app.server import serve
@@ -118,6 +133,7 @@ def app(
         open_browser=not no_browser,
         host_calls=host_calls,
         booth=booth,
+        present=present,
         shared=shared,
         trusted_proxy=trust_proxy and trust_proxy.lower(),
         tls=tls,

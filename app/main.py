@@ -13,6 +13,7 @@ from app.views import (
     journal_page,
     leaderboard_page,
     phone_panel,
+    present_page,
     session,
 )
 from app.views.state import showing_errors
@@ -26,7 +27,7 @@ st.set_page_config(
 )
 st.html(f"<style>{components.asset('page.css')}</style>")
 session.keep_in_touch()
-singers = [st.Page(coach_page.show, title="Coach", url_path="coach", default=True)]
+singers = [st.Page(coach_page.show, title="Coach", url_path="coach", default=not POLICY.present)]
 teachers = [st.Page(compare_page.show, title="Compare", url_path="compare")]
 presenters = [
     st.Page(ear_page.show, title="Ear test", url_path="ear-test"),
@@ -39,14 +40,19 @@ if not session.is_visitor():
 groups = {"For singers": singers, "For teachers": teachers, "For presenting models": presenters}
 if POLICY.booth:
     groups = {"": [st.Page(booth_page.show, title="Vocal Coach", default=True)]}
+elif POLICY.present:
+    presenters.append(talk := st.Page(present_page.show, title="Talk", default=True))
+    groups[""] = [st.Page(booth_page.show, title="Vocal Coach", url_path=present_page.BOOTH_PATH)]
 page = st.navigation(groups, position="hidden")
+is_bare = page in groups.pop("", []) or (POLICY.present and page is talk)
 with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="pages"):
-    for who, pages in {} if POLICY.booth else groups.items():
+    for who, pages in {} if is_bare else groups.items():
         with st.container(width="content", gap=None):
             st.caption(who, width="content")
             with st.container(horizontal=True, gap=None, width="content"):
                 for each in pages:
                     st.page_link(each)
-    phone_panel.show()
+    if not is_bare:
+        phone_panel.show()
 with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()

@@ -17,6 +17,8 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-", "true-
 class Policy:
     shared: bool = False  # everyone is a visitor
     booth: bool = False
+    present: bool = False
+    network_url: str | None = None  # where other devices find the app, if they can
     trusted_proxy: str | None = None  # the name under which a proxy serves the host alone
     pairing: Pairing | None = None  # the network is served, and the host's phone is the host
     host_calls_left: int = 0

@@ -15,6 +15,7 @@ from starlette.formparsers import MultiPartParser
 
 from app import measuring, phone
 from app.journal_route import EXPORT_ROUTE
+from app.keepsakes import KEEPSAKE_ROUTE
 from app.pairing import Pairing
 from app.phone_route import PHONE_ROUTE
 from app.policy import POLICY
@@ -54,12 +55,16 @@ def serve(
     open_browser: bool,
     host_calls: int = 0,
     booth: bool = False,
+    present: bool = False,
     shared: bool = False,
     trusted_proxy: str | None = None,
     tls: tuple[Path, Path] | None = None,
     for_phone: bool = False,
 ) -> None:
     all_models()  # a broken models file is reported here, not in the browser
+    if booth and present:
+        raise CoachError("--present ends in the booth already: leave out --booth or --present.")
+    POLICY.present = present
     POLICY.shared, POLICY.booth = shared or booth or not (for_phone or is_loopback(host)), booth
     POLICY.host_calls_left, POLICY.trusted_proxy = host_calls, trusted_proxy
     if (POLICY.shared or for_phone) and trusted_proxy:
@@ -82,6 +87,7 @@ def serve(
                 f"{tls[0]} and {tls[1]} are not a PEM certificate and its key."
             ) from None
         settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
+    POLICY.network_url = _network_url(host, port, secure=bool(tls))
     if not POLICY.shared:
         # A web page elsewhere must not reach the app by pointing its own name at this machine.
         settings["server.allowedHosts"] = [
@@ -102,7 +108,7 @@ def serve(
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
-    routes = [EXPORT_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
+    routes = [EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
     with suppress(KeyboardInterrupt):
         st.App(Path(__file__).with_name("main.py"), routes=routes).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
@@ -125,6 +131,14 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 def _url(host: str, port: int, *, secure: bool) -> str:
     return f"{'https' if secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _network_url(host: str, port: int, *, secure: bool) -> str | None:
+    try:
+        address = phone.network_addresses()[0] if host in _EVERYWHERE else host
+    except CoachError:
+        return None
+    return None if is_loopback(address) else _url(address, port, secure=secure)
 
 
 def _announce(host: str, port: int, open_browser: bool, secure: bool, for_phone: list[str]) -> None:

@@ -17,8 +17,9 @@ class Metric:
     chance: float | None = None  # given only where chance beats every model
 
 
+TOP3 = "top3_macro_f1"
 METRICS = {
-    "top3_macro_f1": Metric(
+    TOP3: Metric(
         "Top three",
         "Top three problems",
         "Names the same three problem areas as the trainers (macro-F1).",
@@ -136,6 +137,20 @@ class Leaderboard:
         own = self.models[model_id].metrics[metric]
         field = [v for row in self.models.values() if (v := row.metrics[metric]) is not None]
         return None if own is None else (1 + sum(value > own for value in field), len(field))
+
+    def finding(self, metric: str) -> tuple[str, str]:
+        """A headline, and the figures behind it."""
+        about, no_audio = METRICS[metric], self.majority.metrics[metric]
+        best = max(self.models.values(), key=lambda row: row.metrics[metric] or 0)
+        value = best.metrics[metric] or 0
+        if about.chance is None or value > about.chance:
+            return f"{about.title}: the best model gets {percent(value)}", f"That is {best.model}."
+        deaf = f" One fixed answer, with no audio, gets {percent(no_audio)}." if no_audio else ""
+        return (
+            f"{about.title}: no model beats chance",
+            f"The best, {best.model}, gets {percent(value)}.{deaf} Chance, by our own "
+            f"calculation, gets {percent(about.chance)}.",
+        )
 
 
 @cache

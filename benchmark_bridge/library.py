@@ -3,6 +3,7 @@
 import os
 import threading
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -77,6 +78,7 @@ class Library:
                 full.title, full.demo_audio = shown.title, shown.demo_audio
                 full.published = shown.published
         self.recordings = {r.id: released.get(r.id, r) for r in self.demo} | released
+        _give_titles(self.recordings.values())
 
     def need_release(self) -> Release:
         if self.release is None:
@@ -138,6 +140,20 @@ class Library:
     def fetch_packaged(self, relative: str | None, progress: Progress) -> None:
         if self.is_downloaded and (target := inside(downloaded_root(), relative)):
             download(dataset_url(relative or ""), target, None, progress, _plays)
+
+
+def _give_titles(recordings: Iterable[Recording]) -> None:
+    """A song's name, or else its dataset's, numbered where that does not tell recordings apart."""
+    groups = defaultdict(list)
+    for each in recordings:
+        # The demo calls a song with no name "Take" and the end of its file's name.
+        is_id = each.title.startswith("Take ") and each.audio_id.endswith(each.title[5:])
+        groups[
+            ("" if is_id else each.title) or f"Untitled song from {each.source or 'elsewhere'}"
+        ].append(each)
+    for title, group in groups.items():
+        for number, each in enumerate(group, 1):
+            each.title = f"{title}, recording {number}" if number > 1 else title
 
 
 def _plays(path: Path) -> None:

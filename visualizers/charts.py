@@ -46,7 +46,7 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
     baselines = {"No audio": published().majority.metrics[metric], "Chance": METRICS[metric].chance}
     for name, level in baselines.items():
         if level is not None:
-            label = f"{name} {percent(level)}"
+            label = f"{name} {percent(level)}{' (ours)' * (name == 'Chance')}"
             figure.add_vline(
                 level,
                 line=_LINE,

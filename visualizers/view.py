@@ -35,6 +35,7 @@ _SCRIPTS = (
     "review.js",
     "comparison.js",
     "experts.js",
+    "public.js",
 )
 
 
@@ -44,7 +45,7 @@ def script() -> str:
 
 
 def style() -> str:
-    return asset("review.css")
+    return asset("review.css") + asset("public.css")
 
 
 @cache

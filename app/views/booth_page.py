@@ -1,22 +1,23 @@
-"""Booth mode: one phrase, one timed recording, one review, and then nothing of it is left."""
+"""Booth mode: one phrase, one timed recording, a reward, and then nothing of it is left."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import streamlit as st
 
+from app.measuring import Measured, OtherSound
 from app.music import Prepared, Recipe
+from app.reviews import SpanReviews
 from app.take_store import TAKES
-from app.views import components, intake, live, session, song_panel, take_panel
-from app.views.state import show_message
-from coach.coaches.catalogue import DEFAULT_MODEL
+from app.views import components, intake, live, session, song_panel, take_home, take_panel
+from app.views.state import show_message, state
 from coach.practice.arranging import Arrangement
 from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
 from coach.reference.reading import tunes
 from coach.reference.song import Song
 from visualizers.playback import to_flac
-from visualizers.view import build_view
+from visualizers.reward import Fixed, build_reward, fix
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
 _MAX_S = 45  # heuristic: for one who is still singing when the time is up
@@ -40,33 +41,60 @@ def _with_tune() -> Prepared:
     return Recipe(_phrase().name, Arrangement(), _phrase(), guide=True).prepare()
 
 
+@dataclass
+class _Fixes:
+    by_match: dict[bool, Fixed | None] = field(default_factory=dict)
+
+
 def _next_singer() -> None:
     take_panel.clear()
-    session.start_afresh()
+    if session.is_visitor():  # a presenter keeps their keys, and the replies that they paid for
+        session.start_afresh()
 
 
 def show() -> None:
-    reviews = TAKES.get(take_panel.current().key)
-    with st.container(key="booth"), st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="booth"):
         st.title("Vocal Coach", anchor=False)
-        if reviews:
-            about = "Erases this take and its review."
-            st.button("Next singer", type="primary", on_click=_next_singer, help=about)
+    turn()
+
+
+def turn(phones_url: str | None = None) -> None:
+    """One singer's. With `phones_url`, the room is invited to sing there too."""
+    reviews = TAKES.get(take_panel.current().key)
     show_message()
-    with take_panel.results(reviews, buttons=False) as plain:
+    with st.container(key="booth_turn"), take_panel.results(reviews, buttons=False) as plain:
         if reviews and plain:
-            # Notes that our own limit cut off are not the singer's to miss.
-            cut_off = abs(reviews.sound.duration_s - _MAX_S) < 0.1
-            sung = plain if cut_off else song_panel.measured(reviews, Song(_phrase()))
-            shown = sung if sung.result.performance.match else plain  # any song is welcome
-            view = build_view(shown.tracks, shown.result.review, DEFAULT_MODEL)
-            components.timeline(view | {"booth": True, "made_by": None}, reviews.sound.flac)
-        elif not reviews:
+            _ending(reviews, plain)
+        elif reviews:
+            st.button("Try again", type="primary", on_click=take_panel.clear)
+        else:
             with st.container(key="booth_invitation"):
-                _invitation()
+                _invitation(phones_url)
 
 
-def _invitation() -> None:
+def _ending(reviews: SpanReviews, plain: Measured) -> None:
+    # Notes that our own limit cut off are not the singer's to miss.
+    cut_off = abs(reviews.sound.duration_s - _MAX_S) < 0.1
+    sung = plain if cut_off else song_panel.measured(reviews, Song(_phrase()))
+    shown = sung if sung.result.performance.match else plain  # any song is welcome
+    kept, matched = state(_Fixes, reviews.page_states).by_match, shown is not plain
+    if matched not in kept:
+        kept[matched] = reviews.with_voice(lambda take: fix(take, shown.result))
+    fixed = kept[matched]
+    reward, home = st.columns([3, 1], gap="medium")
+    with reward:
+        other = (
+            OtherSound(to_flac(fixed.take), fixed.take.start_s, has_music=False) if fixed else None
+        )
+        view = build_reward(shown.tracks, shown.result, fixed)
+        components.timeline(view, reviews.sound.flac, other=other)
+    with home:
+        take_home.show(reviews, shown)
+        about = "Erases this take. A report that you asked for stays until its time is up."
+        st.button("Next singer", on_click=_next_singer, help=about)
+
+
+def _invitation(phones_url: str | None) -> None:
     first, second = tunes()[_TUNE].lyrics.splitlines()[:2]
     st.write(
         "Press Record and sing this, in any key, or any song you like. It takes about "
@@ -76,9 +104,13 @@ def _invitation() -> None:
     music = _with_tune() if st.session_state.get("with_tune") else None
     live.recorder(take_panel.bring, music=music, timed_s=RECORDING_S, max_s=_MAX_S)
     st.toggle("Play the tune while I sing", key="with_tune")
-    tune, upload = st.columns(2)
+    tune, upload, *rest = st.columns(3 if phones_url else 2)
+    if phones_url:
+        with rest[0]:
+            st.write("Or sing on your own phone")
+            take_home.show_code(phones_url, 200)
     tune.write("Hear the tune (synthetic)")
     tune.audio(_guide_tones(), format="audio/flac")
     with upload:
         intake.take_uploader("No microphone? Upload a take", take_panel.bring)
-    st.write("Nothing is saved, and **Next singer** erases your take.")
+    st.write("Nothing is kept unless you ask for a report, and **Next singer** erases your take.")

@@ -16,12 +16,14 @@ from app.views import (
     model_calls,
     model_picker,
     ranking_panel,
+    references,
     take_panel,
     widgets,
 )
 from app.views.state import bound, state
 from app.views.take_panel import take_state
 from app.work import Work
+from benchmark_bridge.lineup import Contender
 from benchmark_bridge.scorecard import scored_as
 from coach import Review, Usage
 from coach.coaches.catalogue import ModelSpec
@@ -70,6 +72,7 @@ def show() -> None:
     st.caption("One take and one span, reviewed by several models side by side.")
     reviews, choice = take_panel.show(), state(model_picker.ModelChoice)
     specs = model_picker.choose_several(f"Two to {number(MAX_MODELS)} models", choice, "compared")
+    fixed = references.choose(len(specs))
     with st.container(horizontal=True, vertical_alignment="center"):
         tied = bound(page, "blind")
         tied.update(on_change=_blind_changed)
@@ -79,7 +82,7 @@ def show() -> None:
         earlier_takes.offer(reviews)
     file_reading.finish("comparison")
     opened = take_state(OpenedFile)
-    if (saved := opened.saved) or len(specs) < MIN_MODELS:
+    if (saved := opened.saved) or len(specs) + len(fixed) < MIN_MODELS:
         reviews = None
     with take_panel.results(reviews) as checked:
         if saved:
@@ -90,17 +93,25 @@ def show() -> None:
             st.info("Bring a take and choose two to four models, or open a saved comparison.")
         elif checked:
             earlier_takes.recover(reviews)
-            _live(reviews, checked, specs)
+            _live(reviews, checked, specs, fixed)
 
 
-def _live(reviews: SpanReviews, measured: Measured, specs: list[ModelSpec]) -> None:
+def _live(
+    reviews: SpanReviews, measured: Measured, specs: list[ModelSpec], fixed: list[Contender]
+) -> None:
     page, take = state(CompareState), measured.result.review.take
     with st.container(border=True):
         options = model_calls.choose_options(specs, reviews)
         calls = model_calls.Calls(reviews, specs, options)
-        page.shown = (reviews.plain.id, options, *sorted(spec.id for spec in specs))
+        page.shown = (
+            reviews.plain.id,
+            options,
+            *sorted(spec.id for spec in specs),
+            *(each.name for each in fixed),
+        )
         picked = page.picks.get(page.shown)
         entries = [_entry(spec, measured, calls.made.get(spec.id)) for spec in specs]
+        entries += [references.entry(each, take) for each in fixed]
         comparison = Comparison(take=take, tracks=measured.tracks, entries=entries)
         hidden = is_blind(comparison, page.seed, picked)
         label = "Ask the failed ones again" if calls.all_made else "Compare"

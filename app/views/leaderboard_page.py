@@ -3,31 +3,60 @@
 import streamlit as st
 
 from app.views.widgets import NO_TOOLBAR
-from benchmark_bridge.leaderboard import CAVEATS, METRICS, Row, percent, published
+from benchmark_bridge.leaderboard import CAVEATS, METRICS, TOP3, Row, published
 from benchmark_bridge.runs import scoring
 from visualizers.charts import leaderboard_chart
+
+_OUR_CHANCE = "Chance (ours)"
+
+
+def for_a_room() -> None:
+    """The finding alone, in large type, for a page that has shown its headline."""
+    board = published()
+    with st.container(key="finding"):
+        st.write(board.finding(TOP3)[1])
+    chart = leaderboard_chart(list(board.models.values()), TOP3)
+    chart.update_layout(
+        height=540,
+        legend_y=0,
+        legend_title="Weights",
+        font_size=20,
+        legend_font_size=18,
+        margin_t=34,
+    )
+    chart.update_traces(constraintext="none", textfont_size=18, width=0.9)
+    chart.update_xaxes(visible=False).update_yaxes(tickfont_size=20)
+    st.plotly_chart(chart.update_annotations(font_size=20), config=NO_TOOLBAR)
+    st.caption(board.credit)
 
 
 def show() -> None:
     board = published()
-    st.title("Leaderboard", anchor=False)
-    st.caption(
-        f"How 13 audio-language models did against professional vocal trainers. {board.credit}"
-    )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="one_screen"):
+        st.title("Leaderboard", anchor=False)
+        metric = st.selectbox(
+            "Sort by", list(METRICS), format_func=lambda each: METRICS[each].title, width=280
+        )
         access = st.segmented_control(
             "Weights", ["All", "Open", "Closed"], default="All", required=True
         )
         protocol = st.segmented_control(
             "Prompts", ["All", "Main", "Simple"], default="All", required=True
         )
+    headline, figures = board.finding(metric)
+    with st.container(key="finding", gap=None):
+        st.header(headline, anchor=False)
+        st.write(figures)
     rows = [
         row
         for row in board.models.values()
         if access in ("All", row.access.title()) and protocol in ("All", row.protocol.title())
     ]
     if rows:
-        _published(rows)
+        chart = leaderboard_chart(rows, metric).update_layout(height=80 + 26 * len(rows))
+        chart.update_traces(constraintext="none", textfont_size=14).update_annotations(font_size=16)
+        st.plotly_chart(chart.update_yaxes(tickfont_size=16), config=NO_TOOLBAR)
+        _table(rows, metric)
     else:
         st.info("No model on the leaderboard fits both filters.")
     meanings, caveats = st.columns(2, gap="large")
@@ -42,18 +71,22 @@ def show() -> None:
     _own_runs()
 
 
-def _published(rows: list[Row]) -> None:
+def _table(rows: list[Row], sort_by: str) -> None:
     def cells(values: dict[str, float | None]) -> dict[str, float | None]:
         return {name: None if value is None else 100 * value for name, value in values.items()}
 
-    table = [
-        {"Model": row.model, "Weights": row.access, "Prompts": row.protocol} | cells(row.metrics)
-        for row in [*rows, published().majority]
-    ]
-    chance = cells({name: metric.chance for name, metric in METRICS.items()})
-    table.append({"Model": "Chance", "Weights": "reference", "Prompts": "reference"} | chance)
+    chance = {name: metric.chance for name, metric in METRICS.items()}
+    ours = published().majority.model_copy(update={"model": _OUR_CHANCE, "metrics": chance})
+    ranked = sorted(
+        [*rows, published().majority, ours],
+        key=lambda row: 1 if (value := row.metrics[sort_by]) is None else -value,
+    )
     st.dataframe(
-        table,
+        [
+            {"Model": row.model, "Weights": row.access, "Prompts": row.protocol}
+            | cells(row.metrics)
+            for row in ranked
+        ],
         hide_index=True,
         height="content",
         placeholder="N/A",
@@ -68,18 +101,9 @@ def _published(rows: list[Row]) -> None:
         },
     )
     st.caption(
-        f"Showing {len(rows)} of {len(published().models)} models. Press a heading to sort by it."
+        f"Showing {len(rows)} of {len(published().models)} models. {published().credit} "
+        f"The row “{_OUR_CHANCE}” is our own calculation, and not theirs."
     )
-    name = st.selectbox(
-        "Chart", list(METRICS), format_func=lambda each: METRICS[each].title, width=380
-    )
-    beaten = (
-        f" Chance, at {percent(METRICS[name].chance)}, beats every model."
-        if METRICS[name].chance
-        else ""
-    )
-    st.caption(f"{METRICS[name].meaning}{beaten}")
-    st.plotly_chart(leaderboard_chart(rows, name), config=NO_TOOLBAR)
 
 
 def _own_runs() -> None:

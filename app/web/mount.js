@@ -3,7 +3,7 @@
 // so a rerun leaves its zoom and its playback alone.
 const mounted = new WeakMap();
 
-/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
+/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
 export default function ({ data: { id, view, offset_s, other }, parentElement, setTriggerValue }) {
   let shown = mounted.get(parentElement);
   if (shown?.id !== id) {
@@ -11,9 +11,11 @@ export default function ({ data: { id, view, offset_s, other }, parentElement, s
     const url = (/** @type {number} */ index) => () => /** @type {HTMLAudioElement | undefined} */ (document.querySelectorAll(".st-key-take_sound audio")[index])?.src;
     const source = { url: url(0), offset_s, other: other ? { ...other, url: url(1) } : undefined };
     const send = (/** @type {object} */ event) => setTriggerValue("event", event);
-    const firstSight = view.kind === "comparison" ? !shown : !view.kind && !view.booth;
+    const firstSight = view.kind === "comparison" ? !shown : !view.kind;
     const review = view.kind === "comparison" ? mountComparison(parentElement, view, source, send)
       : view.kind === "experts" ? mountExperts(parentElement, view, source)
+      : view.kind === "reward" ? mountReward(parentElement, view, source)
+      : view.kind === "round" ? mountRound(parentElement, view, source)
       : mountReview(parentElement, view, source, view.kind === "kept" ? null : send);
     shown = { id, review };
     mounted.set(parentElement, shown);

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmark_bridge.judges.offline import OfflineJudge
 from tests.browser.actions import assert_plays, choose, click, press, reviewed, upload
 from tests.command_line import lines
 
@@ -17,26 +18,29 @@ def test_from_one_click_to_verdicts(
     # The demo arrives, and the sample annotations fail the real hashes.
     expect(page.get_by_text("does not match its published hash")).to_be_visible()
     reviewed(page, "Hello")
-    expect(page.locator(".trainers h3")).to_have_text(["Trainer 13", "Trainer 14"])
+    opened = page.locator(".row[open]")
+    click(page.locator(".trainers summary"))
+    expect(opened.locator("h3")).to_have_text(["Trainer 13", "Trainer 14"])
     expect(page.get_by_text("These trainers share 1 of their top three")).to_be_visible()
-    official = page.locator(".verdicts", has_text="Published replies, with official verdicts")
-    expect(official.locator("tbody tr")).to_have_count(16)
-    expect(official.locator("td.CONTRADICT")).to_have_count(2)
-    expect(official.locator("td.STRICT_HIT").first).to_contain_text("slightly off-key")
-    expect(official).not_to_contain_text("unvalidated")
+    click(page.locator("summary .who", has_text="GPT-Audio 1.5"))
+    expect(opened.locator("tbody tr")).to_have_count(16)
+    expect(opened.locator("thead th").last).to_contain_text("by the official judge")
+    expect(page.locator("td.CONTRADICT:nth-child(3)")).to_have_count(2)
+    expect(page.locator("td.STRICT_HIT:nth-child(3)").first).to_contain_text("slightly off-key")
     press(page, "Play")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
     click(page.get_by_text("Run models on this recording"))
     choose(page, "Models", "GPT-Audio 1.5")
     press(page, "Ask these models")
-    ours = page.locator(".verdicts", has_text="Your models, with estimated verdicts")
-    expect(ours.locator("thead th")).to_contain_text(["Built-in coach", "GPT-Audio 1.5"])
-    expect(ours).to_contain_text(re.compile("kappa 0.5.*129 verdicts.*unvalidated"))
-    expect(ours.locator("td.STRICT_HIT").first).to_contain_text("unvalidated")
+    ours = page.locator(".row", has_text="asked by you")
+    expect(ours.locator(".who b")).to_have_text("GPT-Audio 1.5")
+    expect(ours.locator(".control")).to_have_text(re.compile(r"\d\.\d of 16"))
+    expect(ours.locator("thead th").last).to_contain_text("by our estimate")
+    expect(ours).to_contain_text(OfflineJudge(None).caveat)
 
-    choose(page, "Recording", "Take NOOO")
-    expect(official.locator("tbody tr")).to_have_count(21)
+    choose(page, "Recording", "Untitled song from URSing")
+    expect(page.get_by_text("They made 21 points")).to_be_visible()
 
     click(page.get_by_role("link", name="Coach"))
     upload(page, real_take)
@@ -64,10 +68,10 @@ def test_a_local_copy_and_the_leaderboard(visit, own_server, sample_release, hom
 
     click(page.get_by_role("link", name="Leaderboard"))
     expect(page.get_by_text("Showing 13 of 13 models")).to_be_visible()
-    expect(page.locator(".js-plotly-plot").first).to_contain_text("Chance 42.9%")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("Chance 42.9% (ours)")
     click(page.get_by_text("Simple", exact=True))
     expect(page.get_by_text("Showing 3 of 13 models")).to_be_visible()
-    choose(page, "Chart", "Better take, side by side")
+    choose(page, "Sort by", "Better take, side by side")
     expect(page.locator(".js-plotly-plot").first).to_contain_text("N/A")
     click(page.get_by_text("Closed", exact=True))
     expect(page.get_by_text("No model on the leaderboard fits")).to_be_visible()

@@ -141,7 +141,7 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_t
     page.evaluate("track.enabled = false")
     reviewed(page, "Your recording")  # it stops by itself
     expect(page.get_by_role("button", name="Keep in my journal")).to_have_count(0)
-    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    sound = page.locator(".st-key-take_sound audio").first.get_attribute("src")
     assert page.request.get(sound).ok
     press(page, "Next singer")
     expect(page.get_by_role("button", name="Record")).to_be_visible()
@@ -150,8 +150,17 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_t
 
     upload(page, synthetic_take, into="No microphone? Upload a take")
     reviewed(page, synthetic_take.name)
-    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    expect(page.locator(".panel h3").first).to_have_text("★ Your strength")
+    expect(page.locator(".review")).not_to_contain_text("Major")
+    press(page, "Fixed")
+    expect(page.locator(".sound.playing")).to_have_text("Fixed")
+    sounds = page.locator(".st-key-take_sound audio").evaluate_all("all => all.map(a => a.src)")
+    press(page, "Make my report")
+    home = server.url + page.get_by_role("link", name="Open it here").get_attribute("href")
     page.reload()
     expect(page.get_by_role("button", name="Record")).to_be_visible()
-    assert goes_within(page, sound, 30)
+    assert len(sounds) == 2 and all(goes_within(page, sound, 30) for sound in sounds)
+    page.goto(home)
+    page.get_by_role("link", name="Open it now").click()
+    reviewed(page, synthetic_take.name)
     assert not (tmp_path / "home").exists()

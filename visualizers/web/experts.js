@@ -1,78 +1,134 @@
-// A benchmark recording: the trainers' reviews, and each model's claims against theirs.
+// A recording on one screen: a row for the trainers, and one for each model. A row opens into its claims.
 
 /** @type {Record<string, string>} */
 const VERDICTS = {
-  STRICT_HIT: "● Strict hit", COARSE_HIT: "◐ Coarse hit", MISS: "○ Miss", CONTRADICT: "✕ Contradicts",
-  VALID: "● Valid", WEAK: "◐ Weak", INVALID: "○ Invalid", VOCALLY_INAPPROPRIATE: "✕ Unsafe",
+  STRICT_HIT: "● Same problem", COARSE_HIT: "◐ Right area", MISS: "○ Missed", CONTRADICT: "✕ Says the opposite",
+  VALID: "● Sound advice", WEAK: "◐ Vague advice", INVALID: "○ No help", VOCALLY_INAPPROPRIATE: "✕ Unsafe advice",
 };
 /** @type {Record<string, string>} */
-const KINDS = { issue: "Issue", strength: "Strength", correction: "Advice" };
+const KINDS = { issue: "Problem", strength: "Strength", correction: "Advice" };
+
+/** Filled where it is among `named`. @param {string[]} areas @param {string[]} named */
+function areaTags(areas, named = areas) {
+  return areas.map((area) => el("span", { class: `area ${area} ${named.includes(area) ? "named-too" : ""}` }, titled(area)));
+}
 
 /** @param {Trainer} trainer */
 function trainerColumn(trainer) {
   return el("section", { class: "column" },
     el("h3", {}, trainer.name),
-    el("p", {}, "Top three: ", trainer.top3.map((category, index) => el("span", { class: `tag ${category}` }, `${index + 1}. ${titled(category)}`))),
     trainer.claims.map((claim) => el("article", { class: `said ${claim.kind === "strength" ? "strength" : claim.categories[0]}` },
-      el("p", {}, el("b", {}, `${KINDS[claim.kind]}. `), claim.text, " ", claim.categories.map((category) => el("span", { class: `tag polish ${category}` }, titled(category)))),
+      el("p", {}, el("b", {}, `${KINDS[claim.kind]}. `), claim.text),
       prescribed(claim))));
 }
 
-/** @param {string | undefined} label @param {boolean} unvalidated */
-function verdictLabel(label, unvalidated) {
-  return el("b", {}, VERDICTS[label ?? ""] ?? "No verdict", unvalidated && el("small", {}, " unvalidated"));
+/** Their top three, and the first points that they wrote. @param {Trainer} trainer */
+function trainerInBrief(trainer) {
+  return el("section", { class: "brief" },
+    el("h3", {}, `${trainer.name}: `, areaTags(trainer.top3)),
+    trainer.claims.filter((claim) => claim.kind === "issue").slice(0, 3).map((claim) => el("p", {}, `“${claim.text}”`)));
 }
 
-/** @param {Verdict | null} cell @param {Group} group */
-function verdictCell(cell, group) {
+/** @param {string} name @param {string} label For a screen too narrow for the headings. @param {...Child} content */
+function boardCell(name, label, ...content) {
+  return el("div", { class: name, "data-label": label }, ...content);
+}
+
+/** @param {ExpertsView} view */
+function trainersRow(view) {
+  const count = view.issues.length;
+  return el("details", { class: "row trainers", name: "row" },
+    el("summary", {},
+      el("div", { class: "who" }, el("b", {}, view.planted ? "Planted fault" : "Trainers"), el("small", {}, view.planted ? "put there on purpose" : "professionals, who listened")),
+      el("div", { class: "areas" }, view.trainers.map((trainer) => el("p", { title: trainer.name }, areaTags(trainer.top3)))),
+      el("div", { class: "rest" }, view.planted ? view.issues[0].text : `They made ${count} point${count === 1 ? "" : "s"} about what to fix.`)),
+    el("div", { class: "opened" }, el("p", {}, view.agreement), !view.planted && el("div", { class: "columns" }, view.trainers.map(trainerColumn)),
+      !view.planted && el("p", { class: "hint" }, `In the benchmark this recording is ${view.audio_id}.`)));
+}
+
+/** @param {Verdict | null} cell */
+function verdictCell(cell) {
   if (!cell) return el("td", {}, "No verdict");
   return el("td", { class: cell.label },
-    verdictLabel(cell.label, group.unvalidated && cell.label === "STRICT_HIT"),
+    el("b", {}, VERDICTS[cell.label]),
     cell.matched.map((text) => el("p", {}, `“${text}”`)),
-    el("p", { class: "hint" }, cell.reason));
+    cell.label !== "MISS" && el("p", { class: "hint" }, cell.reason));
 }
 
-/** @param {Graded} column @param {Group} group */
-function gradedColumn(column, group) {
-  return el("section", { class: "column" },
-    el("h4", {}, `${column.name}: its corrections`),
-    column.diagnoses.length === 0 && el("p", {}, "It named no fault, so it misses every diagnosis of the trainers."),
-    column.corrections.map((each) => el("article", { class: `said ${each.label}` },
-      el("p", { class: "hint" }, each.target ? `For: ${each.target}` : "Linked to no diagnosis"),
-      el("p", {}, each.text),
-      el("p", {}, verdictLabel(each.label, group.unvalidated), " ", el("span", { class: "hint" }, each.reason)))),
-    rawReplies(column));
+/** @param {BoardClaim} claim @param {Stage | null} stage */
+function modelClaim(claim, stage) {
+  return el("article", { class: `said ${claim.category}` },
+    el("p", {}, claim.category && areaTags([claim.category]), claim.text),
+    stage && claim.regions.length > 0 && el("div", { class: "times" }, claim.regions.map((span) =>
+      button(spanLabel(span), () => stage.press(span, null), { class: "time", "aria-label": `Play ${spanLabel(span)}` }))),
+    claim.advice.map((each) => el("p", { class: "exercise" }, each.text,
+      each.label && [" ", el("b", { class: each.label }, VERDICTS[each.label]), " ", el("span", { class: "hint" }, each.reason)])));
 }
 
-/** @param {Group} group @param {Claim[]} issues */
-function verdictGroup(group, issues) {
-  const heads = group.columns.map((column) => el("th", { scope: "col" }, column.name,
-    el("p", { class: "hint" }, `${column.hits} of ${issues.length} hit`)));
-  return el("section", { class: "verdicts" },
-    el("h3", {}, group.title),
-    el("p", { class: "hint" }, group.note),
-    group.columns.some((column) => column.diagnoses.length) && el("div", { class: "grid" }, el("table", { style: `min-width: ${13 * (heads.length + 1)}rem` },
-      el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "What a trainer diagnosed"), heads)),
-      el("tbody", {}, issues.map((issue, row) => el("tr", {},
-        el("th", { scope: "row" }, issue.text, el("p", { class: "hint" }, issue.by)),
-        group.columns.map((column) => verdictCell(column.cells[row], group))))))),
-    el("div", { class: "columns" }, group.columns.map((column) => gradedColumn(column, group))));
+/** @param {BoardRow} row @param {ExpertsView} view @param {Stage | null} stage */
+function openedRow(row, view, stage) {
+  const judges = row.second ? [row.ours, row.second] : [row.ours];
+  return el("div", { class: "opened" },
+    el("p", {}, row.about, " ", row.control?.sentence),
+    row.claims.length ? el("div", { class: "grid" }, el("table", {},
+      el("thead", {}, el("tr", {},
+        el("th", { scope: "col" }, view.planted ? "What was planted" : "What a trainer said"),
+        judges.map(({ by }) => el("th", { scope: "col" }, `What ${row.name} said, by ${by === "our" ? "our estimate" : `the ${by} judge`}`)))),
+      el("tbody", {}, view.issues.map((issue, index) => el("tr", {},
+        el("th", { scope: "row" }, issue.text, !view.planted && el("p", { class: "hint" }, issue.by)),
+        judges.map((judged) => verdictCell(judged.cells[index])))))))
+      : el("p", {}, el("b", {}, "It named no fault, so it misses every point.")),
+    row.claims.length > 0 && el("h3", {}, "All that it said"),
+    row.claims.map((claim) => modelClaim(claim, stage)),
+    rawReplies(row),
+    el("p", { class: "hint" }, view.caveat));
+}
+
+/** @param {BoardRow} row @param {ExpertsView} view @param {string[]} heads @param {Stage | null} stage */
+function modelRow(row, view, heads, stage) {
+  const outOf = (/** @type {string | number} */ hits) => [el("b", {}, String(hits)), ` of ${view.issues.length}`];
+  const none = (/** @type {string} */ text) => el("small", {}, text);
+  return el("details", { class: "row", name: "row" },
+    el("summary", {},
+      el("div", { class: "who" }, el("b", {}, row.name), el("small", {}, row.kind)),
+      el("div", { class: "areas" }, row.top3.length ? areaTags(row.top3, view.trainers.flatMap((each) => each.top3)) : none("named no problem")),
+      boardCell("found", heads[0], outOf(row.ours.hits)),
+      boardCell("control", heads[1], row.control ? outOf(row.control.hits.toFixed(1)) : none("not known")),
+      boardCell("second", heads[2], row.second && outOf(row.second.hits)),
+      boardCell("scored", heads[3], row.leaderboard ? el("b", {}, row.leaderboard) : none("not on it"))),
+    openedRow(row, view, stage));
+}
+
+/** @param {ExpertsView} view @param {Stage | null} stage */
+function board(view, stage) {
+  const seconds = new Set(view.rows.flatMap((row) => row.second?.by ?? []));
+  const heads = [
+    ["Points found", view.planted ? "in the right area" : "our estimate"],
+    ["Not listening", "would find"],
+    ["Points found", seconds.size === 1 && seconds.has("official") ? "official count" : "by a model judge"],
+    ["Leaderboard", `chance: ${view.chance}`],
+  ];
+  const labels = heads.map(([title, note]) => `${title} (${note})`);
+  return el("section", { class: `board ${seconds.size ? "" : "one-judge"}` },
+    el("header", {},
+      el("div", {}, el("small", {}, "Press a row for its words")),
+      el("div", {}, "Top three problems", el("small", {}, `filled if ${view.planted ? "it was planted" : "in a trainer's top three"}`)),
+      ["found", "control", "second", "scored"].map((name, index) => el("div", { class: name }, heads[index][0], el("small", {}, heads[index][1])))),
+    trainersRow(view),
+    view.rows.map((row) => modelRow(row, view, labels, stage)),
+    el("p", { class: "legend" },
+      "A point is found if the model faults the same area. “Not listening” pairs its reviews with the wrong recordings. ",
+      "The leaderboard scores the top three over 515 recordings."));
 }
 
 /** @param {ParentNode} parent @param {ExpertsView} view @param {Source} source */
 function mountExperts(parent, view, source) {
-  const stage = view.tracks && new Stage({ tracks: view.tracks }, view.lanes, [], source, null);
-  const groups = view.groups.map((group) => verdictGroup(group, view.issues));
-  const content = [
-    el("h2", {}, view.title),
-    stage?.timeline.root,
-    stage && !view.has_regions && el("p", { class: "hint" }, "This copy of the benchmark has no region that both trainers marked in this recording."),
-    el("section", { class: "verdicts" },
-      el("h3", {}, "What the trainers said"),
-      el("p", {}, view.agreement),
-      el("div", { class: "columns trainers", tabindex: 0 }, view.trainers.map(trainerColumn))),
-    groups,
-    el("footer", {}, el("p", {}, view.credit)),
-  ];
-  return stage ? stage.mount(parent, ...content) : mountStill(parent, ...content);
+  const lanes = view.part === "take" ? [] : view.lanes;
+  const stage = view.tracks && new Stage({ tracks: view.tracks }, lanes, [], source, null);
+  const content = el("div", { class: `public story ${view.part === "take" ? "" : "compact"}` },
+    el("div", { class: "on-top" }, el("h2", {}, view.title), stage?.timeline.root),
+    view.part === "trainers" && [el("div", { class: "briefs" }, view.trainers.map(trainerInBrief)), el("p", { class: "big" }, view.agreement)],
+    view.part === "models" && board(view, stage),
+    el("footer", {}, el("p", {}, view.credit)));
+  return stage ? stage.mount(parent, content) : mountStill(parent, content);
 }

@@ -41,12 +41,22 @@ interface ComparisonView extends Staged, Cautions { kind: "comparison"; take: Ta
 
 interface Trainer { name: string; top3: string[]; claims: Claim[] }
 interface Verdict { label: string; reason: string; matched: string[] }
-interface Graded {
-  name: string; hits: number; diagnoses: string[]; cells: (Verdict | null)[]; raw_replies: string[];
-  corrections: { text: string; target: string | null; label?: string; reason?: string }[];
+interface Judged { by: string; hits: number; cells: (Verdict | null)[] }
+interface BoardClaim { text: string; category: string | null; regions: Span[]; advice: { text: string; label?: string; reason?: string }[] }
+interface BoardRow {
+  name: string; kind: string; about: string; top3: string[]; ours: Judged; second: Judged | null;
+  control: { hits: number; sentence: string } | null; leaderboard: string | null; claims: BoardClaim[]; raw_replies: string[];
 }
-interface Group { title: string; note: string; unvalidated: boolean; columns: Graded[] }
 interface ExpertsView {
-  kind: "experts"; title: string; credit: string; tracks: Tracks | null; lanes: Lane[]; has_regions: boolean;
-  agreement: string; trainers: Trainer[]; issues: Claim[]; groups: Group[];
+  kind: "experts"; part: "take" | "trainers" | "models"; title: string; audio_id: string; planted: boolean; credit: string; tracks: Tracks | null;
+  lanes: Lane[]; agreement: string; trainers: Trainer[]; issues: Claim[]; rows: BoardRow[]; chance: string; caveat: string;
+}
+interface RewardView {
+  kind: "reward"; take: Take; tracks: Tracks; excluded: Excluded[]; warnings: string[]; cautions: string[];
+  strength: { heading: string; text: string; span: Span | null }; fixed: { text: string; span: Span } | null;
+  next: { category: string; heading: string; exercise: string } | null;
+}
+interface RoundView {
+  kind: "round"; length_s: number; question: string; about: string;
+  answer: { index: number; text: string; rows: { name: string; outcome: string; detail: string; right: boolean }[] } | null;
 }
