@@ -8,8 +8,9 @@ from benchmark_bridge import embedding, prompts
 from benchmark_bridge.demo import read_demo
 from benchmark_bridge.download import DEMO_COMMIT, Progress, dataset_url, download, github_url
 from benchmark_bridge.library import Library, downloaded_demo, downloaded_root, open_library
-from benchmark_bridge.release import TABLE_SHA256, table_path
+from benchmark_bridge.release import METADATA, TABLE_SHA256, table_path
 from benchmark_bridge.search import ClaimSearch
+from benchmark_bridge.tables import read_text
 from coach.errors import CoachError
 
 
@@ -17,6 +18,17 @@ from coach.errors import CoachError
 class Part:
     name: str
     problem: str | None = None
+
+
+def _fetch_metadata(name: str, progress: Progress) -> None:
+    def check(path: Path) -> None:
+        if METADATA[name] not in read_text(path):
+            raise CoachError("not the release's policy")
+
+    target = downloaded_root() / name
+    if target.is_file() and METADATA[name] not in read_text(target):
+        target.unlink()  # with no hash to fail, a damaged copy would be kept
+    download(dataset_url(name), target, None, progress, check)
 
 
 def fetch(
@@ -44,6 +56,8 @@ def fetch(
         for name, sha256 in {} if own else TABLE_SHA256.items():
             url = dataset_url(f"annotations/{name}.jsonl")
             download(url, table_path(downloaded_root(), name), sha256, progress)
+        for name in {} if own else METADATA:
+            _fetch_metadata(name, progress)
         library()
 
     def official_prompts() -> None:

@@ -27,6 +27,7 @@ _SIDE = re.compile(r"(?:audio\s+)?([ab])", re.I)
 _CHOICE = re.compile(
     r"\b(?:winner|better|choose|selected)\b[^ab]{0,2000}(?:audio\s*)?([ab])\b", re.I
 )
+_NAMED_WINNER = re.compile(r"""winner["']?\s*[:=]\s*["']?(A|B|Audio A|Audio B)""", re.I)
 
 
 def the_json(text: str) -> Row | None:
@@ -53,6 +54,14 @@ def parse_top3(text: str) -> list[str]:
     fragments = list(_fragments(given)) or _PIECES.split(text)
     firsts = [label for fragment in fragments for label in _labels_in(str(fragment))[:1]]
     return list(dict.fromkeys(firsts + _labels_in(text)))[:3]
+
+
+def unread_labels(text: str) -> list[str]:
+    """What a JSON reply offers as a label, and neither `parse_top3` nor `parse_segment` can use."""
+    body = the_json(text) or {}
+    given = next((body[key] for key in (*_TOP3_KEYS, *_SEGMENT_KEYS) if key in body), None)
+    offered = (str(fragment).strip() for fragment in _fragments(given))
+    return [each for each in offered if each and not _labels_in(each)]
 
 
 def parse_segment(text: str) -> str | None:
@@ -91,7 +100,17 @@ def side(value: object) -> str | None:
     return match[1].upper() if match else None
 
 
+def _stated_winner(text: str) -> str | None:
+    return side((the_json(text) or {}).get("winner")) or side(text.strip().partition("\n")[0])
+
+
 def parse_winner(text: str) -> str | None:
-    stated = side((the_json(text) or {}).get("winner")) or side(text.strip().partition("\n")[0])
     choice = _CHOICE.search(text)
-    return stated or (choice[1].upper() if choice else None)
+    return _stated_winner(text) or (choice[1].upper() if choice else None)
+
+
+def scorers_winner(text: str) -> str | None:
+    """The scorer's own rule, for a row that the toolkit's reply parser has not been over."""
+    named = _NAMED_WINNER.search(text)
+    # As there, the A of "Audio B" is met first, so that a winner named so reads as A.
+    return _stated_winner(text) or (side(named[1]) if named else None)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from benchmark_bridge.claimset import ClaimSet, from_reply
+from benchmark_bridge.claimset import ClaimSet, from_reply, normalise
 from benchmark_bridge.labels import clean_labels, unknown_labels
-from benchmark_bridge.parsers import side, usable_score
+from benchmark_bridge.parsers import scorers_winner, side, the_json, usable_score
 from benchmark_bridge.release import Release
 from benchmark_bridge.tables import Row
 from coach.errors import CoachError
@@ -29,6 +29,12 @@ ID_KEYS: dict[Task, tuple[str, ...]] = {
     "direct": ("pair_id",),
     "claims": ("recording_id", "sample_id", "audio_id"),
 }
+ANSWER_KEYS: dict[Task, tuple[str, ...]] = {
+    "top3": ("top3_issues", "prediction"),
+    "score": ("quality_score_0_5", "score", "quality_score"),
+    "segment": ("category", "segment_category", "prediction"),
+    "direct": ("winner",),
+}
 
 
 class RejectedError(CoachError):
@@ -49,6 +55,16 @@ class Answers:
     winners: dict[str, str] = field(default_factory=dict)  # the audio id that won
     claims: dict[str, ClaimSet] = field(default_factory=dict)
     dropped: Counter[str] = field(default_factory=Counter)  # labels that name no class
+
+    def n_whole(self, task: Task) -> int:
+        """Rows that hold a full answer."""
+        return {
+            "top3": sum(len(labels) == 3 for labels in self.top3.values()),
+            "score": len(self.scores),
+            "segment": len(self.segments),
+            "direct": len(self.winners),
+            "claims": sum(bool(said.diagnoses) for said in self.claims.values()),
+        }[task]
 
 
 def has_failed(row: Row) -> bool:
@@ -85,9 +101,29 @@ def _first(row: Row, *keys: str) -> object:
     return next((row[key] for key in keys if key in row), None)
 
 
+def raw_text(row: Row) -> str:
+    text = _first(row, "response_text", "response", "text", "raw_output")
+    return text if isinstance(text, str) else ""
+
+
 def claims_of(row: Row) -> ClaimSet:
-    text = _first(row, "response_text", "response", "text")
-    return from_reply(text) if isinstance(text, str) and not has_failed(row) else ClaimSet()
+    """Prose has claims only if they stand beside it as `parsed`, the toolkit's `stored_parsed`."""
+    if has_failed(row):
+        return ClaimSet()
+    said = from_reply(raw_text(row))
+    split = row.get("parsed")
+    return normalise(split) if isinstance(split, dict) and not said.diagnoses else said
+
+
+def _score_of(row: Row) -> float | None:
+    """The scorer reads the raw text only where no score field stands, not even a null one."""
+    keys, text = ANSWER_KEYS["score"], raw_text(row)
+    fields = row if row.keys() & keys else the_json(text) or {keys[0]: text}
+    return usable_score(next((fields[key] for key in keys if fields.get(key) is not None), None))
+
+
+def _winner_of(row: Row) -> str | None:
+    return side(row["winner"]) if "winner" in row else scorers_winner(raw_text(row))
 
 
 def read_answers(release: Release, rows_of: dict[Task, list[Row]]) -> Answers:
@@ -113,21 +149,20 @@ def _add(answers: Answers, release: Release, task: Task, rows: Iterable[Row]) ->
         if has_failed(row):
             continue
         if task == "top3":
-            given = _first(row, "top3_issues", "prediction")
+            given = _first(row, *ANSWER_KEYS[task])
             answers.top3[name] = clean_labels(given)[:3]
             answers.dropped.update(unknown_labels(given))
         elif task == "score":
-            score = usable_score(_first(row, "quality_score_0_5", "score", "quality_score"))
-            if score is not None:
+            if (score := _score_of(row)) is not None:
                 answers.scores[name] = score
         elif task == "segment":
-            given = [_first(row, "category", "segment_category", "prediction")]
+            given = [_first(row, *ANSWER_KEYS[task])]
             answers.dropped.update(unknown_labels(given))
             for label in clean_labels(given):
                 answers.segments[name] = label
         elif task == "claims":
             answers.claims[name] = claims_of(row)
-        elif winner := side(row.get("winner")):
+        elif winner := _winner_of(row):
             answers.winners[name] = shown[winner == "B"]
 
 

@@ -23,6 +23,11 @@ TABLE_SHA256 = {
         "343cb74b2bac7f2c7accc022a7c5729cf195c6a4fdc3c246dacf93b6e83a6d8e"
     ),
 }
+# Only the toolkit reads these. It pins no hash for them, and looks for these words in each.
+METADATA = {
+    "metadata/top3_join_policy.json": "physical audio SHA-256",
+    "metadata/CANONICAL_EVALUATION.md": "strict_all_attempts",
+}
 
 
 @dataclass

@@ -10,6 +10,7 @@ import numpy as np
 import soundfile
 
 from benchmark_bridge.download import DEMO_COMMIT, PROMPTS_COMMIT, dataset_url, github_url
+from benchmark_bridge.release import METADATA
 
 
 def rows(path):
@@ -76,6 +77,8 @@ class Mirror(ThreadingHTTPServer):
             self.offer(dataset_url(name), path.read_bytes())
             if name.startswith("audio/diverse_song"):
                 self.offer(github_url(DEMO_COMMIT, f"audio/{path.name}"), path.read_bytes())
+        for name, words in METADATA.items():
+            self.offer(dataset_url(name), json.dumps({"stand-in": words}).encode())
         self.offer(github_url(DEMO_COMMIT, "data.js"), (vcb / "demo_sample/data.js").read_bytes())
         for path in (vcb / "prompts").rglob("*.txt"):
             url = github_url(PROMPTS_COMMIT, path.relative_to(vcb).as_posix())

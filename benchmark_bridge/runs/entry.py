@@ -1,15 +1,27 @@
 """A system's entry: official prediction rows, from one of our runs or from a folder of them."""
 
-from dataclasses import dataclass
+import json
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark_bridge import parsers
 from benchmark_bridge.claimset import from_prose
-from benchmark_bridge.predictions import FILE_OF, ID_KEYS, Task, known_ids
+from benchmark_bridge.predictions import (
+    ANSWER_KEYS,
+    FILE_OF,
+    ID_KEYS,
+    Task,
+    has_failed,
+    known_ids,
+    raw_text,
+)
 from benchmark_bridge.release import Release
 from benchmark_bridge.runs.folder import Manifest, RunFolder, SavedReply, default_folder
 from benchmark_bridge.tables import Row, read_rows
 from coach.errors import CoachError
+
+_SPLIT_BY = "Vocal Coach's own rules, not the authors' extraction model"
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,8 @@ class Entry:
     asked: dict[Task, set[str]]  # what stays in each denominator
     pending: int = 0
     manifest: Manifest | None = None
+    dropped: Counter[str] = field(default_factory=Counter)  # labels in raw replies
+    n_raw: int = 0  # rows of a folder that the official scorer could not read as they stand
 
 
 def find_entry(name: str) -> Path:
@@ -35,9 +49,7 @@ def find_entry(name: str) -> Path:
 def read_entry(folder: Path, release: Release) -> Entry:
     run = RunFolder(folder)
     if not run.exists:
-        found = {t: read_rows(folder / f) for t, f in FILE_OF.items() if (folder / f).is_file()}
-        everything = {task: set(known_ids(release, task).values()) for task in found}
-        return Entry(folder.resolve().name, folder, found, everything)
+        return _read_files(folder, release)
     manifest, replies = run.manifest(), run.replies()
     if manifest.settings.get("annotations") != release.sha256:
         raise CoachError(f"{folder} was run on other annotations. Name them with --release.")
@@ -55,7 +67,31 @@ def read_entry(folder: Path, release: Release) -> Entry:
     }
     pending = sum((t, name) not in replies for t, names in manifest.items.items() for name in names)
     asked_of = {task: set(manifest.items[asked]) for task, asked in source.items()}
-    return Entry(manifest.model, folder, rows, asked_of, pending, manifest)
+    labelled = (r for r in replies.values() if r.task in ("top3", "segment") and not r.error)
+    dropped = Counter(each for r in labelled for each in parsers.unread_labels(r.response_text))
+    return Entry(manifest.model, folder, rows, asked_of, pending, manifest, dropped)
+
+
+def _read_files(folder: Path, release: Release) -> Entry:
+    """Labels are parsed out of raw replies, as the toolkit's postprocessing step would."""
+    found = {t: read_rows(folder / f) for t, f in FILE_OF.items() if (folder / f).is_file()}
+    raw = [
+        (task, row)
+        for task, rows in found.items()
+        for row in rows
+        if task in ("top3", "segment") and raw_text(row) and not has_failed(row)
+        if not row.keys() & ANSWER_KEYS[task]
+    ]
+    for task, row in raw:
+        row |= _labels(task, raw_text(row))
+    dropped = Counter(each for _, row in raw for each in parsers.unread_labels(raw_text(row)))
+    everything = {task: set(known_ids(release, task).values()) for task in found}
+    return Entry(folder.resolve().name, folder, found, everything, dropped=dropped, n_raw=len(raw))
+
+
+def _labels(task: Task, text: str) -> Row:
+    parse = parsers.parse_top3 if task == "top3" else parsers.parse_segment
+    return {ANSWER_KEYS[task][0]: parse(text)}
 
 
 def _row(task: Task, reply: SavedReply, protocol: str, release: Release) -> Row:
@@ -66,12 +102,12 @@ def _row(task: Task, reply: SavedReply, protocol: str, release: Release) -> Row:
         row["audio_a_id"], row["audio_b_id"] = pairs[reply.id]
     if reply.error:
         return row | {"error": reply.error}
-    if task == "top3":
-        return row | {"top3_issues": parsers.parse_top3(text)}
+    if task in ("top3", "segment"):
+        return row | _labels(task, text)
     if task == "score":
         return row | {"quality_score_0_5": parsers.parse_score(text, protocol)}
-    if task == "segment":
-        return row | {"category": parsers.parse_segment(text)}
     if task == "direct":
         return row | {"winner": parsers.parse_winner(text)}
-    return row | {"response_text": from_prose(text).to_reply() if protocol == "simple" else text}
+    if protocol == "simple":
+        row |= {"parsed": json.loads(from_prose(text).to_reply()), "parsed_by": _SPLIT_BY}
+    return row | {"response_text": text}

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from benchmark_bridge.leaderboard import METRICS
-from benchmark_bridge.predictions import FILE_OF, TASKS, Task, known_ids, read_answers
-from benchmark_bridge.release import DATASET_VERSION, Release
+from benchmark_bridge.predictions import FILE_OF, TASKS, known_ids, read_answers
+from benchmark_bridge.release import DATASET_VERSION, METADATA, Release
+from benchmark_bridge.runs import shortfalls
 from benchmark_bridge.runs.entry import Entry
 from benchmark_bridge.runs.folder import RunFolder
 from benchmark_bridge.runs.scoring import Score
@@ -41,13 +42,15 @@ def export(entry: Entry, result: Score, release: Release, out: Path) -> list[str
         write_whole(out / _RECEIPT, _receipt(entry))
     except (OSError, ValueError) as error:
         raise CoachError(f"{out} could not be written: {error}") from None
-    return problems(out, release, entry.pending)
+    unlike = [f"Not comparable: {what}." for what in shortfalls.in_the_method(entry)]
+    return problems(out, release, entry.pending) + unlike
 
 
 def _receipt(entry: Entry) -> bytes:
     settings = entry.manifest.settings if entry.manifest else {}
     shared = {key: value for key, value in settings.items() if key != "base_url"}
-    return json.dumps({"policy": "strict_all_attempts", "settings": shared}, indent=1).encode()
+    receipt = {"policy": "strict_all_attempts", "settings": shared}
+    return json.dumps(receipt | {"departures": shortfalls.in_the_method(entry)}, indent=1).encode()
 
 
 def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:
@@ -70,14 +73,7 @@ def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:
 def problems(folder: Path, release: Release, pending: int) -> list[str]:
     """Reads the files back. Raises `RejectedError` for one that the scorer would refuse."""
     rows = {t: read_rows(folder / FILE_OF[t]) for t in TASKS if (folder / FILE_OF[t]).is_file()}
-    answers, found = read_answers(release, rows), []
-    usable: dict[Task, int] = {
-        "top3": sum(len(labels) == 3 for labels in answers.top3.values()),
-        "score": len(answers.scores),
-        "segment": len(answers.segments),
-        "direct": len(answers.winners),
-        "claims": sum(bool(said.diagnoses) for said in answers.claims.values()),
-    }
+    found = []
     if not release.canonical:
         found.append(
             "The annotations fail the pinned hashes, so the toolkit's --require-canonical refuses "
@@ -85,17 +81,16 @@ def problems(folder: Path, release: Release, pending: int) -> list[str]:
         )
     if pending:
         found.append(f"{pending} calls are pending. Repeat the `bench run` command to make them.")
-    for task, name in FILE_OF.items():
-        total, count = len(set(known_ids(release, task).values())), len(rows.get(task, []))
-        if task not in rows and total:
-            found.append(f"There is no {name}: that task was not run, or had no audio.")
-        elif count < total:
-            found.append(
-                f"{name} has {count} of {total} rows; the toolkit counts the rest as wrong."
-            )
-        if usable[task] < count:
-            found.append(
-                f"{name}: {count - usable[task]} of {count} rows hold no full answer, and stay in "
-                "the denominator."
-            )
-    return found
+    if not all((release.root / name).is_file() for name in METADATA):
+        found.append(f"The toolkit needs {' and '.join(METADATA)}, which {release.root} lacks.")
+    found += [
+        f"There is no {name}: that task was not run, or had no audio."
+        for task, name in FILE_OF.items()
+        if task not in rows and known_ids(release, task)
+    ]
+    if any("parsed" in row for row in rows.get("claims", [])):
+        found.append(
+            f"{FILE_OF['claims']} holds prose, with its claims under `parsed`. Give the toolkit's "
+            "prepare-claims the parser stored_parsed, and say who split the prose."
+        )
+    return found + shortfalls.in_the_files(rows, read_answers(release, rows), release)

@@ -17,7 +17,7 @@ from benchmark_bridge.metrics import Tally
 from benchmark_bridge.predictions import Task, read_answers
 from benchmark_bridge.records import Recording
 from benchmark_bridge.release import Release
-from benchmark_bridge.runs import baselines
+from benchmark_bridge.runs import baselines, shortfalls
 from benchmark_bridge.runs.baselines import Baselines
 from benchmark_bridge.runs.entry import Entry
 from benchmark_bridge.runs.folder import runs_folder
@@ -58,7 +58,7 @@ class Figure(BaseModel):
 class Score(BaseModel):
     format: Literal[1] = 1
     model: str
-    comparable: bool  # every item of the pinned release was asked, and none is pending
+    comparable: bool  # every item of the pinned release was answered, by the official method
     metrics: dict[str, float | None]
     figures: dict[str, Figure]
     unfamiliar: dict[str, Figure] | None = None
@@ -74,6 +74,7 @@ class Tallies:
     baselines: Baselines = field(default_factory=dict)
     short: list[str] = field(default_factory=list)  # each task that had only part of the release
     dropped: Counter[str] = field(default_factory=Counter)
+    gaps: list[str] = field(default_factory=list)  # in a folder's files
 
     def figures(self) -> dict[str, Figure]:
         figures = {name: Figure() for name in TITLES}
@@ -108,7 +109,9 @@ def tally(
     unfamiliar_only: bool = False,
 ) -> Tallies:
     answers = read_answers(release, entry.rows)
-    result = Tallies(entry, dropped=answers.dropped)
+    result = Tallies(entry, dropped=answers.dropped + entry.dropped)
+    if not entry.manifest:
+        result.gaps = shortfalls.in_the_files(entry.rows, answers, release)
     left_out = {r.id for r in release.recordings.values() if unfamiliar_only and is_familiar(r)}
     recordings = [each for each in release.recordings.values() if each.id not in left_out]
 
@@ -160,6 +163,15 @@ def summarise(tallies: Tallies, release: Release, unfamiliar: Tallies | None = N
             f"A subset, not comparable with the published rows: {'; '.join(tallies.short)}. The "
             "baselines are for this same subset."
         )
+    if unlike := shortfalls.in_the_method(entry):
+        notes.append(f"Not comparable with the published rows: {'; '.join(unlike)}.")
+    notes += tallies.gaps
+    if entry.n_raw:
+        notes.append(
+            f"Labels were parsed from the raw text of {counted(entry.n_raw, 'row')}. The official "
+            "scorer needs the toolkit's postprocess_predictions.py run on them first; `bench "
+            "export` writes them parsed."
+        )
     if tallies.dropped:
         common = ", ".join(repr(label[:40]) for label, _ in tallies.dropped.most_common(5))
         notes.append(
@@ -170,13 +182,11 @@ def summarise(tallies: Tallies, release: Release, unfamiliar: Tallies | None = N
         notes.append(
             f"{entry.pending} calls are still pending, and count as wrong until the run is resumed."
         )
-    if entry.manifest and entry.manifest.protocol == "simple":
-        notes.append("Its prose was split into claims by our own rules, not by the authors' model.")
     if tallies.judge:
         notes.append(tallies.judge.caveat)
     return Score(
         model=entry.name,
-        comparable=release.canonical and not tallies.short and not entry.pending,
+        comparable=release.canonical and not (tallies.short or entry.pending or unlike),
         metrics={name: figures[name].value for name in TITLES},
         figures=figures,
         unfamiliar=unfamiliar.figures() if unfamiliar else None,

@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import socket
 
@@ -85,7 +86,7 @@ def test_a_cut_transfer_keeps_nothing_and_is_mended_next_time(mirror, sample_rel
     mirror.cut.clear()
     mirror.asked.clear()
     assert problems() == []
-    assert len(mirror.asked) == 3
+    assert len(mirror.asked) == 3 + len(release.METADATA)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,7 @@ def test_a_cut_transfer_keeps_nothing_and_is_mended_next_time(mirror, sample_rel
     [
         (lambda: dataset_url(CLAIMS), "published hash"),
         (lambda: github_url(PROMPTS_COMMIT, "prompts/main/claims.txt"), "published hash"),
+        (lambda: dataset_url("metadata/top3_join_policy.json"), "something else"),
         (lambda: github_url(DEMO_COMMIT, "data.js"), "something else"),
         (lambda: github_url(DEMO_COMMIT, "audio/URSing__URSing_NOOO.wav"), "something else"),
     ],
@@ -121,6 +123,43 @@ def test_a_damaged_cache_is_fetched_again(sample_release):
     (downloaded_root() / CLAIMS).write_text("{")
     assert problems() == []
     assert open_library().release.canonical
+
+
+def test_the_metadata_that_the_toolkit_needs_is_fetched_and_mended(tmp_path):
+    assert problems() == []
+    folder = downloaded_root() / "metadata"
+    assert files(folder) == {"top3_join_policy.json", "CANONICAL_EVALUATION.md"}
+    (folder / "CANONICAL_EVALUATION.md").write_text("")
+    assert problems() == []
+    assert "strict_all_attempts" in (folder / "CANONICAL_EVALUATION.md").read_text()
+    (tmp_path / "top3_predictions.jsonl").touch()
+    assert "metadata" not in str(lines("bench", "export", tmp_path)[0]["problems"])
+    (folder / "top3_join_policy.json").unlink()
+    assert "needs metadata/" in str(lines("bench", "export", tmp_path)[0]["problems"])
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("", None),
+        ("greedy = false", "temperature was the provider's default"),
+        ("extra_body = { temperature = 0.7 }", "temperature was 0.7"),
+        ('extra_body = { response_format = { type = "json_object" } }', "JSON mode"),
+        ('protocol = "simple"', "split into claims by our own rules"),
+    ],
+)
+def test_only_the_official_method_is_called_comparable(
+    sample_release, provider, tmp_path, monkeypatch, setting, cause
+):
+    path = provider.write_catalogue(tmp_path / "models.toml")
+    path.write_text(f'{path.read_text()}[models.own]\nroute = "vllm"\n{setting}')
+    monkeypatch.setenv("VOCAL_COACH_MODELS", str(path))
+    where = ["--release", sample_release, "--audio", sample_release.parent / "withheld"]
+    lines("bench", "run", "--model", "own", *where)
+    (exported,) = lines("bench", "export", "own", "--out", tmp_path / "out")
+    (row,) = csv.DictReader((tmp_path / "out/leaderboard_row.csv").read_text().splitlines())
+    assert row["comparable"] == ("false" if cause else "true")
+    assert not cause or (cause in row["notes"] and cause in " ".join(exported["problems"]))
 
 
 def test_offline_says_what_is_missing(go_offline):

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from benchmark_bridge.leaderboard import METRICS
+from benchmark_bridge.predictions import FILE_OF
 from benchmark_bridge.release import read_release
 from benchmark_bridge.runs.folder import RunFolder
 from benchmarks.provider import Play
@@ -163,7 +164,7 @@ def test_two_takes_go_as_the_model_can_hear_them(start, withheld, provider, mode
     assert ("Audio B from" in provider.received[0].prompt) == (n_clips == 1)
 
 
-def test_the_simple_protocol(start, withheld, provider, tmp_path):
+def test_the_simple_protocol(start, withheld, provider, sample_release, tmp_path):
     prose = "The pitch is flat. Practise slow scales against a piano every day."
     provider.script = lambda call: Play("3.5" if "one number" in call.prompt else prose)
     lines(*start("--model", "covo-audio", "--tasks", "score,claims", "--limit", "1", *withheld))
@@ -172,7 +173,11 @@ def test_the_simple_protocol(start, withheld, provider, tmp_path):
         3.5
     }
     (row,) = rows(tmp_path / "out/claims_predictions.jsonl")
-    assert json.loads(row["response_text"])["prescription_claims"][0]["target_diagnosis_id"] == "d1"
+    assert row["response_text"] == prose and "own rules" in row["parsed_by"]
+    assert row["parsed"]["prescription_claims"][0]["target_diagnosis_id"] == "d1"
+    claims = tmp_path / "out/claims_predictions.jsonl"
+    (judged,) = lines("bench", "judge", claims, "--release", sample_release)
+    assert any(each["matched"] == ["d1"] for each in judged["diagnoses"])
 
 
 def test_two_runs_are_compared_in_pairs_and_a_paid_judge_is_asked_once(start, provider, tmp_path):
@@ -194,6 +199,57 @@ def test_unknown_labels_are_counted_and_aliases_are_not(sample_release, tmp_path
     said = " ".join(lines("bench", "score", tmp_path, "--release", sample_release)[0]["notes"])
     assert "Dropped four labels" in said
     assert "'vibes', '7'." in said
+
+
+def test_a_label_dropped_from_a_raw_reply_is_named(start, provider, tmp_path):
+    provider.script = lambda _: Play('{"top3_issues": ["PITCH", "Vibes"]}')
+    lines(*start(*GPT, "--tasks", "top3", "--limit", "1"))
+    assert "'Vibes'" in " ".join(lines("bench", "score", tmp_path / "run")[0]["notes"])
+
+
+def test_rows_of_raw_text_score_as_their_parsed_twins_do(sample_release, tmp_path):
+    release = read_release(sample_release)
+    (triplet,) = release.triplets.values()
+    best = triplet.orders[0]
+    answers = {
+        "top3": [
+            ({"audio_id": r.audio_id}, {"top3_issues": r.top3[0][1]})
+            for r in release.recordings.values()
+            if r.top3
+        ],
+        "segment": [
+            ({"sample_id": s.id}, {"category": s.labels[0]}) for s in release.segments.values()
+        ],
+        "score": [({"audio_id": name}, {"score": 4 - best.index(name)}) for name in best],
+        "direct": [
+            ({"pair_id": name}, {"winner": "AB"[best.index(b) < best.index(a)]})
+            for name, (a, b) in triplet.pairs.items()
+        ],
+    }
+    for name, form in {"parsed": dict, "raw": lambda a: {"response_text": json.dumps(a)}}.items():
+        (tmp_path / name).mkdir()
+        for task, given in answers.items():
+            write_rows(tmp_path / name / FILE_OF[task], [ids | form(a) for ids, a in given])
+    lines("bench", "export", tmp_path / "raw", "--release", sample_release)
+    parsed, raw, exported = (
+        lines("bench", "score", tmp_path / name, "--release", sample_release)[0]
+        for name in ("parsed", "raw", "raw/submission")
+    )
+    assert raw["metrics"] == parsed["metrics"] == exported["metrics"]
+    assert all(
+        raw["metrics"][n] > 0.5 for n in ("f1_at_3", "segment_match", "score_rank", "direct")
+    )
+    assert ["raw text" in str(each["notes"]) for each in (raw, exported)] == [True, False]
+
+
+def test_an_empty_file_and_an_unreadable_row_are_named(sample_release, tmp_path):
+    (tmp_path / "top3_predictions.jsonl").touch()
+    write_rows(
+        tmp_path / "score_predictions.jsonl", [{"audio_id": "URSing__URSing_NOOO", "score": 9}]
+    )
+    said = " ".join(run("bench", "score", tmp_path, "--release", sample_release).stdout.split())
+    assert "top3_predictions.jsonl is empty" in said
+    assert "has 1 of 8 rows" in said and "1 of 1 rows hold no full answer" in said
 
 
 def test_a_rejected_file_is_explained(sample_release, tmp_path):

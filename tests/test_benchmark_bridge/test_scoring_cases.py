@@ -136,6 +136,26 @@ def test_a_winner_in_words(text, winner):
     assert parsers.parse_winner(text) == winner
 
 
+@pytest.mark.parametrize(
+    ("score_row", "score", "pair_row", "winner"),
+    [
+        ({"response_text": " 3.5 "}, 3.5, {"response_text": "B\nIt is steadier."}, "b"),
+        ({"text": '```json\n{"score": "2"}\n```'}, 2, {"text": "So, winner = 'a'"}, "a"),
+        ({"response_text": "7"}, None, {"response_text": "I choose B."}, None),
+        ({"score": None, "response_text": "3"}, None, {"winner": None, "text": "A"}, None),
+        ({"quality_score_0_5": None, "score": 1}, 1, {"error": "x", "text": "A"}, None),
+    ],
+)
+def test_the_scorer_reads_raw_text_where_no_answer_stands(score_row, score, pair_row, winner):
+    release = release_of("abc", triplets=[Triplet("t", (("a", "b", "c"),))])
+    rows = {
+        "score": [{"audio_id": "a"} | score_row],
+        "direct": [{"pair_id": "t_pair_1"} | pair_row],
+    }
+    answers = read_answers(release, rows)
+    assert (answers.scores.get("a"), answers.winners.get("t_pair_1")) == (score, winner)
+
+
 def test_the_normaliser(cases):
     case = cases["claim_normaliser"]
     kept = normalise({"diagnosis_claims": case["input"]}).diagnoses
