@@ -27,7 +27,7 @@ _SIDE = re.compile(r"(?:audio\s+)?([ab])", re.I)
 _CHOICE = re.compile(
     r"\b(?:winner|better|choose|selected)\b[^ab]{0,2000}(?:audio\s*)?([ab])\b", re.I
 )
-_NAMED_WINNER = re.compile(r"""winner["']?\s*[:=]\s*["']?(A|B|Audio A|Audio B)""", re.I)
+_NAMED_WINNER = re.compile(r"""winner['"]?\s*[=:]\s*['"]?([ab])""", re.I)
 
 
 def the_json(text: str) -> Row | None:
@@ -112,5 +112,5 @@ def parse_winner(text: str) -> str | None:
 def scorers_winner(text: str) -> str | None:
     """The scorer's own rule, for a row that the toolkit's reply parser has not been over."""
     named = _NAMED_WINNER.search(text)
-    # As there, the A of "Audio B" is met first, so that a winner named so reads as A.
+    # As there, "winner: Audio B" in the midst of prose reads as A, by its first letter.
     return _stated_winner(text) or (side(named[1]) if named else None)

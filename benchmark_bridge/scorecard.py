@@ -1,11 +1,14 @@
 """How far one model can be trusted, as lines to show beside its review."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 
 from benchmark_bridge.leaderboard import METRICS, OTHER_PROMPTS, percent, published
-from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec
+from benchmark_bridge.own_results import ListenResult, kept
+from benchmark_bridge.own_results import scored_as as scored_as
+from coach.coaches.catalogue import DEFAULT_MODEL
 
 OWN_FIGURES = files(__package__) / "own_figures.json"  # `benchmarks.accuracy --write` makes it
 # From MusicListenBench's paper, in percent. The figures of the other models were not to be had.
@@ -35,14 +38,15 @@ class Section:
     lines: list[Line] = field(default_factory=list)
 
 
-def scored_as(spec: ModelSpec) -> str:
-    """The id whose figures are this model's own, or nothing."""
-    return spec.id if spec.leaderboard or spec.abilities.measures else ""
-
-
 def scorecard(model_id: str) -> list[Section]:
-    own = [_own()] if model_id == DEFAULT_MODEL else []
-    return [*own, _benchmark(model_id), *([_listening(model_id)] if model_id in _LISTEN else [])]
+    """`model_id` is what `scored_as` gives. The user's own runs stand apart, and last."""
+    sections = [
+        _own() if model_id == DEFAULT_MODEL else None,
+        _benchmark(model_id),
+        _published_listening(model_id),
+        _your_listening(model_id),
+    ]
+    return list(filter(None, sections))
 
 
 def _own() -> Section:
@@ -57,25 +61,42 @@ def _own() -> Section:
     return Section("In our own tests", [note], lines)
 
 
-def _listening(model_id: str) -> Section:
-    lines = [
-        Line(
-            title,
-            meaning,
-            level / 100,
-            f"{level}%",
-            "1,000 items" if n != 1 else "2,000 items",
-            {"chance": 0.5},
-        )
-        for n, ((title, meaning), level) in enumerate(
-            zip(_LISTEN_LINES, _LISTEN[model_id], strict=True)
-        )
+def _listening_lines(levels: Sequence[float], items: Mapping[str, int]) -> list[Line]:
+    counts = (items["clean"], items["flip"] + items["stay"], items["flip"], items["stay"])
+    return [
+        Line(title, meaning, level, percent(level), f"{count:,} items", {"chance": 0.5})
+        for (title, meaning), level, count in zip(_LISTEN_LINES, levels, counts, strict=True)
     ]
+
+
+def listening_lines(result: ListenResult) -> list[Line]:
+    levels = (result.clean, result.acc_fs, result.miss_rate, result.false_flip_rate)
+    return _listening_lines(levels, result.items)
+
+
+def _published_listening(model_id: str) -> Section | None:
+    if model_id not in _LISTEN:
+        return None
     note = (
         "Published by AMAAI Lab. MusicListenBench uses synthesised music with no singing, and "
         "scored this model by its letter probabilities."
     )
+    items = dict.fromkeys(("clean", "flip", "stay"), 1000)
+    lines = _listening_lines([level / 100 for level in _LISTEN[model_id]], items)
     return Section("On MusicListenBench", [note], lines)
+
+
+def _your_listening(model_id: str) -> Section | None:
+    if not (result := kept(model_id, ListenResult)):
+        return None
+    note = (
+        f"Run on this machine, from {result.date}, and unverified. The music is synthesised, with "
+        "no singing. The model wrote its answers, whereas the published figures of open models "
+        "come from letter probabilities."
+    )
+    return Section(
+        "Your own run of MusicListenBench", [note, *result.notes], listening_lines(result)
+    )
 
 
 def _ordinal(number: int) -> str:

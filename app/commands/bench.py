@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.commands import bench_run
+from app.commands.bench_listen import listen
 from app.commands.bench_run import ReleaseFolder
 from app.commands.common import BaseUrl, Json, print_json, progress_bar, tell
 from coach import CoachError
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
     from benchmark_bridge.release import Release
     from benchmark_bridge.runs.entry import Entry
 
-bench = typer.Typer(help="Work with VocalCoachBench.", no_args_is_help=True, rich_markup_mode=None)
+bench = typer.Typer(
+    help="Work with VocalCoachBench and MusicListenBench.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
 
 JudgeId = Annotated[
     str,
@@ -75,6 +80,7 @@ def fetch_parts(release: Path | None, all_audio: bool) -> bool:
 
 
 bench.command()(bench_run.run)
+bench.add_typer(listen, name="listen")
 
 
 def _judge(name: str, base_url: str | None) -> "Judge":

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,11 +18,51 @@ from app.commands.common import (
 )
 from coach import CoachError
 
+if TYPE_CHECKING:
+    from coach.coaches.catalogue import ModelSpec
+
 ReleaseFolder = Annotated[
     Path | None, typer.Option("--release", metavar="DIR", help="A local copy of the benchmark.")
 ]
+MaxCost = Annotated[
+    float | None, typer.Option(min=0, metavar="USD", help="The most that this command may spend.")
+]
+Workers = Annotated[int | None, typer.Option(min=1, max=64, help="Calls at a time.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")]
 _HOSTED_WORKERS = 8  # heuristic: within the providers' rate limits
 _BUILT_IN_WORKERS = 2  # heuristic: each review already uses several threads
+
+
+def usual_workers(spec: "ModelSpec") -> int:
+    if not spec.abilities.prompted:
+        return _BUILT_IN_WORKERS
+    return 1 if spec.runs_here else _HOSTED_WORKERS
+
+
+def state_cost(
+    spec: "ModelSpec", costs: list[float | None], n_saved: int, max_cost: float | None
+) -> float | None:
+    """Says what the calls will cost and where the audio goes, or refuses them."""
+    from coach.coaches.plan import dollars, footprint
+
+    if max_cost is not None and math.isnan(max_cost):
+        raise CoachError("--max-cost is a number of dollars.")
+    estimate = None if None in costs else sum(filter(None, costs))
+    tell(
+        f"{spec.name}: {len(costs)} calls to make, {n_saved} already saved. "
+        f"Estimated cost: {dollars(estimate) if estimate != 0 else 'nothing'}."
+    )
+    if spec.leaves_machine:
+        tell(f"The audio will leave this machine for {spec.provider} ({spec.host}). {spec.privacy}")
+    if spec.abilities.loads_weights:
+        tell(footprint(spec))
+    if max_cost is not None and estimate is None:
+        raise CoachError(
+            "--max-cost needs this model's prices: add usd_per_million to models.toml."
+        )
+    if max_cost is not None and (estimate or 0) > max_cost:
+        raise CoachError("That is over --max-cost, so nothing was sent. Raise it, or use --limit.")
+    return estimate
 
 
 def run(
@@ -41,37 +81,31 @@ def run(
     limit: Annotated[
         int | None, typer.Option(min=1, help="At most this many recordings, clips and triplets.")
     ] = None,
-    max_cost: Annotated[
-        float | None,
-        typer.Option(min=0, metavar="USD", help="The most that this command may spend."),
-    ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, max=64, help="Calls at a time.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    max_cost: MaxCost = None,
+    workers: Workers = None,
+    dry_run: DryRun = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Put a model through the benchmark. The same command resumes a run."""
     from benchmark_bridge.library import open_library
     from benchmark_bridge.predictions import TASKS
-    from benchmark_bridge.runs.contestants import BuiltIn, Contestant, Listener
+    from benchmark_bridge.runs.contestants import BuiltIn, Listener
     from benchmark_bridge.runs.folder import RunFolder, default_folder
-    from benchmark_bridge.runs.plan import fetch_audio, plan_items
-    from benchmark_bridge.runs.runner import Runner, manifest_for
+    from benchmark_bridge.runs.plan import Item, fetch_audio, plan_items
+    from benchmark_bridge.runs.runner import Contestant, Runner, manifest_for
     from coach.coaches import environment_key
     from coach.coaches.catalogue import find_model
-    from coach.coaches.plan import dollars
 
     names = {name.strip() for name in tasks.split(",")}
     if names - set(TASKS):
         raise CoachError(f"--tasks takes some of {', '.join(TASKS)}.")
-    if max_cost is not None and math.isnan(max_cost):
-        raise CoachError("--max-cost is a number of dollars.")
     chosen = [task for task in TASKS if task in names]
     spec, library = find_model(model, base_url), open_library(release, audio)
     annotations, folder = library.need_release(), RunFolder(out or default_folder(spec.id))
     built_in = not spec.abilities.prompted
     with progress_bar() as progress:
-        contestant: Contestant = (
+        contestant: Contestant[Item] = (
             BuiltIn(spec)
             if built_in
             else Listener(spec, environment_key(spec), annotations.root, progress)
@@ -90,26 +124,9 @@ def run(
         )
         todo = [item for item in items if (item.task, item.id) not in done]
         costs = [contestant.estimate_usd(item) for item in todo]
-        estimate = None if None in costs else sum(filter(None, costs))
         n_audio = sum(bool(library.audio(each)) for each in annotations.recordings.values())
         tell(f"There is audio for {n_audio} of {len(annotations.recordings)} recordings.")
-        tell(
-            f"{spec.name}: {len(todo)} calls to make, {len(items) - len(todo)} already saved. "
-            f"Estimated cost: {dollars(estimate) if estimate != 0 else 'nothing'}."
-        )
-        if spec.leaves_machine:
-            tell(
-                f"The audio will leave this machine for {spec.provider} ({spec.host}). "
-                f"{spec.privacy}"
-            )
-        if max_cost is not None and estimate is None:
-            raise CoachError(
-                "--max-cost needs this model's prices: add usd_per_million to models.toml."
-            )
-        if max_cost is not None and (estimate or 0) > max_cost:
-            raise CoachError(
-                "That is over --max-cost, so nothing was sent. Raise it, or use --limit or --tasks."
-            )
+        estimate = state_cost(spec, costs, len(items) - len(todo), max_cost)
         summary: dict[str, object] = {"folder": str(folder.path), "estimate_usd": estimate}
         if dry_run:
             if as_json:
@@ -118,10 +135,9 @@ def run(
         if todo and spec.hosted:
             confirm_spending(yes or max_cost is not None)
         folder.save(manifest)
-        usual = _BUILT_IN_WORKERS if built_in else 1 if spec.runs_here else _HOSTED_WORKERS
         with progress_bar() as progress:
-            runner = Runner(contestant, folder, progress, max_cost)
-            runner.run(todo, workers or usual)
+            runner = Runner(contestant, folder.add, progress, max_cost)
+            runner.run(todo, workers or usual_workers(spec))
     pending = len(todo) - runner.saved
     for problem in runner.problems:
         tell(problem)

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from benchmark_bridge.predictions import Task
+from benchmark_bridge.runs.plan import Item
 from benchmark_bridge.tables import Row, read_rows, read_text, to_lines
 from coach.errors import CoachError
 from coach.storage import data_folder, write_whole
@@ -29,14 +30,18 @@ class Manifest(BaseModel):
     settings: Row  # all that could change a reply
     items: dict[Task, list[str]]  # the calls planned
     audio_sha256: dict[str, str]
+    scored_as: str | None = None  # whose scorecard it belongs on
 
 
-class SavedReply(BaseModel):
-    task: Task
-    id: str
+class Outcome(BaseModel):
     response_text: str = ""
     error: str | None = None
     cost_usd: float | None = None
+
+
+class SavedReply(Outcome):
+    task: Task
+    id: str
 
 
 def runs_folder() -> Path:
@@ -69,6 +74,19 @@ def append(path: Path, row: Row) -> None:
         os.fsync(log.fileno())
 
 
+@contextmanager
+def held(path: Path, lock: Path) -> Iterator[None]:
+    """Two runs in one place would each pay for the same calls."""
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock, timeout=0):
+            yield
+    except Timeout:
+        raise CoachError(f"Another command is at work in {path}.") from None
+    except OSError as error:
+        raise CoachError(f"{path} could not be written: {error.strerror}.") from None
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -78,17 +96,8 @@ class RunFolder:
     def exists(self) -> bool:
         return (self.path / _MANIFEST).is_file()
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Two runs in one folder would each pay for the same calls."""
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.path / ".lock", timeout=0):
-                yield
-        except Timeout:
-            raise CoachError(f"Another command is at work in {self.path}.") from None
-        except OSError as error:
-            raise CoachError(f"{self.path} could not be written: {error.strerror}.") from None
+    def held(self) -> AbstractContextManager[None]:
+        return held(self.path, self.path / ".lock")
 
     def manifest(self) -> Manifest:
         if not self.exists:
@@ -141,5 +150,5 @@ class RunFolder:
     def save(self, manifest: Manifest) -> None:
         write_whole(self.path / _MANIFEST, manifest.model_dump_json(indent=1).encode())
 
-    def add(self, reply: SavedReply) -> None:
-        append(self.log, reply.model_dump())
+    def add(self, item: Item, outcome: Outcome) -> None:
+        append(self.log, {"task": item.task, "id": item.id} | outcome.model_dump())

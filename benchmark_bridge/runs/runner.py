@@ -1,21 +1,44 @@
 """Makes a run's calls, a few at a time, saving each reply before anything else is done."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
 
 from benchmark_bridge.download import Progress
+from benchmark_bridge.own_results import scored_as
 from benchmark_bridge.release import Release, sha256_of
-from benchmark_bridge.runs.contestants import BuiltIn, Contestant
-from benchmark_bridge.runs.folder import Manifest, RunFolder
+from benchmark_bridge.runs.folder import Manifest, Outcome
 from benchmark_bridge.runs.plan import Item
+from benchmark_bridge.tables import Row
+from coach.coaches.catalogue import ModelSpec
 from coach.errors import CoachError, UnreachedError
 
 _GIVE_UP_AFTER = 3  # heuristic: failures in a row, after which the cause is not the item
 
 
-def manifest_for(contestant: Contestant, release: Release, items: Sequence[Item]) -> Manifest:
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+_Item = TypeVar("_Item", bound=_Named, contravariant=True)
+
+
+class Contestant(Protocol[_Item]):
+    spec: ModelSpec
+
+    def settings(self) -> Row: ...
+
+    def estimate_usd(self, item: _Item) -> float | None: ...
+
+    def answer(self, item: _Item, cancel: threading.Event) -> Outcome:
+        """A bad reply is a reply. Raises `CoachError` if the item should stay pending."""
+        ...
+
+
+def manifest_for(contestant: Contestant[Item], release: Release, items: Sequence[Item]) -> Manifest:
     spec, audio = contestant.spec, {each.name: each.path for item in items for each in item.audio}
     digests = {path: sha256_of(path) for path in set(audio.values())}
     return Manifest(
@@ -29,13 +52,14 @@ def manifest_for(contestant: Contestant, release: Release, items: Sequence[Item]
             for item in {i.task: i for i in items}.values()
         },
         audio_sha256={name: digests[path] for name, path in audio.items()},
+        scored_as=scored_as(spec),
     )
 
 
 @dataclass
-class Runner:
-    contestant: Contestant
-    folder: RunFolder
+class Runner(Generic[_Item]):
+    contestant: Contestant[_Item]
+    keep: Callable[[_Item, Outcome], None]
     progress: Progress
     max_cost_usd: float | None = None
     saved: int = 0
@@ -51,7 +75,7 @@ class Runner:
         )
         self._in_flight_usd, self._in_a_row, self._total = 0.0, 0, 0
 
-    def run(self, items: Sequence[Item], workers: int) -> None:
+    def run(self, items: Sequence[_Item], workers: int) -> None:
         """The first Ctrl+C lets the calls already paid for finish; the second drops them."""
         self._total = len(items)
         with ThreadPoolExecutor(workers) as pool:
@@ -77,7 +101,7 @@ class Runner:
         if problem not in self.problems:
             self.problems.append(problem)
 
-    def _one(self, item: Item) -> None:
+    def _one(self, item: _Item) -> None:
         if self._stop.is_set():
             return
         estimate = self.contestant.estimate_usd(item) or 0.0
@@ -98,14 +122,16 @@ class Runner:
                 self._count(failed=unreached)
             return
         with self._lock:
-            self.folder.add(reply)
+            self.keep(item, reply)
             self._in_flight_usd -= estimate
             self.spent_usd += reply.cost_usd or 0.0
             self.saved += 1
             self.failed += bool(reply.error)
-            if reply.error and not isinstance(self.contestant, BuiltIn):
-                self._note(reply.error)
-            self._count(failed=bool(reply.error) and not isinstance(self.contestant, BuiltIn))
+            # The built-in coach's errors are refusals of single takes.
+            trouble = reply.error if self.contestant.spec.abilities.prompted else None
+            if trouble:
+                self._note(trouble)
+            self._count(failed=bool(trouble))
             self.progress(f"{self.saved} of {self._total} replies", self.saved / self._total)
 
     def _count(self, *, failed: bool) -> None:

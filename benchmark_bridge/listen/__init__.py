@@ -1,0 +1,1 @@
+"""MusicListenBench, by AMAAI Lab: does a model hear what differs between two pieces of music?"""
