@@ -6,6 +6,7 @@ import unicodedata
 
 import typer
 
+from benchmark_bridge.judges.control import Control
 from benchmark_bridge.records import Judgement, Recording
 from benchmark_bridge.scorecard import Section
 from coach import Diagnosis, Grade, Region, Review
@@ -130,8 +131,10 @@ def print_table(rows: list[dict[str, str]]) -> None:
     print()
 
 
-def print_judgement(recording: Recording, judgement: Judgement) -> None:
+def print_judgement(recording: Recording, judgement: Judgement, control: Control | None) -> None:
     say(f"{recording.id}: {len(judgement.hits)} of {len(recording.issues)} hit", bold=True)
+    if control:
+        say(f"By category it meets {control.own_hits}. {control.sentence}")
     for issue, verdict in zip(recording.issues, judgement.diagnoses, strict=True):
         say(f"{' '.join([verdict.label, *verdict.matched])}: {issue.text}", indent="   ")
     for mark in judgement.corrections:

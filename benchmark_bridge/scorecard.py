@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 
+from benchmark_bridge.judges.offline import OfflineJudge, figures
 from benchmark_bridge.leaderboard import METRICS, OTHER_PROMPTS, percent, published
-from benchmark_bridge.own_results import ListenResult, kept
+from benchmark_bridge.own_results import ClaimsResult, ListenResult, kept
 from benchmark_bridge.own_results import scored_as as scored_as
 from coach.coaches.catalogue import DEFAULT_MODEL
 
@@ -44,6 +45,7 @@ def scorecard(model_id: str) -> list[Section]:
         _own() if model_id == DEFAULT_MODEL else None,
         _benchmark(model_id),
         _published_listening(model_id),
+        _your_claims(model_id),
         _your_listening(model_id),
     ]
     return list(filter(None, sections))
@@ -99,6 +101,38 @@ def _your_listening(model_id: str) -> Section | None:
     )
 
 
+def _your_claims(model_id: str) -> Section | None:
+    if not (result := kept(model_id, ClaimsResult)):
+        return None
+    line = Line(
+        "Right area, by category",
+        "Names a category of a trainer's claim. Its reviews of other recordings show what not "
+        "listening earns.",
+        result.own,
+        percent(result.own),
+        f"{result.recordings} recordings",
+        {"not listening": result.other_reviews},
+    )
+    notes = ["Run on this machine, and unverified.", OfflineJudge().caveat]
+    return Section("Your own run of VocalCoachBench", notes, [line])
+
+
+def not_listening_note(name: str | None = None) -> str:
+    """For one published model, by its name, or for all."""
+    demo = {n: ClaimsResult(**row) for n, row in figures()["models"].items() if name in (n, None)}
+    note = (
+        "The authors give no hit rate with other recordings' reviews, which is what not listening "
+        "earns."
+    )
+    pairs = "; ".join(
+        f"{model} meets {percent(result.own)} of the trainers' claims, and "
+        f"{percent(result.other_reviews)} with its reviews of the other recordings"
+        for model, result in demo.items()
+    )
+    ours = f" On their demo's recordings, counting by category alone, {pairs}."
+    return note + ours * bool(demo)
+
+
 def _ordinal(number: int) -> str:
     return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(number, 'th') }"
 
@@ -127,4 +161,5 @@ def _benchmark(model_id: str) -> Section:
                 {label: level for label, level in baselines.items() if level is not None},
             )
         )
-    return Section(title, list(filter(None, [OTHER_PROMPTS, row.note, board.credit])), lines)
+    notes = [not_listening_note(row.model), OTHER_PROMPTS, row.note, board.credit]
+    return Section(title, list(filter(None, notes)), lines)

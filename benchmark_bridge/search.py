@@ -14,6 +14,7 @@ from benchmark_bridge.download import Progress, quiet
 from benchmark_bridge.embedding import REVISION, WIDTH, Embedder, Vectors
 from benchmark_bridge.library import Library
 from benchmark_bridge.records import ExpertClaim
+from coach.coaches.claims import issues_of
 from coach.storage import cache_folder, write_whole
 
 _EMBED_AT_ONCE = 400  # so few take about a second; more wait for `build`
@@ -21,6 +22,17 @@ _MIN_COSINE = 0.3  # heuristic: a claim less alike is on another subject
 _MIN_WORD_SHARE = 0.12  # heuristic: the same, for a search by words
 _STEM_CHARS = 5  # heuristic: words that begin alike count as one
 _CHUNK = 512  # heuristic: claims between reports of progress
+_OPPOSED = (
+    ("flat_notes", "sharp_notes"),
+    ("breathy_tone", "pressed_tone"),
+    ("rushing", "dragging"),
+)
+
+
+def opposes(claim: ExpertClaim, issue: str | None) -> bool:
+    """Opposite faults are close in meaning, so a search finds both."""
+    opposite = {each for pair in _OPPOSED if issue in pair for each in pair} - {issue}
+    return bool(opposite and opposite & set(issues_of(claim.text)))
 
 
 def _stems(text: str) -> set[str]:

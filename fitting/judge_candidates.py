@@ -1,34 +1,33 @@
 """Could a sentence model judge claims better than matching categories does?
 
-python -m fitting.judge_candidates     needs the `local` extra, and downloads 1.2 GB of models
+python -m fitting.judge_candidates [data.js]     needs the `local` extra; downloads 1.2 GB
 
 The protocol, fixed before any result was seen:
 
 - The data are the official verdicts on the demo's replies that hold claims: hit against not hit.
-- Categories: a hit if a diagnosis's first category is one of the trainer's paragraph's.
 - A model scores each pair of a trainer's claim and a diagnosis. A claim gets its best pair's
   score: among all pairs, and as a second candidate among those that share a category.
 - Its one threshold is the one with the best kappa on the other recordings, each recording being
   left out in turn. The left-out verdicts are pooled.
 - A candidate replaces categories only with a kappa of 0.5, and 0.1 more than theirs.
+
+Categories read from the claim's own words were added after a first run on three recordings. The
+fourth, N20EMv2, then unseen, decided between them and the paragraph's labels.
 """
 
-import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark_bridge.claimset import Claim, normalise
 from benchmark_bridge.embedding import MODEL, get_embedder
-from benchmark_bridge.labels import HITS, categories
-from benchmarks.clips import data_folder
-from coach.taxonomy import Category
+from benchmark_bridge.judges.offline import category
+from coach.coaches import claims
+from coach.issues import CATEGORY_OF
+from fitting.judge import Case, Flags, cases, kappa, named_demo
 
-Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Pairs = Sequence[tuple[str, str]]
 
@@ -40,40 +39,11 @@ _PAIR_MODELS = {
 _BATCH = 16  # heuristic: little padding
 
 
-@dataclass(frozen=True)
-class Case:
-    """One official verdict."""
-
-    recording: str
-    text: str
-    categories: tuple[Category, ...]
-    said: tuple[Claim, ...]
-    hit: bool
-
-    def shares(self, claim: Claim) -> bool:
-        return bool(claim.categories) and claim.categories[0] in self.categories
-
-
-def cases() -> list[Case]:
-    path = data_folder() / "vocalcoachbench" / "judged_examples.json"
-    return [
-        Case(
-            example["recording_id"],
-            row["gt_text"],
-            tuple(categories(row["gt_categories"])),
-            said,
-            row["label"] in HITS,
-        )
-        for example in json.loads(path.read_text(encoding="utf-8"))["examples"]
-        # With no claims every verdict is a miss by rule, which would flatter any judge.
-        if (said := normalise(example["parsed"]).diagnoses)
-        for row in example["diag_judge"]
-    ]
-
-
-def kappa(official: Flags, ours: Flags) -> float:
-    chance = official.mean() * ours.mean() + (1 - official.mean()) * (1 - ours.mean())
-    return float(((official == ours).mean() - chance) / (1 - chance))
+def _by_own_words(case: Case) -> bool:
+    text, labels = case.issue.text, case.issue.categories
+    named = [*claims.categories_of(text), *(CATEGORY_OF[i] for i in claims.issues_of(text))]
+    topics = named or (labels if len(labels) == 1 else ())
+    return any(category(claim) in topics for claim in case.said)
 
 
 def _cosines(pairs: Pairs) -> list[float]:
@@ -108,9 +78,10 @@ def _held_out(scores: Floats, official: Flags, recordings: NDArray[np.str_]) -> 
 
 
 def main() -> None:
-    every = cases()
-    official, recordings = np.array([c.hit for c in every]), np.array([c.recording for c in every])
-    distinct = {(case.text, claim.text) for case in every for claim in case.said}
+    every = cases(named_demo())
+    official = np.array([case.official for case in every])
+    recordings = np.array([case.issue.recording_id for case in every])
+    distinct = {(case.issue.text, claim.text) for case in every for claim in case.said}
     pairs = sorted(distinct, key=lambda pair: (len("".join(pair)), pair))
 
     def report(name: str, ours: Flags) -> None:
@@ -119,14 +90,20 @@ def main() -> None:
         agreed = f"{(official == ours).sum()}/{len(ours)}"
         print(f"{name}: {agreed}, kappa {kappa(official, ours):.2f} ({each})", flush=True)
 
-    report("categories", np.array([any(map(case.shares, case.said)) for case in every]))
+    print("In brackets:", *np.unique(recordings))
+    report("categories of the paragraph", np.array([case.ours for case in every]))
+    report("categories in the claim's words", np.array([_by_own_words(case) for case in every]))
     scorers: dict[str, Callable[[Pairs], list[float]]] = {MODEL: _cosines}
     for name, scorer in (scorers | {n: partial(_pair_scores, n) for n in _PAIR_MODELS}).items():
         score = dict(zip(pairs, scorer(pairs), strict=True))
         for within in (False, True):
             best = [
                 max(
-                    (score[c.text, d.text] for d in c.said if not within or c.shares(d)),
+                    (
+                        score[c.issue.text, d.text]
+                        for d in c.said
+                        if not within or category(d) in c.issue.categories
+                    ),
                     default=-np.inf,
                 )
                 for c in every

@@ -37,6 +37,7 @@ def leaderboard(as_json: Json = False) -> None:
     """Print the published figures."""
     from app.terminal import print_table, say
     from benchmark_bridge.leaderboard import CAVEATS, METRICS, percent, published
+    from benchmark_bridge.scorecard import not_listening_note
 
     board = published()
     rows = [*board.models.values(), board.majority]
@@ -52,7 +53,7 @@ def leaderboard(as_json: Json = False) -> None:
         chance = f" Chance: {percent(metric.chance)}." if metric.chance else ""
         say(f"{numbers[name]}. {metric.title}, of {metric.out_of}. {metric.meaning}{chance}")
     print()
-    for text in (*CAVEATS, board.credit):
+    for text in (*CAVEATS, not_listening_note(), board.credit):
         say(text)
 
 
@@ -84,7 +85,6 @@ bench.add_typer(listen, name="listen")
 
 
 def _judge(name: str, base_url: str | None) -> "Judge":
-    from benchmark_bridge.embedding import get_embedder, local_embedder
     from benchmark_bridge.judges import OFFLINE
     from benchmark_bridge.judges.language import LanguageJudge, find_judge
     from benchmark_bridge.judges.offline import OfflineJudge
@@ -96,13 +96,7 @@ def _judge(name: str, base_url: str | None) -> "Judge":
         return LanguageJudge(spec, environment_key(spec))
     if base_url:
         raise CoachError("The offline judge has no server. Name the server's model with --judge.")
-    if not (embedder := local_embedder()):
-        tell("Downloading the sentence model (90 MB), once.")
-        try:
-            embedder = get_embedder()
-        except CoachError as error:
-            tell(f"{error} Going by the vocabulary alone; `vocal-coach bench fetch` gets it later.")
-    return OfflineJudge(embedder)
+    return OfflineJudge()
 
 
 @bench.command()
@@ -114,9 +108,12 @@ def judge(
     as_json: Json = False,
 ) -> None:
     """Set each row of an official claims file against the trainers' claims."""
+    from contextlib import suppress
     from dataclasses import asdict
 
     from app.terminal import print_judgement
+    from benchmark_bridge.claimset import ClaimSet
+    from benchmark_bridge.judges.control import not_listening
     from benchmark_bridge.library import HOW_TO_GET, open_library
     from benchmark_bridge.predictions import ID_KEYS, claims_of, id_of
     from benchmark_bridge.tables import numbered_rows
@@ -129,6 +126,10 @@ def judge(
     known = {name: each.id for each in recordings.values() for name in (each.audio_id, each.id)}
     chosen, seen, failed = _judge(judge_id, base_url), set(), False
     tell(chosen.caveat)
+    reviews: dict[str, ClaimSet] = {}
+    for row in filter(None, (row for _, row in rows)):
+        with suppress(CoachError):  # reported below, with its line
+            reviews.setdefault(id_of(row, "claims", known), claims_of(row))
     for number, row in rows:
         try:
             if row is None:
@@ -140,7 +141,7 @@ def judge(
                     "file."
                 )
             seen.add(recording.id)
-            result = chosen.judge(recording.issues, claims_of(row))
+            result = chosen.judge(recording.issues, said := claims_of(row))
         except CoachError as error:
             failed = True
             tell(f"{claims}, line {number}: {error}")
@@ -148,11 +149,17 @@ def judge(
             if as_json:
                 print_json({"recording_id": name, "take": {"name": name}, "error": str(error)})
             continue
+        control = not_listening(recording, reviews | {recording.id: said}, recordings.values())
         if as_json:
-            about = {"judge": chosen.id, "estimate": True, "unvalidated": chosen.unvalidated}
+            about = {
+                "judge": chosen.id,
+                "estimate": True,
+                "unvalidated": chosen.unvalidated,
+                "not_listening": asdict(control) if control else None,
+            }
             print_json({"recording_id": recording.id} | asdict(result) | about)
         else:
-            print_judgement(recording, result)
+            print_judgement(recording, result, control)
     if failed:
         raise typer.Exit(1)
 
@@ -239,5 +246,6 @@ def export(
         print_json({"folder": str(out), "problems": problems})
         return
     say(f"Wrote {out}. The files pass the toolkit's rules on ids; the CSV row is unverified.")
+    say(f"The toolkit's --hf-root is {annotations.root}")
     for problem in problems:
         say(f"- {problem}")

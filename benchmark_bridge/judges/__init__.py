@@ -13,6 +13,7 @@ OFFICIAL_MODEL = "openai/gpt-oss-120b"
 class Judge(Protocol):
     id: str  # changes whenever its verdicts could
     caveat: str  # shown wherever its verdicts are
-    unvalidated: tuple[str, ...]  # metrics
+    unvalidated: tuple[str, ...]  # metrics that may not stand beside published ones
+    unjudged: tuple[str, ...]  # metrics that it cannot give
 
     def judge(self, issues: Sequence[ExpertClaim], said: ClaimSet) -> Judgement: ...

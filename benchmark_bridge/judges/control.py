@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from benchmark_bridge.claimset import ClaimSet
 from benchmark_bridge.judges.offline import OfflineJudge
+from benchmark_bridge.own_results import ClaimsResult
 from benchmark_bridge.records import Recording
 
-TITLE = "With other recordings' reviews"
 _MOST_OTHERS = 20  # heuristic: enough for a steady mean, and bounds the work on a whole release
 
 
@@ -24,10 +24,6 @@ class Control:
     swapped: bool
 
     @property
-    def share(self) -> float:
-        return self.other_hits / self.of
-
-    @property
     def sentence(self) -> str:
         how = (
             "Set against the trainers of other recordings, the same review would get"
@@ -41,7 +37,7 @@ def not_listening(
     recording: Recording, said: Mapping[str, ClaimSet], recordings: Iterable[Recording]
 ) -> Control | None:
     """`said` holds one model's claims by recording id. None if there is nothing to swap in."""
-    judge, issues = OfflineJudge(None), recording.issues
+    judge, issues = OfflineJudge(), recording.issues
     own = said.get(recording.id, ClaimSet())
     reviews = [said[name] for name in _some(said.keys() - {recording.id}, recording)]
     pairs = [(issues, each) for each in reviews]
@@ -57,6 +53,21 @@ def not_listening(
         of=len(issues),
         others=len(pairs),
         swapped=not reviews,
+    )
+
+
+def over_all(
+    recordings: Collection[Recording], said: Mapping[str, ClaimSet]
+) -> ClaimsResult | None:
+    """Claims are pooled, as the benchmark pools them. A recording with no reply has no claims."""
+    every = {each.id: said.get(each.id, ClaimSet()) for each in recordings}
+    controls = [found for each in recordings if (found := not_listening(each, every, ()))]
+    if not (total := sum(each.of for each in controls)):
+        return None
+    return ClaimsResult(
+        own=sum(each.own_hits for each in controls) / total,
+        other_reviews=sum(each.other_hits for each in controls) / total,
+        recordings=len(controls),
     )
 
 

@@ -111,6 +111,7 @@ def _expert(claim: ExpertClaim) -> Row:
 
 class LanguageJudge:
     unvalidated: tuple[str, ...] = ()
+    unjudged: tuple[str, ...] = ()
 
     def __init__(
         self, spec: ModelSpec, key: str | None, cancel: threading.Event | None = None

@@ -56,6 +56,7 @@ def _receipt(entry: Entry) -> bytes:
 def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:
     # A row is made to stand beside published ones, where an unvalidated figure may not.
     figures = {name: result.figures[name] for name in METRICS}
+    by_category = result.by_category
     row = {
         "model": entry.name,
         "protocol": entry.manifest.protocol if entry.manifest else "N/A",
@@ -64,6 +65,8 @@ def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:
         "comparable": str(result.comparable).lower(),
         "dataset_version": DATASET_VERSION if release.canonical else "custom",
         **{n: "N/A" if f.value is None or f.unvalidated else f.value for n, f in figures.items()},
+        "by_category": by_category.own if by_category else "N/A",
+        "by_category_not_listening": by_category.other_reviews if by_category else "N/A",
         "judge": (result.judge or "N/A").partition(" at ")[0],
         "notes": " ".join(result.notes),
     }

@@ -8,12 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from benchmark_bridge import metrics
+from benchmark_bridge import metrics, own_results
 from benchmark_bridge.download import Progress
 from benchmark_bridge.judges import Judge
+from benchmark_bridge.judges.control import over_all
 from benchmark_bridge.labels import CLASSES
 from benchmark_bridge.leaderboard import METRICS
 from benchmark_bridge.metrics import Tally
+from benchmark_bridge.own_results import ClaimsResult
 from benchmark_bridge.predictions import Task, read_answers
 from benchmark_bridge.records import Recording
 from benchmark_bridge.release import Release
@@ -52,6 +54,7 @@ class Figure(BaseModel):
     units: int = 0
     majority: float | None = None
     chance: float | None = None
+    other_reviews: float | None = None  # what its reviews of other recordings get
     unvalidated: bool = False
 
 
@@ -62,6 +65,7 @@ class Score(BaseModel):
     metrics: dict[str, float | None]
     figures: dict[str, Figure]
     unfamiliar: dict[str, Figure] | None = None
+    by_category: ClaimsResult | None = None  # whichever judge was chosen
     judge: str | None
     notes: list[str]
 
@@ -70,6 +74,7 @@ class Score(BaseModel):
 class Tallies:
     entry: Entry
     judge: Judge | None = None
+    by_category: ClaimsResult | None = None
     of: dict[str, Tally] = field(default_factory=dict)
     baselines: Baselines = field(default_factory=dict)
     short: list[str] = field(default_factory=list)  # each task that had only part of the release
@@ -89,6 +94,9 @@ class Tallies:
                     chance=chance,
                     unvalidated=bool(self.judge and name in self.judge.unvalidated),
                 )
+        # The control is the offline judge's, so it stands in no other judge's row.
+        if self.by_category and figures["dx_hit"].unvalidated:
+            figures["dx_hit"].other_reviews = self.by_category.other_reviews
         return figures
 
 
@@ -147,11 +155,21 @@ def tally(
 
     reviewed = [each for each in recordings if each.claims]
     if claimed := [each for each in reviewed if each.id in asked("claims")]:
-        result.judge = get_judge()
-        judged = judge_all(result.judge, claimed, answers.claims, entry.folder, progress)
-        result.of |= metrics.claims(judged)
+        judge = result.judge = get_judge()
+        judged = judge_all(judge, claimed, answers.claims, entry.folder, progress)
+        result.of |= {n: t for n, t in metrics.claims(judged).items() if n not in judge.unjudged}
+        result.by_category = over_all(claimed, answers.claims)
     note("claims", len(claimed), len(reviewed), "recordings")
     return result
+
+
+def _control_note(result: ClaimsResult | None) -> str:
+    if result is None:
+        return "What not listening earns needs reviews of two recordings or more."
+    return (
+        f"By category it meets {result.own:.1%} of the trainers' claims, and with its reviews of "
+        f"other recordings {result.other_reviews:.1%}, which is what not listening earns."
+    )
 
 
 def summarise(tallies: Tallies, release: Release, unfamiliar: Tallies | None = None) -> Score:
@@ -183,13 +201,14 @@ def summarise(tallies: Tallies, release: Release, unfamiliar: Tallies | None = N
             f"{entry.pending} calls are still pending, and count as wrong until the run is resumed."
         )
     if tallies.judge:
-        notes.append(tallies.judge.caveat)
+        notes += [_control_note(tallies.by_category), tallies.judge.caveat]
     return Score(
         model=entry.name,
         comparable=release.canonical and not (tallies.short or entry.pending or unlike),
         metrics={name: figures[name].value for name in TITLES},
         figures=figures,
         unfamiliar=unfamiliar.figures() if unfamiliar else None,
+        by_category=tallies.by_category,
         judge=tallies.judge.id if tallies.judge else None,
         notes=notes,
     )
@@ -221,9 +240,11 @@ def difference(first: Tallies, second: Tallies) -> dict[str, Figure]:
 
 
 def keep(result: Score, entry: Entry) -> None:
-    """Beside its run, where the Leaderboard page finds it."""
+    """Beside its run, where the Leaderboard page finds it, and for its model's scorecard."""
     if entry.manifest:
         write_whole(entry.folder / "score.json", result.model_dump_json(indent=1).encode())
+        if entry.manifest.scored_as and result.by_category and not entry.pending:
+            own_results.keep(entry.manifest.scored_as, result.by_category)
 
 
 def kept_scores() -> dict[str, Score]:
@@ -249,6 +270,7 @@ def table(figures: dict[str, Figure]) -> list[dict[str, str]]:
             "Items": str(figure.units),
             "Majority": shown(name, figure.majority),
             "Chance": shown(name, figure.chance),
+            "Not listening": shown(name, figure.other_reviews),
         }
         for name, title in TITLES.items()
         for figure in [figures.get(name, Figure())]

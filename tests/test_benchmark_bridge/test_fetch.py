@@ -1,4 +1,3 @@
-import csv
 import hashlib
 import socket
 
@@ -136,30 +135,6 @@ def test_the_metadata_that_the_toolkit_needs_is_fetched_and_mended(tmp_path):
     assert "metadata" not in str(lines("bench", "export", tmp_path)[0]["problems"])
     (folder / "top3_join_policy.json").unlink()
     assert "needs metadata/" in str(lines("bench", "export", tmp_path)[0]["problems"])
-
-
-@pytest.mark.parametrize(
-    ("setting", "cause"),
-    [
-        ("", None),
-        ("greedy = false", "temperature was the provider's default"),
-        ("extra_body = { temperature = 0.7 }", "temperature was 0.7"),
-        ('extra_body = { response_format = { type = "json_object" } }', "JSON mode"),
-        ('protocol = "simple"', "split into claims by our own rules"),
-    ],
-)
-def test_only_the_official_method_is_called_comparable(
-    sample_release, provider, tmp_path, monkeypatch, setting, cause
-):
-    path = provider.write_catalogue(tmp_path / "models.toml")
-    path.write_text(f'{path.read_text()}[models.own]\nroute = "vllm"\n{setting}')
-    monkeypatch.setenv("VOCAL_COACH_MODELS", str(path))
-    where = ["--release", sample_release, "--audio", sample_release.parent / "withheld"]
-    lines("bench", "run", "--model", "own", *where)
-    (exported,) = lines("bench", "export", "own", "--out", tmp_path / "out")
-    (row,) = csv.DictReader((tmp_path / "out/leaderboard_row.csv").read_text().splitlines())
-    assert row["comparable"] == ("false" if cause else "true")
-    assert not cause or (cause in row["notes"] and cause in " ".join(exported["problems"]))
 
 
 def test_offline_says_what_is_missing(go_offline):

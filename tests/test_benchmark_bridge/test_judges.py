@@ -3,12 +3,15 @@ import json
 import pytest
 
 import coach
-from benchmark_bridge.claimset import Claim, ClaimSet, from_review
-from benchmark_bridge.judges.offline import FIT_FILE, OfflineJudge
-from benchmark_bridge.labels import HITS
-from benchmark_bridge.records import ExpertClaim
+from benchmark_bridge.claimset import Claim, ClaimSet, from_reply, from_review
+from benchmark_bridge.demo import read_demo
+from benchmark_bridge.judges.control import not_listening, over_all
+from benchmark_bridge.judges.offline import OfflineJudge, figures
+from benchmark_bridge.records import ExpertClaim, Recording
+from benchmark_bridge.scorecard import scorecard
 from benchmarks.provider import Play
-from fitting.judge import fit
+from coach import Category
+from fitting.judge import measure
 from tests.benchmark_files import write_rows
 from tests.command_line import lines, run
 
@@ -19,59 +22,75 @@ REPLY = ClaimSet(
 ).to_reply()
 
 
-@pytest.fixture(params=["embeddings", "vocabulary"])
-def judge(request, embedder):
-    return OfflineJudge(embedder if request.param == "embeddings" else None)
+def trainer(*categories):
+    return ExpertClaim("g", "", "", "", "issue", "A fault.", tuple(map(Category, categories)))
 
 
-def label(judge, trainer, *said):
-    claims = ClaimSet(tuple(Claim(f"d{n}", text) for n, text in enumerate(said, 1)))
-    return (
-        judge.judge([ExpertClaim("g", "", "", "", "issue", trainer, ())], claims).diagnoses[0].label
-    )
+def reply(*rows):
+    return from_reply(json.dumps({"diagnosis_claims": rows}))
 
 
-def test_the_shown_figure_is_the_measured_one(vcb, embedder):
-    shipped = json.loads(FIT_FILE.read_text())
-    assert shipped == {"with_embeddings": fit(embedder), "vocabulary_only": fit(None)}
-    assert shipped["with_embeddings"]["kappa"] >= 0.5
-    assert "129 verdicts" in OfflineJudge(embedder).caveat
+def naming(category):
+    return reply({"text": "A fault.", "category": category})
+
+
+def test_the_shown_figures_are_the_measured_ones(vcb):
+    """The sample holds the replies on three of the demo's four recordings."""
+    here, shipped = measure(read_demo(vcb / "demo_sample/data.js"))["recordings"], figures()
+    assert len(here) == 3 and here.items() < shipped["recordings"].items()
+    for name in ("verdicts", "official_hits", "our_hits"):
+        assert shipped[name] == sum(each[name] for each in shipped["recordings"].values())
+        assert str(shipped[name]) in OfflineJudge().caveat
+    assert "categories only" in OfflineJudge().caveat
 
 
 @pytest.mark.parametrize(
-    ("trainer", "said", "expected"),
+    ("row", "hit"),
     [
-        ("The high notes are flat.", "You sing under pitch.", "STRICT_HIT"),
-        ("The high notes are flat.", "The high notes are sharp.", "CONTRADICT"),
-        ("Pitch tends to sag flat overall.", "The pitch is consistently sharp.", "CONTRADICT"),
-        ("The tone is breathy.", "The tone is pressed and squeezed.", "CONTRADICT"),
-        ("The tone is breathy.", "The tone is not breathy.", "CONTRADICT"),
-        ("You rush the chorus.", "The tempo drags.", "CONTRADICT"),
-        ("Diction is poor.", "The diction is clear and precise.", "CONTRADICT"),
-        ("It sounds monotonous and flat.", "Several notes are sharp.", "MISS"),
-        ("Pitch generally sounds off.", "The pitch wavers on long notes.", "COARSE_HIT"),
-        ("Pitch generally sounds off.", "The singing could be improved in several ways.", "MISS"),
-        ("Pitch generally sounds off.", "Consonants are swallowed.", "MISS"),
+        ({"text": "The vibrato wobbles.", "category": "PITCH"}, ["PITCH"]),
+        ({"text": "Airy.", "category": "VOCALIZATION"}, ["PHONATION"]),
+        ({"text": "Pitch, rhythm and breath.", "category": list(Category)[::-1]}, ["EXPRESSION"]),
+        ({"text": "The timing is loose, and so is the pitch."}, ["RHYTHM"]),
+        ({"text": "The singing could be improved in several ways."}, []),
         (
-            "Breath runs short.",
-            "Work is needed on pitch, rhythm, diction, breath and tone.",
-            "MISS",
+            {"text": "Flat, with vibrato aside, and out of breath.", "issue": "flat_notes"},
+            ["PITCH"],
         ),
     ],
 )
-def test_verdicts(judge, trainer, said, expected):
-    assert label(judge, trainer, said) == expected
+def test_a_diagnosis_meets_one_category_and_never_strictly(row, hit):
+    judged = OfflineJudge().judge([trainer(each) for each in Category], reply(row))
+    assert [each.label for each in judged.diagnoses] == [
+        "COARSE_HIT" if each in hit else "MISS" for each in Category
+    ]
 
 
-def test_our_wording_earns_what_a_paraphrase_earns(judge, synthetic_take, vcb):
-    ours = from_review(coach.review(synthetic_take)).diagnoses[0].text
-    rows = json.loads((vcb / "showcase.json").read_text("utf-8"))["showcase"]
-    issues = [c["text"] for each in rows for c in each["claims"] if c["claim_type"] == "issue"]
-    own, plain = (
-        sum(label(judge, issue, text) in HITS for issue in issues)
-        for text in (ours, "The singer's pitch is a little flat on some of the longer notes.")
-    )
-    assert 0 < own <= plain
+def test_the_built_in_coach_is_judged_by_its_issue_ids(synthetic_take):
+    review = coach.review(synthetic_take)
+    said = from_reply(from_review(review).to_reply())  # as a run stores it
+    faults = [each for each in review.diagnoses if each.severity != "polish"]
+    assert faults and [each.issue for each in said.diagnoses] == [each.issue for each in faults]
+    hits = {each for each in Category if OfflineJudge().judge([trainer(each)], said).hits}
+    assert hits == {each.category for each in faults}
+
+
+def test_a_model_that_ignores_the_sound_gains_nothing_over_its_control():
+    claims = {"a": ["PITCH", "PITCH"], "b": ["BREATH"], "c": ["PITCH", "RHYTHM"]}
+    a, *_ = every = [Recording(n, n, claims=list(map(trainer, own))) for n, own in claims.items()]
+    deaf = over_all(every, dict.fromkeys(claims, naming("PITCH")))
+    assert (deaf.own, deaf.other_reviews) == (0.6, 0.6)
+    said = {"a": naming("PITCH"), "b": naming("BREATH"), "c": naming("RHYTHM")}
+    hearing = over_all(every, said)
+    assert (hearing.own, hearing.other_reviews) == (0.8, 0.1)  # a meets one of c, once in two
+    alone = not_listening(a, {"a": said["a"]}, every)
+    assert (alone.own_hits, alone.other_hits, alone.swapped) == (2, 0.5, True)
+    assert not_listening(a, {"a": said["a"]}, [a]) is over_all([a], said) is None
+
+
+def test_published_hit_rates_have_their_control_beside_them():
+    assert "GPT-Audio 1.5 meets 93.8%" in scorecard("gpt-audio-1.5")[0].notes[0]
+    assert "give no hit rate" in scorecard("kimi-audio")[0].notes[0]
+    assert "Qwen3-Omni meets" in " ".join(run("bench", "leaderboard").stdout.split())
 
 
 def test_polish_is_never_submitted(real_take):
@@ -84,23 +103,7 @@ def test_polish_is_never_submitted(real_take):
     )
 
 
-@pytest.mark.parametrize(
-    ("advice", "target", "expected"),
-    [
-        ("Sing slow scales against a piano for five minutes.", "d1", "VALID"),
-        ("Hum the pitch softly five times, and never force the voice.", "d1", "VALID"),
-        ("Work on pitch.", "d1", "WEAK"),
-        ("Sing slow scales against a piano for five minutes.", None, "INVALID"),
-        ("Say tongue twisters slowly for five minutes each day.", "d1", "INVALID"),
-        ("Push through the pain until you reach the pitch.", "d1", "VOCALLY_INAPPROPRIATE"),
-    ],
-)
-def test_grades(judge, advice, target, expected):
-    said = ClaimSet((Claim("d1", "The pitch is flat."),), (Claim("p1", advice, target=target),))
-    assert judge.judge([], said).corrections[0].label == expected
-
-
-def test_each_row_gets_a_line_and_a_bad_one_stops_nothing(vcb, tmp_path, embedder):
+def test_each_row_gets_a_line_and_a_bad_one_stops_nothing(vcb, tmp_path):
     rows = [
         {"recording_id": HELLO, "response_text": REPLY},
         {"recording_id": "typo"},
@@ -111,10 +114,14 @@ def test_each_row_gets_a_line_and_a_bad_one_stops_nothing(vcb, tmp_path, embedde
     done = run("bench", "judge", path, "--release", vcb / "release_sample", "--json")
     good, unknown, broken, empty = map(json.loads, done.stdout.splitlines())
     assert done.exit_code == 1
-    assert "kappa" in done.stderr
+    assert "categories only" in done.stderr
     assert len(good["diagnoses"]) == 16
     assert any(each["matched"] == ["d1"] for each in good["diagnoses"])
-    assert (good["corrections"][0]["id"], good["corrections"][0]["label"]) == ("p1", "VALID")
+    assert good["corrections"] == []  # only a language model grades advice
+    assert (good["not_listening"]["other_hits"], good["not_listening"]["others"]) == (0, 1)
+    assert empty["not_listening"]["other_hits"] > empty["not_listening"]["own_hits"] == 0
+    shown = run("bench", "judge", path, "--release", vcb / "release_sample").stdout
+    assert " ".join(shown.split()).count("what not listening earns") == 2
     assert "typo" in unknown["error"] and "JSON" in broken["error"]
     assert [each["label"] for each in empty["diagnoses"]] == ["MISS"] * 21
 

@@ -11,8 +11,9 @@ import pytest
 
 from benchmark_bridge.leaderboard import METRICS
 from benchmark_bridge.predictions import FILE_OF
-from benchmark_bridge.release import read_release
+from benchmark_bridge.release import TABLE_SHA256, read_release
 from benchmark_bridge.runs.folder import RunFolder
+from benchmark_bridge.scorecard import scorecard
 from benchmarks.provider import Play
 from tests.benchmark_files import copy_tree, rows, write_rows
 from tests.command_line import lines, run
@@ -28,7 +29,7 @@ ANSWER = {
 
 
 @pytest.fixture(autouse=True)
-def answering(provider, home, embedder):
+def answering(provider, home):
     provider.script = lambda _: Play(json.dumps(ANSWER | json.loads(REPLY)))
 
 
@@ -55,7 +56,10 @@ def test_the_built_in_coach_from_run_to_export(start, withheld, sample_release, 
     (score,) = lines("bench", "score", tmp_path / "run")
     (export,) = lines("bench", "export", tmp_path / "run")
     assert (summary["pending"], summary["spent_usd"]) == (0, 0)
-    assert None not in score["metrics"].values()
+    unjudged = {name for name, value in score["metrics"].items() if value is None}
+    assert unjudged == {"dx_strict", "rx_valid", "e2e"}
+    hit, (line,) = score["figures"]["dx_hit"], scorecard("acoustic")[-1].lines
+    assert (line.value, line.baselines) == (hit["value"], {"not listening": hit["other_reviews"]})
     assert set(METRICS) < score["metrics"].keys()
     assert not score["comparable"]
     assert (score["figures"]["dx_hit"]["units"], score["unfamiliar"]["dx_hit"]["value"]) == (
@@ -70,7 +74,8 @@ def test_the_built_in_coach_from_run_to_export(start, withheld, sample_release, 
     assert [again["metrics"][name] for name in same] == [score["metrics"][name] for name in same]
     (row,) = csv.DictReader((submission / "leaderboard_row.csv").read_text().splitlines())
     assert (row["status"], row["dx_strict"], row["rx_valid"]) == ("unverified", "N/A", "N/A")
-    assert float(row["dx_hit"]) == score["metrics"]["dx_hit"]
+    assert (row["dx_hit"], float(row["by_category"])) == ("N/A", hit["value"])
+    assert float(row["by_category_not_listening"]) == hit["other_reviews"]
     judged = lines(
         "bench", "judge", submission / "claims_predictions.jsonl", "--release", sample_release
     )
@@ -87,6 +92,8 @@ def test_a_subset_says_so_and_has_its_own_baselines(start, provider, vcb, tmp_pa
     top3 = score["figures"]["top3_macro_f1"]
     assert top3["interval"][0] <= top3["value"] <= top3["interval"][1]
     assert 0 < top3["majority"] < top3["chance"] < 0.6
+    hit = score["figures"]["dx_hit"]  # the stand-in says the same of every recording
+    assert 0 < hit["value"] == pytest.approx(hit["other_reviews"])
     assert "(unvalidated)" in run("bench", "score", tmp_path / "run").stdout
 
 
@@ -187,7 +194,8 @@ def test_two_runs_are_compared_in_pairs_and_a_paid_judge_is_asked_once(start, pr
     for _ in range(2):
         first, _, gap = lines("bench", "score", tmp_path / "a", tmp_path / "b", "--judge", "llm")
         assert len(provider.received) == calls + 8
-    assert first["metrics"]["dx_hit"] == 1
+    assert (first["metrics"]["dx_hit"], first["figures"]["dx_hit"]["other_reviews"]) == (1, None)
+    assert first["metrics"]["rx_valid"] == 0 and "not listening earns" in " ".join(first["notes"])
     top3 = gap["difference"]["top3_macro_f1"]
     assert (top3["value"], top3["interval"], top3["units"]) == (0, [0, 0], 3)
 
@@ -237,7 +245,7 @@ def test_rows_of_raw_text_score_as_their_parsed_twins_do(sample_release, tmp_pat
     )
     assert raw["metrics"] == parsed["metrics"] == exported["metrics"]
     assert all(
-        raw["metrics"][n] > 0.5 for n in ("f1_at_3", "segment_match", "score_rank", "direct")
+        raw["metrics"][n] > 0.5 for n in ("top3_macro_f1", "segment_match", "score_rank", "direct")
     )
     assert ["raw text" in str(each["notes"]) for each in (raw, exported)] == [True, False]
 
@@ -250,6 +258,33 @@ def test_an_empty_file_and_an_unreadable_row_are_named(sample_release, tmp_path)
     said = " ".join(run("bench", "score", tmp_path, "--release", sample_release).stdout.split())
     assert "top3_predictions.jsonl is empty" in said
     assert "has 1 of 8 rows" in said and "1 of 1 rows hold no full answer" in said
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("", None),
+        ("greedy = false", "temperature was the provider's default"),
+        ("extra_body = { temperature = 0.7 }", "temperature was 0.7"),
+        ('extra_body = { response_format = { type = "json_object" } }', "JSON mode"),
+        ('protocol = "simple"', "split into claims by our own rules"),
+    ],
+)
+def test_only_the_official_method_is_called_comparable(
+    sample_release, vcb, provider, tmp_path, monkeypatch, setting, cause
+):
+    """The sample without its made-up rows plays the whole release."""
+    root = copy_tree(vcb / "release_sample", copy_tree(sample_release, tmp_path / "release"))
+    for name, digest in read_release(root).sha256.items():
+        monkeypatch.setitem(TABLE_SHA256, name, digest)
+    path = provider.write_catalogue(tmp_path / "models.toml")
+    path.write_text(f'{path.read_text()}[models.own]\nroute = "vllm"\n{setting}')
+    monkeypatch.setenv("VOCAL_COACH_MODELS", str(path))
+    lines("bench", "run", "--model", "own", "--release", root, "--tasks", "top3,claims")
+    (exported,) = lines("bench", "export", "own", "--out", tmp_path / "out")
+    (row,) = csv.DictReader((tmp_path / "out/leaderboard_row.csv").read_text().splitlines())
+    assert row["comparable"] == ("false" if cause else "true")
+    assert not cause or (cause in row["notes"] and cause in " ".join(exported["problems"]))
 
 
 def test_a_rejected_file_is_explained(sample_release, tmp_path):
