@@ -142,7 +142,7 @@ def build_board(
     segments: Collection[Segment] = (),
 ) -> View:
     """One judge counts for every row, so that rows compare. Any other's count stands apart."""
-    judge, consensus = OfflineJudge(None), _consensus(recording, segments)
+    judge, consensus = OfflineJudge(), _consensus(recording, segments)
     credit = f"{audio_credit(recording.source)} {CREDIT}"
     return {
         "kind": "experts",

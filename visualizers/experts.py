@@ -1,8 +1,7 @@
 """A trainer's claim as it is shown, and those that are like a review's cards."""
 
-from benchmark_bridge.judges.reading import OPPOSITE, read
 from benchmark_bridge.records import ExpertClaim, Recording
-from benchmark_bridge.search import ClaimSearch
+from benchmark_bridge.search import ClaimSearch, opposes
 from benchmark_bridge.sources import CREDIT
 from visualizers.view import View
 
@@ -35,11 +34,10 @@ def with_similar(view: View, search: ClaimSearch, own_id: str | None) -> View:
             if not card["evidence"]
             else f"{fault}: {card['category']}".lower()
         )
-        opposite = OPPOSITE.get(card["issue"])
 
         def wanted(claim: ExpertClaim) -> bool:
             elsewhere = claim.kind == "issue" and claim.recording_id != own_id
-            return elsewhere and opposite not in read(claim.text).issues
+            return elsewhere and not opposes(claim, card["issue"])
 
         found = search.closest(query, _N_SIMILAR, wanted)
         return [quoted(claim, search.library.recordings[claim.recording_id]) for claim in found]

@@ -44,9 +44,6 @@ class OfflineJudge:
     unvalidated: tuple[str, ...] = ("dx_hit",)
     unjudged: tuple[str, ...] = ("dx_strict", "rx_valid", "e2e")
 
-    def __init__(self, _: object = None) -> None:
-        pass
-
     @property
     def caveat(self) -> str:
         return (

@@ -37,7 +37,7 @@ def test_from_one_click_to_verdicts(
     expect(ours.locator(".who b")).to_have_text("GPT-Audio 1.5")
     expect(ours.locator(".control")).to_have_text(re.compile(r"\d\.\d of 16"))
     expect(ours.locator("thead th").last).to_contain_text("by our estimate")
-    expect(ours).to_contain_text(OfflineJudge(None).caveat)
+    expect(ours).to_contain_text(OfflineJudge().caveat)
 
     choose(page, "Recording", "Untitled song from URSing")
     expect(page.get_by_text("They made 21 points")).to_be_visible()
