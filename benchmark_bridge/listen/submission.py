@@ -30,8 +30,10 @@ class Submission:
 
 
 def read_submission(path: Path) -> Submission:
-    found = Submission()
-    for number, row in numbered_rows(path):
+    found, rows = Submission(), numbered_rows(path)
+    if not any(row and "answer" in row for _, row in rows):
+        raise CoachError(f"{path} holds no answers.")
+    for number, row in rows:
         if row is None:
             found.faults.append(f"line {number} is not a JSON object")
         elif "meta" in row:
@@ -42,8 +44,6 @@ def read_submission(path: Path) -> Submission:
             found.faults.append(f"line {number} repeats an item, whose first answer counts")
         else:
             found.answers[name] = str(row.get("answer")).strip().upper()
-    if not found.answers:
-        raise CoachError(f"{path} holds no answers.")
     if lacking := [name for name in _REQUIRED if name not in found.meta]:
         found.faults.insert(0, f"its metadata lack {', '.join(lacking)}")
     elif found.meta["readout"] not in ("logprob", "generated"):

@@ -262,16 +262,17 @@ def shown(name: str, value: float | None) -> str:
 
 
 def table(figures: dict[str, Figure]) -> list[dict[str, str]]:
+    has_control = any(each.other_reviews is not None for each in figures.values())
     return [
         {
-            "Metric": title + " (unvalidated)" * figure.unvalidated,
+            "Metric": title + " (by category only)" * figure.unvalidated,
             "Value": shown(name, figure.value),
             "95% interval": " to ".join(shown(name, end) for end in figure.interval or ()),
             "Items": str(figure.units),
             "Majority": shown(name, figure.majority),
             "Chance": shown(name, figure.chance),
-            "Not listening": shown(name, figure.other_reviews),
         }
+        | ({"Not listening": shown(name, figure.other_reviews)} if has_control else {})
         for name, title in TITLES.items()
         for figure in [figures.get(name, Figure())]
     ]

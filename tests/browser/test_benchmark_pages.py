@@ -36,7 +36,7 @@ def test_from_one_click_to_verdicts(
     ours = page.locator(".row", has_text="asked by you")
     expect(ours.locator(".who b")).to_have_text("GPT-Audio 1.5")
     expect(ours.locator(".control")).to_have_text(re.compile(r"\d\.\d of 16"))
-    expect(ours.locator("thead th").last).to_contain_text("by our estimate")
+    expect(ours.locator("thead th").last).to_contain_text("by area only")
     expect(ours).to_contain_text(OfflineJudge().caveat)
 
     choose(page, "Recording", "Untitled song from URSing")

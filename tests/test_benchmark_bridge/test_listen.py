@@ -165,7 +165,7 @@ def test_anyones_file_is_scored_by_the_benchmarks_rules(score, out):
         words in said
         for words in ("lack model", "line 2 repeats", "line 5 is not", "6 has no", "test set: 1")
     )
-    out.write_text("")
+    write_rows(out, [{"item_id": name("base"), "response_text": "A"}])  # the raw replies' file
     assert "holds no answers" in str(run(*score).exception)
 
 

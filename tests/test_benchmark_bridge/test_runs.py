@@ -94,7 +94,7 @@ def test_a_subset_says_so_and_has_its_own_baselines(start, provider, vcb, tmp_pa
     assert 0 < top3["majority"] < top3["chance"] < 0.6
     hit = score["figures"]["dx_hit"]  # the stand-in says the same of every recording
     assert 0 < hit["value"] == pytest.approx(hit["other_reviews"])
-    assert "(unvalidated)" in run("bench", "score", tmp_path / "run").stdout
+    assert "(by category only)" in run("bench", "score", tmp_path / "run").stdout
 
 
 def test_a_bad_reply_counts_and_an_unreached_call_waits(start, provider, tmp_path):

@@ -73,7 +73,7 @@ function openedRow(row, view, stage) {
     row.claims.length ? el("div", { class: "grid" }, el("table", {},
       el("thead", {}, el("tr", {},
         el("th", { scope: "col" }, view.planted ? "What was planted" : "What a trainer said"),
-        judges.map(({ by }) => el("th", { scope: "col" }, `What ${row.name} said, by ${by === "our" ? "our estimate" : `the ${by} judge`}`)))),
+        judges.map(({ by }) => el("th", { scope: "col" }, `What ${row.name} said, by ${by === "our" ? "area only" : `the ${by} judge`}`)))),
       el("tbody", {}, view.issues.map((issue, index) => el("tr", {},
         el("th", { scope: "row" }, issue.text, !view.planted && el("p", { class: "hint" }, issue.by)),
         judges.map((judged) => verdictCell(judged.cells[index])))))))
@@ -103,7 +103,7 @@ function modelRow(row, view, heads, stage) {
 function board(view, stage) {
   const seconds = new Set(view.rows.flatMap((row) => row.second?.by ?? []));
   const heads = [
-    ["Points found", view.planted ? "in the right area" : "our estimate"],
+    ["Points found", view.planted ? "in the right area" : "by area only"],
     ["Not listening", "would find"],
     ["Points found", seconds.size === 1 && seconds.has("official") ? "official count" : "by a model judge"],
     ["Leaderboard", `chance: ${view.chance}`],
