@@ -127,9 +127,9 @@ def judge(
     chosen, seen, failed = _judge(judge_id, base_url), set(), False
     tell(chosen.caveat)
     reviews: dict[str, ClaimSet] = {}
-    for row in filter(None, (row for _, row in rows)):
+    for _, row in rows:
         with suppress(CoachError):  # reported below, with its line
-            reviews.setdefault(id_of(row, "claims", known), claims_of(row))
+            reviews.setdefault(id_of(row or {}, "claims", known), claims_of(row or {}))
     for number, row in rows:
         try:
             if row is None:

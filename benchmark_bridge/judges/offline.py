@@ -44,9 +44,8 @@ class OfflineJudge:
     unvalidated: tuple[str, ...] = ("dx_hit",)
     unjudged: tuple[str, ...] = ("dx_strict", "rx_valid", "e2e")
 
-    @property
-    def caveat(self) -> str:
-        return (
+    def __init__(self) -> None:
+        self.caveat = (
             "Our offline judge matches categories only: a trainer's claim counts if a diagnosis "
             "is in a category of the paragraph that it comes from, even one that says the "
             "opposite. That is generous: of {verdicts} claims it counted {our_hits}, where the "

@@ -262,10 +262,11 @@ def shown(name: str, value: float | None) -> str:
 
 
 def table(figures: dict[str, Figure]) -> list[dict[str, str]]:
+    marks = {"dx_hit": " (by category only)"}  # a stored score may mark others too
     has_control = any(each.other_reviews is not None for each in figures.values())
     return [
         {
-            "Metric": title + " (by category only)" * figure.unvalidated,
+            "Metric": title + marks.get(name, " (unvalidated)") * figure.unvalidated,
             "Value": shown(name, figure.value),
             "95% interval": " to ".join(shown(name, end) for end in figure.interval or ()),
             "Items": str(figure.units),
