@@ -37,6 +37,12 @@ class Excluded(Region):
     heard: Literal["speech", "instrument", "noise"]
 
 
+class Phrase(Region):
+    """One line of the song as it was sung, with its words where they are known."""
+
+    words: str = ""
+
+
 class Evidence(_Record):
     name: str
     value: float
@@ -75,6 +81,7 @@ class Diagnosis(_Record):
     issue: str | None
     severity: Severity | None
     text: str
+    plain: str | None = None  # the same for a beginner, with no measurement
     confidence: float | None = Field(default=None, ge=0, le=1)
     evidence: list[Evidence] = []
     regions: list[Region] = []
@@ -90,6 +97,7 @@ class Correction(_Record):
 class Strength(_Record):
     category: Category | None
     text: str
+    plain: str | None = None
     evidence: list[Evidence] = []
     regions: list[Region] = []
 
@@ -170,6 +178,7 @@ class Review(_Record):
     versions: dict[str, str] = {}
     melody: Grade | None = None
     words: list[Word] = []
+    phrases: list[Phrase] = []
 
     @model_validator(mode="after")
     def _corrections_are_linked(self) -> Self:

@@ -26,12 +26,16 @@ View = dict[str, Any]
 
 _SCRIPTS = (
     "dom.js",
+    "tones.js",
+    "prose.js",
     "player.js",
     "chart.js",
     "timeline.js",
     "trust.js",
     "melody.js",
     "cards.js",
+    "profile.js",
+    "stepper.js",
     "review.js",
     "comparison.js",
     "experts.js",

@@ -10,6 +10,7 @@ from app.views import (
     benchmark_data,
     components,
     keep_form,
+    line_sounds,
     model_calls,
     model_picker,
     music_panel,
@@ -30,11 +31,11 @@ from visualizers.report import build_report
 from visualizers.view import View, build_view
 
 _STEPS = {
-    "1. Sing": "A verse of any song, in any key. Sing alone, or to music, which is best heard "
-    "through headphones.",
-    "2. Listen": "The coach measures pitch, rhythm, diction, breath, tone, technique and "
-    "expression. Press any finding to hear that very moment.",
-    "3. Practise": "Each finding comes with a short exercise on your own notes, and a way to tell "
+    "1. Sing": "A verse of any song, as high or low as suits you. Sing alone, or to music, "
+    "which is best heard through headphones.",
+    "2. Listen": "The coach checks your notes, timing, words, breath and tone, and plays you "
+    "the very moments that it means.",
+    "3. Practise": "Each point comes with a short exercise on your own notes, and a way to tell "
     "that it worked. Then sing it again.",
 }
 
@@ -42,15 +43,16 @@ _STEPS = {
 def show() -> None:
     st.title("Vocal Coach", anchor=False)
     st.caption(
-        "Sing, and get five things to work on, each with a moment you can hear and an exercise. "
-        "Your take is saved only if you keep it in your journal, and is sent on only if you ask a "
-        "hosted model."
+        "Sing, and learn what to work on first. A take, which is one recording of you, is saved "
+        "only if you keep it, and is sent on only if you choose an online model."
     )
     song_memory.picker()
     playing = music_panel.ready()
-    reviews, spec = take_panel.show(playing), model_picker.choose_one()
+    reviews = take_panel.show(playing)
     song_panel.show()
     music_panel.show(playing, reviews)
+    with st.expander("Ask an AI model instead", key="model_panel"):
+        spec = model_picker.choose_one()
     with take_panel.results(reviews) as checked:
         if reviews and checked:
             _result(reviews, spec)
@@ -73,25 +75,30 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
     review = (call.result if call else None) if prompted else measured.result.review
     library = benchmark_data.library()
     if review:
-        view = build_view(measured.tracks, review, scored_as(spec))
+        # A language model marks no lines, so ours serve.
+        lined = review.model_copy(update={"phrases": measured.result.review.phrases})
+        view = build_view(measured.tracks, lined, scored_as(spec))
         shown = _with_actions(view, measured.result.review, is_ours=spec.abilities.measures)
         if library and library.recordings:
             example_id = take_panel.current().example_id
             shown = with_similar(shown, benchmark_data.search(library), example_id)
         components.timeline(
-            shown, reviews.sound.flac, _chosen, identity=reviews.plain.id, other=reviews.first.other
+            shown,
+            reviews.sound.flac,
+            partial(_chosen, reviews),
+            identity=reviews.plain.id,
+            other=reviews.first.other,
+            clips=line_sounds.clips(reviews, measured),
         )
     with st.container(horizontal=True):
-        if review:
-            _downloads(reviews, view, review)
-            keep_form.keep_button(reviews.sound, measured, review)
         take_panel.take_buttons(reviews)
     with st.container():
-        if review and library and not library.recordings:
-            st.caption(
-                "With the benchmark, each diagnosis also shows what trainers told other singers."
-            )
-            benchmark_data.offer_download()
+        if review:
+            _for_researchers(review, lacks_benchmark=bool(library and not library.recordings))
+    with st.container(horizontal=True, horizontal_alignment="center", key="keeping"):
+        if review:
+            keep_form.keep_button(reviews.sound, measured, review)
+            _report(reviews, view, review)
     practice.show(reviews, measured)
     calls.follow()
 
@@ -109,8 +116,10 @@ def _with_actions(view: View, own: Review, *, is_ours: bool) -> View:
     return view | {"cards": [card | {"actions": actions(card)} for card in view["cards"]]}
 
 
-def _chosen(event: dict[str, Any]) -> None:
-    if "span" in event:
+def _chosen(reviews: SpanReviews, event: dict[str, Any]) -> None:
+    if "line" in event:
+        line_sounds.ask(reviews, event["line"])
+    elif "span" in event:
         take_panel.span_dragged(event["span"])
     elif event.get("practise") in ISSUES:
         practice.open_on(event["practise"])
@@ -118,11 +127,21 @@ def _chosen(event: dict[str, Any]) -> None:
         song_panel.set_on_purpose(event["on_purpose"], True)
 
 
-def _downloads(reviews: SpanReviews, view: View, review: Review) -> None:
+def _report(reviews: SpanReviews, view: View, review: Review) -> None:
     name, about = review.take.name, "One file with the review and its sound, to send to a teacher."
     heard = reviews.first.result.performance
     report = partial(
         reviews.with_samples, lambda take: build_report(take, view, other_mix(take, heard))
     )
-    widgets.download("Download report", report, name, "review.html", help=about, type="primary")
-    widgets.download("Download JSON", review.model_dump_json(indent=2), name, "review.json")
+    widgets.download("Download report", report, name, "review.html", help=about)
+
+
+def _for_researchers(review: Review, *, lacks_benchmark: bool) -> None:
+    with st.expander("For researchers", key="research_panel"):
+        text = review.model_dump_json(indent=2)
+        widgets.download("Download JSON", text, review.take.name, "review.json")
+        if lacks_benchmark:
+            st.caption(
+                "With the benchmark, each diagnosis also shows what trainers told other singers."
+            )
+            benchmark_data.offer_download()

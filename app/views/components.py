@@ -48,6 +48,12 @@ def _listener_script(kind: str) -> str:
     return "".join([worklet, view.asset("dom.js"), *own])
 
 
+def prose(name: str, text: str, tuning_cents: int | None = None) -> None:
+    """Plain text in which notes play, in the singer's tuning, and terms explain themselves."""
+    script = "".join(map(view.asset, ("dom.js", "tones.js", "prose.js"))) + asset("prose_mount.js")
+    _mount(name, script, view.style(), {"text": text, "tuning_cents": tuning_cents}, lambda _: None)
+
+
 def timeline(
     shown: view.View,
     sound: bytes,
@@ -55,12 +61,14 @@ def timeline(
     offset_s: float = 0.0,
     identity: str = "",
     other: OtherSound | None = None,
+    clips: view.View | None = None,
 ) -> None:
     """A review, a comparison or the experts' claims. It is drawn anew when its id changes."""
     # Named by content: a hidden name must not reach the browser inside the id.
     digest = hashlib.sha256(json.dumps(shown).encode()).hexdigest()
     data: dict[str, object] = {"id": identity + digest, "view": shown, "offset_s": offset_s}
     data["other"] = other and {"offset_s": other.start_s, "has_music": other.has_music}
+    data["clips"] = clips
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
         if sound:

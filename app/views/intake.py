@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import streamlit as st
@@ -12,9 +13,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from app.music import Playing
 from app.views import benchmark_data, live
 from app.views.live import TAKE, Bring
+from app.views.session import is_visitor
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
+from coach.audio.take import Take
 from examples.demo import benchmark_take, demo_takes
+from examples.real import REAL_EXAMPLES
 from examples.takes import EXAMPLES
 
 
@@ -43,25 +47,41 @@ def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
         if playing:
             st.text(f"Plays: {playing.about}")
     with examples:
-        st.markdown("**Try a synthetic example**")
+        st.markdown("**Try an example**")
         with st.container(horizontal=True, gap="xsmall"):
             for example in EXAMPLES:
                 st.button(example.title, on_click=bring, args=(example.take, 0, None))
-        st.caption("A computer-made voice, with one planted fault each.")
+        st.caption("These are a synthetic, computer-made voice, with one planted fault each.")
         _real_examples(bring)
 
 
 def _real_examples(bring: Bring) -> None:
+    """Visitors cannot start a download on the host."""
+    clips = [each for each in REAL_EXAMPLES if each.path.exists() or not is_visitor()]
     library = benchmark_data.library()
-    if not (takes := demo_takes(library) if library else []):
+    takes = demo_takes(library) if library else []
+    if not clips and not takes:
         return
-    with st.popover("Real singers"):
+
+    def chosen(load: Callable[[], Take], example_id: str | None) -> None:
+        st.session_state.pop("arrival real singers", None)  # a new key closes the list
+        bring(load, 0, example_id)
+
+    key = arrival("real singers")
+    with st.container(key=f"real_{key}"), st.popover("Real singers", key=key):
+        for dataset, own in groupby(clips, lambda each: each.dataset):
+            for clip in own:
+                st.button(clip.title, on_click=chosen, args=(clip.take, None))
+            st.caption(f"From {dataset.credit}")
+        if not all(each.path.exists() for each in clips):
+            st.caption("The first press downloads that clip, a few MB, from zenodo.org.")
         for recording, path in takes:
             load = partial(benchmark_take, recording, path)
             label = re.sub(r"[^\w .'-]", " ", recording.title)
-            st.button(label, recording.id, on_click=bring, args=(load, 0, recording.id))
+            st.button(label, recording.id, on_click=chosen, args=(load, recording.id))
             st.text(audio_credit(recording.source))
-        st.caption(f"The demo recordings of {AUTHORS}.")
+        if takes:
+            st.caption(f"The demo recordings of {AUTHORS}.")
 
 
 def uploader(name: str, label: str, on_file: Callable[[bytes, str], None], **options: Any) -> None:

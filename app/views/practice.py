@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
-from app.views import intake, keep_form, live, song_panel, take_panel, widgets
+from app.views import components, intake, keep_form, live, song_panel, take_panel, widgets
 from app.views.state import reporting, show_message, state
 from app.views.voice_range import VoiceRange
 from coach.audio.take import Take
@@ -17,6 +17,7 @@ from coach.practice.mending import is_mendable, mend
 from coach.practice.retake import VERDICT_WORDS, compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
+from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
 
@@ -26,6 +27,7 @@ _MARKS = {"better": ":green[▲ {}]", "same": "= {}", "worse": ":red[▼ {}]", "
 @dataclass
 class PracticeWindow:
     issue: str = ""
+    seen: str = ""  # the retake whose result has been brought into view
 
 
 def open_on(issue: str) -> None:
@@ -42,23 +44,24 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
 
 
 def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
-    analysis = measured.result.performance
-    st.text(sentence(finding, analysis))
+    analysis, tuning_cents = measured.result.performance, measured.tracks.tuning_cents
+    plain = plain_sentence(finding, analysis, measured.result.review.phrases)
+    components.prose("practice_finding", plain or sentence(finding, analysis), tuning_cents)
     with st.container(key="mended"):
         if is_mendable(finding) and (
             both := reviews.with_voice(lambda take: mend(take, analysis, finding))
         ):
             st.subheader("Hear it fixed", anchor=False)
-            labels = ("As you sang it", "Your voice, with the pitch corrected")
+            labels = ("As you sang it", "Your voice, tuned by the computer")
             widgets.side_by_side(zip(labels, both, strict=True))
     with st.container(key="drill"):
-        st.subheader("Play the drill", anchor=False)
-        st.text(exercise(finding, analysis))
+        st.subheader("Do the exercise", anchor=False)
+        components.prose("practice_exercise", exercise(finding, analysis), tuning_cents)
         along = to_sing_along(guide_tones(analysis, finding))
         assert along.sound
         st.audio(to_flac(along.sound), format="audio/flac")
         live.drill(along)
-        st.caption(f"Synthetic guide tones, on notes of your own. {HEALTH_CAUTIONS[1]}")
+        st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
     record, upload = st.columns(2)
     with record:
@@ -86,6 +89,9 @@ def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
     for warning in result.warnings:
         st.warning(warning)
     with st.container(key="retake"):
+        if take_panel.take_state(PracticeWindow).seen != again.plain.id:
+            take_panel.take_state(PracticeWindow).seen = again.plain.id
+            widgets.scroll_to("retake", "center")
         for change in result.issues:
             verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
             st.markdown(f"**{verdict}: {change.heading}**")

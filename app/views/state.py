@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from app.views.session import visit
+from app.views.widgets import noticed
 from coach import CoachError
 
 T = TypeVar("T")
@@ -50,4 +51,5 @@ def showing_errors() -> Iterator[None]:
 def show_message() -> None:
     notice = st.empty()
     if message := st.session_state.pop("message", ""):
-        notice.warning(message)
+        with notice, noticed("message"):
+            st.warning(message)

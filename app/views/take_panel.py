@@ -1,5 +1,6 @@
 """The take that the pages share: bringing it, waiting for its check, and choosing a span."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,8 @@ from app.views import intake, widgets
 from app.views.session import visit
 from app.views.state import T, reporting, show_message, state
 from coach import CoachError
-from coach.audio.take import Take, check_span
+from coach.audio.take import Take
+from coach.listening.check import MIN_SOUND_S
 from coach.notation import clock, parse_clock
 
 
@@ -165,21 +167,56 @@ def checked(reviews: SpanReviews, on_cancel: Callable[[], None] | None = None) -
 
 def take_buttons(reviews: SpanReviews) -> None:
     if reviews.sound.flac:
-        with st.popover("Review a part"), st.form("span", border=False):
+        # A new key closes it, so that it covers neither the new review nor a refusal.
+        key = f"part_{st.session_state.get('parts_asked', 0)}"
+        with (
+            st.container(key=key, width="content"),
+            st.popover("Review a part", key=f"{key}_popover"),
+            st.form("span", border=False),
+        ):
             st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
             st.text_input("To (m:ss)", placeholder=clock(reviews.sound.duration_s), key="span_to")
-            st.form_submit_button("Review this part", on_click=_span_typed)
+            if problem := st.session_state.pop("span_problem", ""):
+                st.warning(problem)
+            typed = partial(_span_typed, reviews.sound.duration_s)
+            st.form_submit_button("Review this part", on_click=typed)
     if reviews.span != WHOLE:
         st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
     st.button("Clear this take", on_click=clear)
 
 
-@reporting()
-def _span_typed() -> None:
-    texts = (st.session_state.span_from.strip(), st.session_state.span_to.strip())
+def _span_typed(duration_s: float) -> None:
+    typed = st.session_state
     try:
-        start_s, end_s = (parse_clock(text) if text else None for text in texts)
+        choose_span(typed_span(typed.span_from, typed.span_to, duration_s))
+    except CoachError as error:
+        typed.span_problem = str(error)
+    else:
+        typed.parts_asked = typed.get("parts_asked", 0) + 1
+
+
+def typed_span(start: str, end: str, duration_s: float) -> Span:
+    """Refuses one that could not be reviewed, while the form is still open."""
+    start_s, end_s = (_typed_time(text.strip(), duration_s) for text in (start, end))
+    from_s, to_s = start_s or 0.0, duration_s if end_s is None else min(end_s, duration_s)
+    if from_s >= duration_s:
+        raise CoachError(f"The take ends at {clock(duration_s)}. Choose an earlier start.")
+    if to_s <= from_s:
+        raise CoachError(f"The part must end after it starts, at {clock(from_s)}.")
+    if to_s - from_s < MIN_SOUND_S:
+        raise CoachError(
+            f"That is only {to_s - from_s:.1f} seconds, and the coach needs {MIN_SOUND_S:g}. "
+            "Write times as m:ss, such as 0:10."
+        )
+    return start_s, end_s
+
+
+def _typed_time(text: str, duration_s: float) -> float | None:
+    """A phone's number pad has no colon, so "1.15" is 1:15 if the take has such a minute."""
+    dotted = re.fullmatch(r"([0-9]{1,2})[.,;]([0-5][0-9])", text)
+    if dotted and 60 * int(dotted[1]) < duration_s:
+        text = ":".join(dotted.groups())
+    try:
+        return parse_clock(text) if text else None
     except ValueError:
         raise CoachError("Write times as m:ss, such as 1:15, or seconds, such as 75.5.") from None
-    check_span(start_s, end_s)
-    choose_span((start_s, end_s))

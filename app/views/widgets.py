@@ -2,8 +2,9 @@
 
 import re
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -28,6 +29,15 @@ def scroll_to(key: str, block: str = "start") -> None:
     """Once, to the container with that key. On a phone it is far below what was pressed."""
     script = f'document.querySelector(".st-key-{key}")?.scrollIntoView({{block: "{block}"}})'
     st.html(f"<script>{script} // {secrets.token_hex()}</script>", unsafe_allow_javascript=True)
+
+
+@contextmanager
+def noticed(key: str, *, is_new: bool = True) -> Iterator[None]:
+    """For a message: a new one is brought to where the user is looking."""
+    with st.container(key=f"noticed_{key}" if is_new else None):
+        yield
+        if is_new:
+            scroll_to(f"noticed_{key}", "nearest")
 
 
 def wait_for(
@@ -55,7 +65,10 @@ def wait_for(
         bar.empty()
         button.empty()
         if work.error:
-            show_error(work.error)
+            seen = st.session_state.setdefault("errors seen", set())
+            with noticed(work.id, is_new=work.id not in seen):
+                show_error(work.error)
+            seen.add(work.id)
     return work.result
 
 

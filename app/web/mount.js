@@ -3,8 +3,8 @@
 // so a rerun leaves its zoom and its playback alone.
 const mounted = new WeakMap();
 
-/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
-export default function ({ data: { id, view, offset_s, other }, parentElement, setTriggerValue }) {
+/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView, clips: LineClips | null, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
+export default function ({ data: { id, view, offset_s, other, clips }, parentElement, setTriggerValue }) {
   let shown = mounted.get(parentElement);
   if (shown?.id !== id) {
     shown?.review.destroy();
@@ -22,6 +22,7 @@ export default function ({ data: { id, view, offset_s, other }, parentElement, s
     const top = document.querySelector(".st-key-refusal") ?? review.root;
     if (firstSight) top.scrollIntoView({ behavior: "smooth" });
   }
+  shown.review.receive?.(clips);
   requestAnimationFrame(shown.review.redraw);
   return () => {
     shown.review.destroy();

@@ -17,6 +17,8 @@ from coach.provenance import versions
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS, Review
 from coach.wording import cards, warnings
+from coach.wording.lines import lines_of
+from coach.wording.plain import plain_sentence
 from coach.wording.strengths import strength
 from coach.wording.verdict import areas, scale_notes, verdict
 
@@ -34,12 +36,16 @@ class BuiltInCoach:
         counted = counted_findings(heard, self.preferences)
         praise = find_strength(heard.without(), counted)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
+        lines = lines_of(heard)
         review = Review(
             model=DEFAULT_MODEL,
             take=take.info(),
-            diagnoses=[cards.diagnosis(n, finding, heard) for n, finding in chosen],
+            diagnoses=[
+                cards.diagnosis(n, finding, heard, plain_sentence(finding, heard, lines))
+                for n, finding in chosen
+            ],
             corrections=cards.corrections(findings[:N_SLOTS], heard),
-            strengths=[strength(praise, heard)] if praise else [],
+            strengths=[strength(praise, heard, lines)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
             score=score(heard, counted),
             verdict=verdict(counted),
@@ -57,5 +63,6 @@ class BuiltInCoach:
             versions=versions() | ({"whisper": whisper_model()} if heard.words_sung else {}),
             melody=preferred_grade(heard, self.preferences),
             words=list(heard.words_sung),
+            phrases=lines,
         )
         return lambda: review

@@ -62,7 +62,17 @@ class Hazard(Enum):
 
 def require_sound(take: Take) -> None:
     if not len(take.samples) or np.ptp(take.samples) < 2 * SILENT_PEAK:
-        raise NoSingingError(_SILENT)
+        raise NoSingingError(_silent(take))
+
+
+def _silent(take: Take) -> str:
+    """Of a span, the times are more likely wrong than the microphone."""
+    if not len(take.samples) or not take.info().span:
+        return _SILENT
+    return (
+        f"The part from {take.start_s:.2f} to {take.end_s:.2f} seconds is silent. Choose a part "
+        "with singing, and write times as m:ss, such as 0:10."
+    )
 
 
 def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> None:
@@ -92,7 +102,7 @@ def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> Non
             "Sing for longer, or choose just the sung part."
         )
     faint = cause == Source.NOISE and peak(take.samples) < _FAINT_PEAK
-    raise NoSingingError(_SILENT if faint else _CAUSES[cause])
+    raise NoSingingError(_silent(take) if faint else _CAUSES[cause])
 
 
 def find_hazards(

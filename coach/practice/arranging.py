@@ -94,7 +94,7 @@ def arrange(music: Music, how: Arrangement) -> SingAlong:
     return SingAlong(
         Take(music.name, sound, n_samples / RATE_HZ),
         tuple(
-            Cue(n.start_s, n.end_s, n.midi, c.syllable.strip() or c.prompt)
+            Cue(n.start_s, n.end_s, n.midi, c.syllable.strip() or c.prompt.strip())
             for n, c in zip(notes, cues, strict=True)
         ),
         (0.0, n_samples / RATE_HZ) if how.loop_s else None,

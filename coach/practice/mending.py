@@ -1,4 +1,6 @@
-"""The singer's own phrase with one pitch fault put right."""
+"""The singer's own phrase with one pitch fault put right, or a line with all of them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,12 +10,15 @@ from coach.audio.take import Take
 from coach.issues import ISSUES
 from coach.issues.definition import Event
 from coach.issues.finding import Finding
+from coach.issues.pitch import tuned_songs
 from coach.reference.performance import Performance
+from coach.schema import Region
 
-_MARGIN_S = 0.25  # round the phrase, so that it is not clipped
+MARGIN_S = 0.25  # round the phrase, so that it is not clipped
 _REACH = n_frames(4.0)  # heuristic: enough of a long phrase to hear the fault in
 _MAX_CENTS = 700.0  # heuristic: a voice moved further is no longer the singer's
 _MAX_PLACES = 8  # as many as a card shows
+_HEARD_CENTS = 15.0  # heuristic: a line that needs less would sound the same
 
 
 def _corrections(analysis: Performance, finding: Finding) -> list[tuple[Event, Floats]]:
@@ -32,14 +37,8 @@ def _corrections(analysis: Performance, finding: Finding) -> list[tuple[Event, F
     found, centre = list[tuple[Event, Floats]](), bridge(analysis.centre)
     for event in finding.events[: max(finding.past_limit, 1)]:
         cents = np.zeros(len(centre))
-        if ISSUES[finding.issue].mend == "level":  # any vibrato stays
-            span = slice(max(event.first, 0), event.stop)
-            own = (
-                analysis.midi
-                if finding.issue == "unsteady_pitch" and not _has_vibrato(analysis, event)
-                else centre
-            )
-            cents[span] = np.nan_to_num(100 * (event.midi - own[span]))
+        if ISSUES[finding.issue].mend == "level":
+            _level(cents, centre, analysis, finding.issue, event)
         else:
             for note, error_cents in errors.items():
                 if event.first < (note.first + note.stop) / 2 < event.stop:
@@ -49,6 +48,13 @@ def _corrections(analysis: Performance, finding: Finding) -> list[tuple[Event, F
         if len(found) == _MAX_PLACES:
             break
     return found
+
+
+def _level(cents: Floats, centre: Floats, analysis: Performance, issue: str, event: Event) -> None:
+    """Sets the cents that hold the event at its own pitch. Any vibrato stays."""
+    span = slice(max(event.first, 0), event.stop)
+    wavers = issue == "unsteady_pitch" and not _has_vibrato(analysis, event)
+    cents[span] = np.nan_to_num(100 * (event.midi - (analysis.midi if wavers else centre)[span]))
 
 
 def _has_vibrato(analysis: Performance, event: Event) -> bool:
@@ -70,8 +76,30 @@ def mend(take: Take, analysis: Performance, finding: Finding) -> tuple[Take, Tak
     phrase = min(analysis.phrases, key=lambda p: max(p.first - worst.first, worst.first - p.stop))
     first = max(phrase.first, worst.first - _REACH)
     stop = min(max(phrase.stop, worst.stop), worst.first + 2 * _REACH)
-    start_s = max(analysis.frames.time_s(first) - _MARGIN_S, 0)
-    sung = take.span(start_s, start_s + (stop - first) * HOP_S + 2 * _MARGIN_S)
+    start_s = max(analysis.frames.time_s(first) - MARGIN_S, 0)
+    sung = take.span(start_s, start_s + (stop - first) * HOP_S + 2 * MARGIN_S)
     tracks = np.array([cents for _, cents in corrections])
     cents = np.take_along_axis(tracks, np.abs(tracks).argmax(axis=0)[None], axis=0)[0]
     return sung, sung.with_samples(reshape(sung, analysis, smooth(cents, 3)))
+
+
+def mend_line(
+    take: Take, analysis: Performance, findings: Sequence[Finding], line: Region
+) -> Take | None:
+    """Each note on the pitch that was meant, with no faulty slide or waver. None if it was so."""
+    centre = bridge(analysis.centre)
+    cents = np.zeros(len(centre))
+    for finding in findings:
+        if finding.is_fault and ISSUES[finding.issue].mend == "level":
+            for event in finding.events[: finding.past_limit]:
+                _level(cents, centre, analysis, finding.issue, event)
+    errors = {t.note: t.error_cents for song in tuned_songs(analysis) for t in song}
+    errors |= {t.note: t.error_cents or 0 for t in analysis.targets if t.note and not t.hit}
+    for note, error_cents in errors.items():
+        cents[note.first : note.stop] -= error_cents
+    first, stop = analysis.frames_between(line.start_s, line.end_s)
+    if np.abs(cents[max(first, 0) : stop]).max(initial=0) < _HEARD_CENTS:
+        return None
+    sung = take.span(max(line.start_s - MARGIN_S, 0), line.end_s + MARGIN_S)
+    moves = smooth(np.clip(cents, -_MAX_CENTS, _MAX_CENTS), 3)
+    return sung.with_samples(reshape(sung, analysis, moves))

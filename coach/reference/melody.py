@@ -26,7 +26,7 @@ class Target:
     midi: float
     bent: float = 0.0  # semitones by which a recorded reference itself sang from `midi`
     syllable: str = ""  # followed by a space or a line break where a word ends
-    prompt: str = ""  # shown while singing, where there is no `syllable`; no review reads it
+    prompt: str = ""  # as `syllable`, with hyphens, and only to show: no measure reads it
 
 
 @dataclass(frozen=True)

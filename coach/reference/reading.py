@@ -47,12 +47,12 @@ def tunes() -> dict[str, Melody]:
     """The melodies that we ship, by id."""
     found = {}
     for name, tune in tomllib.loads((files(__package__) / "tunes.toml").read_text("utf-8")).items():
-        notes, at_s, prompts = [], 0.0, iter(tune.get("prompts", "").split())
+        notes, at_s, prompts = [], 0.0, iter(re.findall(r"\S+\s*", tune.get("prompts", "")))
         for word in tune["notes"].split():
             note, _, beats = word.partition(":")
             length_s = float(beats or 1) * 60 / tune["beats_per_minute"]
             if midi := midi_of(note):
-                prompt = next(prompts, "").strip("_")
+                prompt = next(prompts, "").lstrip("_ \n")
                 notes.append(Target(at_s, at_s + length_s, midi, prompt=prompt))
             at_s += length_s
         found[name] = Melody(tune["title"], tuple(notes), lyrics=tune.get("lyrics", "").strip())

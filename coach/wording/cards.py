@@ -58,21 +58,25 @@ def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
     return {"note": note, "time": time, "where": f"{note} at {time}", **values, **event.facts}
 
 
-def sentence(finding: Finding, analysis: Analysis) -> str:
-    detector = finding.detector
+def fields_of(finding: Finding, analysis: Analysis) -> dict[str, object]:
+    clauses = finding.detector.clauses
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
         "some": (finding.moments, None)
         if finding.moments
         else (finding.past_limit, len(finding.events)),
     }
-    fields |= {k: fill(text, fields) if fields[k] else "" for k, text in detector.clauses.items()}
+    return fields | {k: fill(text, fields) if fields[k] else "" for k, text in clauses.items()}
+
+
+def sentence(finding: Finding, analysis: Analysis) -> str:
+    detector, fields = finding.detector, fields_of(finding, analysis)
     if finding.past_limit and detector.rare and not finding.is_fault:
         return fill(detector.rare, fields)
     template = detector.fault if finding.past_limit else detector.fine
-    return f"{fill(template, fields)} {_weighed(finding)}".rstrip()
+    return f"{fill(template, fields)} {weighed(finding)}".rstrip()
 
 
-def _weighed(finding: Finding) -> str:
+def weighed(finding: Finding) -> str:
     """What the places amount to."""
     if finding.moments:
         some = "This is a single moment" if finding.moments == 1 else "These are single moments"
@@ -139,13 +143,16 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
     ]
 
 
-def diagnosis(place_in_review: int, finding: Finding, analysis: Analysis) -> Diagnosis:
+def diagnosis(
+    place_in_review: int, finding: Finding, analysis: Analysis, plain: str | None = None
+) -> Diagnosis:
     return Diagnosis(
         id=f"d{place_in_review}",
         category=CATEGORY_OF[finding.issue],
         issue=finding.issue,
         severity=finding.severity,
         text=sentence(finding, analysis) + _among_others(finding) * (place_in_review == 1),
+        plain=plain,
         confidence=finding.confidence,
         evidence=finding.evidence,
         regions=list(finding.regions),

@@ -1,10 +1,13 @@
 """A take's best point in words."""
 
+from collections.abc import Sequence
+
 from coach.issues.finding import region
 from coach.issues.strengths import Praise
-from coach.listening.analysis import Analysis
-from coach.schema import Evidence, Strength
+from coach.reference.performance import Performance
+from coach.schema import Evidence, Phrase, Strength
 from coach.wording.cards import fill, place
+from coach.wording.lines import places
 
 # Each kind's measure, unit and sentence.
 _KINDS = {
@@ -43,16 +46,28 @@ _KINDS = {
         "You carry the phrase from {time} for {value:.1f} seconds without a pause.",
     ),
 }
+_PLAIN = {
+    "in_tune": "You sing in tune. Hear the note {on}.",
+    "steady": "You can hold a note steady. Hear the long one {on}.",
+    "vibrato": "Your vibrato is even. Hear it {on}.",
+    "pulse": "You keep a steady beat. Listen {from}.",
+    "clear": "Your voice is clear, with little air in it. Listen {from}.",
+    "contrast": "You use loud and soft, with the high point {on}.",
+    "habit": "{praise}. Listen {from}.",
+    "line": "{From}, you carry a long phrase with no pause.",
+}
 
 
-def strength(praise: Praise, analysis: Analysis) -> Strength:
+def strength(praise: Praise, analysis: Performance, lines: Sequence[Phrase]) -> Strength:
     (about, sentence), event = _KINDS[praise.kind], praise.event
     (measure, unit), heard = about, region(analysis, event.first, event.stop)
     if praise.scale:
         measure, unit = praise.scale.measure, praise.scale.unit
+    fields = place(analysis, event, heard) | places(analysis, lines, heard)
     return Strength(
         category=praise.category,
-        text=fill(sentence, place(analysis, event, heard)),
+        text=fill(sentence, fields),
+        plain=fill(_PLAIN[praise.kind], fields),
         evidence=[Evidence(name=measure, value=round(event.value, 1), unit=unit)],
         regions=[heard],
     )

@@ -52,8 +52,22 @@ def download(page, label):
     return started.value
 
 
+def unfold(page, label):
+    summary = page.locator("summary", has_text=label)
+    if not summary.evaluate("node => node.parentElement.open"):
+        click(summary)
+
+
 def downloaded_review(page):
+    unfold(page, "For researchers")
     return json.loads(download(page, "Download JSON").path().read_text(encoding="utf-8"))
+
+
+def keep(page, label):
+    click(page.get_by_role("button", name=label))
+    click(page.get_by_role("button", name="Keep", exact=True).locator("visible=true"))
+    expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
+    page.keyboard.press("Escape")
 
 
 def earliest(diagnosis):

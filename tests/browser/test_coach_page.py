@@ -37,11 +37,16 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
     review = downloaded_review(page)
     assert coach.Review.model_validate(review) == coach.review(real_take)
     expect(page.locator(".card:not(.strength) .claim")).to_have_text(
+        [diagnosis["plain"] for diagnosis in review["diagnoses"]]
+    )
+    expect(page.locator(".card:not(.strength) .measured")).to_have_text(
         [diagnosis["text"] for diagnosis in review["diagnoses"]]
     )
     first, second = earliest(review["diagnoses"][0]), review["diagnoses"][1]["regions"][0]
     assert_plays(page, page.locator(".region").first, first)
-    assert_plays(page, page.locator(".others .claim").first, second)
+    page.locator(".others summary").first.click()
+    assert_plays(page, page.locator(".others .hear").first, second)
+    assert_plays(page, page.locator(".first h3"), review["diagnoses"][0]["regions"][0])
     audio = page.locator(".timeline audio")
     assert audio.evaluate("a => a.duration") == pytest.approx(
         review["take"]["duration_s"], abs=0.01
@@ -82,8 +87,12 @@ def test_a_rerun_keeps_the_review_that_is_on_screen(example):
     click(example.get_by_role("button", name="Review a part"))
     example.get_by_label("From (m:ss)").fill("soon")
     press(example, "Review this part")
-    expect(example.get_by_text("Write times as m:ss")).to_be_visible()
+    expect(example.get_by_text("Write times as m:ss")).to_be_in_viewport()
     expect(example.locator(".review")).to_have_attribute("data-seen", "yes")
+    example.get_by_label("From (m:ss)").fill("0.10")
+    press(example, "Review this part")
+    reviewed(example, "0:10.0\N{EN DASH}0:20")
+    expect(example.get_by_label("From (m:ss)")).to_be_hidden()
 
 
 def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, tmp_path):

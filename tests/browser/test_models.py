@@ -5,7 +5,16 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
-from tests.browser.actions import assert_plays, choose, click, download, press, reviewed, upload
+from tests.browser.actions import (
+    assert_plays,
+    choose,
+    click,
+    download,
+    press,
+    reviewed,
+    unfold,
+    upload,
+)
 
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
 
@@ -88,6 +97,7 @@ def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     provider.plays["openai"] = [Play(gate=gate), failure, Play(json.dumps(reply))]
     press(page, "Flat notes")
     reviewed(page, "Synthetic")
+    unfold(page, "Ask an AI model instead")
     choose(page, "Who listens", "GPT-Audio 1.5")
     press(page, "Ask this model")
     expect(page.get_by_text("Listening, 1 s")).to_be_visible()

@@ -62,7 +62,7 @@ def test_a_recording_outlasts_a_dropped_connection_and_a_reload(visit):
     record(page)
     page.get_by_role("button", name="Stop and review").dblclick()
     expect(page.locator(".review")).to_be_hidden(timeout=400)
-    expect(page.get_by_role("button", name="Download JSON")).to_be_hidden()
+    expect(page.get_by_role("button", name="Download report")).to_be_hidden()
     expect(page.locator(".recorder p")).to_contain_text("It is kept in this browser")
     expect(page.get_by_text("Save the recording")).to_be_visible()
     expect(page.get_by_role("button", name="Record", exact=True)).to_be_disabled()

@@ -11,6 +11,7 @@ from tests.browser.actions import (
     choose,
     click,
     downloaded_review,
+    keep,
     press,
     reviewed,
     upload,
@@ -35,13 +36,6 @@ def playable_s(audio):
     return audio.evaluate("async a => { await a.play(); a.pause(); return a.duration; }")
 
 
-def keep(page, label):
-    click(page.get_by_role("button", name=label))
-    click(page.get_by_role("button", name="Keep", exact=True).locator("visible=true"))
-    expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
-    page.keyboard.press("Escape")
-
-
 def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_path):
     server = own_server()
     page = visit(server.url)
@@ -51,7 +45,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     reviewed(page, "flat.wav")
     expect(page.locator(".summary")).to_contain_text("100% of notes hit")
     expect(page.locator(".summary")).not_to_contain_text("/ 5")
-    expect(page.locator(".notes button")).to_contain_text(["B3: 5"])
+    expect(page.locator(".notes .times p")).to_contain_text(["B3: 5"])
     assert not (tmp_path / "home" / "journal.sqlite").exists()
     keep(page, "Keep in my journal")
 

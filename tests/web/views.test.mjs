@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { load, textOf } from "./scripts.mjs";
 
-const { Chart, Player, Timeline, agreementGrid, clock, el, spansOf, tuningNote, unheard, unpack, wordLane } = load();
+const { Chart, Player, Timeline, agreementGrid, clock, el, midiOf, moments, prose, spansOf, tuningNote, unheard, unpack, wordLane } = load();
 
 const span = (start_s, end_s) => ({ start_s, end_s });
 const card = (regions, fields) => ({ regions, number: 1, heading: "Flat", category: "PITCH", severity: "major", ...fields });
@@ -134,4 +134,28 @@ test("the music is switched off and on at the same moment of the take", () => {
   both.audio.pause();
   both.switchMix();
   assert.deepEqual([both.hasMusic, both.audio.src, both.audio.currentTime, both.playing], [true, "sound", 30, false]);
+});
+
+test("notes and terms become buttons once, and the sentence stays whole", () => {
+  const text = "Lip-trill F♯3, then lip trill B♭4 on “flat A4”, at 0:12. A 4 or a4 is no note.";
+  const parts = prose(text);
+  assert.equal(parts.map(textOf).join(""), text);
+  assert.deepEqual(parts.filter((part) => part.attributes).map((part) => [part.attributes.class, textOf(part)]),
+    [["term", "Lip-trill"], ["note", "F♯3"], ["note", "B♭4"]]);
+  assert.deepEqual(["C4", "F♯3", "Bb4", "B4", "Cb4"].map(midiOf), [60, 54, 70, 71, 59]);
+  assert.deepEqual(prose("a centred keyboard"), ["a centred keyboard"]);
+});
+
+test("a card shows its worst two moments, and offers the rest", () => {
+  const row = moments(card([span(20, 21), span(11, 12), span(30, 31), span(40, 41)]), () => {});
+  assert.deepEqual(row.children.filter((each) => !("hidden" in each.attributes)).map(textOf), ["Hear it 0:20", "0:11", "2 more"]);
+});
+
+test("a clip stands in for its span, round a loop too, until something else is played", () => {
+  const playing = Object.assign(player(), { loop: true });
+  playing.press(span(20, 25), null, { url: () => "fixed", offset_s: 20 });
+  playing.finish();
+  assert.deepEqual([playing.audio.src, playing.audio.currentTime, playing.time_s], ["fixed", 0, 20]);
+  playing.press(span(20, 25), null);
+  assert.deepEqual([playing.audio.src, playing.audio.currentTime], ["sound", 20]);
 });

@@ -5,6 +5,7 @@ const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 180
 const GUTTER_PX = 36;
 const AXIS_PX = 20;
 const WAVE_SHARE = 0.22;
+const PITCH_PX_PER_S = 8; // with less room, a pitch line is only dust
 
 class Chart {
   /** @param {Tracks} tracks @param {Target[]} targets */
@@ -36,8 +37,14 @@ class Chart {
     const pitchHeight = height - AXIS_PX - waveHeight;
     const frame = { pen, x, from_s, to_s, width };
     this.drawAxis(frame, height);
-    this.drawWaveform(frame, pitchHeight + waveHeight / 2, waveHeight / 2 - 2);
-    this.drawPitch(frame, pitchHeight);
+    if (x(from_s + 1) - x(from_s) >= PITCH_PX_PER_S) {
+      this.drawWaveform(frame, pitchHeight + waveHeight / 2, waveHeight / 2 - 2);
+      this.drawPitch(frame, pitchHeight);
+    } else {
+      this.drawWaveform(frame, height / 2, height / 2 - AXIS_PX - 10);
+      pen.globalAlpha = 0.75;
+      pen.fillText("Zoom in with + to see your notes", (GUTTER_PX + width) / 2, 14);
+    }
   }
 
   /** @param {Frame} frame @param {number} start_s @param {number} length */
@@ -121,13 +128,11 @@ class Chart {
     }
     pen.restore();
     pen.beginPath();
-    const step = Math.max(1, Math.floor((stop - first) / width / 2));
     let joined = false;
-    for (let index = first; index < stop; index += step) {
+    for (let index = first; index < stop; index++) {
       const at = x(pitch_start_s + index * hop_s);
       const level = y(this.cents[index] / 100);
-      // Far out, a line through every few frames would show leaps that nobody sang.
-      if (this.cents[index] && (!joined || step > 4)) pen.moveTo(at - 0.01, level);
+      if (this.cents[index] && !joined) pen.moveTo(at - 0.01, level);
       if (this.cents[index]) pen.lineTo(at, level);
       joined = this.cents[index] > 0;
     }

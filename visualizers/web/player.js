@@ -8,6 +8,7 @@ class Player {
     this.onChange = onChange;
     this.span = whole;
     this.owner = /** @type {Item | null} */ (null); // the card whose span is playing
+    this.clip = /** @type {Source | null} */ (null); // another sound that stands in for that span
     this.loop = false;
     this.failed = false;
     this.audio = el("audio", { preload: "auto" });
@@ -26,20 +27,21 @@ class Player {
   }
 
   get time_s() {
-    return clamp(this.audio.currentTime + this.source.offset_s, this.whole.start_s, this.whole.end_s);
+    return clamp(this.audio.currentTime + (this.clip ?? this.source).offset_s, this.whole.start_s, this.whole.end_s);
   }
 
   /** @param {number} time_s */
   seek(time_s) {
-    const url = this.source.url();
+    const source = this.clip ?? this.source;
+    const url = source.url();
     if (url && this.audio.src !== url) this.audio.src = url;
-    this.audio.currentTime = time_s - this.source.offset_s;
+    this.audio.currentTime = time_s - source.offset_s;
   }
 
-  /** @param {Item | null} owner */
-  play(span = this.whole, owner = null, from_s = span.start_s) {
+  /** @param {Item | null} owner @param {Source | null} clip */
+  play(span = this.whole, owner = null, from_s = span.start_s, clip = span === this.span ? this.clip : null) {
     window.dispatchEvent(new CustomEvent(SOUND_EVENT, { detail: this }));
-    Object.assign(this, { span, owner, failed: false });
+    Object.assign(this, { span, owner, clip, failed: false });
     this.seek(from_s);
     this.audio.play().catch((error) => {
       this.failed = error.name !== "AbortError";
@@ -48,10 +50,10 @@ class Player {
     this.onChange();
   }
 
-  /** Pressing what is playing stops it. @param {Span} span @param {Item | null} owner */
-  press(span, owner) {
+  /** Pressing what is playing stops it. @param {Span} span @param {Item | null} owner @param {Source | null} clip */
+  press(span, owner, clip = null) {
     if (this.playing && this.span === span) this.audio.pause();
-    else this.play(span, owner);
+    else this.play(span, owner, span.start_s, clip);
   }
 
   toggle() {

@@ -11,6 +11,7 @@ function mountStill(parent, ...content) {
 class Stage {
   /** @param {Staged} view @param {Lane[]} lanes @param {Excluded[]} excluded @param {Source} source @param {((span: Span) => void) | null} onSpan */
   constructor(view, lanes, excluded, source, onSpan) {
+    this.tuning_cents = view.tracks.tuning_cents ?? 0;
     for (const lane of lanes) for (const [index, card] of lane.cards.entries()) card.number ??= index + 1;
     this.cards = /** @type {Map<Item, HTMLElement>} */ (new Map());
     this.player = new Player(source, view.tracks, () => {
@@ -30,6 +31,7 @@ class Stage {
   /** @param {ParentNode} parent @param {...Child} content */
   mount(parent, ...content) {
     const { root } = mountStill(parent, ...content);
+    root.dataset.tuning = String(this.tuning_cents);
     const redraw = () => this.timeline.redraw();
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", redraw);
@@ -49,11 +51,11 @@ function takeHeading({ name, span, duration_s }, detail) {
   return el("h2", {}, name, el("small", {}, extent, detail && " · ", detail));
 }
 
-/** @param {{slots: number}} view @param {Review} review @param {Stage} stage @param {boolean} leads @param {Send | null} send */
+/** With `leads`, the first stands out and the rest are folded. @param {{slots: number}} view @param {Review} review @param {Stage} stage @param {boolean} leads @param {Send | null} send */
 function slots(view, review, stage, leads, send) {
   return Array.from({ length: view.slots }, (_, index) => {
     const card = review.cards[index];
-    return card ? stage.lit(card, diagnosisCard(card, leads && !index, stage.press, send)) : openSlot(index);
+    return card ? stage.lit(card, diagnosisCard(card, leads && !index, stage.press, send, leads && index > 0)) : openSlot(index);
   });
 }
 
@@ -67,23 +69,33 @@ function unheard(heard, whole) {
 
 /** @param {ParentNode} parent @param {ReviewView} view @param {Source} source @param {Send | null} send */
 function mountReview(parent, view, source, send) {
-  const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })] }));
+  const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })], shown: SHOWN_MOMENTS }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
   const stage = new Stage(view, lanes, excluded, source, send && !view.booth ? (span) => send({ span }) : null);
   const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
+  const stepper = view.phrases?.length ? new Stepper(view, view.phrases, stage, view.booth ? null : send) : null;
+  if (stepper) stage.timeline.root.append(stepper.root);
+  const model = view.model && view.model !== "acoustic" && `model: ${view.model}`;
   const mounted = stage.mount(parent,
-    takeHeading(view.take, [`model: ${view.model}`, view.preferences, view.spent].filter(Boolean).join(" · ")),
-    view.verdict && el("p", { class: "verdict" }, view.verdict),
+    takeHeading(view.take, [model, view.preferences, view.spent].filter(Boolean).join(" · ")),
+    view.verdict && el("p", { class: "verdict" }, prose(view.verdict)),
+    el("div", { class: "lead" }, first),
     notes(view),
     stage.timeline.root,
     noteByNote(view.melody, stage.press),
-    el("div", { class: "lead" }, first, el("div", { class: "side" }, strengths, summary(view))),
-    el("div", { class: "others" }, others),
-    profile(view),
-    scorecard(view.scorecard, !view.booth),
+    el("div", { class: "rest" }, profile(view), el("div", { class: "others" }, others, strengths)),
+    scorecard(view.scorecard, false),
     rawReplies(view),
     cautions(view));
   mounted.root.classList.toggle("booth", Boolean(view.booth));
-  return mounted;
+  mounted.root.classList.add("one");
+  return {
+    ...mounted,
+    receive: (/** @type {LineClips | null} */ clips) => stepper?.receive(clips),
+    destroy() {
+      stepper?.destroy();
+      mounted.destroy();
+    },
+  };
 }

@@ -2,6 +2,7 @@
 
 const SPEEDS = [1, 0.75, 0.5];
 const CLOSEST_S = 1.5;
+const CLOSE_S = 15; // about a line: from here in, every moment of a card is marked
 /** @type {Record<string, string>} */
 const LEFT_OUT = {
   speech: "talk, not coached",
@@ -13,7 +14,7 @@ const LEFT_OUT = {
 /** @param {number | null} cents */
 function tuningNote(cents) {
   if (cents == null) return "";
-  return ` Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
+  return `Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
 }
 
 class Timeline {
@@ -26,7 +27,7 @@ class Timeline {
   marquee = el("div", { class: "marquee", hidden: "" });
   surface = el("div", { class: "surface" }, this.marquee, this.playhead);
   scroller = el("input", { type: "range", min: 0, max: 1, step: "any", "aria-label": "Scroll the timeline" });
-  hint = el("p", { class: "hint" }, "Press a number to hear that spot, or drag across the chart to select.");
+  hint = el("p", { class: "hint" }, "Press a number to hear that moment, or drag across the chart to choose a part.");
   selectionBar = el("p", { class: "selection", hidden: "" });
   trouble = el("p", { class: "warning", role: "alert", hidden: "" }, "This browser could not play the sound.");
 
@@ -40,7 +41,7 @@ class Timeline {
     this.from_s = this.whole.start_s;
     this.to_s = this.whole.end_s;
     this.chart = new Chart(view.tracks, view.melody?.notes);
-    this.hint.append(tuningNote(view.tracks.tuning_cents));
+    this.surface.title = tuningNote(view.tracks.tuning_cents);
     this.root = el("section", { class: "timeline", "aria-label": "Timeline" },
       this.buildToolbar(), this.buildStage(excluded, view.words),
       el("div", {}, this.scroller, this.hint, this.selectionBar, this.trouble), player.audio);
@@ -69,7 +70,7 @@ class Timeline {
       el("span", { class: "group", role: "group", "aria-label": "Zoom" },
         button("−", () => this.zoom(2), { "aria-label": "Zoom out" }),
         button("+", () => this.zoom(0.5), { "aria-label": "Zoom in" }),
-        button("Fit", () => this.zoom(Infinity), { title: "Show the whole take" })));
+        button("All", () => this.zoom(Infinity), { title: "Show the whole take" })));
   }
 
   /** @param {HTMLElement} element @param {Span} span @param {Card=} card */
@@ -85,13 +86,13 @@ class Timeline {
 
   // Regions that would cover each other go on further rows of their lane.
   /** @param {Lane} lane @param {HTMLElement[]} shades */
-  buildLane({ label, cards, heard }, shades) {
+  buildLane({ label, cards, heard, shown = Infinity }, shades) {
     const rows = [{ end_s: -Infinity, chips: /** @type {HTMLElement[]} */ ([]) }];
     const room_s = label ? this.whole_s / 45 : 0;
-    const marks = cards.flatMap((card) => spansOf(card).map((span) => ({ span, card })));
-    for (const { span, card } of marks.sort((a, b) => a.span.start_s - b.span.start_s)) {
+    const marks = cards.flatMap((card) => spansOf(card).map((span, rank) => ({ span, card, rank })));
+    for (const { span, card, rank } of marks.sort((a, b) => a.span.start_s - b.span.start_s)) {
       const ours = !card.regions.length;
-      const look = `${card.category} ${card.severity} ${ours ? "ours" : ""} ${label ? "shared" : ""}`;
+      const look = `${card.category} ${card.severity} ${ours ? "ours" : ""} ${label ? "shared" : ""} ${rank < shown ? "" : "spare"}`;
       const text = ours ? `${card.heading} (our region)` : card.heading;
       const name = `${label ? `${label}, ` : ""}${card.number}. ${text}, ${spanLabel(span)}`;
       const content = [el("b", {}, String(card.number)), el("span", {}, text)];
@@ -100,7 +101,7 @@ class Timeline {
       if (!rows.includes(row)) rows.push(row);
       row.end_s = Math.max(span.end_s, span.start_s + room_s);
       row.chips.push(this.place(chip, span, card));
-      shades.push(this.place(el("div", { class: `shade ${look}` }), span, card));
+      shades.push(this.place(el("div", { class: `shade ${look} ${card.number === 1 ? "" : "later"}` }), span, card));
     }
     return el("div", { class: label ? "named" : null },
       unheard(heard, this.whole).map((span) => this.greyed(span)),
@@ -223,6 +224,7 @@ class Timeline {
     const room_s = this.whole_s - this.length_s;
     this.scroller.hidden = room_s < 0.01;
     this.scroller.valueAsNumber = (this.from_s - this.whole.start_s) / (room_s || 1);
+    this.root.classList.toggle("close", this.length_s < Math.min(CLOSE_S, this.whole_s));
     this.wasInView = false;
     this.update();
   }
@@ -231,9 +233,9 @@ class Timeline {
     const { time_s, playing, owner, failed } = this.player;
     const inView = time_s >= this.from_s - 0.01 && time_s <= this.to_s;
     // The view turns the page with the playhead, unless the viewer has scrolled away from it.
-    if (playing && this.wasInView && !inView) return this.show(time_s, this.length_s);
+    if (playing && this.wasInView && !inView && !this.player.clip) return this.show(time_s, this.length_s);
     this.wasInView = inView;
-    this.playhead.hidden = !inView;
+    this.playhead.hidden = !inView || this.player.clip?.timed === false;
     this.playhead.style.left = `${this.percent(time_s)}%`;
     this.readout.textContent = `${clock(time_s, 1)} / ${clock(this.whole.end_s, 1)}`;
     const label = playing ? "Pause" : "Play";

@@ -16,7 +16,7 @@ function scoreLine(line) {
 function scorecard(sections, open) {
   if (!sections) return null;
   return el("details", { class: "scorecard", open: open && "" },
-    el("summary", {}, "How this model scored"),
+    el("summary", {}, "How far to trust this coach"),
     sections.map((section) => el("section", {},
       el("h4", {}, section.title),
       el("div", { class: "lines" }, section.lines.map(scoreLine)),
@@ -31,7 +31,7 @@ function prescribed(claim) {
 /** @param {Card} card */
 function similarClaims(card) {
   if (!card.similar) return null;
-  return el("details", { class: "similar" },
+  return el("details", { class: "more similar" },
     el("summary", {}, "What trainers told other singers"),
     el("p", { class: "hint" }, card.similar.length ? "About other recordings, not yours: no trainer heard this take." : "No trainer's claim is close to this."),
     card.similar.map((claim) => el("blockquote", {},

@@ -5,13 +5,16 @@ type Attributes = Record<string, string | number | boolean | null | undefined | 
 type Send = (event: object) => void;
 type Press = (span: Span, owner: Item | null) => void;
 /** Where the sound is, and the time in the take at which it begins. `other` is the same with the music, or without it. */
-interface Source { url(): string | undefined; offset_s: number; other?: Source & { has_music: boolean } }
-interface Mounted { root: HTMLElement; redraw(): void; destroy(): void }
+interface Source { url(): string | undefined; offset_s: number; timed?: boolean; other?: Source & { has_music: boolean } }
+interface Mounted { root: HTMLElement; redraw(): void; destroy(): void; receive?(clips: LineClips | null): void }
 interface Frame { pen: CanvasRenderingContext2D; x(time_s: number): number; from_s: number; to_s: number; width: number }
 
 interface Span { start_s: number; end_s: number }
 interface Excluded extends Span { heard: string }
 interface Word extends Span { text: string; heard: boolean }
+interface Phrase extends Span { words: string }
+/** Sounds for one line, as MP3 in base64. */
+interface LineClips { line: number; fixed: string | null; reference: string | null; reference_s: number }
 interface Target extends Span { midi: number; status: string; faults: string[]; label: string }
 interface Tracks extends Span { hop_s: number; waveform: string; pitch_start_s: number; pitch: string; tuning_cents: number | null }
 interface Take { name: string; span: Span | null; duration_s: number }
@@ -20,12 +23,15 @@ interface Claim { text: string; kind: string; categories: string[]; by: string; 
 interface ScoreLine { title: string; meaning: string; value: number | null; shown: string; beside: string; baselines: Record<string, number> }
 interface ScoreSection { title: string; notes: string[]; lines: ScoreLine[] }
 
-interface Item { category: string; text: string; regions: Span[]; check?: { mark: string; text: string; regions: Span[] } | null }
-interface Card extends Item {
-  number?: number; issue: string | null; heading: string; severity: string; exercise: string | null; confidence: number | null;
-  evidence: { name: string; value: number; unit: string }[]; actions?: Record<string, string>; similar?: Claim[];
+interface Item {
+  category: string; text: string; plain?: string | null; regions: Span[]; check?: { mark: string; text: string; regions: Span[] } | null;
+  evidence?: { name: string; value: number; unit: string }[]; confidence?: number | null;
 }
-interface Lane { label?: string; cards: Card[]; heard?: Span[] | null }
+interface Card extends Item {
+  number?: number; issue: string | null; heading: string; severity: string; exercise: string | null;
+  actions?: Record<string, string>; similar?: Claim[];
+}
+interface Lane { label?: string; cards: Card[]; heard?: Span[] | null; shown?: number }
 interface Staged { tracks: Tracks; melody?: Melody | null; words?: Word[] }
 interface Cautions { cautions: string[]; caveat?: string | null; made_by?: string | null; similar_credit?: string }
 interface Review extends Lane {
@@ -35,6 +41,7 @@ interface Review extends Lane {
 }
 interface ReviewView extends Review, Staged, Cautions {
   kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number; booth?: boolean;
+  phrases?: Phrase[];
 }
 interface Column extends Review { name: string; picked: boolean; error?: string | null; stage?: string }
 interface ComparisonView extends Staged, Cautions { kind: "comparison"; take: Take; columns: Column[]; slots: number; blind: boolean; saved_on: string | null }

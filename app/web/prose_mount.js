@@ -1,0 +1,9 @@
+
+// Streamlit calls this on every rerun, which must not close a term that is being read.
+/** @param {Component<{text: string, tuning_cents: number | null}>} component */
+export default function ({ data: { text, tuning_cents }, parentElement }) {
+  const shown = parentElement.querySelector("[data-text]");
+  if (shown?.getAttribute("data-text") === text) return;
+  shown?.remove();
+  parentElement.append(el("div", { class: "prose", "data-text": text, "data-tuning": tuning_cents }, prose(text)));
+}

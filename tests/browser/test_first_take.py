@@ -1,0 +1,125 @@
+"""A beginner's whole way, from a first take to a kept retake."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from coach.practice.journal import Journal
+from coach.reference.reading import tunes
+from examples.voice import sing
+from tests.browser.actions import choose, click, keep, reviewed, upload
+from tests.support import changed, performed, span_of, write_wav
+
+SUNG = performed(tunes()["amazing-grace"], shift=-12)[:16]
+FLAT = 13  # in the second line
+SCREENS = {"phone": (390, 664), "laptop": (1280, 680)}  # without the browser's own bars
+# Keeps each sound that the page starts, and tells the strongest pitch at a time in the last one.
+EAR = """
+const play = HTMLMediaElement.prototype.play;
+HTMLMediaElement.prototype.play = function () {
+  window.sounding = this;
+  return play.call(this);
+};
+window.midiAt = async (at_s) => {
+  const file = await (await fetch(sounding.src)).arrayBuffer();
+  const sound = await new OfflineAudioContext(1, 1, 16000).decodeAudioData(file);
+  const samples = sound.getChannelData(0).subarray(at_s * 16000).subarray(0, 3200);
+  let best = [0, 0];
+  for (let midi = 52; midi < 63.9; midi += 0.05) {
+    const turn = (2 * Math.PI * 440 * 2 ** ((midi - 69) / 12)) / 16000;
+    const sum = (wave) => samples.reduce((all, each, n) => all + each * wave(turn * n), 0);
+    const strength = Math.hypot(sum(Math.sin), sum(Math.cos));
+    if (strength > best[0]) best = [strength, midi];
+  }
+  return best[1];
+};
+"""
+
+
+@pytest.fixture(scope="module")
+def takes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    flat = changed(SUNG, [FLAT], midi=SUNG[FLAT].midi - 0.6)
+    sounds = {"flat.wav": sing(flat), "again.wav": sing(SUNG), "quiet.wav": np.zeros(99_000)}
+    return [write_wav(folder / name, samples) for name, samples in sounds.items()]
+
+
+def in_sight(target):
+    """Wholly on the screen, with nothing over its middle."""
+    expect(target).to_be_in_viewport(ratio=0.99)
+    assert target.evaluate(
+        """node => {
+          const { x, y, width, height } = node.getBoundingClientRect();
+          return node.contains(node.getRootNode().elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
+def heard_midi(button, at_s):
+    button.click()
+    return button.page.evaluate("at_s => midiAt(at_s)", at_s)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tmp_path):
+    size = dict(zip(("width", "height"), SCREENS[screen], strict=True))
+    page = visit(own_server().url, EAR, viewport=size)
+    upload(page, takes[2])
+    expect(page.get_by_role("alert")).to_contain_text("The recording is silent")
+    in_sight(page.get_by_role("alert"))
+    click(page.get_by_text("Melody, lyrics and style"))
+    choose(page, "Melody", "Amazing Grace")
+    upload(page, takes[0])
+    reviewed(page, "flat.wav")
+
+    first = page.locator(".card.first")
+    expect(first.locator(".claim")).to_contain_text(
+        "in your second line, a note is clearly too low"
+    )
+    page.wait_for_function(
+        "root => Math.abs(root.getBoundingClientRect().top) < 30",
+        arg=page.locator(".review").element_handle(),
+    )
+    near = [page.get_by_role("button", name=name) for name in ("Keep in my", "Download report")]
+    for part in (
+        page.locator(".verdict"),
+        first.locator(".hear"),
+        first.locator(".practise"),
+        *near,
+    ):
+        in_sight(part)
+    shown = page.locator(".stMain").inner_text() + page.locator(".review").inner_text()
+    assert not [word for word in ("cents", "JSON", "Versions", "Who listens") if word in shown]
+    first.get_by_text("The numbers").click()
+    expect(first.locator(".measured")).to_contain_text("cents flat")
+    first.get_by_role("button", name="cents").click()
+    expect(first.locator(".meaning")).to_contain_text("piano key")
+    meant = SUNG[FLAT].midi
+    assert heard_midi(first.locator(".measured .note"), 0.3) == pytest.approx(meant, abs=0.1)
+    expect(page.locator(".fold")).to_have_count(4)
+    expect(page.locator(".fold .exercise").first).to_be_hidden()
+    page.locator(".fold h3").first.click()
+    expect(page.locator(".fold .exercise").first).to_be_visible()
+    for part in near:
+        in_sight(part)
+
+    page.get_by_role("button", name="line by line").click()
+    expect(page.locator(".stepper")).to_contain_text("No note here needs tuning")
+    page.get_by_role("button", name="Next line").click()
+    expect(page.locator(".which")).to_contain_text("Line 2 of 2That saved a wretch")
+    you, fixed, tune = page.locator(".stepper .sounds button").all()
+    at_s = span_of(SUNG, FLAT)[0] + 0.15
+    in_line_s = at_s - span_of(SUNG, 9)[0] + 0.25
+    assert heard_midi(fixed, in_line_s) == pytest.approx(meant, abs=0.15)
+    assert heard_midi(tune, in_line_s) == pytest.approx(meant, abs=0.15)
+    assert heard_midi(you, at_s) == pytest.approx(meant - 0.6, abs=0.15)
+
+    first.locator(".practise").click()
+    window = page.get_by_role("dialog").filter(has_text="Practise: Flat notes")
+    expect(window.locator(".prose .note").first).to_be_visible()
+    upload(page, takes[1], into="The phrase, or the whole take")
+    expect(window.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
+    expect(window.get_by_text("Better: Flat notes")).to_be_in_viewport()
+    keep(page, "Keep the new take in my journal")
+    (kept,) = Journal(tmp_path / "home" / "journal.sqlite").entries()
+    assert kept.review.take.name == "again.wav"

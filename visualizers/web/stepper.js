@@ -1,0 +1,87 @@
+// Steps through the song a line at a time: as it was sung, with its pitch fixed, and as it should go.
+
+const LINE_MARGIN_S = 0.25; // as in coach/practice/mending.py
+
+class Stepper {
+  index = -1;
+  clips = /** @type {LineClips | null} */ (null);
+  urls = /** @type {string[]} */ ([]);
+  title = el("p", { class: "which", "aria-live": "polite" });
+  here = el("div", { class: "times" });
+  sounds = el("div", { class: "times sounds" });
+  remark = el("p", { class: "hint" });
+  back = button("‹", () => this.go(this.index - 1), { "aria-label": "Previous line" });
+  next = button("›", () => this.go(this.index + 1), { "aria-label": "Next line" });
+  start = button("Go through it line by line", () => this.go(0), { class: "begin" });
+  panel = el("div", { class: "panel", hidden: "" }, el("div", { class: "times steps" }, this.back, this.title, this.next), this.sounds, this.here, this.remark);
+  root = el("div", { class: "stepper" }, el("div", { class: "times" }, this.start), this.panel);
+
+  /** Only an app, which `send` reaches, can fix a line. @param {ReviewView} view @param {Phrase[]} lines @param {Stage} stage @param {Send | null} send */
+  constructor(view, lines, stage, send) {
+    this.view = view;
+    this.lines = lines;
+    this.stage = stage;
+    this.send = send;
+  }
+
+  get span() {
+    const [{ start_s, end_s }, { tracks }] = [this.lines[this.index], this.view];
+    return { start_s: Math.max(start_s - LINE_MARGIN_S, tracks.start_s), end_s: Math.min(end_s + LINE_MARGIN_S, tracks.end_s) };
+  }
+
+  /** @param {number} index */
+  go(index) {
+    this.index = index;
+    const { span, lines, stage } = this;
+    this.start.hidden = true;
+    this.panel.hidden = false;
+    this.back.disabled = index === 0;
+    this.next.disabled = index === lines.length - 1;
+    this.title.replaceChildren(el("b", {}, `Line ${index + 1} of ${lines.length}`), el("span", {}, lines[index].words));
+    const found = this.view.cards.flatMap((card) => {
+      const moment = spansOf(card).find((each) => each.start_s < lines[index].end_s && each.end_s > lines[index].start_s);
+      return moment && card.severity !== "polish" ? button(`${card.number}. ${card.heading}`, () => stage.press(moment, card), { class: `time ${card.category}` }) : [];
+    });
+    this.here.replaceChildren(...found);
+    stage.timeline.show(span.start_s, span.end_s - span.start_s);
+    stage.player.play(span);
+    this.offer();
+    this.send?.({ line: index });
+  }
+
+  /** @param {LineClips | null} clips */
+  receive(clips) {
+    if (clips?.line === this.clips?.line) return;
+    this.clips = clips;
+    if (clips?.line === this.index) this.offer();
+  }
+
+  /** @param {string} label @param {Blob} file @param {Span} span */
+  clipButton(label, file, span, timed = true) {
+    const url = URL.createObjectURL(file);
+    const clip = { url: () => url, offset_s: span.start_s, timed };
+    const own = { ...span }; // the player tells sounds apart by their spans
+    this.urls.push(url);
+    return button(label, () => this.stage.player.press(own, null, clip), { class: "time" });
+  }
+
+  offer() {
+    const { span, view, send } = this;
+    const clips = this.clips?.line === this.index ? this.clips : null;
+    const mp3 = (/** @type {string} */ base64) => new Blob([unpack(base64)], { type: "audio/mpeg" });
+    const notes = view.melody?.notes.filter((note) => note.status !== "extra" && note.end_s > span.start_s && note.start_s < span.end_s);
+    this.sounds.replaceChildren(
+      button("You", () => this.stage.player.press(span, null), { class: "time" }),
+      clips?.fixed ? this.clipButton("You, in tune", mp3(clips.fixed), span) : send ? button("You, in tune", () => {}, { class: "time", disabled: "" }) : "",
+      clips?.reference ? this.clipButton("The recording", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : "",
+      notes?.length ? this.clipButton("The tune", toneFile(notes, span), span) : "");
+    this.remark.textContent = [
+      send && (!clips ? "Tuning this line…" : clips.fixed ? "“In tune” is your own voice, tuned by the computer." : "No note here needs tuning."),
+      notes?.length ? "“The tune” is synthetic, as high and as fast as you sang." : send && "Choose the song's melody to hear how it should go.",
+    ].filter(Boolean).join(" ");
+  }
+
+  destroy() {
+    for (const url of this.urls) URL.revokeObjectURL(url);
+  }
+}
