@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from app.commands.bench import bench
+from app.commands.classroom import review_class
 from app.commands.common import (
     BackingFile,
     BaseUrl,
@@ -270,6 +271,7 @@ cli.command()(grade)
 cli.command()(rank)
 cli.command()(retake)
 cli.command()(journal)
+cli.command("class")(review_class)
 cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)

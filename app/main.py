@@ -5,6 +5,7 @@ import streamlit as st
 from app.policy import POLICY
 from app.views import (
     booth_page,
+    class_page,
     coach_page,
     compare_page,
     components,
@@ -36,6 +37,7 @@ presenters = [
 ]
 if not session.is_visitor():
     singers.append(st.Page(journal_page.show, title="Journal", url_path="journal"))
+    teachers.insert(0, st.Page(class_page.show, title="Class", url_path="class"))
 
 groups = {"For singers": singers, "For teachers": teachers, "For presenting models": presenters}
 if POLICY.booth:

@@ -28,10 +28,14 @@ def read_backing(data: bytes, name: str) -> Recording:
 def read_reference(data: bytes, name: str, part: str | None) -> tuple[Melody, Recording | None]:
     """With its sound, if it is a recording that is short enough to play."""
     melody = read_melody(data, name, part)
+    return melody, demonstration_of(melody, data)
+
+
+def demonstration_of(melody: Melody, data: bytes) -> Recording | None:
     if not melody.performed or is_text(data) or (end_s := melody.notes[-1].end_s) > MAX_MUSIC_S:
-        return melody, None
-    take = decode_take(data, name).span(0, end_s + 1)
-    return melody, Recording(name, to_flac(take), take.end_s)
+        return None
+    take = decode_take(data, melody.name).span(0, end_s + 1)
+    return Recording(melody.name, to_flac(take), take.end_s)
 
 
 class Prepared(NamedTuple):

@@ -14,6 +14,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from app import measuring, phone
+from app.class_route import CLASS_ROUTE
 from app.journal_route import EXPORT_ROUTE
 from app.keepsakes import KEEPSAKE_ROUTE
 from app.pairing import Pairing
@@ -108,7 +109,7 @@ def serve(
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
-    routes = [EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
+    routes = [CLASS_ROUTE, EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
     with suppress(KeyboardInterrupt):
         st.App(Path(__file__).with_name("main.py"), routes=routes).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.

@@ -63,6 +63,12 @@ class Workers:
             raise outcome
         return cast(T, outcome)
 
+    def rest(self) -> None:
+        """End those that wait, to give their memory back."""
+        with suppress(queue.Empty):
+            while True:
+                self._idle.get_nowait().close()
+
     def _take(self) -> "_Worker":
         with suppress(queue.Empty):
             while not (worker := self._idle.get_nowait()).is_fit(self._kept_mb):

@@ -33,7 +33,7 @@ h1 { margin: 0 0 1rem; font-size: 1.3rem; }
 
 def build_report(take: Take, view: View, other: OtherMix | None = None) -> str:
     """`take` is the span that was reviewed; no sound outside it goes into the file."""
-    code = script() + _START
+    code = script(last="review.js") + _START
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; media-src "

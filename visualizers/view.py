@@ -43,9 +43,9 @@ _SCRIPTS = (
 )
 
 
-def script() -> str:
+def script(last: str = _SCRIPTS[-1]) -> str:
     """Defines a `mount…` function for each view. The files share one scope, with no bundler."""
-    return "\n".join(asset(name) for name in _SCRIPTS)
+    return "\n".join(asset(name) for name in _SCRIPTS[: _SCRIPTS.index(last) + 1])
 
 
 def style() -> str:

@@ -54,6 +54,17 @@ def prose(name: str, text: str, tuning_cents: int | None = None) -> None:
     _mount(name, script, view.style(), {"text": text, "tuning_cents": tuning_cents}, lambda _: None)
 
 
+def class_view(
+    shown: view.View, sound: bytes = b"", on_event: Callable[[Any], None] = lambda _: None
+) -> None:
+    """The class's table, or its turns at a phrase."""
+    if sound:
+        st.container(key="take_sound").audio(sound, format="audio/flac")
+    script = view.asset("dom.js") + view.asset("player.js") + asset("class.js")
+    data = {"id": hashlib.sha256(json.dumps(shown).encode()).hexdigest(), "view": shown}
+    _mount(f"class_{shown['kind']}", script, asset("class.css"), data, on_event)
+
+
 def timeline(
     shown: view.View,
     sound: bytes,

@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.music import Playing
 from app.views import benchmark_data, live
@@ -86,18 +87,29 @@ def _real_examples(bring: Bring) -> None:
 
 def uploader(name: str, label: str, on_file: Callable[[bytes, str], None], **options: Any) -> None:
     """A file uploader that hands each file over and keeps none."""
+    many_uploader(name, label, lambda got: on_file(*got[0]), accept_multiple_files=False, **options)
+
+
+def many_uploader(
+    name: str, label: str, on_files: Callable[[list[tuple[bytes, str]]], None], **options: Any
+) -> None:
     key = arrival(name)
 
     def collect() -> None:
-        if (file := st.session_state.get(key)) is None:
+        given = st.session_state.get(key)
+        # A timed rerun can report again the files that were just handed over, as deleted ones.
+        listed = given if isinstance(given, list) else [given]
+        if not (files := [each for each in listed if isinstance(each, UploadedFile)]):
             return
         # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
         st.session_state.pop(f"arrival {name}", None)
         context = get_script_run_ctx()
         if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
-            remove(context.session_id, file.file_id)
-        on_file(file.getvalue(), file.name)
+            for file in files:
+                remove(context.session_id, file.file_id)
+        on_files([(file.getvalue(), file.name) for file in files])
 
+    options.setdefault("accept_multiple_files", True)
     st.file_uploader(label, key=key, on_change=collect, **options)
 
 

@@ -25,6 +25,11 @@ def failure(title: str, cause: str) -> None:
     st.text(cause)
 
 
+def unmarked(text: str) -> str:
+    """For a widget's label, which Streamlit reads as Markdown."""
+    return re.sub(r"[^\w .'-]", " ", text)
+
+
 def scroll_to(key: str, block: str = "start") -> None:
     """Once, to the container with that key. On a phone it is far below what was pressed."""
     script = f'document.querySelector(".st-key-{key}")?.scrollIntoView({{block: "{block}"}})'

@@ -93,7 +93,9 @@ class Journal:
         """
         singer, song = tidy_name(singer, "singer"), tidy_name(song, "song")
         text, now = review.model_dump_json(), datetime.now(UTC).isoformat()
-        entry_id = hashlib.sha256(text.encode() + flac).hexdigest()[:16]
+        entry_id = hashlib.sha256(text.encode() + flac + (assignment or "").encode()).hexdigest()[
+            :16
+        ]
         with transaction(self.path, writing=True) as db:
             rows.insert(
                 db, "takes", (entry_id, song, now, text, json.dumps(measures), tracks, flac)

@@ -49,9 +49,13 @@ class _Pipe(io.RawIOBase):
 
 def export(journal: Journal, singer: str | None = None) -> Iterator[bytes]:
     """The zip in pieces, with one take in memory at a time. Of one singer, it names no other."""
+    return zipped(_Export(journal, singer).files())
+
+
+def zipped(files: Iterator[tuple[str, bytes | str]]) -> Iterator[bytes]:
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
-        for name, content in _Export(journal, singer).files():
+        for name, content in files:
             archive.writestr(name, content)
             yield from pipe.take()
     yield from pipe.take()

@@ -269,7 +269,8 @@ def _aligned(line: Line, melody: Melody) -> tuple[Alignment, bool]:
     if found.misfit < (min(limit, _CLOSE_MISFIT) if is_song else limit):
         return found, True
     sung, doubt = line.targets(), np.interp(scale_fit(line.notes[:_VERSE_NOTES]), *_IN_TUNE_DOUBT)
-    if not (reading := outline.find_reading(sung, melody.notes, float(doubt))):
+    spare = -math.inf if melody.vouched else float(doubt)
+    if not (reading := outline.find_reading(sung, melody.notes, spare)):
         return found, found.misfit < limit
     if is_song:  # the grade of an exercise was fitted to the alignment by pitch
         found = Alignment(*outline.follow(sung, melody.notes, reading), found.misfit, True)

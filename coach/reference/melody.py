@@ -88,6 +88,7 @@ class Melody:
     warnings: tuple[str, ...] = ()
     performed: bool = False  # so its notes' ends and pitches are only as exact as the performance
     lines: tuple[Part, ...] = ()  # that a take may choose among; these notes are the first one's
+    vouched: bool = False  # a teacher says that the take is of this song, however far off
 
     def __post_init__(self) -> None:
         if len(self.notes) < MIN_NOTES:

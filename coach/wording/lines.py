@@ -29,7 +29,7 @@ def lines_of(heard: Performance) -> list[Phrase]:
     ]
 
 
-def _worded(melody: Melody) -> Melody:
+def worded(melody: Melody) -> Melody:
     """Our own tunes carry their words as prompts."""
     if not any(note.prompt for note in melody.notes):
         return melody
@@ -38,7 +38,7 @@ def _worded(melody: Melody) -> Melody:
 
 
 def _of_melody(heard: Performance, match: Match) -> Iterator[tuple[Region, str]]:
-    melody = _worded(match.melody)
+    melody = worded(match.melody)
     number = {index: n for n, own in enumerate(phrases(melody)) for index in own}
     for outcomes in match.passes:
         for _, group in groupby(outcomes, key=lambda each: number[each.index or 0]):
@@ -82,7 +82,7 @@ def targets_in(heard: Performance, span: Region) -> list[Outcome]:
 def word_at(heard: Performance, span: Region) -> str:
     """The melody's word there, or else one that was recognised there. Empty if none is known."""
     timed = [(w.start_s, w.end_s, w.text.strip(",.;:!?")) for w in heard.words_sung if w.heard]
-    if heard.match and any(words := _worded(heard.match.melody).words):
+    if heard.match and any(words := worded(heard.match.melody).words):
         timed = [(each.start_s, each.end_s, words[each.index or 0]) for each in heard.targets]
     shares = ((min(to_s, span.end_s) - max(at_s, span.start_s), word) for at_s, to_s, word in timed)
     shared_s, word = max(shares, default=(0.0, ""))

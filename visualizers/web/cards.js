@@ -67,7 +67,7 @@ function diagnosisCard(card, first, press, send, folded = false) {
   const head = el("header", {},
     el("span", { class: "number" }, String(card.number)),
     el("div", {},
-      el("p", { class: "kicker" }, first ? kicker : areaName(card.category)),
+      el("p", { class: "kicker" }, card.by_teacher ? ["From your teacher", first && ` · ${kicker}`] : first ? kicker : areaName(card.category)),
       el("h3", {}, card.heading)),
     severity && el("span", { class: "severity", title: meaning }, severity));
   const body = el("div", { class: "body" },
@@ -77,7 +77,7 @@ function diagnosisCard(card, first, press, send, folded = false) {
       card.check && el("p", { class: `check ${card.check.mark}` }, el("b", {}, `${MARKS[card.check.mark]}. `), prose(card.check.text)),
       numbers(card)),
     el("div", {},
-      el("p", { class: "exercise" }, card.exercise ? [el("b", {}, "Try this. "), prose(card.exercise)] : "The model gave no exercise for this."),
+      Boolean(card.exercise || !card.by_teacher) && el("p", { class: "exercise" }, card.exercise ? [el("b", {}, "Try this. "), prose(card.exercise)] : "The model gave no exercise for this."),
       el("div", { class: "times" }, Object.values(otherActions)),
       similarClaims(card)));
   return playable(card, press, { class: `card ${card.category} ${card.severity} ${first ? "first" : ""}` },

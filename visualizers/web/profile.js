@@ -11,7 +11,7 @@ const AREA_MEANINGS = {
   EXPRESSION: "Using loud and soft.",
 };
 
-/** The benchmark's categories in a singer's words. @param {string | null} category */
+/** The seven categories in a singer's words. @param {string | null} category */
 function areaName(category) {
   return { DICTION: "Words", PHONATION: "Tone" }[category ?? ""] ?? titled(category);
 }

@@ -79,6 +79,7 @@ function mountReview(parent, view, source, send) {
   const model = view.model && view.model !== "acoustic" && `model: ${view.model}`;
   const mounted = stage.mount(parent,
     takeHeading(view.take, [model, view.preferences, view.spent].filter(Boolean).join(" · ")),
+    view.teacher_note && el("section", { class: "teacher" }, el("p", { class: "kicker" }, "From your teacher"), el("p", {}, view.teacher_note)),
     view.verdict && el("p", { class: "verdict" }, prose(view.verdict)),
     el("div", { class: "lead" }, first),
     notes(view),

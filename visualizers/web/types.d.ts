@@ -28,7 +28,7 @@ interface Item {
   evidence?: { name: string; value: number; unit: string }[]; confidence?: number | null;
 }
 interface Card extends Item {
-  number?: number; issue: string | null; heading: string; severity: string; exercise: string | null;
+  by_teacher?: boolean; number?: number; issue: string | null; heading: string; severity: string; exercise: string | null;
   actions?: Record<string, string>; similar?: Claim[];
 }
 interface Lane { label?: string; cards: Card[]; heard?: Span[] | null; shown?: number }
@@ -40,7 +40,7 @@ interface Review extends Lane {
   warnings?: string[]; raw_replies?: string[]; given_measurements?: boolean;
 }
 interface ReviewView extends Review, Staged, Cautions {
-  kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number; booth?: boolean;
+  teacher_note?: string; kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number; booth?: boolean;
   phrases?: Phrase[];
 }
 interface Column extends Review { name: string; picked: boolean; error?: string | null; stage?: string }

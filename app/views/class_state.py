@@ -1,0 +1,56 @@
+"""What the sections of the Class page share."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from app.class_batch import Batch
+from app.marking import Scheme
+from app.views import widgets
+from app.work import FILES, WORKERS, Work, file_limits
+from coach import CoachError
+from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.journal_setup import Setup
+
+SECTIONS = ("Table", "Listen", "Reviews", "Set-up")
+
+
+class Lesson(NamedTuple):
+    """An assignment that is ready for takes."""
+
+    book: Book
+    scheme: Scheme
+    setup_id: str
+    batch: Batch
+
+
+def read_scheme(setup: Setup) -> Work[Scheme]:
+    size_bytes = sum(len(each.data) for each in (setup.melody, setup.backing) if each)
+    job = partial(Scheme.of, setup)
+    return Work(FILES, lambda own: WORKERS.run(job, file_limits(size_bytes), own.stop))
+
+
+@dataclass
+class ClassState:
+    assignment: str = ""
+    is_new: bool = False
+    section: str = SECTIONS[0]
+    passage: str = ""
+    class_take: str = ""
+    batches: dict[str, Batch] = field(default_factory=dict)  # by assignment
+    reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen
+    turns: tuple[object, Work[Any]] | None = None  # of the phrase on screen
+
+    def lesson(self, book: Book) -> Lesson | None:
+        """Waits while the melody is read. None, with the cause shown, if it cannot be."""
+        refused = partial(widgets.failure, "This assignment cannot be used as it is.")
+        try:
+            setup_id = fingerprint(setup := book.setup)
+        except CoachError as error:
+            refused(str(error))
+            return None
+        if not self.reading or self.reading[0] != setup_id or self.reading[1].cancelled:
+            self.reading = setup_id, read_scheme(setup)
+        scheme = widgets.wait_for(self.reading[1], refused)
+        batch = self.batches.setdefault(book.assignment.id, Batch())
+        return Lesson(book, scheme, setup_id, batch) if scheme else None

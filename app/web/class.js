@@ -1,0 +1,94 @@
+// The Class page's table, and a phrase from each singer in turn.
+
+/** @typedef {{take: string, student: string, score: number | null, change: number | null, is_ordinary: boolean, since: string, marks: (number | null)[], notes_hit: number | null, first_fix: string, problem: string, is_edited: boolean}} ClassRow */
+/** @typedef {{kind: "table", areas: string[], rows: ClassRow[]}} ClassTable */
+/** @typedef {{kind: "turns", turns: (Span & {name: string, is_wrong: boolean})[]}} ClassTurns */
+/** @typedef {{title: string, kind: string, value(row: ClassRow): string | number | null, cell(row: ClassRow): Child}} ClassColumn */
+
+const UNMEASURED = "–";
+const classOrder = { title: "Student", way: 1 }; // outlasts the table, which is drawn anew as it fills
+const classViews = new WeakMap();
+
+/** @param {number | null} mark */
+function markCell(mark) {
+  const level = mark == null ? "" : mark < 2.5 ? "low" : mark < 3.5 ? "middle" : "high";
+  return el("span", { class: `mark ${level}` }, mark?.toFixed(1) ?? UNMEASURED);
+}
+
+/** @param {ClassRow} row */
+function changeCell({ change, is_ordinary, since }) {
+  if (change == null) return UNMEASURED;
+  const sign = is_ordinary ? "≈" : change > 0 ? "▲" : "▼";
+  return [`${sign} ${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)}`, since && el("small", {}, `since ${since}`)];
+}
+
+/** @param {ClassTable} view @param {Send} send @returns {ClassColumn[]} */
+function classColumns(view, send) {
+  /** @param {ClassRow} row */
+  const name = (row) => [button(row.student, () => send({ take: row.take })), row.is_edited && el("small", {}, "✎ with your changes")];
+  return [
+    { title: "Student", kind: "student", value: (row) => row.student, cell: name },
+    { title: "Score", kind: "total", value: (row) => row.score, cell: (row) => markCell(row.score) },
+    { title: "Change", kind: "total", value: (row) => row.change, cell: changeCell },
+    { title: "Notes hit", kind: "total", value: (row) => row.notes_hit, cell: (row) => (row.notes_hit == null ? UNMEASURED : `${row.notes_hit}%`) },
+    ...view.areas.map((title, n) => /** @type {ClassColumn} */ ({ title, kind: "area", value: (row) => row.marks[n], cell: (row) => markCell(row.marks[n]) })),
+    { title: "First to fix", kind: "fix", value: (row) => row.first_fix, cell: (row) => [row.first_fix, row.problem && el("small", { class: "problem" }, row.problem)] },
+  ];
+}
+
+/** @param {ParentNode} parent @param {ClassTable} view @param {Send} send */
+function mountClassTable(parent, view, send) {
+  const columns = classColumns(view, send);
+  const body = el("tbody");
+  const heads = columns.map(({ title, kind }) => el("th", { scope: "col", class: kind }, button(title, () => {
+    Object.assign(classOrder, { title, way: classOrder.title === title ? -classOrder.way : 1 });
+    fill();
+  })));
+  function fill() {
+    const at = columns.findIndex(({ title }) => title === classOrder.title);
+    for (const [n, head] of heads.entries()) head.ariaSort = n !== at ? null : classOrder.way > 0 ? "ascending" : "descending";
+    const rows = [...view.rows].sort((one, other) => {
+      const [a, b] = [one, other].map(columns[at].value);
+      if (a == null || b == null) return Number(a == null) - Number(b == null);
+      return classOrder.way * (typeof a === "string" ? a.localeCompare(String(b), undefined, { numeric: true }) : a - Number(b));
+    });
+    body.replaceChildren(...rows.map((row) => el("tr", {}, columns.map(({ title, kind, cell }) => el("td", { class: kind, "data-title": title }, cell(row))))));
+  }
+  fill();
+  const root = el("div", { class: "class" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body),
+    el("p", {}, `Press a name to finish that review. Marks are out of 5, and ${UNMEASURED} could not be measured. Change is in the score, since the student's last take; ≈ is within a singer's ordinary ups and downs.`));
+  parent.append(root);
+  return () => root.remove();
+}
+
+/** @param {ParentNode} parent @param {ClassTurns} view */
+function mountClassTurns(parent, { turns }) {
+  const whole = { start_s: 0, end_s: turns[turns.length - 1].end_s };
+  const url = () => /** @type {HTMLAudioElement | null} */ (document.querySelector(".st-key-take_sound audio"))?.src;
+  const player = new Player({ url, offset_s: 0 }, whole, () => {
+    const now_s = Math.min(player.time_s + 0.01, player.span.end_s - 0.01);
+    all.textContent = player.playing && player.span === whole ? "Stop" : "Play everyone in turn";
+    for (const [n, each] of buttons.entries()) each.ariaPressed = String(player.playing && turns[n].start_s <= now_s && now_s < turns[n].end_s);
+  });
+  const all = button("Play everyone in turn", () => player.press(whole, null), { class: "all" });
+  const buttons = turns.map((turn) => button([turn.name, turn.is_wrong && el("small", { class: "problem" }, "gets it wrong")], () => player.press(turn, null)));
+  const root = el("div", { class: "class" }, all, el("div", { class: "turns" }, buttons), player.audio);
+  parent.append(root);
+  return () => {
+    player.destroy();
+    root.remove();
+  };
+}
+
+/** @param {Component<{id: string, view: ClassTable | ClassTurns}>} component */
+export default function ({ data: { id, view }, parentElement, setTriggerValue }) {
+  if (classViews.get(parentElement)?.id !== id) {
+    classViews.get(parentElement)?.destroy();
+    const destroy = view.kind === "table" ? mountClassTable(parentElement, view, (event) => setTriggerValue("event", event)) : mountClassTurns(parentElement, view);
+    classViews.set(parentElement, { id, destroy });
+  }
+  return () => {
+    classViews.get(parentElement)?.destroy();
+    classViews.delete(parentElement);
+  };
+}

@@ -1,0 +1,153 @@
+"""One assignment's takes in the journal."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from coach.errors import CoachError
+from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.passages import SungPhrase
+from coach.practice.classroom.table import Row
+from coach.practice.journal import Assignment, Entry, Journal
+from coach.practice.journal_setup import Setup
+from coach.practice.measures import is_current
+from coach.schema import Review
+
+_WRITING = threading.Lock()  # a take is measured again while the teacher types
+
+
+class Marked(NamedTuple):
+    """All that is kept of one take."""
+
+    review: Review
+    phrases: list[SungPhrase]
+    measures: dict[str, float]
+    tracks: str
+    flac: bytes
+
+
+class _Sheet(BaseModel):
+    """The document that the journal holds beside a take."""
+
+    edits: Edits = Edits()
+    phrases: list[SungPhrase] = []
+    measured_with: str = ""
+
+
+def fingerprint(setup: Setup) -> str:
+    digest = hashlib.sha256(setup.settings.model_dump_json().encode())
+    for each in (setup.melody, setup.backing):
+        digest.update(hashlib.sha256(each.data if each else b"").digest())
+    return digest.hexdigest()[:16]
+
+
+def _measured_with(setup_id: str, is_this_song: bool) -> str:
+    return setup_id + "+" * is_this_song
+
+
+def _sheet(entry: Entry) -> _Sheet | None:
+    try:
+        return _Sheet.model_validate(entry.edits)
+    except ValueError:
+        return None
+
+
+def _row(entry: Entry) -> Row:
+    row = Row(entry.singer, entry.review.take.name, entry.review, entry_id=entry.id)
+    if sheet := _sheet(entry):
+        return replace(row, phrases=sheet.phrases, edits=sheet.edits)
+    return replace(row, error="Your changes to this review cannot be read.")
+
+
+@dataclass(frozen=True)
+class Book:
+    assignment: Assignment
+    journal: Journal = field(default_factory=Journal)
+
+    @property
+    def setup(self) -> Setup:
+        return self.journal.assignment_setup(self.assignment.id)
+
+    def _entries(self) -> list[Entry]:
+        return self.journal.entries(assignment=self.assignment.id)
+
+    def takes(self) -> list[Row]:
+        """Every one, by student and then oldest first."""
+        return sorted(map(_row, self._entries()), key=lambda row: row.student.casefold())
+
+    def rows(self) -> list[Row]:
+        """Each student's latest take, with the score of the one handed in before it."""
+        own = self._entries()
+        latest = {entry.singer: entry for entry in own}
+        before = {e.singer: e for e in own if e is not latest[e.singer] and _is_comparable(e)}
+        ids = {entry.id for entry in own}
+        wanted = {name for name in latest if set(self.journal.ids(name)) - ids} - before.keys()
+        for earlier in reversed(self.journal.assignments()):
+            if wanted and earlier.made_at < self.assignment.made_at:
+                found = self.journal.entries(assignment=earlier.id)
+                before |= {e.singer: e for e in found if e.singer in wanted and _is_comparable(e)}
+                wanted -= before.keys()
+
+        def row(entry: Entry) -> Row:
+            if not (last := before.get(entry.singer)):
+                return _row(entry)
+            song = "" if last.assignment == entry.assignment else last.song
+            return replace(_row(entry), score_before=last.review.score, song_before=song)
+
+        return [row(latest[name]) for name in sorted(latest, key=str.casefold)]
+
+    def stale(self, setup_id: str) -> list[Row]:
+        """Those last measured with other settings, or by an earlier release."""
+        with _WRITING:
+            entries = self._entries()
+        return [
+            _row(entry)
+            for entry in entries
+            if (sheet := _sheet(entry))
+            and (
+                sheet.measured_with != _measured_with(setup_id, sheet.edits.is_this_song)
+                or not is_current(entry.measures)
+            )
+        ]
+
+    def keep(self, student: str, marked: Marked, setup_id: str) -> None:
+        """A take that is here already stays as the teacher left it."""
+        review, _, measures, tracks, flac = marked
+        with _WRITING:
+            for each in self._entries():
+                if each.review.take == review.take and self.journal.sound(each.id)[1] == flac:
+                    return
+            song, key = self.assignment.name, self.assignment.id
+            entry_id = self.journal.keep(
+                song, review, measures, tracks, flac, singer=student, assignment=key
+            )
+            sheet = _Sheet(phrases=marked.phrases, measured_with=setup_id)
+            self.journal.edit(entry_id, sheet.model_dump(mode="json"))
+
+    def revise(self, row: Row, marked: Marked, setup_id: str) -> None:
+        """`row` is the take as it was when measuring began."""
+        made = _measured_with(setup_id, row.edits.is_this_song)
+        self.journal.revise(row.entry_id, marked.measures, marked.review, marked.tracks)
+        changes = {"phrases": marked.phrases, "measured_with": made}
+        self._change(row.entry_id, lambda sheet: sheet.model_copy(update=changes))
+
+    def edit(self, entry_id: str, change: Callable[[Edits], Edits]) -> None:
+        self._change(entry_id, lambda old: old.model_copy(update={"edits": change(old.edits)}))
+
+    def _change(self, entry_id: str, change: Callable[[_Sheet], _Sheet]) -> None:
+        with _WRITING:
+            entry = next((each for each in self._entries() if each.id == entry_id), None)
+            if not entry:
+                raise CoachError("That take has been deleted from the journal.")
+            if not (sheet := _sheet(entry)):
+                raise CoachError("Your changes to this review cannot be read, and were left alone.")
+            self.journal.edit(entry_id, change(sheet).model_dump(mode="json"))
+
+
+def _is_comparable(entry: Entry) -> bool:
+    row = _row(entry)
+    return row.score is not None and not row.is_other_song and is_current(entry.measures)

@@ -1,0 +1,92 @@
+"""What a teacher makes of a review. It is kept apart from the review and refers to cards by their
+issue, so it outlasts measuring again."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from coach.schema import Region, Review, Severity
+from coach.taxonomy import Category
+from coach.wording.cards import heading
+
+_OWN = "own-"
+
+
+class Card(BaseModel):
+    """A diagnosis with its exercise. `key` is its issue, unless the teacher added it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    key: str
+    heading: str
+    text: str
+    exercise: str = ""
+    category: Category | None = None
+    severity: Severity | None = None
+    regions: list[Region] = []
+    hers: bool = False
+
+    @property
+    def is_added(self) -> bool:
+        return self.key.startswith(_OWN)
+
+
+def coach_cards(review: Review) -> list[Card]:
+    exercises = {each.diagnosis_id: each.text for each in review.corrections}
+    return [
+        Card(
+            key=each.issue or each.id,
+            heading=heading(each),
+            text=each.plain or each.text,
+            exercise=exercises.get(each.id, ""),
+            category=each.category,
+            severity=each.severity,
+            regions=each.regions,
+        )
+        for each in review.diagnoses
+    ]
+
+
+class Edits(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    # Whole cards, so that one stays even when the coach no longer names its issue.
+    written: dict[str, Card] = {}
+    order: list[str] = []
+    rejected: list[str] = []
+    note: str = ""
+    is_this_song: bool = False
+
+    def every_card(self, review: Review) -> list[Card]:
+        """In her order, with the rejected ones. Any that are new since she ordered them go last."""
+        cards = {card.key: card for card in coach_cards(review)} | self.written
+        return [cards[key] for key in dict.fromkeys([*self.order, *cards]) if key in cards]
+
+    def cards(self, review: Review) -> list[Card]:
+        """As the student sees them."""
+        return [card for card in self.every_card(review) if card.key not in self.rejected]
+
+    def _with(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    def writing(self, card: Card) -> Self:
+        return self._with(written=self.written | {card.key: card.model_copy(update={"hers": True})})
+
+    def new_key(self) -> str:
+        keys = (f"{_OWN}{n}" for n in range(len(self.written) + len(self.order) + 1))
+        return next(key for key in keys if key not in self.written and key not in self.order)
+
+    def unwriting(self, key: str) -> Self:
+        """Back to the coach's words; a card that she added goes."""
+        return self._with(written={k: card for k, card in self.written.items() if k != key})
+
+    def rejecting(self, key: str, rejected: bool = True) -> Self:
+        return self._with(rejected=[k for k in self.rejected if k != key] + [key] * rejected)
+
+    def moving(self, review: Review, key: str, steps: int) -> Self:
+        """Down among the cards that are shown, or up for a negative number."""
+        keys = [card.key for card in self.cards(review)]
+        if key in keys:
+            place = keys.index(key)
+            keys.insert(max(place + steps, 0), keys.pop(place))
+        return self._with(order=keys)

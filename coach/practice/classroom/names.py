@@ -1,0 +1,92 @@
+"""Students' names from the names of their files, and files' names from students'."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+MAX_NAME_CHARS = 60
+_MAX_STEM_BYTES = 120  # under every file system's limit, with room for a number and an ending
+_FEWEST_SHARING = 3  # heuristic: a word in so many files, and in all of them, is no one's name
+# What phones, chat apps and course sites put in a file's name: dates, times, counters and ids.
+_NOISE = re.compile(
+    r"(?<!\d)\d{1,4}([-._])\d{1,2}\1\d{2,4}(?!\d)|(?:\bWA)?\d{4,}|\(\d+\)"
+    r"|(?<![^\W_])(?:take|version|v|week|(?:new[ _])?recording|voice[ _]?memo)[ _-]?\d*(?![^\W_])",
+    re.IGNORECASE,
+)
+_FILLER = frozenset(
+    {"assignsubmission", "at", "aud", "audio", "copy", "file", "final", "homework", "img", "ptt"}
+    | {"rec", "vid", "video", "voice", "whatsapp"}
+)
+_SEPARATORS = re.compile(r"[\s_.,]+|(?<!\w)-|-(?!\w)")
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows opens no such file
+
+
+def student_names(paths: Sequence[str], title: str = "", known: Iterable[str] = ()) -> list[str]:
+    """One for each file, and no two alike: the teacher can say that two are one student.
+
+    `paths` may hold folders, parted by "/". A name among the `known` is spelt as it is there.
+    """
+    own = [_own_words(PurePosixPath(path), title) for path in paths]
+    shared = set.intersection(*map(_keys, own)) if len(own) >= _FEWEST_SHARING else set[str]()
+    trimmed = [[word for word in words if word.casefold() not in shared] for words in own]
+    longest_first, names = sorted(known, key=len, reverse=True), []
+    for path, words, rest in zip(paths, own, trimmed, strict=True):
+        words = rest if all(map(_has_letters, trimmed)) else words
+        # Only a full name may stand among other words: "Anna Lee" is not last week's "Anna".
+        fits = (
+            name
+            for name in longest_first
+            for keys in [_keys(_words(name))]
+            if keys and (keys == _keys(words) or (len(keys) > 1 and keys <= _keys(words)))
+        )
+        shown = " ".join(word.capitalize() if word.islower() else word for word in words)
+        names.append(next(fits, shown or PurePosixPath(path).stem.strip() or "Student"))
+    return _told_apart([name[:MAX_NAME_CHARS].strip() for name in names], "{} ({})")
+
+
+def file_stems(names: Sequence[str]) -> list[str]:
+    """Safe on every file system, and distinct even on one that ignores capitals."""
+
+    def safe(name: str) -> str:
+        kept = (c if unicodedata.category(c)[0] in "LMN" or c == "_" else " " for c in name)
+        stem = "-".join(unicodedata.normalize("NFC", "".join(kept)).split())
+        stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore") or "student"
+        return f"{stem}-take" if _DEVICES.fullmatch(stem) else stem
+
+    return _told_apart([safe(name) for name in names], "{}-{}")
+
+
+def _own_words(path: PurePosixPath, title: str) -> list[str]:
+    """The file's, or its folder's if the file's say nothing."""
+    unwanted = _FILLER | _keys(_words(title))
+    for text in (path.stem, *reversed(path.parts[:-1])):
+        words = [w for w in _words(_NOISE.sub(" ", text)) if w.casefold() not in unwanted]
+        if _has_letters(words):
+            return words
+    return []
+
+
+def _words(text: str) -> list[str]:
+    """A hyphen parts words, except between capitalised names such as Anne-Marie."""
+    pieces = filter(None, _SEPARATORS.split(unicodedata.normalize("NFC", text)))
+    return [word for each in pieces for word in ([each] if each.istitle() else each.split("-"))]
+
+
+def _keys(words: Iterable[str]) -> set[str]:
+    return {word.casefold() for word in words}
+
+
+def _has_letters(words: Iterable[str]) -> bool:
+    return any(char.isalpha() for word in words for char in word)
+
+
+def _told_apart(names: Sequence[str], numbered: str) -> list[str]:
+    given, used, found = _keys(names), set[str](), []
+    for name in names:
+        own, count = name, 1
+        while own.casefold() in used or (count > 1 and own.casefold() in given):
+            own = numbered.format(name, count := count + 1)
+        used.add(own.casefold())
+        found.append(own)
+    return found

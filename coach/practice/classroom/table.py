@@ -1,0 +1,94 @@
+"""The class as rows, and as a spreadsheet."""
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.passages import Passage, SungPhrase, hardest, passages
+from coach.schema import Review
+from coach.taxonomy import Category
+from coach.textfiles import to_csv
+
+AREAS = {each: each.title() for each in Category} | {
+    Category.DICTION: "Words",
+    Category.PHONATION: "Tone",
+}
+_OTHER_SONG = "It does not sound like this song."
+
+
+@dataclass(frozen=True)
+class Row:
+    """One file: a review, or why there is none. What was not measured is None."""
+
+    student: str
+    file: str
+    review: Review | None = None
+    phrases: Sequence[SungPhrase] = ()
+    edits: Edits = field(default_factory=Edits)
+    score_before: float | None = None  # the student's last
+    song_before: str = ""  # if that was for another assignment
+    error: str = ""
+    entry_id: str = ""  # in the journal
+
+    @property
+    def score(self) -> float | None:
+        return _rounded(self.review.score) if self.review else None
+
+    @property
+    def change(self) -> float | None:
+        before = _rounded(self.score_before)
+        if self.score is None or before is None or self.is_other_song:
+            return None
+        return round(self.score - before, 1)
+
+    @property
+    def marks(self) -> list[float | None]:
+        """For each of `AREAS`."""
+        areas = self.review.areas if self.review else {}
+        return [areas[each].rating if each in areas else None for each in AREAS]
+
+    @property
+    def notes_hit_percent(self) -> int | None:
+        grade = self.review.melody if self.review else None
+        return round(100 * grade.notes_hit) if grade and grade.same_song else None
+
+    @property
+    def is_other_song(self) -> bool:
+        return bool(self.review and self.review.melody and not self.review.melody.same_song)
+
+    @property
+    def first_fix(self) -> str:
+        cards = self.edits.cards(self.review) if self.review else []
+        return cards[0].heading if cards else ""
+
+    @property
+    def problem(self) -> str:
+        return self.error or _OTHER_SONG * self.is_other_song
+
+
+def _rounded(score: float | None) -> float | None:
+    return None if score is None else round(score, 1)
+
+
+def class_passages(rows: Sequence[Row]) -> list[Passage]:
+    return passages({row.student: row.phrases for row in rows})
+
+
+def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
+    """`pages` has the name of each row's page, or "" if it has none."""
+    hard = hardest(class_passages(rows))
+    header = ["student", "file", "score", "change", *map(str.lower, AREAS.values())]
+    header += ["notes_hit_percent", "first_to_fix", "hard_passages", "note", "page", "error"]
+    lines = (
+        [
+            *(row.student, row.file, row.score, row.change, *row.marks, row.notes_hit_percent),
+            row.first_fix,
+            "; ".join(each.name for each in hard if row.student in each.wrong),
+            row.edits.note or _OTHER_SONG * row.is_other_song,
+            page,
+            row.error,
+        ]
+        for row, page in zip(rows, pages, strict=True)
+    )
+    return codecs.BOM_UTF8 + to_csv([header, *lines])  # without the mark, Excel garbles accents

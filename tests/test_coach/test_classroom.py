@@ -1,0 +1,145 @@
+import csv
+import io
+import os
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coach import CoachError, Region
+from coach.pipeline import Request, run
+from coach.practice.classroom import folder
+from coach.practice.classroom.edits import Card, Edits, coach_cards
+from coach.practice.classroom.names import file_stems, student_names
+from coach.practice.classroom.passages import SungPhrase, hardest, passages, sung_phrases
+from coach.practice.classroom.table import Row, spreadsheet
+from coach.reference.song import Song
+from examples.takes import tune
+from examples.voice import Sung, sing
+from tests import scores
+from tests.support import take_of
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        (["anna_lee.wav", "ben-ode-2025-03-01.m4a"], ["Anna Lee", "Ben Ode"]),
+        (["Twinkle - Anne-Marie (1).mp3", "zoe\u0308 take 2.wav"], ["Anne-Marie", "Zoë"]),
+        (["grace al.wav", "grace bo.wav", "grace cy.wav"], ["Al", "Bo", "Cy"]),
+        ([f"student_{n}.wav" for n in "123"], ["Student 1", "Student 2", "Student 3"]),
+        (["Al Ng_48151_assignsubmission_file_/New Recording 3.m4a"], ["Al Ng"]),
+        (["al.wav", "AL.mp3", "al (2).wav"], ["Al", "AL (2)", "Al (3)"]),
+        (["IMG_0042.mov", "20250301.wav"], ["IMG_0042", "20250301"]),
+        (
+            ["lesson de la cruz eva.wav", "eva lund.wav", "EVA.wav"],
+            ["Eva de la Cruz", "Eva Lund", "Eva"],
+        ),
+    ],
+)
+def test_names_come_from_the_files(files, names):
+    assert student_names(files, "Twinkle", ["Eva", "Eva de la Cruz"]) == names
+
+
+@given(
+    st.lists(
+        st.text("aAé歌ß1 -_./\\\0:(", max_size=80)
+        | st.sampled_from(["a", "A", "a 2", "a (2)", "CON", ".."]),
+        max_size=6,
+    )
+)
+def test_every_file_gets_a_student_and_a_page_of_its_own(files):
+    names = student_names(files)
+    stems = file_stems(names)
+    assert len({n.casefold() for n in names}) == len({s.casefold() for s in stems}) == len(files)
+    for stem in stems:
+        assert 0 < len(stem.encode()) < 200
+        assert not set(stem) & set('/\\:*?"<>|.\0') and stem.casefold() != "con"
+
+
+def test_a_folder_gives_its_takes_and_nothing_else(tmp_path, monkeypatch):
+    for name in ("b.wav", "Al/x.m4a", ".DS_Store", "Thumbs.db", "out/old.html", "teacher.wav"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    if os.name == "posix":
+        os.mkfifo(tmp_path / "pipe")
+    without = [tmp_path / "out", tmp_path / "teacher.wav"]
+    assert list(folder.files_in(tmp_path, without)) == ["Al/x.m4a", "b.wav"]
+    monkeypatch.setattr(folder, "MAX_FILES", 1)
+    with pytest.raises(CoachError, match="limit of 1 files"):
+        folder.files_in(tmp_path, without)
+
+
+def phrase(number, **faults):
+    span = Region(start_s=number, end_s=number + 1)
+    own = {int(place[1:]): fault for place, fault in faults.items()}
+    return SungPhrase(
+        part="", number=number, written=span, sung=span, words="", n_notes=6, faults=own
+    )
+
+
+def test_a_passage_is_hard_when_most_lose_it_or_make_one_slip():
+    found = passages(
+        {
+            "a": [phrase(1, n2="flat"), phrase(2, n0="wrong", n1="missed"), phrase(3, n0="wrong")],
+            "b": [phrase(1, n2="flat"), phrase(2, n3="wrong", n4="wrong"), phrase(3, n1="wrong")],
+            "c": [phrase(1, n2="sharp"), phrase(2), phrase(3), phrase(4, n0="wrong", n1="wrong")],
+        }
+    )
+    assert [(each.phrase.number, each.wrong) for each in hardest(found)] == [
+        (1, ("a", "b")),
+        (2, ("a", "b")),
+    ]
+    assert "note 3: a note sung too low" in found[0].summary
+
+
+def test_a_student_who_leaves_out_a_repeat_is_heard_on_the_same_phrase():
+    first, second = [60, 62, 64, 65, 67, 64], [72, 69, 71, 67, 62, 66]
+    bars = [scores.notes([*each, None, None], 0.5) for each in (first, second)]
+    song = Song(scores.read(scores.score([scores.OPEN + bars[0] + scores.CLOSE, bars[1]])))
+
+    def last_phrase(*lines):
+        notes = [
+            Sung(m, 0.5, rest_s=1.0 * (m is each[-1] and n == 5))
+            for each in lines
+            for n, m in enumerate(each)
+        ]
+        return sung_phrases(run(Request(take_of(sing(notes)), song=song)))[-1]
+
+    whole, short = last_phrase(first, first, second), last_phrase(first, second)
+    assert (whole.number, whole.written) == (short.number, short.written)
+    assert whole.sung.end_s - short.sung.end_s == pytest.approx(4, abs=0.2)
+
+
+@pytest.fixture(scope="module")
+def review():
+    return run(Request(take_of(sing(tune()[:14])))).review
+
+
+def test_her_edits_outlast_a_review_with_other_cards(review):
+    one, two, three, four, five = coach_cards(review)
+    own = Card(key=Edits().new_key(), heading="Smile", text="Here.")
+    edits = Edits().writing(two.model_copy(update={"text": "Mine."})).writing(own)
+    edits = edits.rejecting(one.key).moving(review, own.key, -9)
+    edits = Edits.model_validate_json(edits.model_dump_json())
+    assert [c.key for c in edits.cards(review)] == [c.key for c in (own, two, three, four, five)]
+    again = review.model_copy(update={"diagnoses": [review.diagnoses[n] for n in (4, 0, 2)]})
+    assert [(c.text, c.hers) for c in edits.cards(again)] == [
+        ("Here.", True),
+        ("Mine.", True),
+        (three.text, False),
+        (five.text, False),
+    ]
+    assert edits.new_key() != own.key
+    assert edits.unwriting(two.key).cards(review)[1] == two
+
+
+def test_the_spreadsheet_runs_nothing_and_invents_no_zero(review):
+    row = Row("=cmd()", "+a.wav", review, edits=Edits(note='@x,\n"y"'), score_before=5.0)
+    failed = replace(row, review=None, error="-bad")
+    text = spreadsheet([row, failed], ["a.html", ""]).decode("utf-8-sig")
+    good, bad = csv.DictReader(io.StringIO(text, newline=""))
+    assert (good["student"], good["file"], good["note"]) == ("'=cmd()", "'+a.wav", '\'@x,\n"y"')
+    assert float(good["change"]) == pytest.approx(float(good["score"]) - 5)
+    assert (good["notes_hit_percent"], bad["score"], bad["pitch"]) == ("", "", "")
+    assert bad["error"] == "'-bad"
