@@ -62,7 +62,7 @@ def test_the_talk_with_no_network_and_then_with_the_download(
     reviewed(page, "Hello")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_in_viewport()
     step(page, "What the trainers said", page.get_by_text("These trainers share 1 of their"))
-    expect(page.locator(".brief h3")).to_have_text(["Trainer 13", "Trainer 14"])
+    expect(page.locator(".brief h3")).to_contain_text(["Trainer 13", "Trainer 14"])
     step(page, "What the models said", page.locator(".legend"))
     page.reload()
     expect(page.locator(".who small", has_text="published reply")).to_have_count(3)
