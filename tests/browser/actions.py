@@ -71,8 +71,8 @@ def keep(page, label):
 
 
 def earliest(diagnosis):
-    """A lane's regions stand in order of time."""
-    return min(diagnosis["regions"], key=lambda region: region["start_s"])
+    """A lane shows the worst two regions, in order of time."""
+    return min(diagnosis["regions"][:2], key=lambda region: region["start_s"])
 
 
 def listen(page):

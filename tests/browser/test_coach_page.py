@@ -43,7 +43,7 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
         [diagnosis["text"] for diagnosis in review["diagnoses"]]
     )
     first, second = earliest(review["diagnoses"][0]), review["diagnoses"][1]["regions"][0]
-    assert_plays(page, page.locator(".region").first, first)
+    assert_plays(page, page.locator(".region:not(.spare)").first, first)
     page.locator(".others summary").first.click()
     assert_plays(page, page.locator(".others .hear").first, second)
     assert_plays(page, page.locator(".first h3"), review["diagnoses"][0]["regions"][0])
@@ -60,7 +60,7 @@ def test_a_region_loops_slowly_at_the_same_pitch_under_a_moving_playhead(example
     press(example, "Loop")
     press(example, "0.5\N{MULTIPLICATION SIGN}")
     listen(example)
-    example.locator(".region").first.click()
+    example.locator(".region:not(.spare)").first.click()
     example.wait_for_function("() => heard.length >= 3")
     events = example.evaluate("heard")
     assert {name for name, _ in events} == {"seeking"}
@@ -108,11 +108,11 @@ def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, t
     review = downloaded_review(example)
     span, region = review["take"]["span"], earliest(review["diagnoses"][0])
     assert list(span.values()) == pytest.approx([5.15, 15.45], abs=0.1)
-    assert_plays(example, example.locator(".region").first, region)
+    assert_plays(example, example.locator(".region:not(.spare)").first, region)
 
     download(example, "Download report").save_as(tmp_path / "report.html")
     report = visit((tmp_path / "report.html").as_uri(), offline=True)
-    assert_plays(report, report.locator(".region").first, region, span["start_s"])
+    assert_plays(report, report.locator(".region:not(.spare)").first, region, span["start_s"])
 
     press(example, "Back to the whole take")
     expect(example.locator(".review h2")).not_to_contain_text(" of ")
