@@ -59,10 +59,10 @@ class Batch:
             keep = partial(book.keep, name, setup_id=setup_id)
             self._watch(Job(file, scheme.start(partial(partial, scheme.mark, load, file), keep)))
 
-    def measure_again(self, book: Book, scheme: Scheme, setup_id: str) -> None:
-        """Every take that is out of date. One that fails is tried once for each change."""
+    def measure_again(self, book: Book, scheme: Scheme, setup_id: str) -> int:
+        """Every take that is out of date, once for each change. Gives how many there are."""
         finished = {key for key, (_, work) in self.again.items() if work.done and not work.error}
-        for row in book.stale(setup_id):
+        for row in (stale := book.stale(setup_id)):
             wanted = setup_id, row.edits.is_this_song
             tried, work = self.again.get(row.entry_id, (None, None))
             if tried == wanted and row.entry_id not in finished:
@@ -76,6 +76,11 @@ class Batch:
             work = own.start(partial(_from_journal, book, own, row), revise)
             self.again[row.entry_id] = wanted, work
             self._watch(Job(row.file, work))
+        return len(stale)
+
+    def try_again(self) -> None:
+        self.dismiss()
+        self.again.clear()
 
     def _make_room(self) -> None:
         if not self.busy:

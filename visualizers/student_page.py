@@ -23,10 +23,12 @@ def student_view(tracks: Tracks, row: Row, title: str) -> View:
         "slots": len(cards),
         "teacher_note": row.edits.note,
     }
+    if view["melody"]:  # its file may be named after the student who sang it best
+        view["melody"]["title"] = "Against the melody"
     # Neither the verdict nor an area's line may say again what she struck out or put otherwise.
     overruled = {key for key in ours if key in row.edits.rejected or key in row.edits.written}
     if overruled or [card.key for card in cards[:1]] != list(ours)[:1]:
-        view["verdict"] = f"Start with this: {cards[0].heading}" if cards else None
+        view["verdict"] = None
     for category in {ours[key]["category"] for key in overruled} & view["areas"].keys():
         view["areas"][category]["text"] = ""
     return view

@@ -17,7 +17,7 @@ from coach.practice.classroom.turns import cut, in_turn, played
 from visualizers.class_table import turns_view
 from visualizers.playback import to_flac
 
-NEEDS_MELODY = f"The song's lines come from the melody. Add your demonstration or a score under **{SECTIONS[-1]}**."
+NEEDS_MELODY = f"This needs the melody. Add your demonstration or a score under **{SECTIONS[-1]}**."
 
 
 def open_on(passage: Passage) -> None:

@@ -61,11 +61,7 @@ def show() -> None:
     lesson = page.lesson(book)
     with st.container():
         if lesson:
-            lesson.batch.measure_again(book, lesson.scheme, lesson.setup_id)
-            st.fragment(_progress, run_every=_POLL_S if lesson.batch.busy else None)(
-                lesson, lesson.batch.n_done
-            )
-            _failures(lesson)
+            _background(lesson)
     with st.container():
         if st.session_state.pop("class_jump", False):
             widgets.scroll_to("section")
@@ -75,6 +71,19 @@ def show() -> None:
         else:
             draw = (_overview, class_listening.show, class_review.show)
             draw[SECTIONS.index(page.section)](lesson)
+
+
+def _background(lesson: Lesson) -> None:
+    batch, was_busy = lesson.batch, lesson.batch.busy
+    n_stale = batch.measure_again(lesson.book, lesson.scheme, lesson.setup_id)
+    n_done = batch.n_done
+    busy = n_done < len(batch.jobs)
+    st.fragment(_progress, run_every=_POLL_S if busy else None)(lesson, n_done)
+    _failures(lesson)
+    if n_stale and not (busy or was_busy):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Still measured with the earlier set-up: {counted(n_stale, 'take')}.")
+            st.button("Measure again", on_click=batch.try_again)
 
 
 def _progress(lesson: Lesson, n_drawn: int) -> None:

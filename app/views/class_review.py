@@ -12,6 +12,7 @@ from app.views.class_state import SECTIONS, ClassState, Lesson
 from app.views.state import bound, reporting, showing_errors, state
 from coach import CoachError, Region, Review
 from coach.notation import clock, parse_clock
+from coach.practice.classroom.book import Book
 from coach.practice.classroom.edits import Card, Edits
 from coach.practice.classroom.table import Row
 from visualizers.student_page import student_view
@@ -53,7 +54,7 @@ def show(lesson: Lesson) -> None:
         _note(row, edit)
         _cards(row, row.review, edit)
         with st.container(horizontal=True):
-            made = partial(page_of, book, row)
+            made = partial(_page, book, row)
             widgets.download(
                 "Download this page", made, f"{row.student}.", "review.html", type="primary"
             )
@@ -69,6 +70,11 @@ def show(lesson: Lesson) -> None:
         except ValueError:
             raise CoachError("This take is damaged. The others are not affected.") from None
         components.timeline(view | {"kind": "kept"}, flac, identity=row.entry_id)
+
+
+def _page(book: Book, row: Row) -> str:
+    """Read afresh: the press that asks for it may also be what saves her note."""
+    return page_of(book, next((r for r in book.takes() if r.entry_id == row.entry_id), row))
 
 
 def _press(label: str, key: str, edit: Edit, change: Callable[[Edits], Edits], **how: Any) -> None:

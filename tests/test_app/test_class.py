@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from app.class_batch import Batch
 from app.marking import Scheme
+from app.views.class_state import ClassState
 from coach.audio.decoding import load_take
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
@@ -18,6 +20,7 @@ from coach.practice.journal_setup import Settings, Setup
 from examples.takes import tune
 from examples.voice import Sung, sing
 from tests.command_line import run
+from tests.pages import button, review_shown, said
 from tests.support import changed, write_wav
 from visualizers.student_page import student_view
 from visualizers.view import Tracks
@@ -112,3 +115,19 @@ def test_a_term_in_the_journal(takes, home):
     (again,) = hand_in(assign("Week two", strictness="strict"), takes, berg_ida="good")
     assert (again.student, again.song_before) == ("Ida Berg", "Week one")
     assert again.change == pytest.approx(again.score - ida.score) and again.change > 0
+
+
+def test_she_says_that_it_is_this_song_and_hears_it_beside_the_tune(takes, home):
+    hand_in(assign("Week one"), takes, olek="other")
+    code = "from app.views import class_page; class_page.show()"
+    page = AppTest.from_string(code, default_timeout=90).run()
+    page.segmented_control[0].select("Listen").run()
+    assert "No take of this song" in page.info[0].value
+    page.segmented_control[0].select("Reviews").run()
+    button(page, "It is this song").click().run()
+    (batch,) = page.session_state.visit.states[ClassState].batches.values()
+    wait([job.work.future for job in batch.jobs])
+    assert "You said that it is this song" in said(page.run())
+    assert review_shown(page)["melody"]["notes"]
+    page.segmented_control[0].select("Listen").run()
+    assert [turn["name"] for turn in review_shown(page)["turns"]] == ["The melody", "Olek"]

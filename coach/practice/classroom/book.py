@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from coach.errors import CoachError
+from coach.issues.preferences import Preferences
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.passages import SungPhrase
 from coach.practice.classroom.table import Row
@@ -96,6 +97,8 @@ class Book:
             if not (last := before.get(entry.singer)):
                 return _row(entry)
             song = "" if last.assignment == entry.assignment else last.song
+            if Preferences.of(last.review) != Preferences.of(entry.review):
+                song = f"{last.song}, judged with other settings"
             return replace(_row(entry), score_before=last.review.score, song_before=song)
 
         return [row(latest[name]) for name in sorted(latest, key=str.casefold)]

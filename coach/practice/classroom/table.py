@@ -27,7 +27,7 @@ class Row:
     phrases: Sequence[SungPhrase] = ()
     edits: Edits = field(default_factory=Edits)
     score_before: float | None = None  # the student's last
-    song_before: str = ""  # if that was for another assignment
+    song_before: str = ""  # if that was for another assignment, and any change of settings
     error: str = ""
     entry_id: str = ""  # in the journal
 
