@@ -19,7 +19,7 @@ from coach.practice.progress import ORDINARY
 from coach.reference.reading import load_melody
 from coach.reference.song import NO_SONG, Song
 
-_PERCENTILE = 80
+_PERCENTILE = 68  # as one standard deviation
 
 
 def halves(path: Path, song: Song = NO_SONG) -> list[dict[str, float]]:

@@ -147,7 +147,10 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
         "singer moves that much from verse to verse."
     ]
     if any(each.key == GOOD_NOTES for each in found):
-        notes.append("With no melody, a note counts as in tune if it fits your other notes.")
+        notes.append(
+            "With no melody, a note counts as in tune if it fits your other notes, as six in ten "
+            "do by chance. Add the melody for a truer line."
+        )
     if n_parts := sum(is_current(each.measures) for each in own) - len(takes):
         notes.append(f"Left out as only a part of the song: {counted(n_parts, 'take')}.")
     st.caption(" ".join(notes))

@@ -5,29 +5,36 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from app.measuring import SungTo
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
-from app.views import components, intake, keep_form, live, song_panel, take_panel, widgets
+from app.views import (
+    components,
+    keep_form,
+    live,
+    retake_panel,
+    song_panel,
+    take_panel,
+    widgets,
+)
 from app.views.state import reporting, show_message, state
 from app.views.voice_range import VoiceRange
 from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, to_sing_along
 from coach.practice.mending import is_mendable, mend
-from coach.practice.retake import VERDICT_WORDS, compare
+from coach.practice.plan import weak_phrase
+from coach.practice.retake import compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
 from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
 
-_MARKS = {"better": ":green[▲ {}]", "same": "= {}", "worse": ":red[▼ {}]", "not_comparable": "{}"}
-
 
 @dataclass
 class PracticeWindow:
     issue: str = ""
-    seen: str = ""  # the retake whose result has been brought into view
 
 
 def open_on(issue: str) -> None:
@@ -63,11 +70,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
         live.drill(along)
         st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
-    record, upload = st.columns(2)
-    with record:
-        live.recorder(_bring, "retake_file", subject=reviews.plain.id)
-    with upload:
-        intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
+    retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
     show_message()
     if (again := TAKES.get(take_panel.current().retake_key)) and take_panel.checked(again):
         _compared(measured, again, finding.issue)
@@ -78,28 +81,18 @@ def _forget_retake() -> None:
 
 
 @reporting()
-def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
+def _bring(
+    load: Callable[[], Take], size_bytes: int, _: str | None, sung_to: SungTo | None = None
+) -> None:
     _forget_retake()
-    take_panel.current().retake_key = take_panel.add_take(load, size_bytes)
+    take_panel.current().retake_key = take_panel.add_take(load, size_bytes, sung_to)
 
 
 def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
-    second = song_panel.measured(again, first.result.performance.song)  # in the same key
-    result = compare(first.result, second.result, issue)
-    for warning in result.warnings:
-        st.warning(warning)
-    with st.container(key="retake"):
-        if take_panel.take_state(PracticeWindow).seen != again.plain.id:
-            take_panel.take_state(PracticeWindow).seen = again.plain.id
-            widgets.scroll_to("retake", "center")
-        for change in result.issues:
-            verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
-            st.markdown(f"**{verdict}: {change.heading}**")
-            st.text(change.text)
-        st.caption(
-            "A change that another recording of the same singing could show counts as the same."
-        )
-        st.audio(again.sound.flac, format="audio/flac")
+    second = song_panel.measured(
+        again, retake_panel.song_for(again, first, song_panel.chosen_song())
+    )
+    retake_panel.changes(compare(first.result, second.result, issue), again)
     with st.container(horizontal=True):
         if st.button("Review the new take in full"):
             take_panel.keep_only_retake()

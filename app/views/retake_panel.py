@@ -9,11 +9,12 @@ import streamlit as st
 from app.measuring import Measured, SungTo
 from app.music import Prepared
 from app.reviews import SpanReviews
-from app.views import intake, live
+from app.views import intake, live, widgets
 from app.views.state import state
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
-from coach.practice.retake import VERDICT_WORDS, Retake
+from coach.notation import counted, number
+from coach.practice.retake import VERDICT_WORDS, Change, Retake
 from coach.practice.sing_along import SingAlong
 from coach.reference.song import Song
 from visualizers.playback import to_flac
@@ -23,6 +24,11 @@ _LEAD_IN_S, _TAIL_S = 4.0, 1.5  # heuristic: of music round a phrase
 _MARKS = {"better": ":green[▲ {}]", "same": "= {}", "worse": ":red[▼ {}]", "not_comparable": "{}"}
 
 Span = tuple[float, float]
+
+
+@dataclass
+class _Result:
+    seen: bool = False  # it has been brought into view
 
 
 @dataclass
@@ -83,11 +89,30 @@ def changes(result: Retake, again: SpanReviews) -> None:
     for warning in result.warnings:
         st.warning(warning)
     with st.container(key="retake"):
+        if not (shown := state(_Result, again.page_states)).seen:
+            shown.seen = True
+            widgets.scroll_to("retake", "center")
         for change in result.issues:
             verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
             st.markdown(f"**{verdict}: {change.heading}**")
-            st.text(change.text)
-        st.caption(
-            "A change that another recording of the same singing could show counts as the same."
-        )
+            st.text(_in_brief(change))
         st.audio(again.sound.flac, format="audio/flac")
+        if compared := [each for each in result.issues if each.places]:
+            with st.expander("The numbers"):
+                for change in compared:
+                    st.text(f"{change.heading}. {change.text}")
+                st.caption(
+                    "A change that another recording of the same singing could show counts as the "
+                    "same."
+                )
+
+
+def _in_brief(change: Change) -> str:
+    was, now = change.faults_before, change.faults_after
+    if not change.places:
+        return change.text
+    if was == now:
+        moved = {"better": "It shows less.", "worse": "It shows more."}
+        return moved.get(change.verdict, "It is much as before." if now else "It is fine in both.")
+    before = f"in {counted(was, 'place')}" if was else "nowhere"
+    return f"It showed {before} before, and {f'in {number(now)}' if now else 'nowhere'} now."

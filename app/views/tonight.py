@@ -12,7 +12,7 @@ from app.kept_takes import size_bytes
 from app.measuring import Measured, SungTo
 from app.reviews import WHOLE, SpanReviews
 from app.take_store import TAKES
-from app.views import keep_form, live, retake_panel, take_panel, widgets
+from app.views import components, keep_form, live, retake_panel, take_panel, widgets
 from app.views.song_memory import Singing
 from app.views.state import reporting, showing_errors, state
 from app.views.voice_range import VoiceRange
@@ -32,13 +32,14 @@ from coach.practice.progress import whole_takes
 from coach.practice.retake import compare
 from coach.reference.song import Song
 from coach.wording.cards import exercise, sentence
+from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
 
 _STEPS = (
     "1. Warm up · 2 minutes",
-    "2. One drill · 3 minutes",
-    "3. Your weak phrase · 2 minutes",
+    "2. One exercise · 3 minutes",
+    "3. Your weakest line · 2 minutes",
     "4. Sing it again · 3 minutes",
 )
 
@@ -105,7 +106,9 @@ def _why(found: Plan) -> None:
             f"{_title(found.improved)}: less of a problem in {number(GOOD_TAKES)} takes in a row, "
             "so the plan has moved on."
         )
-    st.markdown(f"**Ten minutes on: {_title(found.issue, found.is_fault).lower()}**")
+    gist = ISSUES[found.issue].gist if found.is_fault else ""
+    title = _title(found.issue, found.is_fault).lower()
+    st.markdown(f"**Ten minutes on: {title}**" + f" ({gist})" * bool(gist))
     takes = "your last take"
     if found.recent > 1:
         some = "each" if found.seen_in == found.recent else number(found.seen_in)
@@ -177,7 +180,7 @@ def _warm_up(found: Plan) -> None:
         "- Three little runs of notes: sing them on “mee”."
     )
     st.audio(_warm_up_flac(found.easy_midi, _range(found.take.singer)), format="audio/flac")
-    st.caption("Synthetic guide tones, in the middle of your voice.")
+    st.caption("Synthetic tones, in the middle of your voice.")
 
 
 def _ready(found: Plan) -> _Ready | None:
@@ -224,12 +227,14 @@ def _begin(entry: Entry, about: object) -> _Source:
 def _drill(found: Plan) -> None:
     if ready := _ready(found):
         heard = ready.measured.result.performance
-        st.text(exercise(ready.finding, heard))
+        components.prose(
+            "tonight_exercise", exercise(ready.finding, heard), ready.measured.tracks.tuning_cents
+        )
         along = to_sing_along(guide_tones(heard, ready.finding))
         assert along.sound
         st.audio(to_flac(along.sound), format="audio/flac")
         live.drill(along)
-        st.caption("Synthetic guide tones, on notes of your own.")
+        st.caption("Synthetic tones to sing with, on your own notes.")
 
 
 def _phrase(found: Plan) -> None:
@@ -240,12 +245,15 @@ def _phrase(found: Plan) -> None:
 
     def sounds(take: Take) -> list[tuple[str, Take]]:
         if both := mend(take, heard, finding):
-            return [("As you sang it", both[0]), ("Your voice, put in tune", both[1])]
+            return [("As you sang it", both[0]), ("Your voice, tuned by the computer", both[1])]
         return [("As you sang it", take.span(*span_s))]
 
     day = kept_at.astimezone()
     st.text(f"From “{ready.entry.song}”, as you sang it on {day.day} {day:%B}.")
-    st.text(sentence(finding, heard))
+    plain = plain_sentence(finding, heard, ready.measured.result.review.phrases)
+    components.prose(
+        "tonight_finding", plain or sentence(finding, heard), ready.measured.tracks.tuning_cents
+    )
     with st.container(key="weak_phrase"):
         for label, take in (
             *ready.reviews.with_voice(sounds),

@@ -16,9 +16,10 @@ from coach.issues.choice import counted_findings, find_faults
 from coach.issues.definition import MINOR
 from coach.issues.finding import measure_faults
 from coach.issues.habits import measure_id
-from coach.issues.pitch import JUDGED_CORE_S, note_errors
+from coach.issues.pitch import tuned_songs
 from coach.issues.preferences import Preferences
 from coach.issues.score import ratings, score
+from coach.listening.intonation import misses_cents
 from coach.pipeline import Request, Result, run
 from coach.practice.journal_setup import Setup, SungTo
 from coach.practice.keys import transposed
@@ -39,7 +40,7 @@ GOOD_NOTES, GOOD_NOTES_OF_TUNE = "good_notes", "good_notes.tune"
 SUNG_S, EASY_MIDI = "sung_s", "easy_midi"
 AREA, SIZE, CARD = "area.", "size.", "card."  # before a category, an issue and an issue
 _LABELS = {
-    GOOD_NOTES: "Held notes in tune with the singer's own scale (%)",
+    GOOD_NOTES: "Held notes near a semitone of the singer's own tuning (%)",
     GOOD_NOTES_OF_TUNE: "The melody's notes sung in tune (%)",
     SUNG_S: "Time spent singing (s)",
     EASY_MIDI: "Middle of the take's range (MIDI number)",
@@ -70,14 +71,14 @@ def measures_of(
 
 
 def _good_notes(heard: Performance) -> dict[str, float]:
-    """By the usual limits, whatever the strictness. Without a melody most must be judgeable."""
+    """By the usual limits, whatever the strictness. With no melody, chance gives 60%."""
     if heard.match and heard.grade:
         notes = [each for each in heard.grade.notes if each.number is not None]
         key, good = GOOD_NOTES_OF_TUNE, [_OFF_PITCH.isdisjoint(each.faults) for each in notes]
     else:
-        key, good = GOOD_NOTES, [abs(each.value) < IN_TUNE_CENTS for each in note_errors(heard)]
-        n_held = sum(note.core_s >= JUDGED_CORE_S for note in heard.notes)
-        if len(good) < max(_FEWEST_NOTES, n_held / 2):
+        songs = ([each.note for each in song] for song in tuned_songs(heard))
+        key, good = GOOD_NOTES, [miss < IN_TUNE_CENTS for n in songs for miss in misses_cents(n)]
+        if len(good) < _FEWEST_NOTES:
             return {}
     return {key: round(100 * fmean(good), 1)} if good else {}
 

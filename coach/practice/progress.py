@@ -15,7 +15,7 @@ from coach.practice.measures import (
 )
 from coach.taxonomy import Category
 
-# The two halves of one song differ by no more than this four times in five: `benchmarks.variation`.
+# The two halves of one song differ by no more than this two times in three: `benchmarks.variation`.
 ORDINARY = {
     SCORE: 0.5,
     GOOD_NOTES: 15.0,
@@ -46,7 +46,12 @@ class Line:
     @property
     def title(self) -> str:
         if self.key.startswith(AREA):
-            return self.key.removeprefix(AREA).title().replace("Phonation", "Tone")
+            return (
+                self.key.removeprefix(AREA)
+                .title()
+                .replace("Phonation", "Tone")
+                .replace("Diction", "Words")
+            )
         return "Notes in tune" if self.is_share else "Score"
 
     @property

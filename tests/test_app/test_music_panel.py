@@ -8,6 +8,7 @@ import pytest
 from app import recording_route
 from app.take_store import TAKES
 from app.views import live
+from app.views.practice import PracticeWindow
 from app.views.take_panel import CurrentTake
 from app.views.voice_range import VoiceRange
 from coach.audio.decoding import decode_take
@@ -104,3 +105,25 @@ def test_a_score_offers_its_other_parts_and_a_recording_itself(new_page, scale_a
     page.radio(key="source").set_value("teacher").run()
     assert round(music_given(page)["notes"][0]["midi"]) == 56
     assert "Plays: teacher.flac" in said(page)
+
+
+def test_a_retake_is_sung_to_the_same_music_in_the_same_key(
+    new_page, monkeypatch, scale_a_third_down
+):
+    page = new_page().run()
+    page.selectbox(key="tune").select("five-note-scale").run()
+    page.toggle(key="same_key").set_value(True)
+    page.radio(key="source").set_value("guide").run()
+    page.slider(key="semitones").set_value(-4).run()
+    upload(page, "Audio or video file", "scale.flac", scale_a_third_down)
+    button(page, "My take was sung to this").click().run()
+    take, first = page.session_state.visit.states[CurrentTake], reviews_of(page).sound.sung_to
+    take.page_states[PracticeWindow] = PracticeWindow(review_shown(page)["cards"][0]["issue"])
+    played = []
+    monkeypatch.setattr(live, "recorder", lambda *given, **_: played.extend(given[2:]))
+    upload(page.run(), "The phrase, or the whole take", "again.flac", scale_a_third_down)
+    assert (played[-1].sung_to.semitones, played[-1].sung_to.in_step) == (-4, True)
+    again = TAKES.get(take.retake_key)
+    assert again.sound.sung_to == first
+    assert again.work[-1].result.result.review.melody.key_semitones == 0
+    assert not page.exception
