@@ -144,7 +144,7 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
                 st.text(f"{word}: {', '.join(titles)}.")
     notes = [
         "Higher is always better. The grey band is ordinary variation round your first take: one "
-        "singer moves that much from verse to verse."
+        "singer often moves that much from verse to verse."
     ]
     if any(each.key == GOOD_NOTES for each in found):
         notes.append(

@@ -63,7 +63,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
     with page.expect_download() as export:
         click(page.get_by_role("link", name="Export everything"))
-    assert len(zipfile.ZipFile(export.value.path()).namelist()) == 5
+    assert len(zipfile.ZipFile(export.value.path()).namelist()) == 6
     click(page.get_by_role("button", name="Delete this take"))
     press(page, "Yes, delete it")
     reviewed(page, "flat.wav")
