@@ -57,7 +57,9 @@ def show() -> None:
             )
     st.divider()
     st.caption("Your journal stays on this machine.")
-    journal_changes.whole_journal(journal, singer, [each.id for each in (*entries, *damaged)])
+    journal_changes.whole_journal(
+        journal, singer, [e.id for e in entries] + [e.id for e in damaged]
+    )
 
 
 def _menu(label: str, name: str, labels: dict[str, str], usual: str) -> str:

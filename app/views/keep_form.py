@@ -39,8 +39,17 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
         song = st.text_input("Song", kept.song or usual[:limit], max_chars=limit, key=key)
         if not is_chosen and (known := _songs(singing.singer, kept.song)):
             hint = "Or choose one of yours"
-            options = {"index": None, "placeholder": hint, "label_visibility": "collapsed"}
-            song = st.selectbox(hint, known, key=f"{key} known", **options) or song
+            song = (
+                st.selectbox(
+                    hint,
+                    known,
+                    None,
+                    key=f"{key} known",
+                    placeholder=hint,
+                    label_visibility="collapsed",
+                )
+                or song
+            )
         singer = st.text_input("Singer", singing.singer, max_chars=limit, key=f"{key} singer")
         note = st.empty()  # above the button, since a phone may show nothing below it
         note.caption(

@@ -42,8 +42,8 @@ class Settings(BaseModel):
     source: str = ""
     melody_is_timed: bool = False
     with_guide: bool = False
-    semitones: int = Field(0, ge=-MAX_SEMITONES, le=MAX_SEMITONES)
-    tempo_percent: int = Field(100, ge=round(100 * SLOWEST), le=100)
+    semitones: int = Field(default=0, ge=-MAX_SEMITONES, le=MAX_SEMITONES)
+    tempo_percent: int = Field(default=100, ge=round(100 * SLOWEST), le=100)
     count_in: bool = True
 
     @model_validator(mode="after")
