@@ -17,6 +17,7 @@ from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.issues import CATEGORY_OF
 from coach.notation import counted
+from coach.practice.classroom.book import row_of
 from coach.practice.journal import Entry, Journal
 from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_rows import spelt_as
@@ -24,6 +25,7 @@ from coach.practice.measures import AREA, GOOD_NOTES, is_current
 from coach.practice.plan import RECENT, Plan
 from coach.practice.progress import Line, judged_alike, lines, whole_takes
 from visualizers.charts import progress_chart
+from visualizers.student_page import student_view
 from visualizers.view import Tracks, build_view
 
 _TRENDS = {"better": "Better", "same": "About the same", "lower": "Lower"}
@@ -180,7 +182,12 @@ def _take(journal: Journal, own: list[Entry]) -> None:
         delete_button("Delete this take", "Yes, delete it", what, [entry.id])
     try:
         tracks, flac = journal.sound(entry.id)
-        view = build_view(Tracks.model_validate_json(tracks), entry.review)
+        drawn = Tracks.model_validate_json(tracks)
+        view = (
+            student_view(drawn, row_of(entry), entry.song)
+            if entry.edits
+            else build_view(drawn, entry.review)
+        )
     except (CoachError, ValueError):
         widgets.failure(
             "This take is damaged. The others are not affected.",

@@ -123,7 +123,7 @@ def _menu(places: list[Place]) -> None:
 
     st.selectbox(
         "Song from my journal",
-        [("", ""), *places],
+        [("", ""), *sorted(places, key=lambda place: place[0] != singing.singer)],
         format_func=label,
         key="known_song",
         on_change=chosen,

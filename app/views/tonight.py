@@ -209,7 +209,7 @@ def _measured(found: Plan) -> _Ready | None:
         if each.issue == found.issue:
             finding = replace(each, range_midi=_range(entry.singer))
             return _Ready(entry, reviews, measured, finding, song)
-    st.text("This song's settings have changed. Press “Measure again” below, for a new plan.")
+    st.text("This song's settings have changed since this take. Measure it again for a new plan.")
     return None
 
 

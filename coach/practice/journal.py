@@ -246,13 +246,18 @@ class Journal:
         return sorted(found, key=lambda each: each.made_at)
 
     def save_assignment(self, name: str, setup: Setup, assignment: str | None = None) -> str:
-        """A new one, or with its id a change to one. Gives the id."""
+        """A new one, or with its id a change, which its students' songs follow. Gives the id."""
         name, key = tidy_name(name, "assignment"), assignment or secrets.token_hex(8)
         with transaction(self.path, writing=True) as db:
             query = "INSERT OR IGNORE INTO assignments (id, made_at) VALUES (?, ?)"
             db.execute(query, (key, datetime.now(UTC).isoformat()))
+            values = rows.put_setup(db, setup)
+            query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
+                WHERE (singer, name) IN (SELECT singer, song FROM filed WHERE assignment = ?6)
+                AND ({SETUP}) IS (SELECT {SETUP} FROM assignments WHERE id = ?6)"""
+            db.execute(query, (*values, key))
             query = f"UPDATE assignments SET (name, {SETUP}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
-            db.execute(query, (name, *rows.put_setup(db, setup), key))
+            db.execute(query, (name, *values, key))
             rows.sweep(db)
         return key
 

@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from coach.issues import ISSUES
 from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
+from coach.practice.classroom.book import row_of
 from coach.practice.guide_tones import Tone, guide_tones
 from coach.practice.journal import Entry
 from coach.practice.measures import CARD, EASY_MIDI, SIZE
@@ -96,8 +97,17 @@ def _is_fault(take: Entry, issue: str) -> bool:
 
 
 def _cards(take: Entry) -> list[str]:
+    """As a teacher left them."""
     named = (issue for issue in ISSUES if {CARD + issue, SIZE + issue} <= take.measures.keys())
-    return sorted(named, key=lambda issue: take.measures[CARD + issue])
+    ours = sorted(named, key=lambda issue: take.measures[CARD + issue])
+    if not take.edits:
+        return ours
+    return [card.key for card in row_of(take).edits.cards(take.review) if card.key in ours]
+
+
+def _set_aside(take: Entry) -> list[str]:
+    """What the singer meant, or the teacher rejected."""
+    return take.review.on_purpose + (row_of(take).edits.rejected if take.edits else [])
 
 
 def _kind(issue: str) -> str:
@@ -113,7 +123,7 @@ def _faults(recent: Sequence[Entry]) -> list[str]:
     kinds: dict[str, str] = {}
     for issue, count in votes.most_common():
         latest = next(take for take in reversed(recent) if SIZE + issue in take.measures)
-        if count and _is_fault(latest, issue) and issue not in recent[-1].review.on_purpose:
+        if count and _is_fault(latest, issue) and issue not in _set_aside(recent[-1]):
             kinds.setdefault(_kind(issue), issue)
     return list(kinds.values())
 
@@ -139,12 +149,7 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
         has_improved = good_takes >= GOOD_TAKES
         improved = focus.issue if has_improved else None
         has_lapsed = not any(focus.issue in _cards(each) for each in recent)
-        if (
-            has_improved
-            or has_lapsed
-            or not focus.is_fault
-            or focus.issue in take.review.on_purpose
-        ):
+        if has_improved or has_lapsed or not focus.is_fault or focus.issue in _set_aside(take):
             focus, good_takes = _choose(recent, improved), 0
     recent, issue = takes[-RECENT:], focus.issue
     naming = [each for each in recent if issue in _cards(each)]

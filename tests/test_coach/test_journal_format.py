@@ -189,6 +189,16 @@ def test_a_song_and_an_assignment_remember_and_edits_outlast_measuring_again(sch
     assert school.setup("Ann", "Grace") == SETUP
 
 
+def test_students_songs_follow_their_assignment_and_one_take_can_serve_two(school):
+    (first,) = school.entries("Bob")
+    school.edit(first.id, EDITS)
+    school.save_assignment("Week one", Setup(), first.assignment)
+    assert school.setup("Bob", "Week one") == Setup()
+    assert LESSON.backing.data not in school.path.read_bytes()
+    keep(school, "Bob", "Week one", assignment=school.save_assignment("Week two", LESSON))
+    assert [each.edits for each in school.entries("Bob")] == [EDITS, {}]
+
+
 def test_renaming_and_moving_carry_what_is_remembered(school):
     school.move(school.ids("Ann", "Grace"), song="Amazing Grace")
     school.rename_singer("Ann", "Anna")

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -109,6 +110,10 @@ def test_measuring_again_uses_the_songs_melody_and_settings():
     assert plan([first], TODAY).issue == result.review.diagnoses[0].issue == "flat_notes"
     assert first.measures["area.PITCH"] == result.review.areas["PITCH"].rating
     assert first.measures["good_notes"] < 90
+    assert (
+        plan([replace(first, edits={"edits": {"rejected": ["flat_notes"]}})], TODAY).issue
+        != "flat_notes"
+    )
 
     setup = Setup(Settings(tune="twinkle", on_purpose=("flat_notes",)))
     again = measure_again(first, to_flac(sung), setup, None)

@@ -57,7 +57,7 @@ def _sheet(entry: Entry) -> _Sheet | None:
         return None
 
 
-def _row(entry: Entry) -> Row:
+def row_of(entry: Entry) -> Row:
     row = Row(entry.singer, entry.review.take.name, entry.review, entry_id=entry.id)
     if sheet := _sheet(entry):
         return replace(row, phrases=sheet.phrases, edits=sheet.edits)
@@ -78,7 +78,7 @@ class Book:
 
     def takes(self) -> list[Row]:
         """Every one, by student and then oldest first."""
-        return sorted(map(_row, self._entries()), key=lambda row: row.student.casefold())
+        return sorted(map(row_of, self._entries()), key=lambda row: row.student.casefold())
 
     def rows(self) -> list[Row]:
         """Each student's latest take, with the score of the one handed in before it."""
@@ -95,11 +95,11 @@ class Book:
 
         def row(entry: Entry) -> Row:
             if not (last := before.get(entry.singer)):
-                return _row(entry)
+                return row_of(entry)
             song = "" if last.assignment == entry.assignment else last.song
             if Preferences.of(last.review) != Preferences.of(entry.review):
                 song = f"{last.song}, judged with other settings"
-            return replace(_row(entry), score_before=last.review.score, song_before=song)
+            return replace(row_of(entry), score_before=last.review.score, song_before=song)
 
         return [row(latest[name]) for name in sorted(latest, key=str.casefold)]
 
@@ -108,7 +108,7 @@ class Book:
         with _WRITING:
             entries = self._entries()
         return [
-            _row(entry)
+            row_of(entry)
             for entry in entries
             if (sheet := _sheet(entry))
             and (
@@ -152,5 +152,5 @@ class Book:
 
 
 def _is_comparable(entry: Entry) -> bool:
-    row = _row(entry)
+    row = row_of(entry)
     return row.score is not None and not row.is_other_song and is_current(entry.measures)
