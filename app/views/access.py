@@ -14,7 +14,7 @@ from coach.coaches import environment_key
 from coach.coaches.catalogue import ModelSpec, all_models
 from coach.coaches.readiness import Listing, Readiness, ask_server, check_ready
 
-FRESH_S = 4  # heuristic: how long a server's answer stands for every page
+_FRESH_S = 4  # heuristic: how long a server's answer stands for every page
 
 
 @dataclass
@@ -22,10 +22,6 @@ class Own:
     """What this visitor typed."""
 
     keys: dict[str, str] = field(default_factory=dict, repr=False)
-
-    @property
-    def models(self) -> dict[str, ModelSpec]:
-        return added()
 
 
 def added() -> dict[str, ModelSpec]:
@@ -86,6 +82,20 @@ def can_start(specs: list[ModelSpec]) -> bool:
     return all(found.ready or found.downloads for found in map(readiness, specs))
 
 
-@st.cache_data(ttl=FRESH_S, max_entries=200, show_spinner=False)
+def watch(specs: list[ModelSpec]) -> bool:
+    """Runs the page again once a server or a download moves on. False if none is awaited."""
+    states = [(spec, readiness(spec)) for spec in specs if not spec.needs_key]
+    awaited = [(spec, found) for spec, found in states if not found.ready]
+
+    def look() -> None:
+        if any(readiness(spec) != before for spec, before in awaited):
+            st.rerun()
+
+    if awaited:
+        st.fragment(look, run_every=_FRESH_S)()
+    return bool(awaited)
+
+
+@st.cache_data(ttl=_FRESH_S, max_entries=200, show_spinner=False)
 def _ask_server(base_url: str, key: str | None) -> Listing:
     return ask_server(base_url, key)

@@ -9,6 +9,7 @@ from app.reviews import SpanReviews
 from app.views import (
     benchmark_data,
     components,
+    earlier_takes,
     keep_form,
     line_sounds,
     model_calls,
@@ -53,8 +54,11 @@ def show() -> None:
     music_panel.show(playing, reviews)
     with st.expander("Ask an AI model instead", key="model_panel"):
         spec = model_picker.choose_one()
+        earlier_takes.offer(reviews)
     with take_panel.results(reviews) as checked:
         if reviews and checked:
+            if spec.abilities.prompted:
+                earlier_takes.recover(reviews)
             _result(reviews, spec)
         elif not reviews:
             for column, (title, text) in zip(st.columns(len(_STEPS)), _STEPS.items(), strict=True):

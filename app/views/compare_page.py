@@ -76,7 +76,7 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         tied = bound(page, "blind")
         tied.update(on_change=_blind_changed)
-        st.toggle("Blind: hide the names until I pick the most useful review", **tied)
+        st.toggle("Blind: hide the names until I pick the most useful review", wrap=True, **tied)
         with st.popover("Open a saved comparison"):
             intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)
         earlier_takes.offer(reviews)

@@ -72,28 +72,32 @@ def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
         kept.tests[name] = EarTest(trials, spec)
     ear_test, work = kept.tests[name], reviews.asked.get(name)
     failed = partial(widgets.failure, "The test could not run.")
-    result = widgets.wait_for(work, failed, can_cancel=True) if work else None
+    with st.container():
+        result = widgets.wait_for(work, failed, can_cancel=True) if work else None
 
     def run(key: str | None, own: Work[EarResult]) -> EarResult:
         ear_test.stop = own.stop
         return ear_test.run(make_coach(spec, key, Options(), own.stop), own.advance)
 
-    if left := ear_test.left:
-        if result:
-            st.warning("The test is not finished. What was answered is kept.")
-            st.text(ear_test.shortfall)
-        st.text(notice(spec, ear_test.trials, kept.excerpt.analysis, len(ear_test.heard)))
-        start = model_calls.paid_start(
-            reviews.asked, name, spec, left, lambda key: Work(LONG, lambda own: run(key, own))
-        )
-        label = "Resume the test" if ear_test.heard else "Run the ear test"
-        model_calls.start_button(label, [spec], start)
-    if result and result.flips:
-        if left:
-            st.subheader("So far", anchor=False)
-        _result(ear_test, result)
-    elif result and not left:
-        st.text("\n".join(["No planted fault could be scored.", *result.warnings]))
+    def begin(key: str | None) -> Work[EarResult]:
+        return Work(LONG, partial(run, key))
+
+    with st.container():  # always there, so that a new result takes the last one's place
+        if ear_test.left:
+            if result:
+                st.warning("The test is not finished. What was answered is kept.")
+                st.text(ear_test.shortfall)
+            st.text(notice(spec, ear_test.trials, kept.excerpt.analysis, len(ear_test.heard)))
+            start = model_calls.paid_start(reviews.asked, name, spec, ear_test.left, begin)
+            label = "Resume the test" if ear_test.heard else "Run the ear test"
+            model_calls.start_button(label, [spec], start)
+            if result and result.flips:
+                st.subheader("So far", anchor=False)
+    with st.container():
+        if result and result.flips:
+            _result(ear_test, result)
+        elif result and not ear_test.left:
+            st.text("\n".join(["No planted fault could be scored.", *result.warnings]))
 
 
 def _result(ear_test: EarTest, result: EarResult) -> None:

@@ -33,7 +33,7 @@ def offer(shown: SpanReviews | None) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{info.name}{part}", width="stretch")
                 key = f"back to {each.plain.id}"
-                st.button("Open", key, on_click=take_panel.return_to, args=(take,))
+                st.button("Go back", key, on_click=take_panel.return_to, args=(take,))
 
 
 def recover(shown: SpanReviews) -> None:

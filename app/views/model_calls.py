@@ -71,7 +71,11 @@ def start_button(label: str, specs: list[ModelSpec], on_click: Callable[[], obje
     def clicked() -> None:
         on_click()
 
-    st.button(label, type="primary", on_click=clicked, disabled=not access.can_start(specs))
+    st.button(
+        label, type="primary", on_click=clicked, disabled=not (can := access.can_start(specs))
+    )
+    if not can:  # a server may have stopped since the picker was drawn
+        access.watch(specs)
 
 
 def _cancel(works: list[Work[Any]]) -> None:

@@ -58,7 +58,8 @@ def choose_several(
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         named = _labels(models).__getitem__
-        ids = st.multiselect(label, [*models], format_func=named, max_selections=MAX_MODELS, **tied)
+        tied.update(max_selections=MAX_MODELS, width=2 * _FIELD_PX, wrap=True)
+        ids = st.multiselect(label, [*models], format_func=named, **tied)
         own_models.show(select)
     specs = [models[each] for each in ids]
     set_up([*specs, *also])
@@ -81,15 +82,9 @@ def set_up(specs: list[ModelSpec]) -> None:
         for spec, found in states:
             if not found.ready:
                 st.text(f"{spec.name} is not ready. {found.step}")
+        if access.watch(specs):
+            st.caption("This page checks again every few seconds.")
         _keys(states, place)
-        if awaited := [(s, found) for s, found in states if not (found.ready or s.needs_key)]:
-            st.fragment(_watch, run_every=access.FRESH_S)(awaited)
-
-
-def _watch(awaited: list[tuple[ModelSpec, Readiness]]) -> None:
-    if any(access.readiness(spec) != before for spec, before in awaited):
-        st.rerun()
-    st.caption("This page checks again every few seconds.")
 
 
 def _keys(states: list[tuple[ModelSpec, Readiness]], place: str) -> None:

@@ -90,6 +90,29 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     assert name in heading
 
 
+def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server, provider):
+    def stops(_):
+        provider.plays["models"], provider.script = [Play(status=503, body={})], None
+        return Play(status=404, body={"error": {"message": "Gone"}}, delay_s=4)
+
+    provider.served_models.append("tencent/Covo-Audio-Chat")
+    provider.plays["vllm-omni"], provider.script = [Play() for _ in range(3)], stops
+    page = visit(f"{server.url}/ear-test", viewport={"width": 390, "height": 800})
+    press(page, "Flat notes")
+    choose(page, "Who listens", "Covo-Audio")
+    click(page.get_by_text("Quick: one strength"))
+    expect(page.get_by_text("Covo-Audio: 2")).to_be_visible()
+    press(page, "Run the ear test")
+    expect(page.get_by_text("stopped early, with 3 of")).to_contain_text("Gone")
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("score0 of 100")
+    expect(page.get_by_role("button", name="Resume the test")).to_be_disabled()
+    provider.plays["models"].clear()
+    provider.plays["vllm-omni"] = [Play(), Play(), Play(status=404, body={})]
+    press(page, "Resume the test")
+    expect(page.get_by_text("stopped early, with 5 of")).to_be_visible()
+    assert len(provider.received) == 7
+
+
 def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     page, gate = visit(), threading.Event()
     reply = {"diagnoses": [{"text": f"Flat. {MARKUP}", "category": "<b>x</b>"}]}

@@ -145,11 +145,11 @@ def test_paid_replies_outlast_another_take_until_theirs_is_cleared(compare, wavs
     page = button(compare("acoustic", GPT), "Compare").click().run()
     paid, key = review_shown(page), page.session_state.visit.states[CurrentTake].key
     assert review_shown(bring(page, wavs, 1)) is None
-    assert review_shown(button(page, "Open").click().run()) == paid
+    assert review_shown(button(page, "Go back").click().run()) == paid
     assert review_shown(bring(page, wavs, 0)) == paid  # the same file, brought again
     assert len(provider.received) == 1
     button(page, "Clear this take").click().run()
-    assert (TAKES.get(key), "Open" in labels(page)) == (None, False)
+    assert (TAKES.get(key), "Go back" in labels(page)) == (None, False)
 
 
 def test_blind_offers_a_way_on_when_models_fail(compare, provider):
