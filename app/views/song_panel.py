@@ -101,7 +101,7 @@ def _style(choice: SongChoice) -> None:
     st.selectbox("Style", list(STYLES), format_func=named, **bound(choice, "style"))
     tied = bound(choice, "strictness")
     st.segmented_control("Strictness", list(STRICTNESS), format_func=named, required=True, **tied)
-    st.caption("These two move the built-in coach's limits.")
+    st.caption("These two set how much the coach lets pass. Pop allows more sliding, say.")
 
 
 def _melody(choice: SongChoice) -> None:
@@ -109,6 +109,7 @@ def _melody(choice: SongChoice) -> None:
     if own:
         titles[OWN_TUNE] = own.name
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
+    st.caption("The tune that you mean to sing: one of ours, or a recording or score of it.")
     if choice.tune == OWN_TUNE and own and choice.score_file:
         st.session_state.part = choice.part
         st.selectbox(
@@ -120,7 +121,8 @@ def _melody(choice: SongChoice) -> None:
             args=choice.score_file,
         )
     if choice.tune:
-        st.toggle("Another key counts as wrong", **bound(choice, "same_key"))
+        about = "Otherwise you may sing the whole tune higher or lower than it is written."
+        st.toggle("Another key counts as wrong", help=about, **bound(choice, "same_key"))
     intake.uploader("melody_file", "Or your own melody", _read, help=f"{FORMATS}.")
 
 
@@ -154,7 +156,7 @@ def _lyrics(choice: SongChoice) -> None:
     if not _hears_words():
         st.text("Lyrics are not checked here. The host can run: vocal-coach prepare --lyrics")
     elif checkpoints.is_installed():
-        st.text(f"{whisper_model()} listens for them on this machine, after one download.")
+        st.text("A speech recogniser listens for them on this machine, after one download.")
     else:
         st.text(NO_WHISPER.replace("were not", "cannot be"))
 

@@ -54,7 +54,7 @@ _BY_DETECTOR = {
     ),
     "key_drift": _Plain(
         "",
-        "The whole tune slides as you go: {from}, you sing {much} {way} than you did earlier.",
+        "The whole tune slides as you go: {from}, you are {much} {way} than you were earlier.",
         "You mostly stay where you began. {From}, you sing slightly {way}.",
     ),
     "missed_leaps": _Plain(
@@ -64,7 +64,7 @@ _BY_DETECTOR = {
     ),
     "off_the_music": _Plain(
         "",
-        "You sing {much} {way} the notes that fit the music. Listen with the music {from}."
+        "You are {much} {way} the notes that fit the music. Listen with the music {from}."
         "{either_way}",
         "Your notes fit the music. Listen with it {from}.",
     ),
@@ -87,12 +87,12 @@ _BY_DETECTOR = {
     "rushing": _Plain("", "{From}, you speed up {by}." + _MEANT_TEMPO, _STEADY_TEMPO),
     "dragging/beat": _Plain(
         "",
-        "You sing {much} behind the music's beat. Listen with it {from}.{beat}{headphones}",
+        "You are {much} behind the music's beat. Listen with it {from}.{beat}{headphones}",
         _WITH_BEAT,
     ),
     "rushing/beat": _Plain(
         "",
-        "You sing {much} ahead of the music's beat. Listen with it {from}.{beat}{headphones}",
+        "You are {much} ahead of the music's beat. Listen with it {from}.{beat}{headphones}",
         _WITH_BEAT,
     ),
     "uneven_pulse": _Plain(
@@ -125,7 +125,7 @@ _BY_DETECTOR = {
     "noisy_breaths": _Plain(
         "{some} breaths are noisy.",
         "{In}, your breath in can be clearly heard. A close microphone brings breaths out.",
-        "Noisy breaths are not a habit of yours. Listen to how you come in {in}.",
+        "Noisy breaths are not a habit of yours. Listen to your breath {in}.",
     ),
     "sagging_phrase_ends": _Plain(
         "{some} long last notes sink.",

@@ -19,7 +19,7 @@ HEALTH_CAUTIONS = (
     "teacher.",
     "See a doctor if hoarseness lasts three weeks. Go at once for a sudden change of voice, "
     "coughed blood, a lump in the neck, pain on speaking, or trouble breathing or swallowing.",
-    "The norms are for adults. Children's and changing voices need a teacher.",
+    "The coach is made for adults. Children's and changing voices need a teacher.",
 )
 _LEVEL_CLAIMS = "tone, consonants, breaths and loudness"
 # What is wrong, what it puts in doubt, and what to do.

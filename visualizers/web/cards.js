@@ -68,7 +68,7 @@ function diagnosisCard(card, first, press, send, folded = false) {
     el("span", { class: "number" }, String(card.number)),
     el("div", {},
       el("p", { class: "kicker" }, card.by_teacher ? ["From your teacher", first && ` · ${kicker}`] : first ? kicker : areaName(card.category)),
-      el("h3", {}, card.heading)),
+      el("h3", {}, folded ? card.heading : prose(card.heading))),
     severity && el("span", { class: "severity", title: meaning }, severity));
   const body = el("div", { class: "body" },
     el("div", {},

@@ -11,15 +11,14 @@ function noteByNote(melody, press) {
   const off = melody.notes.filter((note) => note.faults.length);
   const legend = [[NOTE_COLOURS.in_tune, "in tune"], [OFF_COLOUR, "low, high, early, late or short"],
     [NOTE_COLOURS.wrong, "wrong, or missed (hollow)"], [NOTE_COLOURS.extra, "extra"]];
-  return el("details", { class: "notes" },
-    el("summary", {}, `Note by note: ${off.length || "none"} to look at`),
+  return el("section", { class: "notes" },
     el("p", { class: "hint" }, el("b", {}, "The bars on the chart are the tune: "),
       legend.map(([colour, text]) => [el("i", { style: `background: ${colour}` }), text])),
-    el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
+    off.length > 0 && el("details", {}, el("summary", {}, `Note by note: ${off.length} to look at`), el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
       const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };
       const style = `border-color: ${NOTE_COLOURS[note.status] ?? OFF_COLOUR}`;
       return el("p", {}, button(clock(note.start_s), () => press(span, null), { class: "time", style }), " ", prose(note.label));
-    }), off.length > MAX_LISTED_NOTES && el("span", {}, `and ${off.length - MAX_LISTED_NOTES} more`)));
+    }), off.length > MAX_LISTED_NOTES && el("span", {}, `and ${off.length - MAX_LISTED_NOTES} more`))));
 }
 
 // Words take turns on three rows, which gives each the room of three.

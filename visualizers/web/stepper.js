@@ -12,7 +12,7 @@ class Stepper {
   remark = el("p", { class: "hint" });
   back = button("‹", () => this.go(this.index - 1), { "aria-label": "Previous line" });
   next = button("›", () => this.go(this.index + 1), { "aria-label": "Next line" });
-  start = button("Go through it line by line", () => this.go(0), { class: "begin" });
+  start = button("Go through it line by line", () => this.begin(), { class: "begin" });
   panel = el("div", { class: "panel", hidden: "" }, el("div", { class: "times steps" }, this.back, this.title, this.next), this.sounds, this.here, this.remark);
   root = el("div", { class: "stepper" }, el("div", { class: "times" }, this.start), this.panel);
 
@@ -27,6 +27,12 @@ class Stepper {
   get span() {
     const [{ start_s, end_s }, { tracks }] = [this.lines[this.index], this.view];
     return { start_s: Math.max(start_s - LINE_MARGIN_S, tracks.start_s), end_s: Math.min(end_s + LINE_MARGIN_S, tracks.end_s) };
+  }
+
+  begin() {
+    this.go(0);
+    this.next.focus({ preventScroll: true });
+    for (const part of [this.panel, this.stage.timeline.surface]) part.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} index */
@@ -73,7 +79,7 @@ class Stepper {
     this.sounds.replaceChildren(
       button("You", () => this.stage.player.press(span, null), { class: "time" }),
       clips?.fixed ? this.clipButton("You, in tune", mp3(clips.fixed), span) : send ? button("You, in tune", () => {}, { class: "time", disabled: "" }) : "",
-      clips?.reference ? this.clipButton("The recording", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : "",
+      clips?.reference ? this.clipButton("The original", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : "",
       notes?.length ? this.clipButton("The tune", toneFile(notes, span), span) : "");
     this.remark.textContent = [
       send && (!clips ? "Tuning this line…" : clips.fixed ? "“In tune” is your own voice, tuned by the computer." : "No note here needs tuning."),

@@ -55,7 +55,7 @@ class Timeline {
     const loop = button("Loop", () => {
       player.loop = !player.loop;
       loop.setAttribute("aria-pressed", String(player.loop));
-    }, { "aria-pressed": "false" });
+    }, { "aria-pressed": "false", title: "Play it again and again" });
     const music = player.hasMusic !== null && button("With the music", (event) => {
       player.switchMix();
       /** @type {HTMLElement} */ (event.currentTarget).setAttribute("aria-pressed", String(player.hasMusic));
