@@ -103,7 +103,8 @@ def _failures(lesson: Lesson) -> None:
         return
     with st.container(border=True):
         st.warning(f"{counted(len(failed), 'file').capitalize()} could not be reviewed.")
-        st.text("\n".join(f"{job.file}: {job.work.error}" for job in failed))
+        for cause in dict.fromkeys(job.work.error for job in failed):
+            st.text(f"{', '.join(job.file for job in failed if job.work.error == cause)}: {cause}")
         st.button("Dismiss", on_click=lesson.batch.dismiss)
 
 
@@ -113,11 +114,17 @@ def _overview(lesson: Lesson) -> None:
         _intake(lesson)
     if not rows:
         return
-    components.class_view(table_view(rows), on_event=class_review.open_on)
-    _hard_passages(lesson, rows)
     with st.expander("Correct names"):
         _names(lesson.book)
-    st.subheader("Send", anchor=False)
+    # The table comes last, since on a phone forty students are a long way down.
+    with st.container():
+        _hard_passages(lesson, rows)
+    st.subheader("Students", anchor=False)
+    _downloads(lesson, rows)
+    components.class_view(table_view(rows), on_event=class_review.open_on)
+
+
+def _downloads(lesson: Lesson, rows: list[Row]) -> None:
     with st.container(horizontal=True):
         path = pages_path(lesson.book.assignment.id)
         st.link_button("Download every page", path, type="primary")
@@ -176,7 +183,7 @@ def _hard_passages(lesson: Lesson, rows: list[Row]) -> None:
 
 def _names(book: Book) -> None:
     takes = sorted(book.takes(), key=lambda row: row.file.casefold())
-    with st.form("class_names", border=False):
+    with st.form("class_names", border=False, width=640):
         st.caption("Two takes under one name are one student's, and the table shows the later.")
         typed = {}
         for row in takes:
@@ -188,6 +195,7 @@ def _names(book: Book) -> None:
                     max_chars=MAX_NAME_CHARS,
                     key=f"name {row.entry_id} {row.student}",
                     label_visibility="collapsed",
+                    width=190,
                 )
         if st.form_submit_button("Save the names"):
             with showing_errors():

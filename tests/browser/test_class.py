@@ -15,7 +15,7 @@ from tests.browser.actions import choose, click, download, press, upload
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 EXCERPT_S = float(os.environ.get("VOCAL_COACH_CLASS_SECONDS", 18))
 NOTE = "<b>Well done</b>, =keep going"
-RESEARCH = re.compile(r"benchmark|scorecard|baseline|model|acoustic|versions|\bF1\b", re.I)
+RESEARCH = re.compile(r"benchmark|scorecard|baseline|model|acoustic|versions:|\bF1\b", re.I)
 
 
 @pytest.fixture

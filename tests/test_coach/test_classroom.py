@@ -41,6 +41,13 @@ def test_names_come_from_the_files(files, names):
     assert student_names(files, "Twinkle", ["Eva", "Eva de la Cruz"]) == names
 
 
+def test_a_student_keeps_a_name_that_is_in_the_title_or_is_her_whole_familys():
+    files = ["grace lee.wav", "Amazing Grace - Grace Ng.wav"]
+    assert student_names(files, "Amazing Grace") == ["Grace Lee", "Grace Ng"]
+    family = ["Al Ng", "Bo Ng", "Cy Ng"]
+    assert student_names([f"{name}.wav" for name in family], known=family) == family
+
+
 @given(
     st.lists(
         st.text("aAé歌ß1 -_./\\\0:(", max_size=80)

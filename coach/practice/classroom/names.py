@@ -31,14 +31,14 @@ def student_names(paths: Sequence[str], title: str = "", known: Iterable[str] = 
     shared = set.intersection(*map(_keys, own)) if len(own) >= _FEWEST_SHARING else set[str]()
     trimmed = [[word for word in words if word.casefold() not in shared] for words in own]
     longest_first, names = sorted(known, key=len, reverse=True), []
-    for path, words, rest in zip(paths, own, trimmed, strict=True):
-        words = rest if all(map(_has_letters, trimmed)) else words
+    left = trimmed if all(map(_has_letters, trimmed)) else own
+    for path, whole, words in zip(paths, own, left, strict=True):
         # Only a full name may stand among other words: "Anna Lee" is not last week's "Anna".
         fits = (
             name
             for name in longest_first
             for keys in [_keys(_words(name))]
-            if keys and (keys == _keys(words) or (len(keys) > 1 and keys <= _keys(words)))
+            if keys and (keys == _keys(words) or (len(keys) > 1 and keys <= _keys(whole)))
         )
         shown = " ".join(word.capitalize() if word.islower() else word for word in words)
         names.append(next(fits, shown or PurePosixPath(path).stem.strip() or "Student"))
@@ -59,12 +59,21 @@ def file_stems(names: Sequence[str]) -> list[str]:
 
 def _own_words(path: PurePosixPath, title: str) -> list[str]:
     """The file's, or its folder's if the file's say nothing."""
-    unwanted = _FILLER | _keys(_words(title))
     for text in (path.stem, *reversed(path.parts[:-1])):
-        words = [w for w in _words(_NOISE.sub(" ", text)) if w.casefold() not in unwanted]
+        words = _without(_words(_NOISE.sub(" ", text)), _words(_NOISE.sub(" ", title)))
+        words = [word for word in words if word.casefold() not in _FILLER]
         if _has_letters(words):
             return words
     return []
+
+
+def _without(words: list[str], title: list[str]) -> list[str]:
+    """Only the whole title goes, and once: a Grace may sing Amazing Grace."""
+    own, unwanted = ([word.casefold() for word in each] for each in (words, title))
+    for at in range(len(words)):
+        if own[at : at + len(title)] == unwanted:
+            return words[:at] + words[at + len(title) :]
+    return words
 
 
 def _words(text: str) -> list[str]:
