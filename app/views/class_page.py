@@ -132,7 +132,7 @@ def _downloads(lesson: Lesson, rows: list[Row]) -> None:
         sheet, name = spreadsheet(rows, pages), f"{lesson.book.assignment.name}.csv"
         widgets.download("Download the spreadsheet", sheet, name, "class.csv")
     st.caption(
-        "A page is one file that plays in any browser, and shows no other student. The zip holds "
+        "A page is one file that plays in a browser, and shows no other student. The zip holds "
         "everyone's, so send each student only their own."
     )
 
