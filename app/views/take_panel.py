@@ -67,7 +67,8 @@ def _become(take: CurrentTake) -> None:
     for old in filter(None, (current().earlier, current())):
         if TAKES.with_replies(old.key):
             aside[old.key] = replace(old, retake_key="", earlier=None)
-    TAKES.forget(*_keys(current()) - _keys(take) - set(filter(TAKES.with_replies, aside)))
+    paid_for = {key for key in aside if TAKES.with_replies(key)}
+    TAKES.forget(*_keys(current()) - _keys(take) - paid_for)
     visit().states[CurrentTake] = take
 
 

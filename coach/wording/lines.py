@@ -43,8 +43,8 @@ def _of_melody(heard: Performance, match: Match) -> Iterator[tuple[Region, str]]
     for outcomes in match.passes:
         for _, group in groupby(outcomes, key=lambda each: number[each.index or 0]):
             own = list(group)
-            if sung := [each for each in own if each.error_cents is not None]:
-                frames = heard.frames_between(sung[0].start_s, sung[-1].end_s)
+            if any(each.error_cents is not None for each in own):
+                frames = heard.frames_between(own[0].start_s, own[-1].end_s)
                 words = "".join(melody.notes[each.index or 0].syllable for each in own)
                 yield region(heard, *frames), " ".join(words.split())
 

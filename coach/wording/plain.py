@@ -124,7 +124,7 @@ _BY_DETECTOR = {
     ),
     "noisy_breaths": _Plain(
         "{some} breaths are noisy.",
-        "{In}, your breath in can be clearly heard. A close microphone brings breaths out.",
+        "{In}, you can be heard breathing in. A close microphone brings breaths out.",
         "Noisy breaths are not a habit of yours. Listen to your breath {in}.",
     ),
     "sagging_phrase_ends": _Plain(
@@ -189,12 +189,11 @@ _BY_DETECTOR = {
 
 
 def _some(count: int, total: int) -> str:
-    if count <= _FEW and count < total:
-        return "Two" if count == 2 else "A few"
-    share = count / total
-    return (
-        "Your" if share == 1 else "Most" if share > _MOST else "Many" if share > _MANY else "Some"
-    )
+    if count == 2:
+        return "Two"
+    if count > _MOST * total:
+        return "Your" if count == total else "Most"
+    return "A few" if count <= _FEW else "Many" if count > _MANY * total else "Some"
 
 
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str | None:

@@ -45,9 +45,9 @@ def scale_a_third_down():
 def test_a_recording_is_reviewed_with_what_was_played_and_in_its_key(
     new_page, monkeypatch, scale_a_third_down
 ):
-    brings, recorder = [], live.recorder
+    given_to, recorder = [], live.recorder
     monkeypatch.setattr(
-        live, "recorder", lambda bring, **given: brings.append(bring) or recorder(bring, **given)
+        live, "recorder", lambda bring, **given: given_to.append(given) or recorder(bring, **given)
     )
     page = new_page().run()
     assert (music_given(page), list(page.radio), list(page.slider)) == (None, [], [])
@@ -60,7 +60,7 @@ def test_a_recording_is_reviewed_with_what_was_played_and_in_its_key(
     music = music_given(page)
     assert [note["midi"] for note in music["notes"]][:3] == [56, 58, 60]
     played = recording_route._INBOXES[music["url"].split("/")[1]].music
-    sung_to = brings[-1].keywords["sung_to"]
+    sung_to = given_to[-1]["music"].sung_to
     assert sung_to.in_step
     assert decode_take(sung_to.flac, "").samples == pytest.approx(played.samples, abs=1e-4)
 

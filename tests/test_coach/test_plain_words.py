@@ -102,3 +102,9 @@ def test_a_fixed_line_is_in_tune_and_a_good_one_is_left_alone(flat):
 def test_a_silent_span_blames_the_times_and_not_the_microphone():
     with pytest.raises(NoSingingError, match=r"from 0\.10 to 0\.20 seconds is silent.*m:ss"):
         run(Request(take_of(np.r_[np.zeros(32_000), sing(SUNG[:2])]).span(0.1, 0.2)))
+
+
+def test_a_count_in_words():
+    counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (20, 40)]
+    words = ["Two", "Most", "Your", "A few", "Some", "Many"]
+    assert [plain._some(*each) for each in counts] == words
