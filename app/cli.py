@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from app.commands.bench import bench
+from app.commands.classroom import review_class
 from app.commands.common import (
     BackingFile,
     BaseUrl,
@@ -25,6 +26,7 @@ from app.commands.common import (
     tell,
 )
 from app.commands.ear_test import ear_test
+from app.commands.journal import journal
 from app.commands.melody import grade, rank
 from app.commands.prepare import prepare
 from app.commands.retake import retake
@@ -48,7 +50,10 @@ HostCalls = Annotated[
         help="Let visitors make this many calls in all with your keys.",
     ),
 ]
-Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors; keeps nothing.")]
+Booth = Annotated[bool, typer.Option("--booth", help="One large page for visitors to sing at.")]
+Present = Annotated[
+    bool, typer.Option("--present", help="A three-minute talk, stepped with the arrow keys.")
+]
 Shared = Annotated[
     bool, typer.Option("--shared", help="Everyone is a visitor, whatever the address.")
 ]
@@ -80,6 +85,7 @@ def _default(
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
     phone: Phone = False,
+    present: Present = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Measured feedback on your singing. With no command, opens the app."""
@@ -88,7 +94,17 @@ def _default(
         raise typer.Exit
     if context.invoked_subcommand is None:
         app(
-            host, port, no_browser, host_calls, booth, shared, trust_proxy, tls_cert, tls_key, phone
+            host,
+            port,
+            no_browser,
+            host_calls,
+            booth,
+            shared,
+            trust_proxy,
+            tls_cert,
+            tls_key,
+            phone,
+            present,
         )
 
 
@@ -104,6 +120,7 @@ def app(
     tls_cert: TlsFile = None,
     tls_key: TlsFile = None,
     phone: Phone = False,
+    present: Present = False,
 ) -> None:
     """Open the app."""
     from app.server import serve
@@ -117,6 +134,7 @@ def app(
         open_browser=not no_browser,
         host_calls=host_calls,
         booth=booth,
+        present=present,
         shared=shared,
         trusted_proxy=trust_proxy and trust_proxy.lower(),
         tls=tls,
@@ -252,6 +270,8 @@ def models(as_json: Json = False) -> None:
 cli.command()(grade)
 cli.command()(rank)
 cli.command()(retake)
+cli.command()(journal)
+cli.command("class")(review_class)
 cli.command()(ear_test)
 cli.add_typer(bench, name="bench")
 cli.command()(prepare)

@@ -5,6 +5,7 @@ import streamlit as st
 from app.policy import POLICY
 from app.views import (
     booth_page,
+    class_page,
     coach_page,
     compare_page,
     components,
@@ -13,6 +14,7 @@ from app.views import (
     journal_page,
     leaderboard_page,
     phone_panel,
+    present_page,
     session,
 )
 from app.views.state import showing_errors
@@ -26,21 +28,33 @@ st.set_page_config(
 )
 st.html(f"<style>{components.asset('page.css')}</style>")
 session.keep_in_touch()
-pages = [
-    st.Page(coach_page.show, title="Coach", url_path="coach", default=True),
-    st.Page(compare_page.show, title="Compare", url_path="compare"),
+singers = [st.Page(coach_page.show, title="Coach", url_path="coach", default=not POLICY.present)]
+teachers = [st.Page(compare_page.show, title="Compare", url_path="compare")]
+presenters = [
     st.Page(ear_page.show, title="Ear test", url_path="ear-test"),
     st.Page(experts_page.show, title="Experts", url_path="experts"),
     st.Page(leaderboard_page.show, title="Leaderboard", url_path="leaderboard"),
 ]
+if not session.is_visitor():
+    singers.append(st.Page(journal_page.show, title="Journal", url_path="journal"))
+    teachers.insert(0, st.Page(class_page.show, title="Class", url_path="class"))
+
+groups = {"For singers": singers, "For teachers": teachers, "For presenting models": presenters}
 if POLICY.booth:
-    pages = [st.Page(booth_page.show, title="Vocal Coach", default=True)]
-elif not session.is_visitor():
-    pages.insert(1, st.Page(journal_page.show, title="Journal", url_path="journal"))
-page = st.navigation(pages, position="hidden")
-with st.container(horizontal=True, vertical_alignment="center"):
-    for each in [] if POLICY.booth else pages:
-        st.page_link(each)
-    phone_panel.show()
+    groups = {"": [st.Page(booth_page.show, title="Vocal Coach", default=True)]}
+elif POLICY.present:
+    presenters.append(talk := st.Page(present_page.show, title="Talk", default=True))
+    groups[""] = [st.Page(booth_page.show, title="Vocal Coach", url_path=present_page.BOOTH_PATH)]
+page = st.navigation(groups, position="hidden")
+is_bare = page in groups.pop("", []) or (POLICY.present and page is talk)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="pages"):
+    for who, pages in {} if is_bare else groups.items():
+        with st.container(width="content", gap=None):
+            st.caption(who, width="content")
+            with st.container(horizontal=True, gap=None, width="content"):
+                for each in pages:
+                    st.page_link(each)
+    if not is_bare:
+        phone_panel.show()
 with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()

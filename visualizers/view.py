@@ -26,25 +26,30 @@ View = dict[str, Any]
 
 _SCRIPTS = (
     "dom.js",
+    "tones.js",
+    "prose.js",
     "player.js",
     "chart.js",
     "timeline.js",
     "trust.js",
     "melody.js",
     "cards.js",
+    "profile.js",
+    "stepper.js",
     "review.js",
     "comparison.js",
     "experts.js",
+    "public.js",
 )
 
 
-def script() -> str:
+def script(last: str = _SCRIPTS[-1]) -> str:
     """Defines a `mount…` function for each view. The files share one scope, with no bundler."""
-    return "\n".join(asset(name) for name in _SCRIPTS)
+    return "\n".join(asset(name) for name in _SCRIPTS[: _SCRIPTS.index(last) + 1])
 
 
 def style() -> str:
-    return asset("review.css")
+    return asset("review.css") + asset("public.css")
 
 
 @cache

@@ -5,22 +5,31 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from app.measuring import SungTo
 from app.reviews import Measured, SpanReviews
 from app.take_store import TAKES
-from app.views import intake, journal_page, live, song_panel, take_panel, widgets
+from app.views import (
+    components,
+    keep_form,
+    live,
+    retake_panel,
+    song_panel,
+    take_panel,
+    widgets,
+)
 from app.views.state import reporting, show_message, state
 from app.views.voice_range import VoiceRange
 from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.guide_tones import guide_tones, to_sing_along
 from coach.practice.mending import is_mendable, mend
-from coach.practice.retake import VERDICT_WORDS, compare
+from coach.practice.plan import weak_phrase
+from coach.practice.retake import compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
+from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import to_flac
-
-_MARKS = {"better": ":green[▲ {}]", "same": "= {}", "worse": ":red[▼ {}]", "not_comparable": "{}"}
 
 
 @dataclass
@@ -42,29 +51,26 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
 
 
 def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
-    analysis = measured.result.performance
-    st.text(sentence(finding, analysis))
+    analysis, tuning_cents = measured.result.performance, measured.tracks.tuning_cents
+    plain = plain_sentence(finding, analysis, measured.result.review.phrases)
+    components.prose("practice_finding", plain or sentence(finding, analysis), tuning_cents)
     with st.container(key="mended"):
         if is_mendable(finding) and (
             both := reviews.with_voice(lambda take: mend(take, analysis, finding))
         ):
             st.subheader("Hear it fixed", anchor=False)
-            labels = ("As you sang it", "Your voice, with the pitch corrected")
+            labels = ("As you sang it", "Your voice, tuned by the computer")
             widgets.side_by_side(zip(labels, both, strict=True))
     with st.container(key="drill"):
-        st.subheader("Play the drill", anchor=False)
-        st.text(exercise(finding, analysis))
+        st.subheader("Do the exercise", anchor=False)
+        components.prose("practice_exercise", exercise(finding, analysis), tuning_cents)
         along = to_sing_along(guide_tones(analysis, finding))
         assert along.sound
         st.audio(to_flac(along.sound), format="audio/flac")
         live.drill(along)
-        st.caption(f"Synthetic guide tones, on notes of your own. {HEALTH_CAUTIONS[1]}")
+        st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
-    record, upload = st.columns(2)
-    with record:
-        live.recorder(_bring, "retake_file", subject=reviews.plain.id)
-    with upload:
-        intake.take_uploader("The phrase, or the whole take", _bring, "retake_file")
+    retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
     show_message()
     if (again := TAKES.get(take_panel.current().retake_key)) and take_panel.checked(again):
         _compared(measured, again, finding.issue)
@@ -75,27 +81,20 @@ def _forget_retake() -> None:
 
 
 @reporting()
-def _bring(load: Callable[[], Take], size_bytes: int, _: str | None) -> None:
+def _bring(
+    load: Callable[[], Take], size_bytes: int, _: str | None, sung_to: SungTo | None = None
+) -> None:
     _forget_retake()
-    take_panel.current().retake_key = take_panel.add_take(load, size_bytes)
+    take_panel.current().retake_key = take_panel.add_take(load, size_bytes, sung_to)
 
 
 def _compared(first: Measured, again: SpanReviews, issue: str) -> None:
-    second = song_panel.measured(again, first.result.performance.song)  # in the same key
-    result = compare(first.result, second.result, issue)
-    for warning in result.warnings:
-        st.warning(warning)
-    with st.container(key="retake"):
-        for change in result.issues:
-            verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
-            st.markdown(f"**{verdict}: {change.heading}**")
-            st.text(change.text)
-        st.caption(
-            "A change that another recording of the same singing could show counts as the same."
-        )
-        st.audio(again.sound.flac, format="audio/flac")
+    second = song_panel.measured(
+        again, retake_panel.song_for(again, first, song_panel.chosen_song())
+    )
+    retake_panel.changes(compare(first.result, second.result, issue), again)
     with st.container(horizontal=True):
         if st.button("Review the new take in full"):
             take_panel.keep_only_retake()
             st.rerun()
-        journal_page.keep_button(again.sound.flac, second, second.result.review, "the new take ")
+        keep_form.keep_button(again.sound, second, second.result.review, "the new take ")

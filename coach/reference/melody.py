@@ -26,7 +26,7 @@ class Target:
     midi: float
     bent: float = 0.0  # semitones by which a recorded reference itself sang from `midi`
     syllable: str = ""  # followed by a space or a line break where a word ends
-    prompt: str = ""  # shown while singing, where there is no `syllable`; no review reads it
+    prompt: str = ""  # as `syllable`, with hyphens, and only to show: no measure reads it
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,7 @@ class Melody:
     warnings: tuple[str, ...] = ()
     performed: bool = False  # so its notes' ends and pitches are only as exact as the performance
     lines: tuple[Part, ...] = ()  # that a take may choose among; these notes are the first one's
+    vouched: bool = False  # a teacher says that the take is of this song, however far off
 
     def __post_init__(self) -> None:
         if len(self.notes) < MIN_NOTES:

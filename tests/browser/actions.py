@@ -52,13 +52,27 @@ def download(page, label):
     return started.value
 
 
+def unfold(page, label):
+    summary = page.locator("summary", has_text=label)
+    if not summary.evaluate("node => node.parentElement.open"):
+        click(summary)
+
+
 def downloaded_review(page):
+    unfold(page, "For researchers")
     return json.loads(download(page, "Download JSON").path().read_text(encoding="utf-8"))
 
 
+def keep(page, label):
+    click(page.get_by_role("button", name=label))
+    click(page.get_by_role("button", name="Keep", exact=True).locator("visible=true"))
+    expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
 def earliest(diagnosis):
-    """A lane's regions stand in order of time."""
-    return min(diagnosis["regions"], key=lambda region: region["start_s"])
+    """A lane shows the worst two regions, in order of time."""
+    return min(diagnosis["regions"][:2], key=lambda region: region["start_s"])
 
 
 def listen(page):

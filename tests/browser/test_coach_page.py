@@ -37,11 +37,16 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
     review = downloaded_review(page)
     assert coach.Review.model_validate(review) == coach.review(real_take)
     expect(page.locator(".card:not(.strength) .claim")).to_have_text(
+        [diagnosis["plain"] for diagnosis in review["diagnoses"]]
+    )
+    expect(page.locator(".card:not(.strength) .measured")).to_have_text(
         [diagnosis["text"] for diagnosis in review["diagnoses"]]
     )
     first, second = earliest(review["diagnoses"][0]), review["diagnoses"][1]["regions"][0]
-    assert_plays(page, page.locator(".region").first, first)
-    assert_plays(page, page.locator(".others .claim").first, second)
+    assert_plays(page, page.locator(".region:not(.spare)").first, first)
+    page.locator(".others summary").first.click()
+    assert_plays(page, page.locator(".others .hear").first, second)
+    assert_plays(page, page.locator(".first h3"), review["diagnoses"][0]["regions"][0])
     audio = page.locator(".timeline audio")
     assert audio.evaluate("a => a.duration") == pytest.approx(
         review["take"]["duration_s"], abs=0.01
@@ -55,7 +60,7 @@ def test_a_region_loops_slowly_at_the_same_pitch_under_a_moving_playhead(example
     press(example, "Loop")
     press(example, "0.5\N{MULTIPLICATION SIGN}")
     listen(example)
-    example.locator(".region").first.click()
+    example.locator(".region:not(.spare)").first.click()
     example.wait_for_function("() => heard.length >= 3")
     events = example.evaluate("heard")
     assert {name for name, _ in events} == {"seeking"}
@@ -82,8 +87,12 @@ def test_a_rerun_keeps_the_review_that_is_on_screen(example):
     click(example.get_by_role("button", name="Review a part"))
     example.get_by_label("From (m:ss)").fill("soon")
     press(example, "Review this part")
-    expect(example.get_by_text("Write times as m:ss")).to_be_visible()
+    expect(example.get_by_text("Write times as m:ss")).to_be_in_viewport()
     expect(example.locator(".review")).to_have_attribute("data-seen", "yes")
+    example.get_by_label("From (m:ss)").fill("0.10")
+    press(example, "Review this part")
+    reviewed(example, "0:10.0\N{EN DASH}0:20")
+    expect(example.get_by_label("From (m:ss)")).to_be_hidden()
 
 
 def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, tmp_path):
@@ -99,11 +108,11 @@ def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, t
     review = downloaded_review(example)
     span, region = review["take"]["span"], earliest(review["diagnoses"][0])
     assert list(span.values()) == pytest.approx([5.15, 15.45], abs=0.1)
-    assert_plays(example, example.locator(".region").first, region)
+    assert_plays(example, example.locator(".region:not(.spare)").first, region)
 
     download(example, "Download report").save_as(tmp_path / "report.html")
     report = visit((tmp_path / "report.html").as_uri(), offline=True)
-    assert_plays(report, report.locator(".region").first, region, span["start_s"])
+    assert_plays(report, report.locator(".region:not(.spare)").first, region, span["start_s"])
 
     press(example, "Back to the whole take")
     expect(example.locator(".review h2")).not_to_contain_text(" of ")

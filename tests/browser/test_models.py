@@ -5,7 +5,16 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
-from tests.browser.actions import assert_plays, choose, click, download, press, reviewed, upload
+from tests.browser.actions import (
+    assert_plays,
+    choose,
+    click,
+    download,
+    press,
+    reviewed,
+    unfold,
+    upload,
+)
 
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
 
@@ -56,19 +65,52 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     assert len(provider.received) == 2
 
 
-def test_blind_names_appear_only_after_the_pick(three_models):
+def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, provider):
     page = three_models
+    provider.plays["gemini"] = [Play(status=400, body={"error": {"message": "No"}})]
     click(page.get_by_text("Blind: hide the names"))
     press(page, "Compare")
-    expect(page.locator(".pick")).to_have_count(3)
+    expect(page.locator(".pick")).to_have_count(2)
     assert not [
         w
         for w in ("GPT", "Gemini", "Built-in", "tokens")
         if w in page.locator(".review").inner_html()
     ]
-    press(page, "Model B is the most useful")
-    expect(page.locator(".column > h3").nth(1)).to_contain_text("Your pick")
+    letter = page.locator(".pick").last.inner_text().removesuffix(" is the most useful")
+    press(page, f"{letter} is the most useful")
+    picked = page.locator(".column > h3", has_text="Your pick")
+    expect(picked).to_contain_text(letter)
     expect(page.locator(".review")).to_contain_text("GPT-Audio 1.5")
+    heading = picked.text_content()
+    press(page, "Ask the failed ones again")
+    expect(page.locator(".column", has_text="1,000 tokens in")).to_have_count(2)
+    expect(picked).to_have_text(heading)
+    saved = json.loads(download(page, "Save this comparison").path().read_text("utf-8"))
+    (name,) = (entry["name"] for entry in saved["entries"] if entry["picked"])
+    assert name in heading
+
+
+def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server, provider):
+    def stops(_):
+        provider.plays["models"], provider.script = [Play(status=503, body={})], None
+        return Play(status=404, body={"error": {"message": "Gone"}}, delay_s=4)
+
+    provider.served_models.append("tencent/Covo-Audio-Chat")
+    provider.plays["vllm-omni"], provider.script = [Play() for _ in range(3)], stops
+    page = visit(f"{server.url}/ear-test", viewport={"width": 390, "height": 800})
+    press(page, "Flat notes")
+    choose(page, "Who listens", "Covo-Audio")
+    click(page.get_by_text("Quick: one strength"))
+    expect(page.get_by_text("Covo-Audio: 2")).to_be_visible()
+    press(page, "Run the ear test")
+    expect(page.get_by_text("stopped early, with 3 of")).to_contain_text("Gone")
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("score0 of 100")
+    expect(page.get_by_role("button", name="Resume the test")).to_be_disabled()
+    provider.plays["models"].clear()
+    provider.plays["vllm-omni"] = [Play(), Play(), Play(status=404, body={})]
+    press(page, "Resume the test")
+    expect(page.get_by_text("stopped early, with 5 of")).to_be_visible()
+    assert len(provider.received) == 7
 
 
 def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
@@ -78,6 +120,7 @@ def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     provider.plays["openai"] = [Play(gate=gate), failure, Play(json.dumps(reply))]
     press(page, "Flat notes")
     reviewed(page, "Synthetic")
+    unfold(page, "Ask an AI model instead")
     choose(page, "Who listens", "GPT-Audio 1.5")
     press(page, "Ask this model")
     expect(page.get_by_text("Listening, 1 s")).to_be_visible()

@@ -11,6 +11,7 @@ from tests.browser.actions import (
     choose,
     click,
     downloaded_review,
+    keep,
     press,
     reviewed,
     upload,
@@ -35,13 +36,6 @@ def playable_s(audio):
     return audio.evaluate("async a => { await a.play(); a.pause(); return a.duration; }")
 
 
-def keep(page, label):
-    click(page.get_by_role("button", name=label))
-    click(page.get_by_role("button", name="Keep", exact=True).locator("visible=true"))
-    expect(page.get_by_text("Kept. See the Journal page.").locator("visible=true")).to_be_visible()
-    page.keyboard.press("Escape")
-
-
 def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_path):
     server = own_server()
     page = visit(server.url)
@@ -51,7 +45,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     reviewed(page, "flat.wav")
     expect(page.locator(".summary")).to_contain_text("100% of notes hit")
     expect(page.locator(".summary")).not_to_contain_text("/ 5")
-    expect(page.locator(".notes button")).to_contain_text(["B3: 5"])
+    expect(page.locator(".notes .times p")).to_contain_text(["B3: 5"])
     assert not (tmp_path / "home" / "journal.sqlite").exists()
     keep(page, "Keep in my journal")
 
@@ -66,11 +60,10 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
 
     page = visit(f"{server.url}/journal")
     reviewed(page, "again.wav")
-    choose(page, "Measure", "Flat notes")
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(2)
     with page.expect_download() as export:
         click(page.get_by_role("link", name="Export everything"))
-    assert len(zipfile.ZipFile(export.value.path()).namelist()) == 5
+    assert len(zipfile.ZipFile(export.value.path()).namelist()) == 6
     click(page.get_by_role("button", name="Delete this take"))
     press(page, "Yes, delete it")
     reviewed(page, "flat.wav")
@@ -142,7 +135,7 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_t
     page.evaluate("track.enabled = false")
     reviewed(page, "Your recording")  # it stops by itself
     expect(page.get_by_role("button", name="Keep in my journal")).to_have_count(0)
-    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    sound = page.locator(".st-key-take_sound audio").first.get_attribute("src")
     assert page.request.get(sound).ok
     press(page, "Next singer")
     expect(page.get_by_role("button", name="Record")).to_be_visible()
@@ -151,8 +144,17 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_t
 
     upload(page, synthetic_take, into="No microphone? Upload a take")
     reviewed(page, synthetic_take.name)
-    sound = page.locator(".st-key-take_sound audio").get_attribute("src")
+    expect(page.locator(".panel h3").first).to_have_text("★ Your strength")
+    expect(page.locator(".review")).not_to_contain_text("Major")
+    press(page, "Fixed")
+    expect(page.locator(".sound.playing")).to_have_text("Fixed")
+    sounds = page.locator(".st-key-take_sound audio").evaluate_all("all => all.map(a => a.src)")
+    press(page, "Make my report")
+    home = server.url + page.get_by_role("link", name="Open it here").get_attribute("href")
     page.reload()
     expect(page.get_by_role("button", name="Record")).to_be_visible()
-    assert goes_within(page, sound, 30)
+    assert len(sounds) == 2 and all(goes_within(page, sound, 30) for sound in sounds)
+    page.goto(home)
+    page.get_by_role("link", name="Open it now").click()
+    reviewed(page, synthetic_take.name)
     assert not (tmp_path / "home").exists()

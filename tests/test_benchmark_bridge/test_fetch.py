@@ -85,7 +85,7 @@ def test_a_cut_transfer_keeps_nothing_and_is_mended_next_time(mirror, sample_rel
     mirror.cut.clear()
     mirror.asked.clear()
     assert problems() == []
-    assert len(mirror.asked) == 3
+    assert len(mirror.asked) == 3 + len(release.METADATA)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,7 @@ def test_a_cut_transfer_keeps_nothing_and_is_mended_next_time(mirror, sample_rel
     [
         (lambda: dataset_url(CLAIMS), "published hash"),
         (lambda: github_url(PROMPTS_COMMIT, "prompts/main/claims.txt"), "published hash"),
+        (lambda: dataset_url("metadata/top3_join_policy.json"), "something else"),
         (lambda: github_url(DEMO_COMMIT, "data.js"), "something else"),
         (lambda: github_url(DEMO_COMMIT, "audio/URSing__URSing_NOOO.wav"), "something else"),
     ],
@@ -121,6 +122,19 @@ def test_a_damaged_cache_is_fetched_again(sample_release):
     (downloaded_root() / CLAIMS).write_text("{")
     assert problems() == []
     assert open_library().release.canonical
+
+
+def test_the_metadata_that_the_toolkit_needs_is_fetched_and_mended(tmp_path):
+    assert problems() == []
+    folder = downloaded_root() / "metadata"
+    assert files(folder) == {"top3_join_policy.json", "CANONICAL_EVALUATION.md"}
+    (folder / "CANONICAL_EVALUATION.md").write_text("")
+    assert problems() == []
+    assert "strict_all_attempts" in (folder / "CANONICAL_EVALUATION.md").read_text()
+    (tmp_path / "top3_predictions.jsonl").touch()
+    assert "metadata" not in str(lines("bench", "export", tmp_path)[0]["problems"])
+    (folder / "top3_join_policy.json").unlink()
+    assert "needs metadata/" in str(lines("bench", "export", tmp_path)[0]["problems"])
 
 
 def test_offline_says_what_is_missing(go_offline):
