@@ -7,6 +7,7 @@ import streamlit as st
 
 from app.measuring import Measured, Sound
 from app.views import song_memory, take_panel
+from app.views.journal_changes import Looking
 from app.views.session import is_visitor
 from app.views.song_memory import Singing
 from app.views.state import showing_errors, state
@@ -105,4 +106,5 @@ def keep(
     if (found := state(VoiceRange).midi) and found != singing.range_midi:
         journal.set_range(singer, found)
         singing.range_midi = found
+    vars(state(Looking)).update(singer=singer, song=song, take="")
     return entry_id

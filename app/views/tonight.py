@@ -34,8 +34,9 @@ from coach.reference.song import Song
 from coach.wording.cards import exercise, sentence
 from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
-from visualizers.playback import to_flac
+from visualizers.playback import other_mix, to_flac
 
+_FOLDING_MS = 600  # Streamlit takes half a second to close the step above
 _STEPS = (
     "1. Warm up · 2 minutes",
     "2. One exercise · 3 minutes",
@@ -106,7 +107,7 @@ def _why(found: Plan) -> None:
             f"{_title(found.improved)}: less of a problem in {number(GOOD_TAKES)} takes in a row, "
             "so the plan has moved on."
         )
-    gist = ISSUES[found.issue].gist if found.is_fault else ""
+    gist = found.gist if found.is_fault else ""
     title = _title(found.issue, found.is_fault).lower()
     st.markdown(f"**Ten minutes on: {title}**" + f" ({gist})" * bool(gist))
     takes = "your last take"
@@ -147,6 +148,7 @@ def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
 
     def toggled() -> None:
         evening.step = step if st.session_state[key] else None
+        st.session_state.tonight_moved = st.session_state[key]
 
     def go_on() -> None:
         evening.step = step + 1
@@ -154,11 +156,11 @@ def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
 
     with st.expander(_STEPS[step], key=key, on_change=toggled), showing_errors():
         if evening.step == step:
-            if st.session_state.pop("tonight_moved", False):
-                widgets.scroll_to(key)
             draw(found)
             if step + 1 < len(_STEPS):
                 st.button("Next", f"after_{step}", on_click=go_on, type="primary")
+            if st.session_state.pop("tonight_moved", False):
+                widgets.scroll_to(key, after_ms=_FOLDING_MS)
 
 
 def _range(singer: str) -> tuple[int, int] | None:
@@ -235,6 +237,9 @@ def _drill(found: Plan) -> None:
         st.audio(to_flac(along.sound), format="audio/flac")
         live.drill(along)
         st.caption("Synthetic tones to sing with, on your own notes.")
+        if music := ready.reviews.sound.sung_to:
+            st.caption("The music that you sang to")
+            st.audio(music.flac, format="audio/flac")
 
 
 def _phrase(found: Plan) -> None:
@@ -248,6 +253,12 @@ def _phrase(found: Plan) -> None:
             return [("As you sang it", both[0]), ("Your voice, tuned by the computer", both[1])]
         return [("As you sang it", take.span(*span_s))]
 
+    def with_music(take: Take) -> list[tuple[str, Take]]:
+        mix = other_mix(take, heard)
+        return (
+            [("With the music", (mix.take if mix.has_music else take).span(*span_s))] if mix else []
+        )
+
     day = kept_at.astimezone()
     st.text(f"From “{ready.entry.song}”, as you sang it on {day.day} {day:%B}.")
     plain = plain_sentence(finding, heard, ready.measured.result.review.phrases)
@@ -257,6 +268,7 @@ def _phrase(found: Plan) -> None:
     with st.container(key="weak_phrase"):
         for label, take in (
             *ready.reviews.with_voice(sounds),
+            *(ready.reviews.with_samples(with_music) if heard.backing else ()),
             ("Its notes, slowly and then at speed (synthetic)", render(tones, "guide")),
         ):
             st.caption(label)

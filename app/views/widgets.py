@@ -30,9 +30,10 @@ def unmarked(text: str) -> str:
     return re.sub(r"[^\w .'-]", " ", text)
 
 
-def scroll_to(key: str, block: str = "start") -> None:
+def scroll_to(key: str, block: str = "start", after_ms: int = 0) -> None:
     """Once, to the container with that key. On a phone it is far below what was pressed."""
     script = f'document.querySelector(".st-key-{key}")?.scrollIntoView({{block: "{block}"}})'
+    script = f"setTimeout(() => {script}, {after_ms})" if after_ms else script
     st.html(f"<script>{script} // {secrets.token_hex()}</script>", unsafe_allow_javascript=True)
 
 

@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from coach.issues import ISSUES
 from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
+from coach.issues.habits import measure_id
 from coach.practice.classroom.book import row_of
 from coach.practice.guide_tones import Tone, guide_tones
 from coach.practice.journal import Entry
@@ -71,6 +72,13 @@ class Plan:
     @property
     def needs_rest(self) -> bool:
         return self.days_sung >= _DAYS_BETWEEN_RESTS
+
+    @property
+    def gist(self) -> str:
+        """The habit in a clause, by the measure that found it."""
+        issue, measures = ISSUES[self.issue], self.take.measures
+        found = (d.gist for d in issue.detectors if measure_id(self.issue, d) in measures)
+        return next(found, "") or issue.gist
 
     @property
     def easy_midi(self) -> int:

@@ -42,6 +42,10 @@ def test_ten_minutes_and_the_plan_moves_on(visit, own_server, tmp_path):
     expect(tonight).to_contain_text("The line is your voice")
     press(page, "Next")
     expect(page.locator(".st-key-weak_phrase audio")).to_have_count(3)
+    page.wait_for_function(
+        "step => Math.abs(step.getBoundingClientRect().top) < 30",
+        arg=page.locator(".st-key-tonight_2").element_handle(),
+    )
     for name, said in (("tuesday.wav", "One more like it"), ("friday.wav", "plan has moved on")):
         click(page.get_by_text("4. Sing it again"))
         upload(page, mended, name, into="The phrase, or the whole take")
