@@ -15,6 +15,7 @@ _ITEM_PART = re.compile(
     r"|, (?=which can be \w+ (?:by|with|through) )"
 )
 _EXERCISE_LABEL = re.compile(r"^(?:exercises?|correction|fix|tip|suggestion)\s?:\s*", re.I)
+_TRY = re.compile(r"(?:so )?try\b|exercises?\s?:", re.I)
 _DETAIL = re.compile(r"(?:when|time\w*|severity)\s?:|\W*(?:major|minor|\d+:\d\d)", re.I)
 _TOPIC = re.compile(r"(?:\W*(?:major|minor)\W+)?((?:[\w/]+ ){0,2}[\w/]+)\s?[:(\u2013\u2014-]", re.I)
 _SCORE = re.compile(
@@ -98,11 +99,14 @@ def _parts(item: Block) -> tuple[list[str], list[str]]:
     """What was heard, and what to do: all from the first advice on, but for a time or a grade."""
     heard: list[str] = []
     advice: list[str] = []
-    for part in (each.strip() for line in item.lines for each in _ITEM_PART.split(line)):
+    parts = [each.strip() for line in item.lines for each in _ITEM_PART.split(line)]
+    # Before the "Try" that we ask for, "Use of vibrato is uneven" is no advice.
+    first_try = next((n for n, part in enumerate(parts) if _TRY.match(part)), 0)
+    for n, part in enumerate(parts):
         # "The note should be higher" opens an item as a fault, and follows one as advice.
         found = _ADVICE.search(part) or _EXERCISE_LABEL.match(part)
         advises = found and (found.start() == 0 or any(map(claims.issue_of, heard[-2:])))
-        if (advice or advises) and not _DETAIL.match(part):
+        if n >= first_try and (advice or advises) and not _DETAIL.match(part):
             advice.append(re.sub("^which", "This", _EXERCISE_LABEL.sub("", part)))
         else:
             heard.append(part)

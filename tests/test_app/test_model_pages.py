@@ -8,7 +8,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from app import added_models
+from app import added_models, visits
 from app.policy import POLICY
 from app.reviews import Question
 from app.take_store import TAKES, TakeStore
@@ -170,9 +170,18 @@ def test_blind_offers_a_way_on_when_models_fail(compare, provider):
 
 @contextmanager
 def hanging(provider, route):
-    provider.plays[route] = [Play(gate=(gate := threading.Event()))]
+    """That route's first call hangs. Gives an event that is set once it does."""
+    hung, gate = threading.Event(), threading.Event()
+
+    def script(call):
+        if call.route != route or hung.is_set():
+            return Play()
+        hung.set()
+        return Play(gate=gate)
+
+    provider.script = script
     try:
-        yield
+        yield hung
     finally:
         gate.set()
 
@@ -190,13 +199,24 @@ def test_a_hung_server_holds_up_no_other(provider):
         assert (hung.done, other.error) == (False, None)
 
 
-def test_a_hung_call_for_an_earlier_take_can_be_stopped(compare, wavs, provider, monkeypatch):
+def test_a_hung_call_can_be_stopped_and_ends_with_its_page(compare, wavs, provider, monkeypatch):
     monkeypatch.setattr(model_calls.Calls, "follow", lambda *_, **__: None)  # it waits for a click
     provider.served_models.append(find_model("kimi-audio").model)
-    with hanging(provider, "vllm"):
+    with hanging(provider, "vllm") as hung:
         page = button(compare("acoustic", "kimi-audio"), "Compare").click().run()
+        assert hung.wait(60)
         button(bring(page, wavs, 1), "Compare").click().run()
         button(page, "Stop the earlier call").click().run()
         (call,) = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked.values()
         call.future.result(60)
     assert call.result
+
+    with hanging(provider, "vllm") as hung:
+        button(page.toggle(key="with_measurements").set_value(True).run(), "Compare").click().run()
+        assert hung.wait(60)
+        _, call = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked.values()
+        monkeypatch.setattr(visits, "AWAY_S", -1)
+        (own := visits.Visits()).see(page.session_state.visit, "closed")
+        own.sweep(lambda _: False, lambda _: None)
+        call.future.result(60)
+    assert "cancelled" in call.error

@@ -102,6 +102,11 @@ def test_one_item_is_one_claim_with_its_exercise_and_its_time(layout, between):
     assert (draft.strengths, draft.score) == ([("DICTION", "clear words.")], 3)
 
 
+def test_an_item_may_open_with_a_word_of_advice():
+    (claim,) = read_reply("1. Use of vibrato is uneven. It should be even. Try a pulse.").claims
+    assert (claim.issue, claim.correction) == ("uneven_vibrato", "Try a pulse.")
+
+
 def test_lists_of_strengths_and_of_exercises_are_not_problems():
     draft = read_reply(
         "Strengths:\n1. The pitch.\nThings to work on:\n1. You rush.\n2. The diction is clear.\n"
