@@ -56,6 +56,7 @@ class Measure:
     sure: bool = True  # False keeps a finding from being major
     throughout: bool = False  # as a fault it covers all the singing; its event is an example
     joins: bool = False  # its events are passages, which make one region where they touch
+    slips: bool = False  # its value is the whole take's, but a few events are only moments
 
     def of_solos(self, heard: Analysis) -> "Measure":
         """A melody's notes and words run on through a duet, where nobody's can be judged."""

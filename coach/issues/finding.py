@@ -118,6 +118,7 @@ def _conclude(
     likely, moments = norm.likely_habit(plain), 0
     if scale.whole_take:
         size = habit = sizes[0]
+        moments = count if measure.slips and count <= _MAX_MOMENTS else 0
     else:
         limits = replace(detector.scale, ideal=0, minor=detector.habit[0], major=detector.habit[1])
         size = habit = preferences.moved(issue, limits).size(likely)

@@ -73,7 +73,7 @@ def placed_notes(song: Sequence[TunedNote]) -> list[TunedNote]:
     ambiguous = np.abs(error_cents) >= _PAST_HALF_WAY_CENTS
     ambiguous |= (_apart_cents(beyond[:, None], far) < _SAME_PITCH_CENTS).any(axis=1)
     placed = np.flatnonzero(spread_cents < np.where(ambiguous, _EXACT_CENTS, _STEADY_CENTS))
-    return [replace(song[at], error_cents=float(error_cents[at])) for at in placed]
+    return [replace(song[at], error_cents=float(error_cents[at])) for at in placed.tolist()]
 
 
 def quarter_tones(song: Sequence[TunedNote]) -> set[Note]:

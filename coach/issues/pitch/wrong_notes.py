@@ -3,6 +3,8 @@
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
 from coach.reference.performance import Performance
 
+_KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
+
 
 def _measure(analysis: Performance) -> Measure | None:
     """The percentage of the melody's notes that are not hit, as `matching.Outcome` defines it."""
@@ -19,7 +21,8 @@ def _measure(analysis: Performance) -> Measure | None:
     wrong, missed = facts["wrong"], facts["missed"]
     facts |= {"some_wrong": wrong, "some_missed": missed, "and": wrong and missed}
     percent = 100 * len(lost) / len(targets)
-    return Measure([Event.of(analysis, each, percent, **facts) for each in lost or targets[:1]])
+    events = [Event.of(analysis, each, percent, **facts) for each in lost or targets[:1]]
+    return Measure(events, slips=percent < _KNOWS_IT_PERCENT)
 
 
 _DETECTOR = Detector(

@@ -54,6 +54,15 @@ def test_an_octave_down_slower_and_two_seconds_late_is_clean():
     assert result.melody.notes[0].start_s == pytest.approx(2, abs=0.15)
 
 
+def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
+    one, many = (
+        review([replace(n, midi=n.midi + 2 * (at in wrong)) for at, n in enumerate(SUNG)])
+        for wrong in ([6], [6, 13, 22])
+    )
+    assert "single moment" in faults(one)["wrong_notes"].text
+    assert "not the tune's" in many.verdict and "not the tune's" not in one.verdict
+
+
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():
     notes = changed(SUNG, [6], midi=SUNG[6].midi + 2)
     notes[12] = replace(notes[12], duration_s=notes[12].duration_s + 0.25)
