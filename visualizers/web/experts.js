@@ -103,8 +103,8 @@ function modelRow(row, view, heads, stage) {
 function board(view, stage) {
   const seconds = new Set(view.rows.flatMap((row) => row.second?.by ?? []));
   const heads = [
-    ["Points found", view.planted ? "in the right area" : "by area only"],
-    ["Not listening", "would find"],
+    ["Right area", "our count"],
+    ["Not listening", "would get"],
     ["Points found", seconds.size === 1 && seconds.has("official") ? "official count" : "by a model judge"],
     ["Leaderboard", `chance: ${view.chance}`],
   ];
@@ -117,8 +117,7 @@ function board(view, stage) {
     trainersRow(view),
     view.rows.map((row) => modelRow(row, view, labels, stage)),
     el("p", { class: "legend" },
-      "A point is found if the model faults the same area. “Not listening” pairs its reviews with the wrong recordings. ",
-      "The leaderboard scores the top three over 515 recordings."));
+      "Our count matches areas only, so it is generous. “Not listening” counts the same with reviews of the wrong recordings. The leaderboard is for the top three."));
 }
 
 /** @param {ParentNode} parent @param {ExpertsView} view @param {Source} source */
