@@ -3,38 +3,28 @@
 Others are watching, so it holds no severity, score or list of faults. The report has those.
 """
 
-from typing import NamedTuple
-
 from coach.audio.take import Take
 from coach.issues import ISSUES
 from coach.notation import note_name
 from coach.pipeline import Result
-from coach.practice.mending import mend
+from coach.practice.mending import is_mendable, mend_line
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe
 
 
-class Fixed(NamedTuple):
-    take: Take  # one phrase, on the clock of the whole
-    text: str
-
-
-def fix(take: Take, result: Result) -> Fixed | None:
-    """The first finding that can be mended. Faults come before polish."""
-    for finding in sorted(result.findings, key=lambda each: not each.is_fault):
-        if not finding.absent and (both := mend(take, result.performance, finding)):
-            what = (
-                f"This is you, with the pitch put right ({ISSUES[finding.issue].heading.lower()})."
-            )
-            little = "You were already close, so the change is small: only the pitch is touched."
-            return Fixed(both[1], what if finding.is_fault else little)
-    return None
+def fix(take: Take, result: Result) -> Take | None:
+    """One line with its pitch put right: that of the worst such fault, if there is one."""
+    faults = (each for each in result.findings if each.is_fault and is_mendable(each))
+    at_s = next(((r.start_s + r.end_s) / 2 for each in faults for r in each.regions), 0.0)
+    lines = sorted(result.review.phrases, key=lambda p: max(p.start_s - at_s, at_s - p.end_s))
+    mended = (mend_line(take, result.performance, result.findings, line) for line in lines)
+    return next(filter(None, mended), None)
 
 
 def _strength(result: Result) -> View:
     if best := next(iter(result.review.strengths), None):
         span = best.regions[0].model_dump() if best.regions else None
-        return {"heading": "Your strength", "text": best.text, "span": span}
+        return {"heading": "Your strength", "text": best.plain or best.text, "span": span}
     heard = result.performance
     sung = [note_name(heard.in_own_tuning(m)) for m in sorted(note.midi for note in heard.notes)]
     text = f"You sang for {heard.sung_s:.0f} seconds" + (
@@ -43,16 +33,15 @@ def _strength(result: Result) -> View:
     return {"heading": "What you did", "text": f"{text}.", "span": None}
 
 
-def build_reward(tracks: Tracks, result: Result, fixed: Fixed | None) -> View:
+def build_reward(tracks: Tracks, result: Result, fixed: Take | None) -> View:
     described = describe(result.review)
-    span = fixed and {"start_s": fixed.take.start_s, "end_s": fixed.take.end_s}
     first = next((card for card in described["cards"] if card["exercise"]), None)
     return {
         "kind": "reward",
         "tracks": tracks.model_dump(mode="json"),
         **{key: described[key] for key in ("take", "excluded", "warnings")},
         "strength": _strength(result),
-        "fixed": fixed and {"text": fixed.text, "span": span},
+        "fixed": fixed and {"start_s": fixed.start_s, "end_s": fixed.end_s},
         "next": first
         and {key: first[key] for key in ("category", "exercise")}
         | {"heading": ISSUES[first["issue"]].polish_heading},

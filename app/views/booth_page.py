@@ -11,13 +11,14 @@ from app.reviews import SpanReviews
 from app.take_store import TAKES
 from app.views import components, intake, live, session, song_panel, take_home, take_panel
 from app.views.state import show_message, state
+from coach.audio.take import Take
 from coach.practice.arranging import Arrangement
 from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
 from coach.reference.reading import tunes
 from coach.reference.song import Song
 from visualizers.playback import to_flac
-from visualizers.reward import Fixed, build_reward, fix
+from visualizers.reward import build_reward, fix
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
 _MAX_S = 45  # heuristic: for one who is still singing when the time is up
@@ -43,7 +44,7 @@ def _with_tune() -> Prepared:
 
 @dataclass
 class _Fixes:
-    by_match: dict[bool, Fixed | None] = field(default_factory=dict)
+    by_match: dict[bool, Take | None] = field(default_factory=dict)
 
 
 def _next_singer() -> None:
@@ -65,11 +66,12 @@ def turn(phones_url: str | None = None) -> None:
     with st.container(key="booth_turn"), take_panel.results(reviews, buttons=False) as plain:
         if reviews and plain:
             _ending(reviews, plain)
-        elif reviews:
-            st.button("Try again", type="primary", on_click=take_panel.clear)
-        else:
+        elif not reviews:
             with st.container(key="booth_invitation"):
                 _invitation(phones_url)
+    with st.container(key="booth_again"):
+        if reviews and not plain:
+            st.button("Try again", type="primary", on_click=take_panel.clear)
 
 
 def _ending(reviews: SpanReviews, plain: Measured) -> None:
@@ -83,9 +85,7 @@ def _ending(reviews: SpanReviews, plain: Measured) -> None:
     fixed = kept[matched]
     reward, home = st.columns([3, 1], gap="medium")
     with reward:
-        other = (
-            OtherSound(to_flac(fixed.take), fixed.take.start_s, has_music=False) if fixed else None
-        )
+        other = OtherSound(to_flac(fixed), fixed.start_s, has_music=False) if fixed else None
         view = build_reward(shown.tracks, shown.result, fixed)
         components.timeline(view, reviews.sound.flac, other=other)
     with home:

@@ -19,12 +19,12 @@ def for_a_room() -> None:
     chart.update_layout(
         height=540,
         legend_y=0,
-        legend_title="Weights",
         font_size=20,
         legend_font_size=18,
         margin_t=34,
     )
     chart.update_traces(constraintext="none", textfont_size=18, width=0.9)
+    chart.for_each_trace(lambda bars: bars.update(name=f"{bars.name} weights"))
     chart.update_xaxes(visible=False).update_yaxes(tickfont_size=20)
     st.plotly_chart(chart.update_annotations(font_size=20), config=NO_TOOLBAR)
     st.caption(board.credit)

@@ -71,9 +71,9 @@ def test_a_report_leaves_memory_unasked_and_one_too_many_is_not_built(monkeypatc
 def test_the_fixed_phrase_is_no_longer_flat():
     take = EXAMPLES[0].take()
     fixed = fix(take, pipeline.run(pipeline.Request(take)))
-    first = round(fixed.take.start_s * 32_000)
+    first = round(fixed.start_s * 32_000)
     samples = take.samples.copy()
-    samples[first : first + len(fixed.take.samples)] = fixed.take.samples
+    samples[first : first + len(fixed.samples)] = fixed.samples
 
     def flat_places(sound):
         found = pipeline.run(pipeline.Request(sound)).findings

@@ -41,7 +41,7 @@ function trainersRow(view) {
     el("summary", {},
       el("div", { class: "who" }, el("b", {}, view.planted ? "Planted fault" : "Trainers"), el("small", {}, view.planted ? "put there on purpose" : "professionals, who listened")),
       el("div", { class: "areas" }, view.trainers.map((trainer) => el("p", { title: trainer.name }, areaTags(trainer.top3)))),
-      el("div", { class: "rest" }, view.planted ? view.issues[0].text : `They made ${count} point${count === 1 ? "" : "s"} about what to fix.`)),
+      el("div", { class: "total" }, view.planted ? view.issues[0].text : `They made ${count} point${count === 1 ? "" : "s"} about what to fix.`)),
     el("div", { class: "opened" }, el("p", {}, view.agreement), !view.planted && el("div", { class: "columns" }, view.trainers.map(trainerColumn)),
       !view.planted && el("p", { class: "hint" }, `In the benchmark this recording is ${view.audio_id}.`)));
 }

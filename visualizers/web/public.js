@@ -23,14 +23,14 @@ function mountReward(parent, view, source) {
   const own = { ...source, other: undefined };
   const stage = new Stage(view, [], view.excluded, own, null);
   const best = strength.span ? [soundButton("Hear it", own, strength.span)] : [];
-  const pair = fixed && source.other ? [soundButton("As you sang it", own, fixed.span), soundButton("Fixed", source.other, fixed.span)] : [];
+  const pair = fixed && source.other ? [soundButton("As you sang it", own, fixed), soundButton("Fixed", source.other, fixed)] : [];
   const sounds = (/** @type {{root: HTMLElement}[]} */ some) => el("div", { class: "sounds" }, some.map((each) => each.root));
   return withSounds(stage.mount(parent, el("div", { class: "public reward" },
     el("div", { class: "panels" },
-      el("section", { class: "panel strength" }, el("h3", {}, `★ ${strength.heading}`), el("p", {}, strength.text), sounds(best)),
+      el("section", { class: "panel strength" }, el("h3", {}, `★ ${strength.heading}`), el("p", {}, prose(strength.text)), sounds(best)),
       el("section", { class: "panel fixed" }, el("h3", {}, "Your own voice, fixed"),
-        el("p", {}, fixed ? fixed.text : "We found no note that we could put right for you."), sounds(pair)),
-      next && el("section", { class: `panel ${next.category}` }, el("h3", {}, `One thing to try: ${next.heading.toLowerCase()}`), el("p", {}, next.exercise))),
+        el("p", {}, fixed ? "One line of yours, with each note moved onto its pitch." : "We found no note that we could put right for you."), sounds(pair)),
+      next && el("section", { class: `panel ${next.category}` }, el("h3", {}, `One thing to try: ${next.heading.toLowerCase()}`), el("p", {}, prose(next.exercise)))),
     view.warnings.map((text) => el("p", { class: "warning" }, text)),
     el("h2", {}, view.take.name),
     stage.timeline.root,

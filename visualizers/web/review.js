@@ -71,10 +71,10 @@ function unheard(heard, whole) {
 function mountReview(parent, view, source, send) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })], shown: SHOWN_MOMENTS }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
-  const stage = new Stage(view, lanes, excluded, source, send && !view.booth ? (span) => send({ span }) : null);
+  const stage = new Stage(view, lanes, excluded, source, send ? (span) => send({ span }) : null);
   const [first, ...others] = slots(view, view, stage, true, send);
   const strengths = view.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press)));
-  const stepper = view.phrases?.length ? new Stepper(view, view.phrases, stage, view.booth ? null : send) : null;
+  const stepper = view.phrases?.length ? new Stepper(view, view.phrases, stage, send) : null;
   if (stepper) stage.timeline.root.append(stepper.root);
   const model = view.model && view.model !== "acoustic" && `model: ${view.model}`;
   const mounted = stage.mount(parent,
@@ -89,7 +89,6 @@ function mountReview(parent, view, source, send) {
     scorecard(view.scorecard, false),
     rawReplies(view),
     cautions(view));
-  mounted.root.classList.toggle("booth", Boolean(view.booth));
   mounted.root.classList.add("one");
   return {
     ...mounted,

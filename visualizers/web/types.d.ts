@@ -40,7 +40,7 @@ interface Review extends Lane {
   warnings?: string[]; raw_replies?: string[]; given_measurements?: boolean;
 }
 interface ReviewView extends Review, Staged, Cautions {
-  teacher_note?: string; kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number; booth?: boolean;
+  teacher_note?: string; kind?: "kept"; take: Take; model: string; preferences: string; top3: string[]; excluded: Excluded[]; slots: number;
   phrases?: Phrase[];
 }
 interface Column extends Review { name: string; picked: boolean; error?: string | null; stage?: string }
@@ -60,7 +60,7 @@ interface ExpertsView {
 }
 interface RewardView {
   kind: "reward"; take: Take; tracks: Tracks; excluded: Excluded[]; warnings: string[]; cautions: string[];
-  strength: { heading: string; text: string; span: Span | null }; fixed: { text: string; span: Span } | null;
+  strength: { heading: string; text: string; span: Span | null }; fixed: Span | null;
   next: { category: string; heading: string; exercise: string } | null;
 }
 interface RoundView {
