@@ -98,7 +98,7 @@ def _claims(who: Contender, graded: Judgement | None) -> list[View]:
         }
         for each in who.said.diagnoses
     ]
-    loose = {"text": "Advice for no diagnosis", "category": None, "regions": []}
+    loose: View = {"text": "Advice for no diagnosis", "category": None, "regions": []}
     return claims + [loose | {"advice": advice(None)}] * bool(advice(None))
 
 
