@@ -109,7 +109,9 @@ def _why(found: Plan) -> None:
         )
     gist = found.gist if found.is_fault else ""
     title = _title(found.issue, found.is_fault).lower()
-    st.markdown(f"**Ten minutes on: {title}**" + f" ({gist})" * bool(gist))
+    st.markdown(
+        f"**Ten minutes on: {title}.**" + (f" {gist[0].upper()}{gist[1:]}." if gist else "")
+    )
     takes = "your last take"
     if found.recent > 1:
         some = "each" if found.seen_in == found.recent else number(found.seen_in)
