@@ -133,8 +133,8 @@ _BY_DETECTOR = {
         "Your last notes mostly stay up. The one that dips most is {on}.",
     ),
     "breathy_tone": _Plain(
-        "{some} passages sound breathy.",
-        "{From}, you can hear air escaping round the notes.",
+        "",
+        "{From}, your voice is breathy: you can hear air escaping round the notes.",
         "Your voice is mostly clear. It has most air in it {from}.",
     ),
     "dull_tone": _Plain(

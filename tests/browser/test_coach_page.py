@@ -17,6 +17,7 @@ from tests.browser.actions import (
     listen,
     press,
     reviewed,
+    unfold,
     upload,
 )
 from tests.support import write_wav
@@ -126,10 +127,16 @@ def test_talk_is_greyed_out(visit, singing, real_take, tmp_path):
 
 
 def test_a_bad_file_gets_its_cause_and_the_review_outlasts_that_and_a_reload(example, tmp_path):
-    upload(example, write_wav(tmp_path / "quiet.wav", np.zeros(99_000)))
+    example.set_viewport_size({"width": 390, "height": 664})
+    unfold(example, "Melody, lyrics and style")
+    quiet = write_wav(tmp_path / "quiet.wav", np.zeros(99_000))
+    upload(example, quiet, into="Or your own melody")
+    expect(example.get_by_text("That file could not be used")).to_be_in_viewport()
+    upload(example, quiet)
+    expect(example.get_by_text("That file could not be used")).to_have_count(0)
     expect(example.get_by_role("alert")).to_contain_text("The recording is silent")
     reviewed(example, "Synthetic example")
-    expect(example.get_by_role("alert")).to_be_in_viewport()
+    expect(example.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
     example.reload()
     reviewed(example, "Synthetic example")
     assert example.request.get(example.locator(".st-key-take_sound audio").get_attribute("src")).ok
