@@ -135,15 +135,16 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
     """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
     ready = reviews and reviews.plain.done
     place = st.container() if ready else st.empty()
-    measured = checked(reviews, _go_back) if reviews else None
-    if reviews and (earlier := current().earlier):
-        if measured:
-            _become(replace(current(), earlier=None))
-        else:
-            what = "part" if earlier.key == current().key else "take"
-            st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
-            _go_back()
-            st.rerun()
+    if not (reviews and (earlier := current().earlier)):
+        measured = checked(reviews, _go_back) if reviews else None
+    # A refusal is shown once, above the review that comes back.
+    elif measured := widgets.wait_for(reviews.plain, lambda _: None, on_cancel=_go_back):
+        _become(replace(current(), earlier=None))
+    else:
+        what = "part" if earlier.key == current().key else "take"
+        st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
+        _go_back()
+        st.rerun()
     with place if ready else place.container():
         with st.empty():
             if measured and (refusal := st.session_state.pop("refusal", None)):

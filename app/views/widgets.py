@@ -34,7 +34,7 @@ def unmarked(text: str) -> str:
 def scroll_to(key: str, block: str = "start", after_ms: int = 0) -> None:
     """Once, to the container with that key. On a phone it is far below what was pressed."""
     script = f'{asset("scroll.js")}bringIntoView("{key}", "{block}")'
-    script = f"setTimeout(() => {script}, {after_ms})" if after_ms else script
+    script = f"setTimeout(() => {{{script}}}, {after_ms})" if after_ms else script
     st.html(f"<script>{script} // {secrets.token_hex()}</script>", unsafe_allow_javascript=True)
 
 

@@ -18,7 +18,11 @@ class Player {
     for (const name of ["playing", "seeked", "ratechange", "timeupdate"]) {
       this.audio.addEventListener(name, () => this.watchEnd());
     }
-    this.yield = (/** @type {Event & {detail?: unknown}} */ event) => event.detail !== this && this.audio.pause();
+    this.yield = (/** @type {Event & {detail?: unknown}} */ event) => {
+      if (event.detail === this || !this.playing) return;
+      this.audio.pause();
+      this.onChange(); // the pause event comes later, and two would show as playing
+    };
     window.addEventListener(SOUND_EVENT, this.yield);
   }
 
