@@ -39,10 +39,13 @@ class _Held:
 def delete_button(
     label: str, confirmation: str, what: str, entry_ids: list[str], assignments: Sequence[str] = ()
 ) -> None:
+    # Fetched first: a second click can end the callback wherever it touches the session.
+    deletions = brief_state(_Held).deletions
+
     @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids, assignments=assignments):
-            brief_state(_Held).deletions.append((what, rows))
+            deletions.append((what, rows))
             st.session_state.just_deleted = True
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.

@@ -68,8 +68,9 @@ def _become(take: CurrentTake) -> None:
         if TAKES.with_replies(old.key):
             aside[old.key] = replace(old, retake_key="", earlier=None)
     paid_for = {key for key in aside if TAKES.with_replies(key)}
-    TAKES.forget(*_keys(current()) - _keys(take) - paid_for)
+    unneeded = _keys(current()) - _keys(take) - paid_for
     visit().states[CurrentTake] = take
+    TAKES.forget(*unneeded)
 
 
 def _try(take: CurrentTake) -> None:
