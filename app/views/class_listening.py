@@ -40,6 +40,7 @@ def show(lesson: Lesson) -> None:
     st.selectbox("Line", list(found), format_func=label, **bound(page, "passage"))
     passage, ids = found[page.passage], {row.student: row.entry_id for row in rows}
     st.text(passage.summary)
+    st.caption("Wrong means missing a third of its notes, or making a slip that most make.")
     spans = {ids[name]: phrase.sung for name, phrase in passage.sung.items()}
     wanted = lesson.setup_id, passage.name, list(spans.items())
     if not page.turns or page.turns[0] != wanted or page.turns[1].cancelled:

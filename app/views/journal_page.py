@@ -130,7 +130,7 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
     if len(takes) < 2 or not found:
         for line in (each for each in found if each not in areas):
             st.text(f"{line.title}: {line.text}")
-        st.caption("Keep another take of this song to see a line.")
+        st.caption("Keep another take of this song to see your progress on a chart.")
         return
     times = [each.kept_at.astimezone() for each in takes]
     shown = [each for each in found if each not in areas]

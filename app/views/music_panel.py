@@ -163,8 +163,9 @@ def _what(choice: MusicChoice) -> None:
     melody = song_panel.chosen_song().melody
     if not melody:
         st.caption(
-            "The coach takes it out of a recorded or uploaded take, and checks your key and timing "
-            "against it. With no track, choose a melody above and sing to that."
+            "Music with no singer, as in karaoke. The coach removes it from your recording, and "
+            "checks your notes and timing against it. With no track, choose a melody above and "
+            "sing to that."
         )
     elif source == "backing":
         about = "As a karaoke game's chart is. Its notes are then shown as you sing."
@@ -187,7 +188,7 @@ def _backing_uploaded(data: bytes, name: str) -> None:
 
 def _key(choice: MusicChoice) -> None:
     tied = bound(choice, "semitones")
-    st.slider("Key, in semitones", -MAX_SEMITONES, MAX_SEMITONES, **tied)
+    st.slider("Key: lower or higher, in piano keys", -MAX_SEMITONES, MAX_SEMITONES, **tied)
     melody, voice = song_panel.chosen_song().melody, state(VoiceRange)
     if voice.low_midi is None or voice.high_midi is None or not melody:
         also = " and choose the song's melody" * (not melody)
@@ -201,7 +202,7 @@ def _key(choice: MusicChoice) -> None:
 
 def _pace(choice: MusicChoice) -> None:
     tied = bound(choice, "tempo_percent")
-    st.slider("Tempo", round(100 * SLOWEST), 100, step=5, format="%d%%", **tied)
+    st.slider("Tempo: the speed", round(100 * SLOWEST), 100, step=5, format="%d%%", **tied)
     if melody := _timed_melody():
         labels = _phrases(melody)
         tied = bound(choice, "phrase_s", choice.phrase_s if choice.phrase_s in labels else ())

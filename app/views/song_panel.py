@@ -109,7 +109,7 @@ def _melody(choice: SongChoice) -> None:
     if own:
         titles[OWN_TUNE] = own.name
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
-    st.caption("The tune that you mean to sing: one of ours, or a recording or score of it.")
+    st.caption("The tune that you mean to sing: one of ours, or a recording or sheet-music file.")
     if choice.tune == OWN_TUNE and own and choice.score_file:
         st.session_state.part = choice.part
         st.selectbox(

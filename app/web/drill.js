@@ -36,7 +36,7 @@ class LiveDrill {
       const { zero_s, remark, voice } = await startMusic(microphone, music);
       if (microphone.closed) return;
       const { rate_hz } = microphone;
-      say(this.status, "The line is your voice. A note turns green when you hit it, in any octave.");
+      say(this.status, "The line is your voice. A note turns green when you hit it, or its higher or lower twin (an octave away).");
       say(this.remark, remark);
       this.view.open(new Along(music));
       microphone.hear = (heard) => this.view.add(heard.sung_s - zero_s, voice(heard), heard.samples.length / rate_hz);

@@ -102,7 +102,7 @@ class Recorder {
     else if (elapsed_s > due_s) say(this.status, "Take your time. It stops when you have finished.");
     else if (processed) say(this.status, "Recording. This device keeps its voice processing on, which can flatten loud and soft.");
     else if (along?.loop_s) say(this.status, "Recording, round and round. Your last whole time through is reviewed.");
-    else if (along?.notes.length) say(this.status, "Recording. The line is your voice. A note turns green when you hit it, in any octave.");
+    else if (along?.notes.length) say(this.status, "Recording. The line is your voice. A note turns green when you hit it, or its higher or lower twin (an octave away).");
     else if (due_s < Infinity) say(this.status, "Recording. The line is your voice.");
     else say(this.status, `Recording. The line is your voice. It stops by itself at ${clock(this.data.max_s)}.`);
   }

@@ -81,13 +81,11 @@ def weighed(finding: Finding) -> str:
     if finding.moments:
         some = "This is a single moment" if finding.moments == 1 else "These are single moments"
         return f"{some} rather than a habit."
-    if not finding.is_fault:
-        return (
-            "Many singers do this, so change it only if you dislike the sound."
-            if finding.past_limit
-            else ""
-        )
-    return ""
+    if finding.is_fault or not finding.past_limit:
+        return ""
+    if ISSUES[finding.issue].often_style:
+        return "Many singers do this, so change it only if you dislike the sound."
+    return "Over the whole take, that is too little to count as a fault."
 
 
 def _among_others(finding: Finding) -> str:

@@ -101,12 +101,13 @@ def line_name(lines: Sequence[Phrase], span: Region) -> str | None:
 
 
 def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[str, str]:
-    """Fields for a sentence: `on` a note, `in` a line and `from` it, each also with a capital."""
+    """Fields for a sentence: `on` a note, `in`, `from` or `around` a line, also with capitals."""
     line, word, time = line_name(lines, span), word_at(heard, span), clock(span.start_s)
     inside = f"in {line}" if line else f"at {time}"
     named = {
         "on": f"on the word “{word}” {inside}" if word else inside,
         "in": inside,
         "from": f"from {line or time}",
+        "around": f"around {line or time}",
     }
     return named | {key.title(): text[0].upper() + text[1:] for key, text in named.items()}

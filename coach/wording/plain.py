@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from coach.issues.definition import MAJOR
 from coach.issues.finding import Finding
 from coach.reference.performance import Performance
 from coach.schema import Phrase
@@ -26,8 +27,10 @@ class _Plain(NamedTuple):
     fine: str
 
 
+_NOT_EVERY = "Not every note is the one in the tune."
+_MANY_WRONG = "Many notes are not the ones in the tune."
 _NEXT_NOTE = " Ignore this if the tune has an unusual note there."
-_STEADY_TEMPO = "Your speed holds well. It changes most {from}."
+_STEADY_TEMPO = "Your speed holds well. It changes most {around}."
 _MEANT_TEMPO = " Ignore this if the song changes speed there."
 _WITH_BEAT = "You keep with the music's beat. Listen {from}."
 _BY_DETECTOR = {
@@ -43,9 +46,9 @@ _BY_DETECTOR = {
     ),
     "off_centre_notes": _Plain(
         "",
-        "{From}, your held notes are {much} out of tune. Add the melody to see which are too high "
-        "and which too low.",
-        "Your notes are well in tune. They are least exact {from}.",
+        "{Around}, your held notes are {much} out of tune. Add the melody to see which are too "
+        "high and which too low.",
+        "Your notes are well in tune. They are least exact {around}.",
     ),
     "off_centre_notes/notes": _Plain(
         "{some} held notes are out of tune.",
@@ -75,16 +78,16 @@ _BY_DETECTOR = {
     ),
     "wrong_notes": _Plain(
         "",
-        "Not every note is the one in the tune. {On}, the tune has {note}, and you miss it.",
+        "{not_the_tune} {On}, the tune has {note}, and you miss it.",
         "Every note of the tune is there.",
     ),
     "choppy_line": _Plain(
         "",
-        "{From}, there are little silences between the notes. Join them up, unless you mean it.",
-        "Your notes mostly join up. They are most separate {from}.",
+        "{Around}, there are little silences between the notes. Join them up, unless you mean it.",
+        "Your notes mostly join up. They are most separate {around}.",
     ),
-    "dragging": _Plain("", "{From}, you slow down {by}." + _MEANT_TEMPO, _STEADY_TEMPO),
-    "rushing": _Plain("", "{From}, you speed up {by}." + _MEANT_TEMPO, _STEADY_TEMPO),
+    "dragging": _Plain("", "{Around}, you slow down {by}." + _MEANT_TEMPO, _STEADY_TEMPO),
+    "rushing": _Plain("", "{Around}, you speed up {by}." + _MEANT_TEMPO, _STEADY_TEMPO),
     "dragging/beat": _Plain(
         "",
         "You are {much} behind the music's beat. Listen with it {from}.{beat}{headphones}",
@@ -102,15 +105,15 @@ _BY_DETECTOR = {
     ),
     "unclear_words": _Plain(
         "",
-        "Some words are hard to make out, most of all {from}: {lost:quoted}. A computer judged "
+        "Some words are hard to make out, most of all {around}: {lost:quoted}. A computer judged "
         "this, so ask a person too.",
-        "Your words mostly come across. A computer missed most {from}.",
+        "Your words mostly come across. A computer missed most {around}.",
     ),
     "weak_consonants": _Plain(
         "",
-        "{From}, sounds such as “s” and “t” are faint. Singing on “la”, or a covered microphone, "
-        "sounds the same.",
-        "Sounds such as “s” and “t” mostly come through. They are softest {from}.",
+        "{Around}, sounds such as “s” and “t” are faint. Singing on “la”, or a covered "
+        "microphone, sounds the same.",
+        "Sounds such as “s” and “t” mostly come through. They are softest {around}.",
     ),
     "broken_phrases": _Plain(
         "{some} words seem to be split by a pause.",
@@ -134,14 +137,14 @@ _BY_DETECTOR = {
     ),
     "breathy_tone": _Plain(
         "",
-        "{From}, your voice is breathy: you can hear air escaping round the notes.",
-        "Your voice is mostly clear. It has most air in it {from}.",
+        "{Around}, your voice is breathy: you can hear air escaping round the notes.",
+        "Your voice is mostly clear. It has most air in it {around}.",
     ),
     "dull_tone": _Plain(
         "",
-        "Your voice sounds muffled, most of all {from}. A covered or distant microphone can "
+        "Your voice sounds muffled, most of all {around}. A covered or distant microphone can "
         "sound the same.",
-        "Your voice is bright enough. It is darkest {from}.",
+        "Your voice is bright enough. It is darkest {around}.",
     ),
     "hard_onsets": _Plain(
         "{some} phrases start with a bump.",
@@ -203,6 +206,8 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
     if not words:
         return None
     size, count = finding.scale.size(finding.events[0].value), finding.moments or finding.past_limit
+    if finding.severity == "major":  # a card that is marked big never says "a little"
+        size = max(size, MAJOR)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
     fields |= {
@@ -210,6 +215,7 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
         "much": much,
         "by": by,
         "high_or_low": "high" if fields.get("way") == "sharp" else "low",
+        "not_the_tune": _MANY_WRONG if finding.events[0].value > 100 * _MANY else _NOT_EVERY,
         "next_note": _NEXT_NOTE if fields.get("nearly_next") else "",
         "beat": " Its beats are alike, so it may be the other way." if fields.get("rival") else "",
     }

@@ -54,7 +54,7 @@ _PLAIN = {
     "clear": "Your voice is clear, with little air in it. Listen {from}.",
     "contrast": "You use loud and soft, with the high point {on}.",
     "habit": "{praise}. Listen {from}.",
-    "line": "{From}, you carry a long phrase with no pause.",
+    "line": "{In}, you carry a long phrase with no pause.",
 }
 
 

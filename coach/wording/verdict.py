@@ -90,7 +90,7 @@ def _area(heard: Performance, category: Category, findings: Sequence[Finding]) -
     text = _sentence(_habits(own) or _praises(own)) or plain
     timed = heard.match or any(each.scale.measure in BEAT_MEASURES for each in own)
     if category == Category.RHYTHM and not timed:
-        return f"{text} Timing can only be checked against a melody."
+        return f"{text} Add the melody to have each note's timing checked."
     return text
 
 

@@ -88,6 +88,21 @@ def test_no_plain_sentence_holds_a_measurement(flat):
             assert re.fullmatch(r"[A-Z][^\d{}%]*\.", re.sub(r"[A-G][♯♭]?\d|0:\d\d", "", text)), text
 
 
+def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
+    heard, lines = flat[1].performance, flat[1].review.phrases
+    finding = next(each for each in measure_faults(heard) if each.issue == "flat_notes")
+    slight = replace(finding.events[0], value=finding.scale.minor)
+
+    def said(**changes):
+        changes |= {"moments": 0, "events": (slight, *finding.events[1:])}
+        return plain.plain_sentence(replace(finding, **changes), heard, lines)
+
+    assert said(size=0.9).endswith("that is too little to count as a fault.")
+    assert "a little too low" in said(size=1.2)
+    assert "clearly too low" in said(size=2.2)
+    assert "Many singers do this" in said(size=0.9, issue="scooping")
+
+
 def test_a_fixed_line_is_in_tune_and_a_good_one_is_left_alone(flat):
     take, result = flat
     good, bad = result.review.phrases

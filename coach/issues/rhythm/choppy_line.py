@@ -78,6 +78,6 @@ ISSUE = Issue(
     ),
     styles={"classical": -0.3},
     spoils=True,
-    gist="the line comes out in pieces",
+    gist="the notes do not join up",
     praise="your notes join up smoothly",
 )
