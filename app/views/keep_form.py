@@ -1,5 +1,6 @@
 """The button that keeps a take in the journal. Visitors get none."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -33,7 +34,7 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
     if is_chosen:
         usual = singing.song
     elif melody and melody.same_song:
-        usual = melody.reference
+        usual = re.sub(r"\.[a-z]\w+$", "", melody.reference)  # a title, or a file's name
     with st.popover(label), st.form(label, border=False):
         # Without a key, a new default would make a new field, and drop what was typed.
         key, limit = f"{label} {take_panel.current().key} {usual}", MAX_NAME_CHARS

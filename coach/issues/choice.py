@@ -24,7 +24,7 @@ _LOST_SIZE = 2.8  # heuristic: nothing is worse
 _LOST_HIT_SHARE = 0.5  # heuristic: with fewer of a melody's notes hit, it is not yet that tune
 
 MATCH_A_NOTE = Drill(
-    do="Leave the song for now. Hum any easy note, such as {easy}, then play {easy} on a keyboard "
+    do="Do this before the song. Hum any easy note, such as {easy}, then play {easy} on a keyboard "
     "or app. Slide your hum slowly up and down until the two blend into one sound, and stay there.",
     dose="Three minutes a day. When that is easy, try the notes on either side.",
     check="you find the note within two seconds, three times running.",
