@@ -140,7 +140,7 @@ def test_only_those_who_cannot_hold_a_tune_begin_by_matching_a_note(rated):
     for marks, review in rated[1]:
         lost = marks["pitch"] <= 2
         assert ("matching a single note" in review.verdict) == lost
-        assert review.corrections[0].text.startswith("Leave the song for now") == lost
+        assert review.corrections[0].text.startswith("Do this before the song") == lost
         assert len(review.diagnoses) == len(review.corrections) == 5
 
 
