@@ -13,7 +13,6 @@ from benchmark_bridge.records import ExpertClaim, Judgement, Mark, Verdict
 from benchmark_bridge.tables import Row
 from coach.coaches.catalogue import ModelSpec, find_model
 from coach.coaches.draft import encodable
-from coach.coaches.openai_backend import OpenAIBackend
 from coach.errors import CoachError, ModelError, UnreachedError
 
 _SYSTEM = "You are a strict judge of singing feedback. Reply with one JSON object and nothing else."
@@ -116,6 +115,9 @@ class LanguageJudge:
     def __init__(
         self, spec: ModelSpec, key: str | None, cancel: threading.Event | None = None
     ) -> None:
+        # The SDK takes most of a second to import, which the app's first page must not wait for.
+        from coach.coaches.openai_backend import OpenAIBackend
+
         self._cancel = cancel or threading.Event()
         self._spec, self._backend = spec, OpenAIBackend(spec, key)
         self.id = f"{spec.model} at {spec.base_url}"

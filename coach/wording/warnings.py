@@ -105,8 +105,9 @@ def backing_warnings(heard: Analysis) -> list[str]:
     warnings = [*short, unheard] if Hazard.BACKING in heard.hazards else short
     if backing.placing == Placing.BY_SINGING:
         warnings.append(
-            "The take and the backing do not start together, so your timing against its beat was "
-            "not judged. With headphones, start both at the same moment."
+            "Going by how the singing fits it, the take and the backing do not start together, so "
+            "your timing against its beat was not judged. With headphones, start both at the same "
+            "moment, or record in the app."
         )
     return warnings
 
