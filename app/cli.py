@@ -178,7 +178,7 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Review takes: five diagnoses, each with an exercise."""
-    from app.outputs import write_output
+    from app.outputs import REPORT
     from app.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
     from coach import pipeline
@@ -193,6 +193,7 @@ def review(
     music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
+        write = report and REPORT.writer(report, index, len(takes))
         preferences = Preferences.named(style, strictness, on_purpose or ())
         coach = get_coach(model, base_url, Options(windows, with_measurements, preferences))
         take = load_take(path, music()).span(start_s, end_s)
@@ -202,7 +203,7 @@ def review(
             print_json(result.review.model_dump(mode="json"))
         else:
             print_review(result.review, scorecard(row))
-        if report is None:
+        if write is None:
             return None
         from visualizers.playback import other_mix
         from visualizers.report import build_report
@@ -211,7 +212,7 @@ def review(
         tracks = build_tracks(take, result.performance)
         view = build_view(tracks, result.review, row)
         page = build_report(take, view, other_mix(take, result.performance))
-        return lambda: write_output(report, page.encode(), index, len(takes))
+        return lambda: write(page.encode())
 
     for_each(takes, run, as_json=as_json)
 
@@ -224,7 +225,7 @@ def transcribe(
     as_json: Json = False,
 ) -> None:
     """List the pitch and the notes of takes."""
-    from app.outputs import write_output
+    from app.outputs import MIDI
     from app.terminal import print_notes
     from coach.audio.decoding import load_backing, load_take
     from coach.listening import transcription
@@ -234,6 +235,7 @@ def transcribe(
     music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
+        write = midi and MIDI.writer(midi, index, len(takes))
         found = take_out(take := load_take(path, music()))
         result = transcription.transcribe(found.voice_of(take) if found else take)
         for warning in removal_warnings(found):
@@ -242,7 +244,7 @@ def transcribe(
             print_json(result.model_dump(mode="json"))
         else:
             print_notes(result)
-        return (lambda: write_output(midi, result.to_midi(), index, len(takes))) if midi else None
+        return (lambda: write(result.to_midi())) if write else None
 
     for_each(takes, run, as_json=as_json)
 

@@ -37,7 +37,7 @@ def ear_test(
     as_json: Json = False,
 ) -> None:
     """Plant faults in takes, and report what a model heard."""
-    from app.outputs import write_output
+    from app.outputs import EAR_REPORT
     from app.terminal import print_table, say
     from benchmark_bridge.ear.ear_test import EarTest, notice
     from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
@@ -49,6 +49,7 @@ def ear_test(
     from visualizers import ear
 
     def run(index: int, path: Path) -> Callable[[], None]:
+        write = report and EAR_REPORT.writer(report, index, len(takes))
         spec, coach, take = find_model(model, base_url), get_coach(model, base_url), load_take(path)
         excerpt = Excerpt(*cut_excerpt(take, analyse(take)))
         ear_test = EarTest(make_trials(excerpt, STRENGTHS[1:2] if quick else STRENGTHS, seed), spec)
@@ -78,10 +79,8 @@ def ear_test(
                 say(text)
 
         def finish() -> None:
-            if report:
-                write_output(
-                    report, ear.build_ear_report(ear_test, result).encode(), index, len(takes)
-                )
+            if write:
+                write(ear.build_ear_report(ear_test, result).encode())
             if ear_test.stop.is_set():
                 raise typer.Abort
             if ear_test.left:

@@ -1,6 +1,7 @@
 """Writes an entry as the files that the official toolkit takes, and checks them as it would."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 
 from benchmark_bridge.leaderboard import METRICS
@@ -16,41 +17,67 @@ from coach.storage import write_whole
 from coach.textfiles import to_csv
 
 CSV_FILE = "leaderboard_row.csv"  # the unverified row
-_RECEIPT = "provenance.json"  # marks a folder as ours to overwrite
+_RECEIPT = "provenance.json"  # with a checksum of each file that is ours to replace
 
 
 def export(entry: Entry, result: Score, release: Release, out: Path) -> list[str]:
     """Returns what keeps the files from being a complete submission."""
-    same = out.resolve() == entry.folder.resolve()
-    foreign = not (out / _RECEIPT).exists() and any((out / f).exists() for f in FILE_OF.values())
-    if foreign and not same:
-        raise CoachError(
-            f"{out} holds prediction files that we did not write. Choose another --out."
-        )
     try:
-        for task, name in FILE_OF.items() if entry.manifest or not same else ():
-            if task in entry.rows:
-                write_whole(out / name, to_lines(entry.rows[task]))
-            else:
+        files = _files(entry, result, release, out)
+        _refuse_to_lose(out, files)
+        for name, content in files.items():
+            if content is None:
                 (out / name).unlink(missing_ok=True)
-        if entry.manifest:
-            run = RunFolder(entry.folder)
-            write_whole(
-                out / "raw_replies.jsonl", to_lines(r.model_dump() for r in run.replies().values())
-            )
-        write_whole(out / CSV_FILE, _csv_row(entry, result, release))
-        write_whole(out / _RECEIPT, _receipt(entry))
+            else:
+                write_whole(out / name, content)
+        write_whole(out / _RECEIPT, _receipt(entry, files))
     except (OSError, ValueError) as error:
         raise CoachError(f"{out} could not be written: {error}") from None
     unlike = [f"Not comparable: {what}." for what in shortfalls.in_the_method(entry)]
     return problems(out, release, entry.pending) + unlike
 
 
-def _receipt(entry: Entry) -> bytes:
+def _files(entry: Entry, result: Score, release: Release, out: Path) -> dict[str, bytes | None]:
+    """By name. None for a task that was not run, whose earlier file must go."""
+    files: dict[str, bytes | None] = {CSV_FILE: _csv_row(entry, result, release)}
+    if entry.manifest or out.resolve() != entry.folder.resolve():
+        files |= {
+            n: to_lines(entry.rows[t]) if t in entry.rows else None for t, n in FILE_OF.items()
+        }
+    if entry.manifest:
+        replies = RunFolder(entry.folder).replies().values()
+        files["raw_replies.jsonl"] = to_lines(each.model_dump() for each in replies)
+    return files
+
+
+def _refuse_to_lose(out: Path, files: dict[str, bytes | None]) -> None:
+    written, foreign = {}, []
+    if (out / _RECEIPT).exists():
+        try:
+            receipt = json.loads((out / _RECEIPT).read_bytes())
+            written, _ = dict(receipt.get("sha256", {})), receipt["departures"]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            foreign.append(_RECEIPT)
+    for name, content in files.items():
+        old = (out / name).read_bytes() if (out / name).exists() else b""
+        if old and old != content and sha256(old).hexdigest() != written.get(name):
+            foreign.append(name)
+    if foreign:
+        raise CoachError(
+            f"{out} holds files that we did not write, or that have been changed since: "
+            f"{', '.join(foreign)}. Choose another --out, or delete them."
+        )
+
+
+def _receipt(entry: Entry, files: dict[str, bytes | None]) -> bytes:
     settings = entry.manifest.settings if entry.manifest else {}
-    shared = {key: value for key, value in settings.items() if key != "base_url"}
-    receipt = {"policy": "strict_all_attempts", "settings": shared}
-    return json.dumps(receipt | {"departures": shortfalls.in_the_method(entry)}, indent=1).encode()
+    receipt = {
+        "policy": "strict_all_attempts",
+        "settings": {key: value for key, value in settings.items() if key != "base_url"},
+        "departures": shortfalls.in_the_method(entry),
+        "sha256": {name: sha256(each).hexdigest() for name, each in files.items() if each},
+    }
+    return json.dumps(receipt, indent=1).encode()
 
 
 def _csv_row(entry: Entry, result: Score, release: Release) -> bytes:

@@ -123,6 +123,8 @@ class RunFolder:
                 raise CoachError(
                     f"{self.path} has replies but no {_MANIFEST}. Choose another --out."
                 )
+            if self.exists:
+                self.manifest()  # refuses another program's file of that name
             return wanted
         old = self.manifest()
         changed = [

@@ -54,7 +54,7 @@ def test_an_output_never_overwrites_a_take(tmp_path, synthetic_take, command, op
     done = run(command, take, option, take, "--json")
     assert done.exit_code == 1
     assert "not overwritten" in done.stderr
-    assert "error" not in json.loads(done.stdout)
+    assert "not overwritten" in json.loads(done.stdout)["error"]
     assert take.read_bytes() == synthetic_take.read_bytes()
 
 
