@@ -11,7 +11,7 @@ from functools import cache
 from typing import Generic, TypeVar
 
 from app.workers import STOPPED, Limits, Workers
-from coach import CoachError, ModelError
+from coach.errors import CoachError, ModelError, WorkerLostError
 
 T = TypeVar("T")
 MAX_DECODED = 2  # heuristic: takes whose samples one lane, or the server itself, holds at once
@@ -62,6 +62,7 @@ class Work(Generic[T]):
         self.lane, self.stage, self.share, self.began_s = lane, lane.waiting, 0.0, 0.0
         self.result: T | None = None
         self.error: str | None = None
+        self.broke_down = False  # its error says nothing about what it was given
         self.raw_replies: tuple[str, ...] = ()
         self.future = lane.submit(self._run, lane, do)
 
@@ -71,10 +72,10 @@ class Work(Generic[T]):
             self.result = do(self)
         except CoachError as error:
             self.raw_replies = error.raw_replies if isinstance(error, ModelError) else ()
-            self.error = str(error)
+            self.broke_down, self.error = isinstance(error, WorkerLostError), str(error)
         except Exception:
             logging.getLogger(__name__).exception("Background work failed")
-            self.error = _INTERNAL_ERROR
+            self.broke_down, self.error = True, _INTERNAL_ERROR
 
     @property
     def done(self) -> bool:

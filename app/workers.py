@@ -17,13 +17,16 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 
 import psutil
 
-from coach import CoachError
+from coach.errors import CoachError, WorkerLostError
 
 T = TypeVar("T")
 STOPPED = "It was cancelled."
 _WATCH_S = 0.05  # heuristic: a process can fill about 100 MB in this time
 _CLOCK_PER_CPU = 10  # heuristic: so much slower than its own CPU time, work is stuck
-_CRASHED = "Reading it stopped without warning. It may be damaged, or the machine short of memory."
+_CRASHED = (
+    "The work stopped without warning. The machine may be short of memory, or the file damaged."
+)
+_NOT_STARTED = "The work could not be started. The machine may be short of memory."
 
 
 class Limits(NamedTuple):
@@ -82,16 +85,24 @@ class _Worker:
 
     def __init__(self) -> None:
         flags = ["-P", *["-B"] * sys.dont_write_bytecode]
-        self._started = subprocess.Popen(
-            [sys.executable, *flags, "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+        try:
+            self._started = subprocess.Popen(
+                [sys.executable, *flags, "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+        except OSError:
+            raise WorkerLostError(_NOT_STARTED) from None
         assert self._started.stdin and self._started.stdout
         self._jobs, self._answers = self._started.stdin, self._started.stdout
-        # On Windows, what was started is only a virtual environment's launcher.
-        self._process = psutil.Process(pickle.load(self._answers))
+        try:
+            # On Windows, what was started is only a virtual environment's launcher.
+            self._process = psutil.Process(pickle.load(self._answers))
+        except (EOFError, pickle.UnpicklingError, psutil.Error):
+            self._started.kill()
+            self._started.communicate()
+            raise WorkerLostError(_NOT_STARTED) from None
         self._killed_for = ""
 
     def run(
@@ -110,7 +121,8 @@ class _Worker:
                 callbacks[answer[0]](*answer[1])
             return answer[1]
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise CoachError(self._killed_for or _CRASHED) from None
+            cause = self._killed_for
+            raise (CoachError(cause) if cause else WorkerLostError(_CRASHED)) from None
         finally:
             done.set()
             watch.join()
@@ -188,7 +200,7 @@ def _serve() -> None:
         except CoachError as error:
             return error
         except MemoryError:
-            return CoachError("It needed more memory than this machine has free.")
+            return WorkerLostError("It needed more memory than this machine has free.")
         except Exception:
             return RuntimeError(traceback.format_exc())
 

@@ -13,6 +13,10 @@ class NoSingingError(CoachError):
     """The file plays, but holds too little singing to coach."""
 
 
+class WorkerLostError(CoachError):
+    """The process died or found no memory, so the same work may well succeed another time."""
+
+
 class ModelError(CoachError):
     """A model gave no usable review. `raw_replies` holds whatever it did say."""
 

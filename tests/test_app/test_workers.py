@@ -62,3 +62,10 @@ def test_a_busy_worker_ends_with_its_server():
         assert int(server.stdout.readline()) != server.pid
         server.kill()
         assert server.communicate(timeout=30) == (b"", b"")  # the worker holds this pipe too
+
+
+@pytest.mark.parametrize("program", ["false", "no-such-program"])
+def test_a_worker_that_cannot_start_is_an_error_in_words(monkeypatch, program):
+    monkeypatch.setattr(sys, "executable", program)
+    with pytest.raises(CoachError, match="could not be started"):
+        Workers(1, 100).run(os.getpid, AMPLE, NEVER)
