@@ -105,7 +105,7 @@ def _models(
     specs = model_picker.choose_several(
         "Models", state(ExpertsState), "challengers", also=[judge] if judge else []
     )
-    calls, asked = model_calls.Calls(heard, specs, Options()), []
+    calls, asked = model_calls.Calls(heard, specs, Options(keep_talk=True)), []
     for spec in specs:
         if spec.abilities.measures:
             asked.append(story.built_in(measured))

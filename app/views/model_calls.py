@@ -19,6 +19,7 @@ from coach.coaches.catalogue import ModelSpec
 from coach.coaches.plan import MAX_WINDOWS, plan_windows
 from coach.notation import counted
 from coach.reference.song import NO_SONG, Song
+from coach.wording.warnings import talk_in
 
 
 @dataclass
@@ -27,8 +28,9 @@ class PromptChoice:
 
 
 @dataclass
-class WindowChoice:
+class TakeChoice:
     windows: int = 1  # each is a paid call, so a new take starts from one again
+    send_talk: bool = False
 
 
 def choose_options(specs: list[ModelSpec], reviews: SpanReviews) -> Options:
@@ -40,12 +42,17 @@ def choose_options(specs: list[ModelSpec], reviews: SpanReviews) -> Options:
     heard = reviews.first.result.performance
     needed = [plan_windows(spec, heard).available for spec in specs if spec.abilities.prompted]
     most = min(max(needed, default=1), MAX_WINDOWS)
-    choice = take_panel.take_state(WindowChoice)
+    choice = take_panel.take_state(TakeChoice)
     windows = min(choice.windows, most)
     if most > 1:
         label = "Windows to send (the take is longer than a model hears, and each window is a call)"
         st.number_input(label, 1, most, **bound(choice, "windows", windows), width=520)
-    return Options(windows, with_measurements)
+    is_benchmark = bool(take_panel.current().example_id)  # every model must hear the same
+    if (has_talk := bool(talk_in(reviews.first.result.review.excluded))) and not is_benchmark:
+        about = "For rap, or for singing that the coach took for talk."
+        st.toggle("Send the talk too", help=about, **bound(choice, "send_talk"))
+    keep_talk = has_talk and (is_benchmark or choice.send_talk)
+    return Options(windows, with_measurements, keep_talk=keep_talk)
 
 
 def paid_start(
@@ -130,7 +137,8 @@ class Calls:
 
     def _offer(self, question: Question, *, quietly: bool) -> Callable[[], None]:
         reviews, spec = self._reviews, question.spec
-        plan = plan_windows(spec, reviews.first.result.performance, question.options.windows)
+        heard, options = reviews.first.result.performance, question.options
+        plan = plan_windows(spec, heard, options.windows, options.keep_talk)
         if not quietly:
             st.text(f"{plan.notice()} Licence: {spec.licence}.")
         n_calls = len(plan.windows)

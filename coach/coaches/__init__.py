@@ -34,6 +34,7 @@ class Options:
     windows: int = 1
     with_measurements: bool = False
     preferences: Preferences = DEFAULTS
+    keep_talk: bool = False  # or else a language model gets silence in its place
 
 
 def make_coach(
@@ -50,7 +51,9 @@ def make_coach(
     from coach.coaches.language import LanguageCoach
 
     stop = cancel or threading.Event()
-    return LanguageCoach(spec, key, options.windows, options.with_measurements, stop)
+    return LanguageCoach(
+        spec, key, options.windows, options.with_measurements, stop, options.keep_talk
+    )
 
 
 def environment_key(spec: ModelSpec) -> str | None:

@@ -8,6 +8,7 @@ from functools import partial
 
 import soxr
 
+from coach.audio.silencing import silenced
 from coach.audio.take import RATE_HZ, Samples, Take, export_gain
 from coach.coaches.backend import CANCELLED, Reply
 from coach.coaches.catalogue import Abilities, ModelSpec
@@ -47,6 +48,7 @@ class LanguageCoach:
     windows: int = 1
     with_measurements: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+    keep_talk: bool = False
 
     def __post_init__(self) -> None:
         if not 1 <= self.windows <= MAX_WINDOWS:
@@ -58,11 +60,12 @@ class LanguageCoach:
         return self.spec.abilities
 
     def notice(self, analysis: Analysis) -> str:
-        return plan_windows(self.spec, analysis, self.windows).notice()
+        return plan_windows(self.spec, analysis, self.windows, self.keep_talk).notice()
 
     def prepare(self, take: Take, analysis: Performance) -> Callable[[], Review]:
-        plan = plan_windows(self.spec, analysis, self.windows)
-        warnings = [*take.warnings, *recording_warnings(analysis, withheld=False)]
+        plan = plan_windows(self.spec, analysis, self.windows, self.keep_talk)
+        about_sound = recording_warnings(analysis, withheld=False, silenced=plan.silenced)
+        warnings = [*take.warnings, *about_sound]
         first_s, last_s = plan.windows[0].start_s, plan.windows[-1].end_s
         heard: Performance | None = analysis
         if len(plan.windows) < plan.available:
@@ -75,7 +78,9 @@ class LanguageCoach:
         clips = []
         for window in plan.windows:
             clip = take.span(window.start_s, window.end_s)
-            samples = soxr.resample(clip.samples, RATE_HZ, self.spec.rate_hz)
+            samples = soxr.resample(
+                silenced(clip, plan.silenced).samples, RATE_HZ, self.spec.rate_hz
+            )
             own = None
             if self.with_measurements:
                 own = heard if len(plan.windows) == 1 else _measured(clip, analysis.song)
@@ -91,6 +96,7 @@ class LanguageCoach:
             top3=[],
             score=None,
             warnings=warnings,
+            excluded=list(plan.silenced),
             given_measurements=self.with_measurements,
             versions=versions() | {"language_model": self.spec.model},
             melody=analysis.grade,

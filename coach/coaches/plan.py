@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from coach.coaches.catalogue import ModelSpec
 from coach.listening.analysis import Analysis
-from coach.schema import Region, Usage
+from coach.schema import Excluded, Region, Usage
+from coach.wording.warnings import amount_of, excluded, talk_in
 
 MAX_WINDOWS = 20
 _LEAD_S = 0.5
@@ -21,6 +22,7 @@ class Plan:
     spec: ModelSpec
     windows: tuple[Region, ...]
     available: int
+    silenced: tuple[Excluded, ...] = ()  # the take's talk
 
     @property
     def heard_s(self) -> float:
@@ -46,6 +48,8 @@ class Plan:
             text = f"{what} will go to the server at {spec.base_url}, on this machine."
         else:
             text = f"{what} will be heard on this machine. {footprint(spec)}"
+        if self.silenced:
+            text = f"{text.strip()} About {amount_of(self.silenced)}, is silenced beforehand."
         if spec.hosted:
             text = f"{text.strip()} Estimated cost: {dollars(self.cost_usd)}."
         return f"{spec.name}: {text.strip()}"
@@ -82,7 +86,9 @@ def cost_usd(spec: ModelSpec, audio: float, text: float, output: float) -> float
     return (audio * prices.audio + text * prices.text + output * prices.output) / 1e6
 
 
-def plan_windows(spec: ModelSpec, analysis: Analysis, count: int = 1) -> Plan:
+def plan_windows(
+    spec: ModelSpec, analysis: Analysis, count: int = 1, keep_talk: bool = False
+) -> Plan:
     """A take that is too long is heard from its first sung phrase on."""
     start_s, end_s = analysis.start_s, analysis.end_s
     if end_s - start_s > spec.max_audio_s:
@@ -94,4 +100,4 @@ def plan_windows(spec: ModelSpec, analysis: Analysis, count: int = 1) -> Plan:
         Region(start_s=round(at_s, 3), end_s=round(min(at_s + spec.max_audio_s, end_s), 3))
         for at_s in starts_s
     )
-    return Plan(spec, windows, available)
+    return Plan(spec, windows, available, () if keep_talk else tuple(talk_in(excluded(analysis))))

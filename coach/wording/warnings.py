@@ -1,5 +1,8 @@
 """What any review should say about the recording itself, and about health."""
 
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
 from coach.listening.analysis import Analysis
 from coach.listening.backing import Backing, Placing
 from coach.listening.check import Hazard
@@ -60,7 +63,8 @@ _HEARD = {"speech": "talk", "instrument": "instruments", "noise": "noise"}
 
 
 def excluded(analysis: Analysis) -> list[Excluded]:
-    """The stretches that were not coached."""
+    """The stretches that were not coached. A short word counts where it is part of longer talk."""
+    runs = (list(run) for _, run in groupby(analysis.stretches, lambda each: each.source))
     return [
         Excluded.model_validate(
             {
@@ -69,9 +73,24 @@ def excluded(analysis: Analysis) -> list[Excluded]:
                 "heard": stretch.source.name.lower(),
             }
         )
-        for stretch in analysis.stretches
-        if stretch.source != Source.SINGING and stretch.duration_s >= _MIN_EXCLUDED_S
+        for run in runs
+        for stretch in run
+        if stretch.source != Source.SINGING
+        and sum(each.duration_s for each in (run if stretch.source == Source.SPEECH else [stretch]))
+        >= _MIN_EXCLUDED_S
     ]
+
+
+def talk_in(left_out: Iterable[Excluded]) -> list[Excluded]:
+    """What is silenced before a take goes to a model or into a file to pass on."""
+    return [stretch for stretch in left_out if stretch.heard == "speech"]
+
+
+def amount_of(left_out: Sequence[Excluded]) -> str:
+    """For example "12 s of talk, first at 0:14"."""
+    kinds = " and ".join(dict.fromkeys(_HEARD[stretch.heard] for stretch in left_out))
+    total_s = max(sum(stretch.end_s - stretch.start_s for stretch in left_out), 1)
+    return f"{total_s:.0f} s of {kinds}, first at {clock(left_out[0].start_s)}"
 
 
 def removal_warnings(backing: Backing | None) -> list[str]:
@@ -112,8 +131,10 @@ def backing_warnings(heard: Analysis) -> list[str]:
     return warnings
 
 
-def recording_warnings(analysis: Performance, *, withheld: bool = True) -> list[str]:
-    """A language model hears everything and holds nothing back, so it is not `withheld`."""
+def recording_warnings(
+    analysis: Performance, *, withheld: bool = True, silenced: Sequence[Excluded] = ()
+) -> list[str]:
+    """A language model judges all that is not `silenced`, so nothing is `withheld` by it."""
     warnings = [*backing_warnings(analysis), *analysis.remarks]
     for hazard, touched in analysis.hazards.items():
         first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
@@ -127,10 +148,10 @@ def recording_warnings(analysis: Performance, *, withheld: bool = True) -> list[
         warnings.append(
             f"{trouble.format(where='throughout' if touched.all() else some)} {result} {remedy}"
         )
-    if left_out := excluded(analysis):
-        kinds = " and ".join(dict.fromkeys(_HEARD[stretch.heard] for stretch in left_out))
-        total_s = sum(stretch.end_s - stretch.start_s for stretch in left_out)
-        amount = f"{total_s:.0f} s of {kinds}, first at {clock(left_out[0].start_s)}"
+    if silenced:
+        warnings.append(f"About {amount_of(silenced)}, was silenced before the model heard it.")
+    if left_out := [stretch for stretch in excluded(analysis) if stretch not in silenced]:
+        amount = amount_of(left_out)
         warnings.append(
             f"Only the singing was coached, which leaves out about {amount}."
             if withheld
