@@ -1,8 +1,10 @@
 """Sentences to unit vectors, with MiniLM on onnxruntime."""
 
+import json
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +33,13 @@ class Embedder:
         from tokenizers import Tokenizer
 
         self._session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(tokenizer)
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._tokenizer.enable_padding()
+        # transformers holds tokenizers below 1.0, which renamed these settings and split off a
+        # compiled tokenizer. Both read the file's format.
+        settings = json.loads(Path(tokenizer).read_bytes())
+        settings["truncation"]["max_length"] = _MAX_TOKENS
+        settings["padding"]["strategy"] = "BatchLongest"
+        loaded: Any = Tokenizer.from_str(json.dumps(settings))
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
         vectors = np.zeros((len(texts), WIDTH), np.float32)

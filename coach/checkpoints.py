@@ -1,19 +1,12 @@
 """Open weights on this machine: whether they can run, where they lie, and fetching them."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
 from coach.errors import UnreachedError
+from coach.installing import install_command, requirements_of
 
-
-def install_hint(system: str) -> str:
-    """For an `os.name`. It goes into reviews, so it names no folder of this machine's."""
-    python = r".venv\Scripts\python" if system == "nt" else ".venv/bin/python"
-    return f'Install the local extra: in the checkout, {python} -m pip install -e ".[local]"'
-
-
-INSTALL = install_hint(os.name)
+INSTALL = f"Install the local extra: {install_command(*requirements_of('local'))}"
 
 
 def is_installed() -> bool:

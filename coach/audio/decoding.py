@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -32,6 +32,10 @@ _OPEN_OPTIONS = {
     "format_whitelist": "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,amr,asf,au,avi,wv",
     "protocol_whitelist": "none",
 }
+# Before PyAV 19, which needs Python 3.12, a tag that is not UTF-8 would stop the opening.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 _LENGTH_IS_A_GUESS = {"mp3", "aac", "amr"}
 _MAX_TRACKS = 6  # as many as a screen recorder writes
 _CLEARLY_MORE = (
@@ -124,7 +128,7 @@ def _open(source: BinaryIO) -> tuple[InputContainer, list[AudioStream]]:
     """With its sound tracks, the main one first."""
     options = _OPEN_OPTIONS | ({"ignore_length": "1"} if headers.wav_runs_on(source) else {})
     source.seek(0)
-    container = av.open(_Unnamed(source), "r", options=options, metadata_errors="ignore")
+    container = av.open(_Unnamed(source), "r", options=options, **_ANY_TAGS)
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     if not streams:
         container.close()

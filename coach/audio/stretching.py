@@ -5,6 +5,7 @@ import soxr
 
 from coach.audio.take import RATE_HZ, Samples
 from coach.errors import CoachError
+from coach.installing import install_command
 
 
 def stretched(samples: Samples, semitones: float, speed: float) -> Samples:
@@ -15,7 +16,8 @@ def stretched(samples: Samples, semitones: float, speed: float) -> Samples:
         from python_stretch import Signalsmith
     except ImportError:  # it has no ready build for ARM Linux or ARM Windows
         raise CoachError(
-            "Changing a recording's key or tempo needs: pip install python-stretch"
+            "Changing a recording's key or tempo needs one more package, and a C++ compiler to "
+            f"build it: {install_command('python-stretch')}"
         ) from None
     # The library's own change of pitch leaves bass notes up to 40 cents out; resampling is exact.
     ratio, stretch = 2 ** (semitones / 12), Signalsmith.Stretch()

@@ -74,6 +74,13 @@ def test_any_rate_depth_and_channel_count(tmp_path, kind, subtype, rate_hz, chan
     assert_is_beep(load_take(tmp_path / "take"))
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm():
+    with soundfile.SoundFile(file := io.BytesIO(), "w", RATE_HZ, 1, format="WAV") as sound:
+        sound.title = "title"
+        sound.write(beep())
+    assert_is_beep(decode_take(file.getvalue().replace(b"title", b"\xe9t\xe9 1"), "t"))
+
+
 def test_opposite_channels_do_not_cancel(tmp_path):
     take = load_take(write_wav(tmp_path / "t.wav", np.column_stack([beep(), -beep()])))
     assert np.abs(take.samples).max() == pytest.approx(0.5, abs=0.01)

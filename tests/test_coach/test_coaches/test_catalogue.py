@@ -8,7 +8,6 @@ import pytest
 
 from benchmarks.provider import Play
 from coach import CoachError
-from coach.checkpoints import install_hint
 from coach.coaches import readiness
 from coach.coaches.catalogue import all_models, find_model
 from coach.coaches.plan import cost_usd, plan_windows
@@ -148,8 +147,3 @@ def test_the_manual_gives_the_catalogues_commands():
     manual = (Path(__file__).parents[3] / "docs/models.md").read_text("utf-8")
     commands = [each for spec in all_models() for each in (spec.setup, spec.start_command)]
     assert [each for each in commands if each not in manual] == []
-
-
-def test_the_install_hint_fits_the_system():
-    assert r".venv\Scripts\python -m pip" in install_hint("nt")
-    assert ".venv/bin/python -m pip" in install_hint("posix")
