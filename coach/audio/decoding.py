@@ -17,6 +17,7 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from coach.audio import headers
+from coach.audio.repair import repair
 from coach.audio.sound_tracks import voice_likeness
 from coach.audio.take import RATE_HZ, Samples, Take
 from coach.errors import UnreadableTakeError
@@ -41,14 +42,10 @@ _MAX_TRACKS = 6  # as many as a screen recorder writes
 _CLEARLY_MORE = (
     1.25  # heuristic: how much more like a voice another track must be than the main one
 )
-_WILD_COUNT = 32  # heuristic: so few samples of a block are no sound
-_WILD_RATIO = 8.0  # heuristic: to all the rest of the block
-_WILD_FLOOR = 0.5  # heuristic: a smaller click drowns nothing
 _LENGTH_SLACK_S = 0.5  # heuristic: encoders pad, and headers round
 _OPPOSED_CORRELATION = -0.3  # heuristic: below this a channel would cancel the strongest one
 _MIN_GAP_S = 0.05  # heuristic: less is timestamp jitter
 _MAX_GAP_S = 120.0  # heuristic: more is a broken clock
-_MAX_SAMPLE = 2.0**32  # float files may use an integer scale; beyond it, or NaN, is damage
 _BLOCK_FRAMES = 1 << 16  # heuristic: few calls, little memory
 _SHORTEN = (
     "Cut it down to the songs you want reviewed, in your phone's recorder or an editor such as "
@@ -221,8 +218,17 @@ class _Reader:
     def __init__(self, container: InputContainer, stream: AudioStream) -> None:
         self._container, self._stream = container, stream
         self._damaged = False
+        self._n_lost, self._first_lost_s = 0, 0.0
 
     def warnings(self, decoded_s: float, promised_s: float | None) -> tuple[str, ...]:
+        lost = (
+            f"The file is damaged: it has {counted(self._n_lost, 'sample')} with no valid value, "
+            f"from {clock(self._first_lost_s)} on. The gaps were bridged, but a fault heard there "
+            "may be the file's. Export it again if you can."
+        )
+        return self._of_the_stream(decoded_s, promised_s) + (lost,) * bool(self._n_lost)
+
+    def _of_the_stream(self, decoded_s: float, promised_s: float | None) -> tuple[str, ...]:
         trusted = self._container.format.name not in _LENGTH_IS_A_GUESS and self._stream.duration
         stated_s = promised_s or (trusted and _stated_duration_s(self._container, self._stream))
         if stated_s and decoded_s < stated_s - _LENGTH_SLACK_S:
@@ -253,6 +259,16 @@ class _Reader:
             self._damaged = True
 
     def blocks(self) -> Iterator[_Block]:
+        position_s = 0.0
+        for block, rate_hz in self._as_decoded():
+            n_lost, first = repair(block)
+            if n_lost and not self._n_lost:
+                self._first_lost_s = position_s + first / rate_hz
+            self._n_lost += n_lost
+            position_s += len(block) / rate_hz
+            yield block, rate_hz
+
+    def _as_decoded(self) -> Iterator[_Block]:
         origin_s = (self._container.start_time or 0) / av.time_base
         converter, shape, position_s = None, None, 0.0
         for frame in self._frames():
@@ -285,24 +301,7 @@ def _converted(
 ) -> Iterator[_Block]:
     for block in converter.resample(frame) if converter else []:
         values = np.array(block.to_ndarray(), np.float32).reshape(block.samples, -1)
-        yield _tamed(values), block.sample_rate
-
-
-def _tamed(block: Samples) -> Samples:
-    """Without lone samples so large that the rest would count as silence."""
-    sizes = np.abs(block)
-    if not sizes.max() < _MAX_SAMPLE:
-        damaged = ~(sizes < _MAX_SAMPLE)
-        block[damaged] = sizes[damaged] = 0.0
-    top = sizes.max()
-    if top > _WILD_FLOOR and np.count_nonzero(sizes > top / _WILD_RATIO) <= _WILD_COUNT < len(
-        block
-    ):
-        usual = np.partition(sizes, -_WILD_COUNT - 1, axis=None)[-_WILD_COUNT - 1]
-        frames, channels = np.nonzero(sizes > max(_WILD_RATIO * usual, _WILD_FLOOR))
-        block[frames, channels] = 0.0
-        block[frames, channels] = block[frames - 1, channels]
-    return block
+        yield values, block.sample_rate
 
 
 def _read_ahead(blocks: Iterator[_Block], pool: ThreadPoolExecutor) -> Iterator[_Block]:

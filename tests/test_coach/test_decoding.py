@@ -13,7 +13,7 @@ from coach.audio.decoding import decode_take, load_take
 from coach.audio.take import RATE_HZ
 from examples.takes import tune
 from examples.voice import sing
-from tests.support import encode, take_of, write_wav
+from tests.support import encode, review_of, take_of, write_wav
 
 
 def beep(rate_hz=RATE_HZ):
@@ -102,10 +102,30 @@ def test_a_wav_whose_recorder_never_wrote_its_length(tmp_path):
     assert_is_beep(decode_take(bytes(data), "t.wav"))
 
 
-def test_samples_that_are_not_numbers_become_silence(tmp_path):
-    sound = beep()
-    sound[100], sound[200] = np.nan, np.inf
-    assert_is_beep(load_take(write_wav(tmp_path / "t.wav", sound, subtype="FLOAT")))
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 3e38])
+@pytest.mark.parametrize("channels", [1, 2])
+def test_samples_that_are_not_numbers_leave_no_click_and_are_named(tmp_path, value, channels):
+    sound = np.tile(beep()[:, None], channels)
+    sound[RATE_HZ + 50 :: 300, -1][:81] = value
+    take = load_take(write_wav(tmp_path / "t.wav", sound, subtype="FLOAT"))
+    assert np.abs(take.samples - beep()).max() < 0.005
+    assert "81 samples with no valid value, from 0:01 on" in take.warnings[0]
+
+
+def test_a_file_with_no_valid_sample_is_silent_and_says_why(tmp_path):
+    take = load_take(write_wav(tmp_path / "t.wav", beep() * np.nan, subtype="FLOAT"))
+    assert not take.samples.any() and "no valid value" in take.warnings[0]
+
+
+def test_lost_samples_leave_a_real_singers_score_alone(tmp_path, singing):
+    sound, rate_hz = soundfile.read(singing / "gtsinger/RU-Alto-1_pharyngeal_pharyngeal.flac")
+    sound, scores = sound[: 13 * rate_hz], []
+    starts = np.random.default_rng(0).integers(0, len(sound) - 99, 10)
+    for lost in ([], (starts[:, None] + np.arange(81)).ravel()):
+        sound[lost] = np.nan
+        take = load_take(write_wav(tmp_path / "t.wav", sound, rate_hz, "FLOAT"))
+        scores.append(review_of(take.samples).score)
+    assert scores[1] == pytest.approx(scores[0], abs=0.1)
 
 
 def test_a_cut_file_is_read_as_far_as_it_goes_and_says_so(tmp_path):
@@ -140,7 +160,7 @@ def test_a_picture_after_a_wavs_sound_is_not_sound(tmp_path):
     assert_is_beep(decode_take(data + b"id3 \0\0\1\0" + b"\x7f" * 2**16, "t"))
 
 
-@pytest.mark.parametrize(("gain", "wild"), [(1, 1e6), (1, -40), (1, 3e38), (0.05, 1)])
+@pytest.mark.parametrize(("gain", "wild"), [(1, 1e6), (1, -40), (1, 3e9), (0.05, 1)])
 def test_wild_samples_do_not_drown_the_rest(tmp_path, gain, wild):
     sound = gain * beep()
     sound[[7, 40_000, 90_000]] = wild
