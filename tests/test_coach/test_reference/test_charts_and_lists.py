@@ -12,6 +12,7 @@ from coach.wording.grades import note_label
 from tests.scores import graded, pitches, read, summary
 
 HEAD = "#TITLE:Été\n#BPM:150,0\n#GAP:1000\n"
+HEAD_2 = "# version : 2.0.0\n#TITLE:Été\n#BPM:600.0\n#GAP:1000\n"  # its beats are not quartered
 FIRST = ": 0 5 0 Bel\n* 5 5 2 ~\n: 10 5 4 le\n: 15 5 -1  été\n"
 CHART = f"{HEAD}{FIRST}- 25\nF 30 5 30 oh \n: 40 10 7 oui\nE\n: 90 5 0 no"
 TIMED = [(1, 1.5, 60, "Bel"), (1.5, 2, 62, ""), (2, 2.5, 64, "le "), (2.5, 3, 59, "été\n")]
@@ -23,8 +24,11 @@ TIMED = [(1, 1.5, 60, "Bel"), (1.5, 2, 62, ""), (2, 2.5, 64, "le "), (2.5, 3, 59
         CHART.encode(),
         CHART.replace("\n", "\r\n").encode("cp1252"),
         f"#relative:YES\n{HEAD}{FIRST}- 25 30\nR 0 5 0 oh\n: 10 10 7  oui".encode("utf-8-sig"),
+        f"#VERSION:1.1.0\n{CHART}".encode(),
+        f"{HEAD_2}{FIRST}-\nX 30 5 30 oh \n:\u00a040 10\u20037 oui\nE\n#BPM:9".encode(),
+        f"{HEAD_2}#RELATIVE:yes\n{FIRST}- 25 30\nF 30 5 0 oh \n: 40 10 7 oui".encode(),
     ],
-    ids=["plain", "windows", "relative"],
+    ids=["plain", "windows", "relative", "version 1", "version 2", "2 is never relative"],
 )
 def test_a_chart_gives_notes_and_timed_words(data):
     notes = [(n.start_s, n.end_s, n.midi, n.syllable) for n in read(data).notes]
@@ -40,6 +44,17 @@ def test_each_singer_of_a_duet_is_a_line():
     assert pitches(data, "high") == [60, 62, 64, 59, 60]
     result = graded(data, [*low, None, 60])
     assert (result.part, note_label(result.notes[-1])) == ("Low", "C4 on “both”: in tune")
+
+
+def test_in_version_2_a_third_voice_is_its_own():
+    data = f"{HEAD_2}#P1:High\nP1\n{FIRST}P3\n{FIRST.replace(' 5 0 ', ' 5 -5 ')}E".encode()
+    assert (pitches(data, "high"), pitches(data, "P3")) == ([60, 62, 64, 59], [55, 62, 64, 59])
+
+
+@pytest.mark.parametrize("version", ["3.0.0", "new"])
+def test_an_unknown_version_is_refused(version):
+    with pytest.raises(CoachError, match=f"version '{version}'"):
+        read(f"#VERSION:{version}\n{CHART}".encode())
 
 
 TUNE = [57, 60, 64, 62, 55]
@@ -94,12 +109,16 @@ def test_a_list_of_notes_is_a_reference_or_a_take(header):
 
 CELLS = ["0", "0.01", "0.02", "1", "220", "60", "-3", "1e9", "inf", "", "C4", "x", '"', "1:30"]
 ROWS = st.lists(st.sampled_from(CELLS), min_size=1, max_size=4).map(",".join)
-CHART_ROWS = st.sampled_from([*CHART.split("\n"), "P2", "- 9 -9", ": 1 x", ": -9 999999999 -999 a"])
+CHART_ROWS = st.sampled_from(
+    [*CHART.split("\n"), "P2", "-", "- 9 -9", ": 1 x", ": -9 999999999 -999 a"]
+)
 
 
 @given(
     st.tuples(st.sampled_from([*TRACKS, *LISTS]), st.lists(ROWS, min_size=2))
-    | st.tuples(st.sampled_from([HEAD, "#BPM:0", f"#RELATIVE:yes\n{HEAD}"]), st.lists(CHART_ROWS))
+    | st.tuples(
+        st.sampled_from([HEAD, HEAD_2, "#BPM:0", f"#RELATIVE:yes\n{HEAD}"]), st.lists(CHART_ROWS)
+    )
 )
 def test_any_rows_give_a_melody_or_a_plain_refusal(text):
     try:
