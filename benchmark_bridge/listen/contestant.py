@@ -5,7 +5,7 @@ import re
 import threading
 from functools import cache
 
-from benchmark_bridge.listen.items import LETTERS, Item
+from benchmark_bridge.listen.items import Item
 from benchmark_bridge.runs import calls
 from benchmark_bridge.runs.folder import Outcome
 from benchmark_bridge.tables import Row
@@ -17,15 +17,16 @@ from coach.errors import CoachError
 _PROMPT_TOKENS = 70
 _REPLY_TOKENS = 5
 _THOUGHTS = re.compile(r"(?s)^.*</think>")
-_LETTER = re.compile(r"\b[AB]\b")
+_LETTER = re.compile(r"\b[AB]\b", re.IGNORECASE)
 
 
 def letter_of(text: str) -> str | None:
-    """The first capital A or B that stands alone. A small one counts only as the whole reply."""
-    said = _THOUGHTS.sub("", text)
-    if (bare := said.strip(" \n.'\"*()").upper()) in LETTERS:
-        return bare
-    return found[0] if (found := _LETTER.search(said)) else None
+    """As the benchmark reads its hosted models: the first A or B that is a word, in either case.
+
+    So the "a" of "I hear a change" is an answer. Reading it better would not be comparable.
+    """
+    found = _LETTER.search(_THOUGHTS.sub("", text))
+    return found[0].upper() if found else None
 
 
 class LetterContestant:

@@ -189,9 +189,12 @@ def test_a_damaged_item_file_is_explained(start, data, old, new, cause):
     ("text", "letter"),
     [
         ("b.", "B"),
-        ("I hear a change, so **B**", "B"),
+        ("The answer is b", "B"),
+        ('{"answer": "a"}', "A"),
+        ("They differ, so **B**, not A", "B"),
+        ("I hear a change, so B", "A"),  # as the benchmark's own parser reads it
         ("<think>A or B?</think><answer>B</answer>", "B"),
-        ("Both are alike, but I am a text model.", None),
+        ("Both are alike, but I cannot answer.", None),
     ],
 )
 def test_a_letter_is_read_from_a_reply(text, letter):
