@@ -31,3 +31,7 @@ class FailedCallError(ModelError):
 
 class UnreachedError(FailedCallError):
     """The model never worked on the call: a key, a quota, a connection or a set-up failed first."""
+
+
+class LastingFailureError(FailedCallError):
+    """This input will always end so: it is too large, moderated, or answered without end."""

@@ -118,11 +118,8 @@ def run(
             "point, or name a folder of it with --audio."
         )
     with folder.held():
-        manifest, done = (
-            folder.joined(manifest_for(contestant, annotations, items)),
-            folder.replies(),
-        )
-        todo = [item for item in items if (item.task, item.id) not in done]
+        manifest = folder.joined(manifest_for(contestant, annotations, items))
+        todo = folder.todo(items)
         costs = [contestant.estimate_usd(item) for item in todo]
         n_audio = sum(bool(library.audio(each)) for each in annotations.recordings.values())
         tell(f"There is audio for {n_audio} of {len(annotations.recordings)} recordings.")

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from benchmark_bridge.listen.contestant import LetterContestant, letter_of
 from benchmark_bridge.listen.items import Item, ItemSet
 from benchmark_bridge.own_results import scored_as
-from benchmark_bridge.runs.folder import Outcome, append, read_log
+from benchmark_bridge.runs.folder import Outcome, append, changed_settings, read_log
 from benchmark_bridge.tables import Row, numbered_rows, to_lines
 from coach.errors import CoachError
 from coach.storage import write_whole
@@ -79,7 +79,7 @@ class Writer:
             raise CoachError(
                 f"{self.path} was not written by `bench listen run`. Choose another --out."
             ) from None
-        changed = [key for key in old | self._settings if old.get(key) != self._settings.get(key)]
+        changed = changed_settings(old, self._settings)
         if answered and changed:
             raise CoachError(
                 f"{self.path} holds {len(answered)} answers made under other settings "

@@ -13,7 +13,7 @@ from coach.coaches.catalogue import ModelSpec
 from coach.coaches.connection import connect
 from coach.coaches.draft import encodable
 from coach.coaches.plan import cost_usd
-from coach.errors import ModelError, UnreachedError
+from coach.errors import FailedCallError, LastingFailureError, ModelError, UnreachedError
 
 _THINKING_TOKENS = 800  # heuristic, for the estimate
 _AFFECTS_REPLIES = {"model", "route", "base_url", "protocol", "greedy", "extra_body", "two_clips"}
@@ -52,7 +52,8 @@ def ask(
         raise
     except ModelError as error:
         raw, cause = encodable("".join(error.raw_replies)), encodable(str(error))
-        return Outcome(response_text=raw, error=cause, cost_usd=estimate)
+        broke = isinstance(error, FailedCallError) and not isinstance(error, LastingFailureError)
+        return Outcome(response_text=raw, error=cause, cost_usd=estimate, broke_down=broke)
     cost = estimate
     if reply.input_tokens is not None and reply.output_tokens is not None:
         audio = min(reply.audio_tokens or heard_s * spec.audio_tokens_per_s, reply.input_tokens)

@@ -74,6 +74,7 @@ def _receipt(entry: Entry, files: dict[str, bytes | None]) -> bytes:
     receipt = {
         "policy": "strict_all_attempts",
         "settings": {key: value for key, value in settings.items() if key != "base_url"},
+        "calls_without_a_reply": RunFolder(entry.folder).breakdowns().total(),
         "departures": shortfalls.in_the_method(entry),
         "sha256": {name: sha256(each).hexdigest() for name, each in files.items() if each},
     }

@@ -3,13 +3,14 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from benchmark_bridge.predictions import Task
 from benchmark_bridge.runs.plan import Item
@@ -19,6 +20,9 @@ from coach.storage import data_folder, write_whole
 
 _MANIFEST = "run.json"  # a stored name, which released runs use
 _REPLIES = "replies.jsonl"  # likewise
+_BROKE_DOWN_IN_0_1 = re.compile(
+    r"did not (?:answer|finish) within|failed while answering|service broke down|a garbled reply"
+)
 
 
 class Manifest(BaseModel):
@@ -37,11 +41,23 @@ class Outcome(BaseModel):
     response_text: str = ""
     error: str | None = None
     cost_usd: float | None = None
+    broke_down: bool = False  # as in a timeout or an HTTP 500: no reply, so the item is still to do
 
 
 class SavedReply(Outcome):
     task: Task
     id: str
+
+    @model_validator(mode="after")
+    def _from_version_0_1(self) -> Self:
+        if "broke_down" not in self.model_fields_set:
+            self.broke_down = bool(_BROKE_DOWN_IN_0_1.search(self.error or ""))
+        return self
+
+
+def changed_settings(old: Row, new: Row) -> list[str]:
+    """A longer timeout changes no reply, and is the cure for a call that timed out."""
+    return [key for key in old | new if old.get(key) != new.get(key) and key != "timeout_s"]
 
 
 def runs_folder() -> Path:
@@ -109,12 +125,24 @@ class RunFolder:
                 f"{self.path / _MANIFEST} is damaged, or is from a newer Vocal Coach."
             ) from None
 
-    def replies(self) -> dict[tuple[Task, str], SavedReply]:
+    def _calls(self) -> list[SavedReply]:
         try:
-            saved = [SavedReply.model_validate(row) for row in read_log(self.log)]
+            return [SavedReply.model_validate(row) for row in read_log(self.log)]
         except ValidationError:
             raise CoachError(f"{self.log} has a row that is not a saved reply.") from None
+
+    def replies(self) -> dict[tuple[Task, str], SavedReply]:
+        saved = [call for call in self._calls() if not call.broke_down]
         return {(reply.task, reply.id): reply for reply in reversed(saved)}  # the first counts
+
+    def breakdowns(self) -> Counter[tuple[Task, str]]:
+        return Counter((call.task, call.id) for call in self._calls() if call.broke_down)
+
+    def todo(self, items: list[Item]) -> list[Item]:
+        """Those that broke down come last, so that one which always does holds no others up."""
+        done, breakdowns = self.replies(), self.breakdowns()
+        left = [item for item in items if (item.task, item.id) not in done]
+        return sorted(left, key=lambda item: breakdowns[item.task, item.id])
 
     def joined(self, wanted: Manifest) -> Manifest:
         """A run may gain items, but nothing that could change a saved reply."""
@@ -127,11 +155,7 @@ class RunFolder:
                 self.manifest()  # refuses another program's file of that name
             return wanted
         old = self.manifest()
-        changed = [
-            k
-            for k in old.settings | wanted.settings
-            if old.settings.get(k) != wanted.settings.get(k)
-        ]
+        changed = changed_settings(old.settings, wanted.settings)
         changed += [
             f"the audio of {name}"
             for name, digest in old.audio_sha256.items()

@@ -125,8 +125,9 @@ class Runner(Generic[_Item]):
             self.keep(item, reply)
             self._in_flight_usd -= estimate
             self.spent_usd += reply.cost_usd or 0.0
-            self.saved += 1
-            self.failed += bool(reply.error)
+            if not reply.broke_down:
+                self.saved += 1
+                self.failed += bool(reply.error)
             # The built-in coach's errors are refusals of single takes.
             trouble = reply.error if self.contestant.spec.abilities.prompted else None
             if trouble:

@@ -25,7 +25,7 @@ from coach.coaches.backend import (
 )
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.service_errors import ServiceError, explain
-from coach.errors import FailedCallError, UnreachedError
+from coach.errors import FailedCallError, LastingFailureError, UnreachedError
 
 _TRIES = 3
 _FIRST_WAIT_S = 1.0  # heuristic: doubled for each try
@@ -78,7 +78,8 @@ class OpenAIBackend:
                     raise
         except ServiceError as error:
             raw = (self._hide_key(error.raw)[:MAX_REPLY_CHARS],) if error.raw else ()
-            kind = FailedCallError if error.reached else UnreachedError
+            failed = LastingFailureError if error.lasting else FailedCallError
+            kind = failed if error.reached else UnreachedError
             raise kind(self._hide_key(error.cause), raw) from None
         return replace(reply, text=self._hide_key(reply.text))
 
@@ -175,14 +176,13 @@ class OpenAIBackend:
             else:
                 gathered.add(spec, response, "message")
         except _TooLongError:
-            raise ServiceError(_ENDLESS, gathered.text) from None
+            raise ServiceError(_ENDLESS, gathered.text, lasting=True) from None
         except openai.APIStatusError as error:
-            failure = explain(spec, error.status_code, error.body or error.response.text)
-            after = error.response.headers.get("retry-after", "")
-            raise replace(failure, wait_s=float(after) if after.isdecimal() else None) from None
+            body, headers = error.body or error.response.text, error.response.headers
+            raise explain(spec, error.status_code, body, headers.get("retry-after", "")) from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             if isinstance(error.__cause__, _TooLongError):
-                raise ServiceError(_ENDLESS, gathered.text) from None
+                raise ServiceError(_ENDLESS, gathered.text, lasting=True) from None
             if not gathered.text:
                 advice = spec.how_to_start if spec.runs_here else "Check the network."
                 cause = f"The connection to {spec.base_url} failed. {advice}"
@@ -191,7 +191,7 @@ class OpenAIBackend:
             failure = explain(spec, None, error.body or error.message)
             reached = failure.reached or bool(gathered.text)
             raise ServiceError(
-                failure.cause, gathered.text + failure.raw, reached=reached
+                failure.cause, gathered.text + failure.raw, reached=reached, lasting=failure.lasting
             ) from None
         except ValueError:
             raise ServiceError(f"{spec.base_url} sent a garbled reply.", gathered.text) from None
@@ -247,7 +247,7 @@ class _Gathered:
             words = "".join(str(_table(each).get("text", "")) for each in words)
         self.text += str(words or message.get("refusal") or "")
         if len(self.text) > MAX_REPLY_CHARS:
-            raise ServiceError(_ENDLESS, self.text[:MAX_REPLY_CHARS])
+            raise ServiceError(_ENDLESS, self.text[:MAX_REPLY_CHARS], lasting=True)
         # A whole body is complete unless it says otherwise; a stream must say that it is.
         whole = "stop" if field == "message" else self._finish
         self._finish = choice.get("finish_reason") or whole
@@ -255,7 +255,8 @@ class _Gathered:
 
     def reply(self) -> Reply:
         if self._finish == "content_filter":
-            raise ServiceError("The provider's content filter stopped the reply.", self.text)
+            cause = "The provider's content filter stopped the reply."
+            raise ServiceError(cause, self.text, lasting=True)
         if self._finish in (None, "error"):
             raise ServiceError("The service broke down, and the reply was cut off.", self.text)
         audio = _table(self._usage.get("prompt_tokens_details")).get("audio_tokens")

@@ -1,10 +1,12 @@
 """Providers' many ways of failing, as one plain cause each."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 
 from coach.coaches.catalogue import ModelSpec
+from coach.notation import counted
 
 _QUOTED_CHARS = 300
 # As the services word them. Most of these come as HTTP 403, with a key that is in order.
@@ -16,6 +18,10 @@ _BAD_KEY = re.compile(
     r"|invalid_api_key|api.key.{0,20}(?:invalid|not valid|expired|leaked)"
 )
 _TOO_LONG = re.compile(r"exceed_context_size|maximum context length|maximum model length")
+# Gemini's quotaId, and the words of OpenAI, Groq and OpenRouter.
+_DAILY = re.compile(r"per.?day")
+# Gemini's RetryInfo, or its message. Quotes are escaped where OpenRouter passes the body on.
+_RETRY_IN = re.compile(r"(?:retrydelay\W+|retry in )(\d{1,6}(?:\.\d+)?)s")
 
 
 @dataclass
@@ -25,9 +31,12 @@ class ServiceError(Exception):
     passing: bool = False  # the model did no work, and a later try may succeed
     wait_s: float | None = None
     reached: bool = True  # the model, or its moderation, got as far as this very input
+    lasting: bool = False  # the same input would end the same way
 
 
-def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
+def explain(
+    spec: ModelSpec, status: int | None, body: object, retry_after: str = ""
+) -> ServiceError:
     """`body` is an error object, Gemini's list of them, or any text."""
     raw = body if isinstance(body, str) else json.dumps(body, default=str)
     error = body[0] if isinstance(body, list) and body else body
@@ -41,15 +50,19 @@ def explain(spec: ModelSpec, status: int | None, body: object) -> ServiceError:
             message += f" ({upstream['raw']})"
         if status is None and isinstance(error.get("code"), int):
             status = error["code"]
-    cause, passing = _cause(spec, status, raw.lower())
+    waits = _RETRY_IN.findall(raw.lower()) + [retry_after] * retry_after.isdecimal()
+    wait_s = max(map(float, waits), default=None)
+    cause, passing = _cause(spec, status, raw.lower(), wait_s)
     quoted = "" if "<html" in message.lower() else message.strip()[:_QUOTED_CHARS]
     said = f"{cause} It said: {quoted}" if quoted else cause
-    of_this_input = _MODERATED.search(raw.lower()) or _TOO_LONG.search(raw.lower())
-    reached = not passing and (status in (None, 408, 413, 500) or bool(of_this_input))
-    return ServiceError(said, raw, passing, reached=reached)
+    lasting = status == 413 or bool(_MODERATED.search(raw.lower()) or _TOO_LONG.search(raw.lower()))
+    reached = not passing and (status in (None, 408, 500, 504) or lasting)
+    return ServiceError(said, raw, passing, wait_s, reached, lasting=reached and lasting)
 
 
-def _cause(spec: ModelSpec, status: int | None, text: str) -> tuple[str, bool]:
+def _cause(
+    spec: ModelSpec, status: int | None, text: str, wait_s: float | None
+) -> tuple[str, bool]:
     who = spec.provider[0].upper() + spec.provider[1:]
     out_of_quota = "insufficient_quota" in text and not spec.quota_is_throttle
     if "audio input is not supported" in text:
@@ -70,8 +83,15 @@ def _cause(spec: ModelSpec, status: int | None, text: str) -> tuple[str, bool]:
         ), False
     if _TOO_LONG.search(text):
         return f"{who} has too small a context for this much audio. Send less, or raise it.", False
+    if status == 429 and _DAILY.search(text):
+        return (
+            f"Your daily quota at {spec.provider} is used up. Try tomorrow, or raise the quota.",
+            False,
+        )
     if status == 429 or "limit_requests" in text or "limit_burst_rate" in text:
-        return f"{who} is limiting the rate of calls. Try again in a minute.", True
+        minutes = math.ceil((wait_s or 0) / 60)
+        wait = counted(minutes, "minute") if minutes > 1 else "a minute"
+        return f"{who} is limiting the rate of calls. Try again in {wait}.", True
     if status == 404:
         return f"{who} does not know the model {spec.model!r}, or the base URL is wrong.", False
     if status == 413:

@@ -99,7 +99,7 @@ def test_a_subset_says_so_and_has_its_own_baselines(start, provider, vcb, tmp_pa
 
 def test_a_bad_reply_counts_and_an_unreached_call_waits(start, provider, tmp_path):
     quota = Play(status=429, body={"error": {"code": "insufficient_quota"}})
-    provider.plays["openai"] = [Play("I cannot hear."), quota, Play(status=500, body={})]
+    provider.plays["openai"] = [Play("I cannot hear."), quota, Play(status=413, body={})]
     command = start(*GPT, "--tasks", "top3", "--workers", "1")
     done = run(*command, "--json")
     assert (done.exit_code, json.loads(done.stdout)["pending"]) == (1, 1)
@@ -109,6 +109,49 @@ def test_a_bad_reply_counts_and_an_unreached_call_waits(start, provider, tmp_pat
     assert (
         lines("bench", "score", tmp_path / "run")[0]["figures"]["valid_top3_rate"]["value"] == 0.5
     )
+
+
+def test_a_call_that_broke_down_is_no_reply(start, provider, tmp_path, monkeypatch):
+    path = provider.write_catalogue(tmp_path / "models.toml")
+    catalogue = f'{path.read_text()}[models.own]\nroute = "vllm"\n'
+    monkeypatch.setenv("VOCAL_COACH_MODELS", str(path))
+    command = start("--model", "own", "--tasks", "top3", "--workers", "1", "--json")
+    path.write_text(f"{catalogue}timeout_s = 600")
+    provider.plays["vllm"] = [Play(status=500, body={})]
+    summary = json.loads(run(*command).stdout)
+    assert (summary["saved"], summary["failed"], summary["pending"]) == (3, 0, 1)
+    path.write_text(f"{catalogue}timeout_s = 0.01")
+    provider.script = lambda _: Play(json.dumps(ANSWER), delay_s=0.5)
+    done = run(*command)
+    assert "did not answer within" in done.stderr and json.loads(done.stdout)["pending"] == 1
+    path.write_text(f"{catalogue}timeout_s = 600")
+    assert json.loads(run(*command).stdout)["pending"] == 0
+    (score,) = lines("bench", "score", tmp_path / "run")
+    assert score["figures"]["valid_top3_rate"]["value"] == 1
+    lines("bench", "export", tmp_path / "run")
+    receipt = json.loads((tmp_path / "run/submission/provenance.json").read_text())
+    assert receipt["calls_without_a_reply"] == 2
+
+
+def test_items_that_always_break_down_hold_up_no_others(start, provider, tmp_path):
+    command = start(*GPT, "--tasks", "top3", "--workers", "1")
+    provider.plays["openai"] = [Play(status=500, body={}) for _ in range(3)]
+    assert json.loads(run(*command, "--json").stdout)["spent_usd"] > 0
+    lines(*command)
+    asked = [row["id"] for row in rows(tmp_path / "run/replies.jsonl")]
+    assert asked[4:] == asked[:3] and asked[3] not in asked[:3]
+
+
+def test_a_timeout_that_version_0_1_saved_as_a_reply_is_asked_again(start, tmp_path):
+    command, log = start(*GPT, "--tasks", "top3", "--limit", "2"), tmp_path / "run/replies.jsonl"
+    lines(*command)
+    causes = ["GPT did not answer within 300 seconds.", "OpenAI refused the take in moderation."]
+    ids = [row["id"] for row in rows(log)]
+    write_rows(
+        log, [{"task": "top3", "id": i, "error": e} for i, e in zip(ids, causes, strict=True)]
+    )
+    assert lines(*command)[0]["saved"] == 1
+    assert rows(log)[-1]["id"] == ids[0]
 
 
 def test_a_wrong_key_costs_no_item(start, tmp_path, monkeypatch):

@@ -32,6 +32,15 @@ def error(status, message, code=None, **more):
     return Play(status=status, body={"error": {"message": message, "code": code}}, **more)
 
 
+def gemini_quota(period, delay):
+    violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    return Play(status=429, body=[{"error": {"code": 429, "message": "Over", "details": details}}])
+
+
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(openai_backend, "_FIRST_WAIT_S", 0.0)
@@ -92,6 +101,9 @@ FAILURES = [
     (GPT, [Play(body={"choices": []})], "empty"),
     (GPT, [Play(body="{cut", headers={"Content-Type": "application/json"})], "garbled"),
     (GEMINI, [Play("", finish="length")], "cut off"),
+    (GEMINI, [gemini_quota("Day", "3s")], "daily quota"),
+    (GEMINI, [gemini_quota("Minute", "290s")], "Try again in five minutes"),
+    (ROUTER, [error(429, "Rate limit exceeded: free-models-per-day")], "daily quota"),
     (
         GEMINI,
         [Play(status=400, body=[{"error": {"code": 400, "message": "API key not valid"}}])],
@@ -142,6 +154,16 @@ def test_throttling_is_waited_out(ask, provider, model, play):
     provider.plays[find_model(model).route] = [play]
     assert len(ask(model).diagnoses) == 5
     assert len(provider.received) == 2
+
+
+@pytest.mark.parametrize(
+    "play", [gemini_quota("Minute", "41.5s"), error(429, "Over. Please retry in 41.5s.")]
+)
+def test_the_wait_in_geminis_body_is_kept(ask, provider, monkeypatch, play):
+    waits_s, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda wait_s: waits_s.append(wait_s) or sleep(0))
+    provider.plays["gemini"] = [play]
+    assert (len(ask(GEMINI).diagnoses), max(waits_s)) == (5, 41.5)
 
 
 @pytest.mark.parametrize(
