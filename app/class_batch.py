@@ -1,94 +1,179 @@
-"""An assignment's takes on their way into the journal. The work goes on if the page is closed."""
+"""An assignment's takes on their way from its inbox into the journal. Every page shares this work,
+and it goes on when they are closed."""
 
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from app.marking import WORKERS, Scheme
 from app.work import Work
+from app.workers import STOPPED
+from coach import CoachError
 from coach.audio.decoding import decode_take
-from coach.audio.take import Take
 from coach.practice.classroom.book import Book, Marked
 from coach.practice.classroom.folder import check_count
+from coach.practice.classroom.inbox import Inbox, Source, Waiting, waiting_id
 from coach.practice.classroom.names import student_names
 from coach.practice.classroom.table import Row
 
-Load = Callable[[], Take]
+_NOT_YET = "It has not been reviewed yet."
+_STOPPED = "You stopped its review."
 
 
-class Job(NamedTuple):
-    file: str
+class Again(NamedTuple):
+    """A take of the journal that is being measured again."""
+
+    wanted: object
     work: Work[None]
 
 
 @dataclass
 class Batch:
-    jobs: list[Job] = field(default_factory=list)  # since the bar was last full
-    failures: list[Job] = field(default_factory=list)  # before that, until they are dismissed
-    again: dict[str, tuple[object, Work[None]]] = field(default_factory=dict)  # by take
+    inbox: Inbox
+    jobs: list[Work[None]] = field(default_factory=list)  # since the bar was last full
+    _new: dict[str, Work[None]] = field(default_factory=dict)  # by file of the inbox
+    _again: dict[str, Again] = field(default_factory=dict)  # by take
+    _lock: threading.RLock = field(default_factory=threading.RLock)
 
     @property
     def n_done(self) -> int:
-        return sum(job.work.done for job in self.jobs)
+        return sum(work.done for work in self.jobs)
 
     @property
     def busy(self) -> bool:
         return self.n_done < len(self.jobs)
 
-    @property
-    def failed(self) -> list[Job]:
-        return self.failures + [job for job in self.jobs if job.work.error]
+    def files(self) -> list[Waiting]:
+        """The inbox's, with any error that a full disk kept out of it."""
+        with self._lock:
+            errors = {key: work.error for key, work in self._new.items() if work.error}
+            return [
+                each.model_copy(update={"error": _worded(errors.get(each.id, each.error))})
+                for each in self.inbox.files()
+            ]
 
-    def dismiss(self) -> None:
-        self.failures, self.jobs = [], [job for job in self.jobs if not job.work.error]
+    def failed(self) -> list[Waiting]:
+        return [each for each in self.files() if each.error]
+
+    def rows(self) -> list[Row]:
+        """One for each file that has no review."""
+        return [Row(each.student, each.file, error=each.error or _NOT_YET) for each in self.files()]
+
+    def why_unmeasured(self, row: Row) -> str:
+        """Why a take cannot be measured again. Empty if it still may be."""
+        again = self._again.get(row.entry_id)
+        return (again.work.error or "") if again and again.work.error != STOPPED else ""
+
+    def add(self, book: Book, files: Sequence[tuple[str, Source]]) -> None:
+        """They are on the disk when this returns, and `advance` reviews them."""
+        with self._lock:
+            here = {each.id: each for each in self.files() if not each.error}
+            new = {waiting_id(*each): each for each in files}
+            new = {key: each for key, each in new.items() if key not in here}
+            check_count(len(new) + len(here))
+            taken = [*book.students(), *(each.student for each in here.values())]
+            paths = [file for file, _ in new.values()]
+            names = student_names(paths, book.assignment.name, book.journal.singers(), taken)
+            self._new = {key: work for key, work in self._new.items() if key not in new}
+            named = zip(names, new.values(), strict=True)
+            self.inbox.add([(file, name, source) for name, (file, source) in named])
+
+    def advance(self, book: Book, scheme: Scheme, setup_id: str) -> list[Row]:
+        """Starts on each file that waits, also since before a restart, and on each take that is
+        out of date, once for each change. Gives those takes."""
+        with self._lock:
+            for each in self.inbox.files():
+                if not each.error and each.id not in self._new:
+                    self._review(book, scheme, setup_id, each)
+            finished = {k for k, (_, work) in self._again.items() if work.done and not work.error}
+            for row in (stale := book.stale(setup_id)):
+                wanted, last = (setup_id, row.edits.is_this_song), self._again.get(row.entry_id)
+                if last and last.wanted == wanted and row.entry_id not in finished:
+                    continue
+                if last:
+                    last.work.cancel()
+                    self.jobs = [work for work in self.jobs if work is not last.work]
+                own = scheme.vouched() if row.edits.is_this_song else scheme
+                revise = partial(book.revise, row, setup_id=setup_id)
+                work = self._start(own, partial(_from_journal, book, own, row), revise)
+                self._again[row.entry_id] = Again(wanted, work)
+            return stale
 
     def cancel(self) -> None:
-        for job in reversed(self.jobs):
-            job.work.cancel()
+        for work in reversed(self.jobs):
+            work.cancel()
 
-    def add(
-        self, book: Book, scheme: Scheme, setup_id: str, files: Sequence[tuple[str, Load]]
-    ) -> None:
-        check_count(len(files) + len(self.jobs) - self.n_done)
-        paths = [file for file, _ in files]
-        names = student_names(paths, book.assignment.name, book.journal.singers())
-        self._make_room()
-        self.failures = [job for job in self.failures if job.file not in paths]
-        for name, (file, load) in zip(names, files, strict=True):
-            keep = partial(book.keep, name, setup_id=setup_id)
-            self._watch(Job(file, scheme.start(partial(partial, scheme.mark, load, file), keep)))
+    def retry(self, files: Sequence[Waiting]) -> None:
+        with self._lock:
+            for each in self._still_failed(files):
+                self.inbox.mark(each, "")
+                self._new.pop(each.id, None)
 
-    def measure_again(self, book: Book, scheme: Scheme, setup_id: str) -> int:
-        """Every take that is out of date, once for each change. Gives how many there are."""
-        finished = {key for key, (_, work) in self.again.items() if work.done and not work.error}
-        for row in (stale := book.stale(setup_id)):
-            wanted = setup_id, row.edits.is_this_song
-            tried, work = self.again.get(row.entry_id, (None, None))
-            if tried == wanted and row.entry_id not in finished:
-                continue
-            if work:
-                work.cancel()
-                self.jobs = [job for job in self.jobs if job.work is not work]
-            self._make_room()
-            own = scheme.vouched() if row.edits.is_this_song else scheme
-            revise = partial(book.revise, row, setup_id=setup_id)
-            work = own.start(partial(_from_journal, book, own, row), revise)
-            self.again[row.entry_id] = wanted, work
-            self._watch(Job(row.file, work))
-        return len(stale)
+    def remove(self, files: Sequence[Waiting]) -> None:
+        with self._lock:
+            for each in self._still_failed(files):
+                self.inbox.remove(each)
+                self._new.pop(each.id, None)
 
-    def try_again(self) -> None:
-        self.dismiss()
-        self.again.clear()
+    def measure_again(self) -> None:
+        with self._lock:
+            self._again = {key: each for key, each in self._again.items() if not each.work.done}
 
-    def _make_room(self) -> None:
-        if not self.busy:
-            self.failures, self.jobs = self.failed, []
+    def take_out(self) -> dict[str, bytes]:
+        """Ends the work, and deletes the inbox. What is returned is the only copy."""
+        with self._lock:
+            held, self._new, self._again = self.inbox.take_out(), {}, {}
+            self.cancel()
+            return held
 
-    def _watch(self, job: Job) -> None:
-        self.jobs.append(job)
-        job.work.future.add_done_callback(lambda _: None if self.busy else WORKERS.rest())
+    def put_back(self, held: dict[str, bytes]) -> None:
+        with self._lock:
+            self.inbox.put_back(held)
+
+    def _still_failed(self, files: Sequence[Waiting]) -> list[Waiting]:
+        """A second click, or another page, may have dealt with them."""
+        ids = {each.id for each in files}
+        return [each for each in self.failed() if each.id in ids]
+
+    def _review(self, book: Book, scheme: Scheme, setup_id: str, waiting: Waiting) -> None:
+        def job() -> Callable[[], Marked]:
+            return partial(scheme.mark, self.inbox.loader(waiting), waiting.file)
+
+        def keep(marked: Marked) -> None:
+            with self._lock:
+                book.keep(waiting.student, marked, setup_id)
+                self.inbox.remove(waiting)
+                self._new.pop(waiting.id, None)
+
+        def note_failure(_: object) -> None:
+            with self._lock, suppress(CoachError):
+                if self._new.get(waiting.id) is work:
+                    self.inbox.mark(waiting, work.error or STOPPED)
+
+        work = self._new[waiting.id] = self._start(scheme, job, keep)
+        work.future.add_done_callback(note_failure)
+
+    def _start(
+        self, scheme: Scheme, job: Callable[[], Callable[[], Marked]], use: Callable[[Marked], None]
+    ) -> Work[None]:
+        earlier = self.jobs if self.busy else []
+        self.jobs = [*earlier, work := scheme.start(job, use)]
+        work.future.add_done_callback(lambda _: None if self.busy else WORKERS.rest())
+        return work
+
+
+_BATCHES: dict[Inbox, Batch] = {}
+
+
+def batch_of(inbox: Inbox) -> Batch:
+    return _BATCHES.setdefault(inbox, Batch(inbox))
+
+
+def _worded(error: str) -> str:
+    return _STOPPED if error == STOPPED else error
 
 
 def _from_journal(book: Book, scheme: Scheme, row: Row) -> Callable[[], Marked]:

@@ -1,60 +1,85 @@
-"""A class's pages as a zip, sent as they are made: a download button would hold them all."""
+"""What the Class page asks for outside Streamlit's script, where no rerun can come between: saving
+a note, and the downloads. The zip is sent as it is made, since a download button would hold it all.
+"""
 
 import secrets
-from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
+from urllib.parse import quote
 
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from app.work import DECODING_TURN
+from app import class_downloads
 from coach import CoachError
-from coach.audio.decoding import decode_take
 from coach.practice.classroom.book import Book
+from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems
-from coach.practice.classroom.table import Row, spreadsheet
 from coach.practice.journal import Journal
 from coach.practice.journal_export import zipped
-from visualizers.student_page import student_page
-from visualizers.view import Tracks
 
 # Only the Class page shows this address, and no visitor gets that page.
 _PATH = f"class-pages/{secrets.token_hex()}"
+_PRIVATE = {"Cache-Control": "no-store"}
+MAX_NOTE_CHARS = 20_000  # heuristic: several pages
+
+
+class _Note(BaseModel):
+    text: str = Field(max_length=MAX_NOTE_CHARS)
+    seen: list[str]
 
 
 def pages_path(assignment: str) -> str:
-    return f"{_PATH}/{assignment}"
+    return f"{_PATH}/{quote(assignment)}"
 
 
-def page_of(book: Book, row: Row) -> str:
-    with DECODING_TURN:
-        tracks, flac = book.journal.sound(row.entry_id)
-        take, drawn = decode_take(flac, row.file), Tracks.model_validate_json(tracks)
-        return student_page(take, drawn, row, book.assignment.name)
+def spreadsheet_path(assignment: str) -> str:
+    return f"{pages_path(assignment)}?only=spreadsheet"
 
 
-def _files(book: Book) -> Iterator[tuple[str, bytes | str]]:
-    rows = book.rows()
-    pages = [f"{stem}.html" for stem in file_stems([row.student for row in rows])]
-    for index, row in enumerate(rows):
-        try:
-            yield pages[index], page_of(book, row)
-        except (CoachError, ValueError):
-            rows[index], pages[index] = replace(row, error="This take is damaged."), ""
-    yield "class.csv", spreadsheet(rows, pages)
+def take_path(assignment: str, take: str) -> str:
+    """Gives the take's page, and takes its note."""
+    return f"{pages_path(assignment)}?take={quote(take)}"
 
 
-def _send(request: Request) -> Response:
-    for each in Journal().assignments():
-        if each.id == request.path_params["assignment"]:
-            name = file_stems([each.name.encode("ascii", "ignore").decode() + " pages"])[0]
-            headers = {
-                "Cache-Control": "no-store",
-                "Content-Disposition": f'attachment; filename="{name}.zip"',
-            }
-            return StreamingResponse(zipped(_files(Book(each))), 200, headers, "application/zip")
-    return PlainTextResponse("That assignment has been deleted.", 404)
+async def _serve(request: Request) -> Response:
+    body = await request.body()
+    try:
+        return await run_in_threadpool(_answer, request, body)
+    except CoachError as error:
+        return PlainTextResponse(str(error), 409, _PRIVATE)
 
 
-CLASS_ROUTE = Route(f"/{_PATH}/{{assignment}}", _send)
+def _answer(request: Request, body: bytes) -> Response:
+    wanted, take = request.path_params["assignment"], request.query_params.get("take", "")
+    if not (book := next((Book(e) for e in Journal().assignments() if e.id == wanted), None)):
+        raise CoachError("That assignment has been deleted.")
+    if request.method == "POST":
+        return _save_note(book, take, body)
+    if take:
+        page = class_downloads.one_page(book, take)
+        return Response(page, 200, _attached(book, "review.html"), "text/html")
+    if request.query_params.get("only") == "spreadsheet":
+        sheet = class_downloads.only_spreadsheet(book)
+        return Response(sheet, 200, _attached(book, "class.csv"), "text/csv")
+    files = zipped(class_downloads.every_file(book))
+    return StreamingResponse(files, 200, _attached(book, "pages.zip"), "application/zip")
+
+
+def _save_note(book: Book, take: str, body: bytes) -> Response:
+    try:
+        note = _Note.model_validate_json(body)
+    except ValueError:
+        raise CoachError(f"A note is text of at most {MAX_NOTE_CHARS:,} characters.") from None
+    saved = book.edit(take, partial(Edits.noting, text=note.text, seen=note.seen))
+    return JSONResponse({"note": saved.note}, 200, _PRIVATE)
+
+
+def _attached(book: Book, ending: str) -> dict[str, str]:
+    name = quote(f"{file_stems([book.assignment.name])[0]}-{ending}")
+    return _PRIVATE | {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+
+
+CLASS_ROUTE = Route(f"/{_PATH}/{{assignment}}", _serve, methods=["GET", "POST"])

@@ -17,7 +17,7 @@ from coach.issues.preferences import DEFAULTS, Preferences
 from coach.pipeline import Request, Result, run
 from coach.practice.classroom.book import Marked
 from coach.practice.classroom.passages import sung_phrases
-from coach.practice.classroom.table import Row
+from coach.practice.classroom.table import Row, unnamed
 from coach.practice.journal_setup import Setup
 from coach.practice.measures import measures_of
 from coach.reference.lyrics import lyric_words
@@ -82,7 +82,8 @@ class Scheme:
         take, result = self._review(load(), row.file)
         row = replace(row, review=result.review, phrases=sung_phrases(result))
         tracks, other = build_tracks(take, result.performance), other_mix(take, result.performance)
-        return row, student_page(take, tracks, row, other=other)
+        shown = replace(row, review=unnamed(result.review))
+        return row, student_page(take, tracks, shown, other=other)
 
     def start(self, job: Callable[[], Callable[[], T]], use: Callable[[T], None]) -> Work[None]:
         """When its turn comes, `job()` gives what a worker runs. `use` takes the result away."""

@@ -18,13 +18,11 @@ from app.commands.common import (
     progress_bar,
     tell,
 )
-from coach import CoachError
 
 if TYPE_CHECKING:
     from app.marking import Scheme
+    from coach.practice.classroom.out_folder import OutFolder
     from coach.practice.classroom.table import Row
-
-_SPREADSHEET = "class.csv"
 
 
 def review_class(
@@ -50,68 +48,53 @@ def review_class(
     from coach.audio.decoding import load_backing
     from coach.issues.preferences import Preferences
     from coach.practice.classroom.folder import files_in
-    from coach.practice.classroom.names import file_stems, student_names
+    from coach.practice.classroom.names import guessed_names
+    from coach.practice.classroom.out_folder import OutFolder, outputs_in
     from coach.practice.classroom.table import Row, spreadsheet
     from coach.reference.reading import read_file
     from coach.reference.song import Song
 
     preferences = Preferences.named(style, strictness, ())
     given = [Path(each) for each in (reference, lyrics, backing) if each]
-    files = files_in(folder, [*given, out, out / _SPREADSHEET, *out.glob("*.html")])
+    files = files_in(folder, [*given, *outputs_in(out)])
     song, music = Song.load(reference, part, same_key, lyrics), b""
     if backing and load_backing(backing) is not None:
         music = read_file(backing, "backing")
     title = song.melody.name if song.melody else ""
     if song.melody and reference and Path(reference).is_file():
         title = Path(title).stem
-    names = student_names(list(files), title)
-    rows = [Row(name, file) for name, file in zip(names, files, strict=True)]
-    pages = [out / f"{stem}.html" for stem in file_stems(names)]
-    _check_writable(out)
-    scheme = Scheme(song, preferences, music)
-    rows = _review(scheme, rows, [*files.values()], pages)
-    written = [page.name * (not row.error) for row, page in zip(rows, pages, strict=True)]
-    _write(out / _SPREADSHEET, spreadsheet(rows, written))
+    folder_out = OutFolder(out, files, guessed_names(list(files), title))
+    rows = [Row(name, file) for name, file in zip(folder_out.names, files, strict=True)]
+    try:
+        rows, pages = _review(Scheme(song, preferences, music), rows, [*files.values()], folder_out)
+        sheet = folder_out.finish(spreadsheet(rows, pages))
+    finally:
+        for remark in folder_out.remarks:
+            tell(remark)
     (_print_json if as_json else _print_table)(rows)
-    n_pages = sum(map(bool, written))
-    tell(f"Wrote {n_pages} of {len(rows)} pages, and {_SPREADSHEET}, in {out}")
+    n_pages = sum(map(bool, pages))
+    tell(f"Wrote {n_pages} of {len(rows)} pages, and {sheet}, in {out}")
     if n_pages < len(rows):
         raise typer.Exit(1)
 
 
-def _check_writable(out: Path) -> None:
-    import tempfile
-
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise CoachError(f"{out} cannot be used as a folder: {error.strerror}.") from None
-
-
-def _write(path: Path, content: bytes) -> None:
-    from coach.storage import write_whole
-
-    try:
-        write_whole(path, content)
-    except OSError as error:
-        raise CoachError(f"{path} could not be written: {error.strerror}.") from None
-
-
 def _review(
-    scheme: "Scheme", rows: list["Row"], files: list[Path], pages: list[Path]
-) -> list["Row"]:
+    scheme: "Scheme", rows: list["Row"], files: list[Path], out: "OutFolder"
+) -> tuple[list["Row"], list[str]]:
+    """With the name of each row's page, if it has one."""
     from app.marking import WORKERS
     from app.work import LYRICS_WORKERS
-    from coach.audio.decoding import load_take
+    from coach.practice.classroom.folder import load_file
+
+    pages = [""] * len(rows)
 
     def save(index: int, made: tuple["Row", str]) -> None:
-        _write(pages[index], made[1].encode())
+        pages[index] = out.write_page(index, made[1].encode())
         rows[index] = made[0]
 
     works = [
         scheme.start(
-            partial(partial, scheme.page, partial(load_take, file), row), partial(save, index)
+            partial(partial, scheme.page, partial(load_file, file), row), partial(save, index)
         )
         for index, (row, file) in enumerate(zip(list(rows), files, strict=True))
     ]
@@ -127,7 +110,8 @@ def _review(
     for row, work in zip(rows, works, strict=True):
         if work.error:
             tell(f"{row.file}: {work.error}")
-    return [replace(row, error=work.error or "") for row, work in zip(rows, works, strict=True)]
+    rows = [replace(row, error=work.error or "") for row, work in zip(rows, works, strict=True)]
+    return rows, pages
 
 
 def _print_json(rows: list["Row"]) -> None:

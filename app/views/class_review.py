@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from app.class_route import page_of
-from app.views import components, journal_changes, widgets
+from app.class_route import MAX_NOTE_CHARS, take_path
+from app.views import components, journal_changes
 from app.views.class_state import SECTIONS, ClassState, Lesson
 from app.views.state import bound, reporting, showing_errors, state
 from coach import CoachError, Region, Review
 from coach.notation import clock, parse_clock
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.edits import Card, Edits
+from coach.practice.classroom.names import file_stems, told_apart
 from coach.practice.classroom.table import Row
 from visualizers.student_page import student_view
 from visualizers.view import Tracks
@@ -36,7 +37,9 @@ def show(lesson: Lesson) -> None:
         return
     if page.class_take not in takes:
         page.class_take = next(iter(takes))
-    labels = {key: f"{row.student} · {row.file}" for key, row in takes.items()}
+    # Of two options with one label, Streamlit would always pick the same.
+    apart = told_apart([f"{row.student} · {row.file}" for row in takes.values()])
+    labels = dict(zip(takes, apart, strict=True))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tied = bound(page, "class_take")
         st.selectbox("Student", list(takes), format_func=labels.__getitem__, **tied)
@@ -44,24 +47,20 @@ def show(lesson: Lesson) -> None:
         st.button("Next student", on_click=setattr, args=(page, "class_take", following))
     row = takes[page.class_take]
     assert row.review
-    edit: Edit = partial(book.edit, row.entry_id)
+
+    def edit(change: Callable[[Edits], Edits]) -> None:
+        book.edit(row.entry_id, change)
+
     with st.container():
         if row.error:
             st.text(row.error)
         _which_song(row, edit)
     own, shown = st.columns([2, 3], gap="medium")
     with own:
-        _note(row, edit)
+        _note(book, row)
         _cards(row, row.review, edit)
-        with st.container(horizontal=True):
-            made = partial(_page, book, row)
-            widgets.download(
-                "Download this page", made, f"{row.student}.", "review.html", type="primary"
-            )
-            what = f"the take of {labels[row.entry_id]}"
-            journal_changes.delete_button(
-                "Delete this take", "Yes, delete it", what, [row.entry_id]
-            )
+        what = f"the take of {labels[row.entry_id]}"
+        journal_changes.delete_button("Delete this take", "Yes, delete it", what, [row.entry_id])
     with shown, showing_errors():
         st.caption("What the student will see")
         tracks, flac = book.journal.sound(row.entry_id)
@@ -70,11 +69,6 @@ def show(lesson: Lesson) -> None:
         except ValueError:
             raise CoachError("This take is damaged. The others are not affected.") from None
         components.timeline(view | {"kind": "kept"}, flac, identity=row.entry_id)
-
-
-def _page(book: Book, row: Row) -> str:
-    """Read afresh: the press that asks for it may also be what saves her note."""
-    return page_of(book, next((r for r in book.takes() if r.entry_id == row.entry_id), row))
 
 
 def _press(label: str, key: str, edit: Edit, change: Callable[[Edits], Edits], **how: Any) -> None:
@@ -94,16 +88,16 @@ def _which_song(row: Row, edit: Edit) -> None:
             _press("It is this song", row.entry_id, edit, saying(True), type="primary")
 
 
-def _note(row: Row, edit: Edit) -> None:
-    key = f"note {row.entry_id}"
-
-    @reporting()
-    def save() -> None:
-        edit(lambda old: old.model_copy(update={"note": st.session_state[key].strip()}))
-
-    hint = "It is saved when you leave the box"
-    st.text_area(
-        "Your note", row.edits.note, None, _MAX_TEXT_CHARS, key, on_change=save, placeholder=hint
+def _note(book: Book, row: Row) -> None:
+    """Streamlit's own box sends nothing until it is left, and its download button does not wait."""
+    components.class_note(
+        {
+            "take": row.entry_id,
+            "note": row.edits.note,
+            "url": take_path(book.assignment.id, row.entry_id),
+            "page_name": f"{file_stems([row.student])[0]}-review.html",
+            "max_chars": MAX_NOTE_CHARS,
+        }
     )
 
 
@@ -127,6 +121,11 @@ def _cards(row: Row, review: Review, edit: Edit) -> None:
                 st.text(f"Rejected: {card.heading}")
                 restore = partial(Edits.rejecting, key=card.key, rejected=False)
                 _press("Put back", f"{row.entry_id} {card.key}", edit, restore, type="tertiary")
+    for place, card in enumerate(row.edits.put_aside):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.text(f"Your words, put aside: {card.heading}. {card.text}", width="stretch")
+            key = f"{row.entry_id} {place} {hash(repr(card)):x}"
+            _press("Undo", key, edit, partial(Edits.bringing_back, card=card))
     new = Card(key=row.edits.new_key(), heading="", text="")
     _writing("Add your own card", f"{row.entry_id} {new.key}", new, review, edit)
 

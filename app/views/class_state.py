@@ -1,15 +1,16 @@
 """What the sections of the Class page share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from app.class_batch import Batch
+from app.class_batch import Batch, batch_of
 from app.marking import Scheme
 from app.views import widgets
 from app.work import FILES, WORKERS, Work, file_limits
 from coach import CoachError
 from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.classroom.inbox import Inbox
 from coach.practice.journal_setup import Setup
 
 SECTIONS = ("Table", "Listen", "Reviews", "Set-up")
@@ -37,7 +38,6 @@ class ClassState:
     section: str = SECTIONS[0]
     passage: str = ""
     class_take: str = ""
-    batches: dict[str, Batch] = field(default_factory=dict)  # by assignment
     reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen
     turns: tuple[object, Work[Any]] | None = None  # of the phrase on screen
 
@@ -52,5 +52,5 @@ class ClassState:
         if not self.reading or self.reading[0] != setup_id or self.reading[1].cancelled:
             self.reading = setup_id, read_scheme(setup)
         scheme = widgets.wait_for(self.reading[1], refused)
-        batch = self.batches.setdefault(book.assignment.id, Batch())
+        batch = batch_of(Inbox.of(book.assignment.id))
         return Lesson(book, scheme, setup_id, batch) if scheme else None

@@ -65,6 +65,12 @@ def class_view(
     _mount(f"class_{shown['kind']}", script, asset("class.css"), data, on_event)
 
 
+def class_note(data: object) -> None:
+    """The teacher's note on one take, and that take's download."""
+    script = view.asset("dom.js") + asset("class_drafts.js") + asset("class_note.js")
+    _mount("class_note", script, asset("class.css"), data, lambda _: None)
+
+
 def timeline(
     shown: view.View,
     sound: bytes,

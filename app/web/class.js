@@ -6,8 +6,15 @@
 /** @typedef {{title: string, kind: string, value(row: ClassRow): string | number | null, cell(row: ClassRow): Child}} ClassColumn */
 
 const UNMEASURED = "–";
-const classOrder = { title: "Student", way: 1 }; // outlasts the table, which is drawn anew as it fills
+const ORDER_KEY = "vocal-coach-class-order";
 const classViews = new WeakMap();
+
+/** The column that she last sorted by. It outlasts the table and a reload, where the browser stores things.
+ * @returns {{title: string, way: number}} */
+function chosenOrder() {
+  const usual = { title: "Student", way: 1 };
+  try { return { ...usual, ...JSON.parse(localStorage.getItem(ORDER_KEY) ?? "{}") }; } catch { return usual; }
+}
 
 /** @param {number | null} mark */
 function markCell(mark) {
@@ -25,7 +32,7 @@ function changeCell({ change, is_ordinary, since }) {
 /** @param {ClassTable} view @param {Send} send @returns {ClassColumn[]} */
 function classColumns(view, send) {
   /** @param {ClassRow} row */
-  const name = (row) => [button(row.student, () => send({ take: row.take })), row.is_edited && el("small", {}, "✎ with your changes")];
+  const name = (row) => [row.take ? button(row.student, () => send({ take: row.take })) : row.student, row.is_edited && el("small", {}, "✎ with your changes")];
   return [
     { title: "Student", kind: "student", value: (row) => row.student, cell: name },
     { title: "Score", kind: "total", value: (row) => row.score, cell: (row) => markCell(row.score) },
@@ -40,12 +47,14 @@ function classColumns(view, send) {
 function mountClassTable(parent, view, send) {
   const columns = classColumns(view, send);
   const body = el("tbody");
+  const classOrder = chosenOrder();
   const heads = columns.map(({ title, kind }) => el("th", { scope: "col", class: kind }, button(title, () => {
     Object.assign(classOrder, { title, way: classOrder.title === title ? -classOrder.way : 1 });
     fill();
+    try { localStorage.setItem(ORDER_KEY, JSON.stringify(classOrder)); } catch { /* it lasts as long as the table */ }
   })));
   function fill() {
-    const at = columns.findIndex(({ title }) => title === classOrder.title);
+    const at = Math.max(columns.findIndex(({ title }) => title === classOrder.title), 0);
     for (const [n, head] of heads.entries()) head.ariaSort = n !== at ? null : classOrder.way > 0 ? "ascending" : "descending";
     const rows = [...view.rows].sort((one, other) => {
       const [a, b] = [one, other].map(columns[at].value);

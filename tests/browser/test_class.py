@@ -49,11 +49,14 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     field.set_input_files(takes[1:])
     expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 11"))).to_be_visible()
     rows = laptop.locator(".class tbody tr")
-    expect(rows).to_have_count(10)
+    expect(rows).to_have_count(11)
+    expect(rows.locator(".student button")).to_have_count(10)
     expect(laptop.get_by_text("notes.m4a: The file is corrupt")).to_be_visible()
     expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 11"))).to_have_count(0)
+    expect(rows.filter(has_text="The file is corrupt").locator(".student")).to_have_text("Notes")
     press(laptop, "Score")
-    assert set(rows.locator(".student button").all_inner_texts()[:2]) == {"Davi", "Kari"}
+    scores = rows.locator("[data-title=Score]").all_inner_texts()
+    assert scores[:10] == sorted(scores[:10]) and scores[0] < scores[9]
 
     click(laptop.get_by_text("Correct names"))
     laptop.get_by_role("textbox", name="Student who sang kenn.flac").fill("=Kenn <i>")
@@ -68,12 +71,24 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     laptop.get_by_role("textbox", name="What you hear").fill("In my words.")
     press(laptop, "Save this card")
     expect(cards.first).to_contain_text("In my words.")
-    laptop.get_by_role("textbox", name="Your note").fill(NOTE)
-    laptop.keyboard.press("Tab")
+    press(laptop, "Coach's words")
+    expect(cards.first).not_to_contain_text("In my words.")
+    press(laptop, "Undo")
+    expect(cards.first).to_contain_text("In my words.")
+    # She never leaves the box: not before a reload that the note cannot outrun, nor a download.
+    note = laptop.get_by_role("textbox", name="Your note")
+    laptop.route("**/class-pages/**", lambda route: route.abort())
+    note.fill("Half a thought")
+    expect(laptop.get_by_text("This browser keeps the note")).to_be_visible()
+    laptop.reload()
+    expect(note).to_have_value("Half a thought")
+    laptop.unroute("**/class-pages/**")
+    note.fill(NOTE)
+    assert "=keep going" in download(laptop, "Download this page").path().read_text("utf-8")
     expect(laptop.locator(".review .teacher")).to_contain_text(NOTE)
 
     phone = visit(url, **PHONE)
-    expect(phone.locator(".class tbody tr")).to_have_count(10)
+    expect(phone.locator(".class tbody tr")).to_have_count(11)
     assert fits(phone)
     section(phone, "Listen")
     turns = phone.locator(".turns button")
@@ -100,11 +115,14 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     alone = download(phone, "Download this page").path().read_text("utf-8")
 
     section(laptop, "Table")
+    expect(laptop.locator("th[aria-sort]")).to_have_text("Score")
     with laptop.expect_download() as started:
         click(laptop.get_by_role("link", name="Download every page"))
     zipfile.ZipFile(started.value.path()).extractall(sent := tmp_path / "sent")
     with (sent / "class.csv").open(encoding="utf-8-sig", newline="") as file:
-        kenn, *others = table = list(csv.DictReader(file))
+        lines = list(csv.DictReader(file))
+    assert [row["file"] for row in lines if row["error"]] == ["notes.m4a"]
+    kenn, *others = table = [row for row in lines if row["page"]]
     assert (kenn["student"], kenn["note"], len(table)) == ("'=Kenn <i>", NOTE, 10)
     assert (sent / kenn["page"]).read_text("utf-8") == alone
     page = visit((sent / kenn["page"]).as_uri(), **PHONE)

@@ -9,12 +9,11 @@ from functools import partial
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app.class_batch import Batch
+from app.class_batch import batch_of
 from app.marking import Scheme
-from app.views.class_state import ClassState
-from coach.audio.decoding import load_take
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.inbox import Inbox
 from coach.practice.journal import Journal
 from coach.practice.journal_setup import Settings, Setup
 from examples.takes import tune
@@ -49,7 +48,8 @@ def test_a_folder_becomes_a_page_each_and_a_spreadsheet(takes, tmp_path):
         ida, bad, *oleks = rows = list(csv.DictReader(file))
     assert [row["student"] for row in rows] == ["'=ida", "Bad", "Olek", "Olek (2)"]
     assert (bad["page"], bad["score"], "corrupt" in bad["error"]) == ("", "", True)
-    assert {each.name for each in out.iterdir()} == {"class.csv", *(r["page"] for r in rows)} - {""}
+    shown = {each.name for each in out.glob("[!.]*")}
+    assert shown == {"class.csv", *(row["page"] for row in rows)} - {""}
     assert (ida["notes_hit_percent"], ida["hard_passages"]) == ("100", "")
     assert all(row["hard_passages"].startswith("Line ") for row in oleks)
     assert re.search(r"Up above.*2 of 3 get it wrong.*a wrong note", " ".join(done.stdout.split()))
@@ -81,13 +81,11 @@ def assign(name, key=None, **settings):
 
 
 def hand_in(lesson, takes, **files):
-    batch = Batch()
-    batch.add(
-        *lesson, [(f"{n}.wav", partial(load_take, takes / f"{t}.wav")) for n, t in files.items()]
-    )
-    batch.measure_again(*lesson)
-    wait([job.work.future for job in batch.jobs])
-    assert [job.work.error for job in batch.failed] == []
+    batch = batch_of(Inbox.of(lesson[0].assignment.id))
+    batch.add(lesson[0], [(f"{n}.wav", takes / f"{t}.wav") for n, t in files.items()])
+    batch.advance(*lesson)
+    wait([work.future for work in batch.jobs])
+    assert [work.error for work in batch.jobs if work.error] == []
     return lesson[0].rows()
 
 
@@ -118,15 +116,14 @@ def test_a_term_in_the_journal(takes, home):
 
 
 def test_she_says_that_it_is_this_song_and_hears_it_beside_the_tune(takes, home):
-    hand_in(assign("Week one"), takes, olek="other")
+    hand_in(week := assign("Week one"), takes, olek="other")
     code = "from app.views import class_page; class_page.show()"
     page = AppTest.from_string(code, default_timeout=90).run()
     page.segmented_control[0].select("Listen").run()
     assert "No take of this song" in page.info[0].value
     page.segmented_control[0].select("Reviews").run()
     button(page, "It is this song").click().run()
-    (batch,) = page.session_state.visit.states[ClassState].batches.values()
-    wait([job.work.future for job in batch.jobs])
+    wait([work.future for work in batch_of(Inbox.of(week[0].assignment.id)).jobs])
     assert "You said that it is this song" in said(page.run())
     assert review_shown(page)["melody"]["notes"]
     page.segmented_control[0].select("Listen").run()

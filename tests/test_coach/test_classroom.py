@@ -68,13 +68,30 @@ def test_a_folder_gives_its_takes_and_nothing_else(tmp_path, monkeypatch):
     for name in ("b.wav", "Al/x.m4a", ".DS_Store", "Thumbs.db", "out/old.html", "teacher.wav"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    if os.name == "posix":
-        os.mkfifo(tmp_path / "pipe")
     without = [tmp_path / "out", tmp_path / "teacher.wav"]
     assert list(folder.files_in(tmp_path, without)) == ["Al/x.m4a", "b.wav"]
     monkeypatch.setattr(folder, "MAX_FILES", 1)
     with pytest.raises(CoachError, match="limit of 1 files"):
         folder.files_in(tmp_path, without)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links and pipes")
+def test_a_linked_folder_is_read_and_what_cannot_be_still_gets_a_row(tmp_path):
+    for name in ("class", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "elsewhere" / "take.wav").touch()
+    (tmp_path / "class" / "Bo").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / "back").symlink_to(tmp_path / "class")
+    (tmp_path / "class" / "up").symlink_to(tmp_path)
+    (tmp_path / "class" / "broken").symlink_to(tmp_path / "gone")
+    os.mkfifo(tmp_path / "class" / "pipe")
+    causes = {"Bo/back": "link", "Bo/take.wav": "empty", "broken": "not found"}
+    causes |= {"pipe": "pipe", "up": "link"}
+    found = folder.files_in(tmp_path / "class")
+    assert list(found) == list(causes)
+    for name, cause in causes.items():
+        with pytest.raises(CoachError, match=cause):
+            folder.load_file(found[name])
 
 
 def phrase(number, **faults):
@@ -139,6 +156,32 @@ def test_her_edits_outlast_a_review_with_other_cards(review):
     ]
     assert edits.new_key() != own.key
     assert edits.unwriting(two.key).cards(review)[1] == two
+
+
+@given(st.lists(st.sampled_from(["write", "coach", "undo first", "undo last"]), max_size=12))
+def test_the_coachs_words_never_cost_the_teachers(presses):
+    edits, safe = Edits(), set()
+    for number, press in enumerate(presses):
+        if press == "write":  # over her own words, which she sees in the form
+            safe -= {card.text for card in edits.written.values()}
+            edits = edits.writing(Card(key="flat", heading="Flat", text=str(number)))
+            safe.add(str(number))
+        elif press == "coach":
+            edits = edits.unwriting("flat")
+            assert not edits.written
+        elif edits.put_aside:
+            card = edits.put_aside[-(press == "undo last")]
+            edits = edits.bringing_back(card).bringing_back(card)  # a double click
+            assert edits.written == {"flat": card}
+        assert sorted(c.text for c in (*edits.written.values(), *edits.put_aside)) == sorted(safe)
+
+
+def test_a_note_from_another_window_is_not_typed_over():
+    edits = Edits(note="Good vowels.")
+    assert edits.noting("Good", ["Good vowels. "]).note == "Good"
+    assert edits.noting("", ["", "Good vowels."]).note == ""
+    assert edits.noting("Breathe.", [""]).note == "Good vowels.\n\nBreathe."
+    assert edits.noting("", [""]).note == "Good vowels."
 
 
 def test_the_spreadsheet_runs_nothing_and_invents_no_zero(review):

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -11,14 +12,16 @@ from pydantic import BaseModel
 from coach.errors import CoachError
 from coach.issues.preferences import Preferences
 from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.names import told_apart
 from coach.practice.classroom.passages import SungPhrase
-from coach.practice.classroom.table import Row
+from coach.practice.classroom.table import Row, in_order, unnamed
 from coach.practice.journal import Assignment, Entry, Journal
+from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_setup import Setup
 from coach.practice.measures import is_current
 from coach.schema import Review
 
-_WRITING = threading.Lock()  # a take is measured again while the teacher types
+_WRITING = threading.RLock()  # a take is measured again while the teacher types
 
 
 class Marked(NamedTuple):
@@ -37,6 +40,7 @@ class _Sheet(BaseModel):
     edits: Edits = Edits()
     phrases: list[SungPhrase] = []
     measured_with: str = ""
+    handed_in_as: str = ""  # the take itself can be renamed
 
 
 def fingerprint(setup: Setup) -> str:
@@ -58,7 +62,7 @@ def _sheet(entry: Entry) -> _Sheet | None:
 
 
 def row_of(entry: Entry) -> Row:
-    row = Row(entry.singer, entry.review.take.name, entry.review, entry_id=entry.id)
+    row = Row(entry.singer, entry.review.take.name, unnamed(entry.review), entry_id=entry.id)
     if sheet := _sheet(entry):
         return replace(row, phrases=sheet.phrases, edits=sheet.edits)
     return replace(row, error="Your changes to this review cannot be read.")
@@ -78,7 +82,11 @@ class Book:
 
     def takes(self) -> list[Row]:
         """Every one, by student and then oldest first."""
-        return sorted(map(row_of, self._entries()), key=lambda row: row.student.casefold())
+        return in_order(map(row_of, self._entries()))
+
+    def students(self) -> list[str]:
+        """The names that a new take must not get: theirs, and that of the journal's owner."""
+        return [DEFAULT_SINGER, *(entry.singer for entry in self._entries())]
 
     def rows(self) -> list[Row]:
         """Each student's latest take, with the score of the one handed in before it."""
@@ -118,37 +126,52 @@ class Book:
         ]
 
     def keep(self, student: str, marked: Marked, setup_id: str) -> None:
-        """A take that is here already stays as the teacher left it."""
+        """A take that is here already stays as the teacher left it. No other joins a student who
+        has one: only the teacher can tell a second take from a second Anna."""
         review, _, measures, tracks, flac = marked
         with _WRITING:
             for each in self._entries():
-                if each.review.take == review.take and self.journal.sound(each.id)[1] == flac:
+                name = (_sheet(each) or _Sheet()).handed_in_as or each.review.take.name
+                take = each.review.take.model_copy(update={"name": name})
+                if take == review.take and self.journal.sound(each.id)[1] == flac:
                     return
+            (student,) = told_apart([student], self.students())
             song, key = self.assignment.name, self.assignment.id
             entry_id = self.journal.keep(
                 song, review, measures, tracks, flac, singer=student, assignment=key
             )
-            sheet = _Sheet(phrases=marked.phrases, measured_with=setup_id)
-            self.journal.edit(entry_id, sheet.model_dump(mode="json"))
+            changes = {"phrases": marked.phrases, "measured_with": setup_id}
+            changes |= {"handed_in_as": review.take.name}
+            self._change(entry_id, lambda sheet: sheet.model_copy(update=changes))
 
     def revise(self, row: Row, marked: Marked, setup_id: str) -> None:
         """`row` is the take as it was when measuring began."""
         made = _measured_with(setup_id, row.edits.is_this_song)
-        self.journal.revise(row.entry_id, marked.measures, marked.review, marked.tracks)
         changes = {"phrases": marked.phrases, "measured_with": made}
-        self._change(row.entry_id, lambda sheet: sheet.model_copy(update=changes))
+        with _WRITING:
+            self.journal.revise(row.entry_id, marked.measures, marked.review, marked.tracks)
+            self._change(row.entry_id, lambda sheet: sheet.model_copy(update=changes))
 
-    def edit(self, entry_id: str, change: Callable[[Edits], Edits]) -> None:
-        self._change(entry_id, lambda old: old.model_copy(update={"edits": change(old.edits)}))
+    def edit(self, entry_id: str, change: Callable[[Edits], Edits]) -> Edits:
+        """Gives them as they are saved."""
+        return self._change(
+            entry_id, lambda old: old.model_copy(update={"edits": change(old.edits)})
+        ).edits
 
-    def _change(self, entry_id: str, change: Callable[[_Sheet], _Sheet]) -> None:
+    @staticmethod
+    def held_still() -> AbstractContextManager[object]:
+        """Meanwhile no take is added, edited or measured again."""
+        return _WRITING
+
+    def _change(self, entry_id: str, change: Callable[[_Sheet], _Sheet]) -> _Sheet:
         with _WRITING:
             entry = next((each for each in self._entries() if each.id == entry_id), None)
             if not entry:
                 raise CoachError("That take has been deleted from the journal.")
             if not (sheet := _sheet(entry)):
                 raise CoachError("Your changes to this review cannot be read, and were left alone.")
-            self.journal.edit(entry_id, change(sheet).model_dump(mode="json"))
+            self.journal.edit(entry_id, (sheet := change(sheet)).model_dump(mode="json"))
+            return sheet
 
 
 def _is_comparable(entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """What a teacher makes of a review. It is kept apart from the review and refers to cards by their
 issue, so it outlasts measuring again."""
 
+from collections.abc import Collection
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict
@@ -56,6 +57,7 @@ class Edits(BaseModel):
     rejected: list[str] = []
     note: str = ""
     is_this_song: bool = False
+    put_aside: list[Card] = []  # her words, where she went back to the coach's
 
     def every_card(self, review: Review) -> list[Card]:
         """In her order, with the rejected ones. Any that are new since she ordered them go last."""
@@ -77,8 +79,26 @@ class Edits(BaseModel):
         return next(key for key in keys if key not in self.written and key not in self.order)
 
     def unwriting(self, key: str) -> Self:
-        """Back to the coach's words; a card that she added goes."""
-        return self._with(written={k: card for k, card in self.written.items() if k != key})
+        """Back to the coach's words. Hers are put aside."""
+        if key not in self.written:
+            return self
+        written = {k: card for k, card in self.written.items() if k != key}
+        return self._with(written=written, put_aside=[*self.put_aside, self.written[key]])
+
+    def bringing_back(self, card: Card) -> Self:
+        """One that was put aside. Any words that she has written since take its place there."""
+        if card not in self.put_aside:
+            return self
+        swapped = self.unwriting(card.key).writing(card)
+        return swapped._with(put_aside=[each for each in swapped.put_aside if each != card])
+
+    def noting(self, text: str, seen: Collection[str]) -> Self:
+        """`seen` holds each note that the box may have started from. Any other was written in
+        another window meanwhile, and stays above this one."""
+        text = text.strip()
+        if self.note in text or self.note in map(str.strip, seen):
+            return self._with(note=text)
+        return self._with(note=f"{self.note}\n\n{text}".strip())
 
     def rejecting(self, key: str, rejected: bool = True) -> Self:
         return self._with(rejected=[k for k in self.rejected if k != key] + [key] * rejected)

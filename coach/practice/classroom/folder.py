@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from coach.audio.decoding import take_name
+from coach.audio.decoding import load_take, take_name
+from coach.audio.take import Take
 from coach.errors import CoachError
 
 MAX_FILES = 500  # heuristic: a large choir; more is the wrong folder
@@ -21,8 +22,23 @@ def check_count(n_files: int) -> None:
         raise CoachError(f"That is more than the limit of {MAX_FILES} files at a time.")
 
 
+def load_file(path: Path) -> Take:
+    """One that `files_in` found."""
+    if path.is_dir():
+        raise CoachError("It is a link to a folder that holds it, so it was not followed.")
+    if path.exists() and not path.is_file():  # reading a pipe would never end
+        raise CoachError("It is a pipe or a device, and not a recording.")
+    return load_take(path)
+
+
+def _leads_back(link: Path, top: Path) -> bool:
+    above = (each for each in link.parents if each.is_relative_to(top))
+    return any(each.resolve().is_relative_to(link.resolve()) for each in above)
+
+
 def files_in(folder: Path, without: Iterable[Path] = ()) -> dict[str, Path]:
-    """By their path inside it. Course sites make a folder for each student, so those count too."""
+    """By their path inside it. Course sites make a folder for each student, so those count too,
+    as do linked ones. Whatever cannot be read is listed all the same, so that it gets a row."""
     if not folder.is_dir():
         raise CoachError(f"{folder} is not a folder. Name the one that holds the takes.")
 
@@ -30,15 +46,16 @@ def files_in(folder: Path, without: Iterable[Path] = ()) -> dict[str, Path]:
         raise CoachError(f"{error.filename} could not be opened: {error.strerror}.")
 
     unwanted, found = {os.path.realpath(each) for each in without}, list[Path]()
-    for root, folders, files in os.walk(folder, onerror=refuse):
+    for root, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         for names in (folders, files):
             names[:] = [
                 name
                 for name in names
                 if not is_litter(name) and os.path.realpath(Path(root, name)) not in unwanted
             ]
-        paths = (Path(root, name) for name in files)
-        found += [each for each in paths if not each.is_fifo()]  # opening one would never end
+        loops = [name for name in folders if _leads_back(Path(root, name), folder)]
+        folders[:] = [name for name in folders if name not in loops]
+        found += [Path(root, name) for name in (*files, *loops)]
         check_count(len(found))
     if not found:
         raise CoachError(f"{folder} holds no takes.")

@@ -22,11 +22,15 @@ _SEPARATORS = re.compile(r"[\s_.,]+|(?<!\w)-|-(?!\w)")
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows opens no such file
 
 
-def student_names(paths: Sequence[str], title: str = "", known: Iterable[str] = ()) -> list[str]:
-    """One for each file, and no two alike: the teacher can say that two are one student.
+def student_names(
+    paths: Sequence[str], title: str = "", known: Iterable[str] = (), taken: Iterable[str] = ()
+) -> list[str]:
+    """One for each file, and none `taken` or alike: the teacher can say that two are one."""
+    return told_apart(guessed_names(paths, title, known), taken)
 
-    `paths` may hold folders, parted by "/". A name among the `known` is spelt as it is there.
-    """
+
+def guessed_names(paths: Sequence[str], title: str = "", known: Iterable[str] = ()) -> list[str]:
+    """`paths` may hold folders, parted by "/". A name among the `known` is spelt as it is there."""
     own = [_own_words(PurePosixPath(path), title) for path in paths]
     shared = set.intersection(*map(_keys, own)) if len(own) >= _FEWEST_SHARING else set[str]()
     trimmed = [[word for word in words if word.casefold() not in shared] for words in own]
@@ -42,7 +46,13 @@ def student_names(paths: Sequence[str], title: str = "", known: Iterable[str] = 
         )
         shown = " ".join(word.capitalize() if word.islower() else word for word in words)
         names.append(next(fits, shown or PurePosixPath(path).stem.strip() or "Student"))
-    return _told_apart([name[:MAX_NAME_CHARS].strip() for name in names], "{} ({})")
+    return [name[:MAX_NAME_CHARS].strip() for name in names]
+
+
+def namesakes(names: Sequence[str]) -> list[str]:
+    """Those that have a number only because another has their name."""
+    keys, bare = _keys(names), {name: re.sub(r" \(\d+\)$", "", name) for name in names}
+    return sorted(name for name, own in bare.items() if own != name and own.casefold() in keys)
 
 
 def file_stems(names: Sequence[str]) -> list[str]:
@@ -54,7 +64,7 @@ def file_stems(names: Sequence[str]) -> list[str]:
         stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore") or "student"
         return f"{stem}-take" if _DEVICES.fullmatch(stem) else stem
 
-    return _told_apart([safe(name) for name in names], "{}-{}")
+    return told_apart([safe(name) for name in names], numbered="{}-{}")
 
 
 def _own_words(path: PurePosixPath, title: str) -> list[str]:
@@ -90,8 +100,11 @@ def _has_letters(words: Iterable[str]) -> bool:
     return any(char.isalpha() for word in words for char in word)
 
 
-def _told_apart(names: Sequence[str], numbered: str) -> list[str]:
-    given, used, found = _keys(names), set[str](), []
+def told_apart(
+    names: Sequence[str], taken: Iterable[str] = (), numbered: str = "{} ({})"
+) -> list[str]:
+    """From each other and from those `taken`, whatever their capitals."""
+    given, used, found = _keys(names), _keys(taken), []
     for name in names:
         own, count = name, 1
         while own.casefold() in used or (count > 1 and own.casefold() in given):

@@ -1,10 +1,11 @@
 """The class as rows, and as a spreadsheet."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.names import file_stems
 from coach.practice.classroom.passages import Passage, SungPhrase, hardest, passages
 from coach.schema import Review
 from coach.taxonomy import Category
@@ -71,8 +72,30 @@ def _rounded(score: float | None) -> float | None:
     return None if score is None else round(score, 1)
 
 
+def unnamed(review: Review) -> Review:
+    """Without the name of the melody's file, which may be that of the student who sang it best."""
+    if not (grade := review.melody):
+        return review
+
+    def cleared(warnings: Sequence[str]) -> list[str]:
+        return [each.replace(f"like {grade.reference}", "like the melody") for each in warnings]
+
+    melody = grade.model_copy(update={"reference": "", "warnings": cleared(grade.warnings)})
+    return review.model_copy(update={"melody": melody, "warnings": cleared(review.warnings)})
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: row.student.casefold())
+
+
+def page_names(rows: Sequence[Row]) -> list[str]:
+    """Empty for a row with no review."""
+    stems = iter(file_stems([row.student for row in rows if row.review]))
+    return [f"{next(stems)}.html" if row.review else "" for row in rows]
+
+
 def class_passages(rows: Sequence[Row]) -> list[Passage]:
-    return passages({row.student: row.phrases for row in rows})
+    return passages({row.student: row.phrases for row in rows if row.review})
 
 
 def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
