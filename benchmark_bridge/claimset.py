@@ -9,6 +9,7 @@ from benchmark_bridge.parsers import the_json
 from benchmark_bridge.tables import Row
 from coach.coaches.draft import encodable
 from coach.coaches.prose import read_prose
+from coach.coaches.refusals import is_refusal
 from coach.issues import issue_named
 from coach.schema import N_SLOTS, Review
 from coach.taxonomy import Category
@@ -93,7 +94,8 @@ def from_reply(text: str) -> ClaimSet:
 def from_prose(text: str) -> ClaimSet:
     """Our own splitter stands in for the authors' model, whose prompt is not published."""
     diagnoses, corrections = [], []
-    for number, claim in enumerate(read_prose(text[:_MAX_PROSE_CHARS]).claims[:N_SLOTS], 1):
+    said = [each for each in read_prose(text[:_MAX_PROSE_CHARS]).claims if not is_refusal(each)]
+    for number, claim in enumerate(said[:N_SLOTS], 1):
         topics = (claim.category,) if claim.category else ()
         diagnoses.append(Claim(f"d{number}", claim.text, topics))
         if claim.correction:

@@ -1,5 +1,6 @@
 """What we ask a language model. These are our prompts, not the benchmark's."""
 
+from coach.coaches import refusals
 from coach.coaches.catalogue import ModelSpec
 from coach.issues import CATEGORY_OF
 from coach.issues.finding import Finding
@@ -8,8 +9,8 @@ from coach.taxonomy import Category
 _TASK = """\
 You are a voice teacher. The attached recording is {duration_s:.1f} seconds of a student singing.
 Judge only what you hear in it. Describe the sound, not what the body does, and make no medical
-claim. Exercises must be gentle: no belting, rasp or force. If you cannot hear the recording, say
-so and nothing else."""
+claim. Exercises must be gentle: no belting, rasp or force. If you cannot hear or judge the
+singing, reply with {refusal} and the reason, and nothing else."""
 
 _JSON = """\
 Reply with one JSON object and no other text. Its keys:
@@ -43,7 +44,7 @@ def build_prompt(
         for category in Category
     )
     parts = [
-        _TASK.format(duration_s=duration_s),
+        _TASK.format(duration_s=duration_s, refusal=refusals.TOKEN),
         _JSON.format(vocabulary=vocabulary) if spec.protocol == "main" else _PROSE,
     ]
     if findings:

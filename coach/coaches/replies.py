@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from coach.coaches import claims
+from coach.coaches import claims, refusals
 from coach.coaches.backend import MAX_REPLY_CHARS
 from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_spans, read_time
 from coach.coaches.prose import read_prose
@@ -19,18 +19,6 @@ _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 _LISTS = ("diagnoses", "diagnosis", "diagnosis_claims", "issues", "problems")
 _LOOKS_LIKE_JSON = re.compile(r"""\{\s*["']\w+["']\s*:""")
 _TRAILING_COMMA = re.compile(r",(?=\s*[\]}])")
-_SOUND = r"(?:audio|recordings?|sound files?|clips?|files?|attachments?)"
-_DEAF = re.compile(
-    r"\bI(?:.m| am)? ?(?:\w+ )?(?:can.?t|cannot|can not|couldn.t|could not|unable to|not able to|"
-    r"don.t have the \w+ to|do not have the \w+ to) (?:\w+ )?"
-    r"(?:(?:hear|listen to|access|process|analy[sz]e|play|"
-    rf"evaluate) (?:\w+ ){{0,4}}{_SOUND}|hear anything|listen)"
-    rf"|\bno {_SOUND}(?: \w+)? (?:was |is |has been )?(?:attached|provided|included|received)"
-    rf"|\b(?:don.t|do not) (?:see|have) (?:an?|any|the) (?:\w+ )?{_SOUND}"
-    rf"|\bplease (?:provide|upload|share|attach) (?:\w+ ){{0,3}}{_SOUND}|"
-    r"\btext-(?:based|only) (?:AI|model|assistant)",
-    re.IGNORECASE,
-)
 
 
 def _as_list(value: object) -> object:
@@ -85,12 +73,20 @@ def read_reply(text: str) -> Draft:
     draft = _read_json(body) if body is not None else read_prose(said)
     # Inside a review, "I can't hear the words in this clip" is a diagnosis.
     outside = said.partition("{")[0] if body is not None and len(draft.claims) > 1 else said
-    if _DEAF.search(outside):
+    if refusals.is_deaf(outside):
         raise ModelError("The model said that it could not hear the audio. Asking again may work.")
     if body is None and _LOOKS_LIKE_JSON.search(said):
         raise ModelError(
             "The model's reply is broken or unfinished JSON, or holds no list of diagnoses."
         )
+    found = draft.claims
+    draft.claims = refusals.heard_claims(found, said if body is None else said.partition("{")[0])
+    if not draft.claims and refusals.declines(said):
+        raise ModelError("The model declined to review the take. Its reply may say why.")
+    if len(draft.claims) < len(found):
+        draft.warnings.append("The model could not judge everything; what it declined is left out.")
+        gone = {each.category for each in found} - {each.category for each in draft.claims}
+        draft.top3 = [category for category in draft.top3 if category not in gone]
     if not draft.claims:
         raise ModelError("The model's reply holds no diagnosis.")
     return draft
