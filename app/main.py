@@ -3,6 +3,7 @@
 import streamlit as st
 
 from app.policy import POLICY
+from app.shares import BOOTH, VISITOR
 from app.views import (
     booth_page,
     class_page,
@@ -46,7 +47,10 @@ elif POLICY.present:
     presenters.append(talk := st.Page(present_page.show, title="Talk", default=True))
     groups[""] = [st.Page(booth_page.show, title="Vocal Coach", url_path=present_page.BOOTH_PATH)]
 page = st.navigation(groups, position="hidden")
-is_bare = page in groups.pop("", []) or (POLICY.present and page is talk)
+is_booth = page in groups.pop("", [])
+if session.is_visitor():
+    session.visit().share.allowance = BOOTH if is_booth else VISITOR
+is_bare = is_booth or (POLICY.present and page is talk)
 with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="pages"):
     for who, pages in {} if is_bare else groups.items():
         with st.container(width="content", gap=None):

@@ -1,24 +1,18 @@
-"""`--phone`: this machine's address on its network, a certificate for it, and the QR code."""
+"""`--phone`: this machine's address on its network, and the QR code."""
 
-import hashlib
 import ipaddress
 import socket
 import sys
-import tempfile
-import time
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import psutil
 import segno
-import trustme
+from cryptography import x509
 
+from app import certificate_route
+from app.certificates import fingerprint
 from app.pairing import Pairing
 from coach import CoachError
-from coach.storage import data_folder
 
-_VALID = timedelta(days=365)  # Apple's devices refuse one that is valid for much longer
-_RENEW = timedelta(days=300)  # heuristic
 # Containers, virtual machines and tunnels, which a phone does not reach.
 _VIRTUAL = (
     "br-",
@@ -50,36 +44,13 @@ def network_addresses() -> list[str]:
     return [address for *_, address in found]
 
 
-def certificate(address: str) -> Path:
-    """With its key, in one private file. It is kept, so that a phone is warned of it only once."""
-    name = hashlib.sha256(address.encode()).hexdigest()[:16]
-    path = data_folder() / "certificates" / f"{name}.pem"
-    if path.is_file() and time.time() - path.stat().st_mtime < _RENEW.total_seconds():
-        return path
-    now = datetime.now(UTC)
-    # The issuer's key is thrown away, so trusting this certificate trusts no other.
-    made = trustme.CA(organization_name="Vocal Coach").issue_cert(
-        *dict.fromkeys([address, "localhost", "127.0.0.1"]),
-        organization_name="Vocal Coach",
-        not_before=now - timedelta(days=1),
-        not_after=now + _VALID,
-    )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # owner only
-            draft.write(made.private_key_and_cert_chain_pem.bytes())
-        return Path(draft.name).replace(path)
-    except OSError as error:
-        raise CoachError(
-            f"The certificate could not be saved in {path.parent}: {error.strerror}."
-        ) from None
-
-
 def qr_code(url: str) -> segno.QRCode:
     return segno.make_qr(url, error="l")
 
 
-def invite(url: str, pairing: Pairing | None, other_addresses: list[str]) -> None:
+def invite(
+    url: str, pairing: Pairing | None, other_addresses: list[str], issuer: x509.Certificate | None
+) -> None:
     """The code is drawn only on a terminal: anything else may be a log."""
     lines = [f"Phones on the same Wi-Fi can open {url}, and accept its certificate once."]
     if sys.stderr.isatty():
@@ -91,6 +62,11 @@ def invite(url: str, pairing: Pairing | None, other_addresses: list[str]) -> Non
             )
     elif pairing:
         lines.append('For your own phone and its journal, press "Sing from my phone" in the app.')
+    if issuer:
+        lines.append(
+            f"If an iPhone's page stays empty, it can install the certificate from {url}"
+            f"{certificate_route.PATH}. Its SHA-256 fingerprint is\n{fingerprint(issuer)}"
+        )
     if other_addresses:
         lines.append(
             f"If a phone cannot reach it, add --host {' or --host '.join(other_addresses)}."

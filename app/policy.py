@@ -21,8 +21,14 @@ class Policy:
     network_url: str | None = None  # where other devices find the app, if they can
     trusted_proxy: str | None = None  # the name under which a proxy serves the host alone
     pairing: Pairing | None = None  # the network is served, and the host's phone is the host
+    names: frozenset[str] = frozenset()  # that the app answers to, besides this machine's
     host_calls_left: int = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def answers_to(self, host: str) -> bool:
+        """A web page elsewhere must not reach the host's app by pointing its own name at it."""
+        name = _name(f"//{host}")
+        return self.shared or is_loopback(name) or name in self.names
 
     def is_visitor(
         self,
@@ -62,9 +68,16 @@ def _is_proxied(headers: Mapping[str, str]) -> bool:
 
 def _names_elsewhere(headers: Mapping[str, str]) -> set[str]:
     given = {name.lower(): value for name, value in headers.items()}
-    pages = (f"//{given.get('host', '')}", given.get("origin", ""))
-    names = {name for each in pages if (name := urlsplit(each).hostname)}
-    return {name for name in names if not is_loopback(name)}
+    pages = (given.get("host") and f"//{given['host']}", given.get("origin"))
+    return {name for each in pages if each and not is_loopback(name := _name(each))}
+
+
+def _name(url: str) -> str:
+    """What has no host name, such as the origin "null", stands for itself."""
+    try:
+        return urlsplit(url).hostname or url
+    except ValueError:
+        return url
 
 
 POLICY = Policy()

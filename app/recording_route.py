@@ -9,20 +9,24 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from app.take_store import MAX_WAITING_BYTES
+from app.shares import ARRIVALS, Share, current_share
 from coach.audio.decoding import MAX_FILE_MB
 from coach.audio.take import Take
 from visualizers.playback import to_flac
 
 PIECE_BYTES = 2**20  # heuristic: a few seconds' sending on a poor connection
+_WAV_HEADER_BYTES = 44
+_RATE_FIELD = slice(24, 28)  # of that header
+_MAX_RATE_HZ = 384_000  # the highest at which a browser records
 _HEADERS = {"Cache-Control": "no-store"}
 
 
 @dataclass(eq=False)
 class Inbox:
-    """One recorder's, at an address that only its page knows. It goes when that page lets go."""
+    """One recorder's, at an address that only its page knows."""
 
     ticket: str = field(default_factory=secrets.token_hex)
+    share: Share = field(default_factory=current_share)
     music: Take | None = None
     take_id: str = ""  # of the take that is arriving
     wav: bytearray = field(default_factory=bytearray)
@@ -30,10 +34,19 @@ class Inbox:
 
     def __post_init__(self) -> None:
         _INBOXES[self.ticket] = self
+        ARRIVALS.add(self)
 
     @property
     def path(self) -> str:
         return f"recording/{self.ticket}"
+
+    @property
+    def held_bytes(self) -> int:
+        return len(self.wav)
+
+    def drop(self) -> None:
+        """The browser, if it is still there, sends it again."""
+        self.wav = bytearray()
 
     def add(self, take_id: str, at: int, piece: bytes) -> None:
         """A piece that is repeated or out of turn changes nothing."""
@@ -41,8 +54,18 @@ class Inbox:
             return
         if take_id != self.take_id:
             self.take_id, self.wav = take_id, bytearray()
-        if at == len(self.wav):
+        if piece and at == len(self.wav):
+            self._check_length(piece)
+            ARRIVALS.make_room(self, len(piece))
             self.wav += piece
+
+    def _check_length(self, piece: bytes) -> None:
+        if not (longest_s := self.share.allowance and self.share.allowance.recording_s):
+            return
+        header = self.wav[:_WAV_HEADER_BYTES] + piece[:_WAV_HEADER_BYTES]
+        rate_hz = min(int.from_bytes(header[_RATE_FIELD], "little"), _MAX_RATE_HZ)
+        if len(self.wav) + len(piece) > _WAV_HEADER_BYTES + 2 * rate_hz * longest_s:  # 16-bit mono
+            raise HTTPException(413, f"A recording here may last {longest_s} seconds.")
 
     def whole(self, take_id: str, size_bytes: int) -> bytes | None:
         return bytes(self.wav) if (take_id, size_bytes) == (self.take_id, len(self.wav)) else None
@@ -55,15 +78,28 @@ class Inbox:
 _INBOXES: WeakValueDictionary[str, Inbox] = WeakValueDictionary()
 
 
+def find_inbox(ticket: str) -> Inbox | None:
+    return _INBOXES.get(ticket)
+
+
+def close_inboxes(share: Share) -> None:
+    """Whatever else may still hold them."""
+    for inbox in ARRIVALS.of(share):
+        if isinstance(inbox, Inbox):
+            inbox.music = None
+            _INBOXES.pop(inbox.ticket, None)
+
+
 def _inbox(request: Request) -> Inbox:
-    if not (inbox := _INBOXES.get(request.path_params["ticket"])):
+    if not (inbox := find_inbox(request.path_params["ticket"])):
         raise HTTPException(404)
     return inbox
 
 
 async def _receive(request: Request) -> Response:
     """Answers with how much of that take is here. An empty piece only asks."""
-    inbox, piece = _inbox(request), b""
+    _inbox(request)
+    piece = b""
     take_id, at = request.path_params["take_id"], request.path_params["at"]
     try:
         async for chunk in request.stream():
@@ -72,11 +108,9 @@ async def _receive(request: Request) -> Response:
                 raise HTTPException(413)
     except ClientDisconnect:
         raise HTTPException(400) from None
-    arriving_bytes = sum(len(ref.wav) for each in _INBOXES.valuerefs() if (ref := each()))
-    if piece and arriving_bytes + len(piece) > MAX_WAITING_BYTES:
-        raise HTTPException(503)
+    inbox = _inbox(request)  # it may have closed meanwhile
     inbox.add(take_id, at, piece)
-    answer = {"held_bytes": len(inbox.wav), "confirmed": take_id == inbox.confirmed_id}
+    answer = {"held_bytes": inbox.held_bytes, "confirmed": take_id == inbox.confirmed_id}
     return JSONResponse(answer, headers=_HEADERS)
 
 

@@ -1,5 +1,7 @@
 """Starts Streamlit with the settings that keep takes private and the app offline."""
 
+import asyncio
+import gc
 import os
 import socket
 import ssl
@@ -7,14 +9,20 @@ import sys
 import threading
 import time
 import webbrowser
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
+from cryptography import x509
 from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
 
-from app import measuring, phone
+from app import certificates, measuring, phone
+from app.certificate_route import certificate_routes
 from app.class_route import CLASS_ROUTE
+from app.gate import Gate
 from app.journal_route import EXPORT_ROUTE
 from app.keepsakes import KEEPSAKE_ROUTE
 from app.pairing import Pairing
@@ -22,7 +30,7 @@ from app.phone_route import PHONE_ROUTE
 from app.policy import POLICY
 from app.recording_route import RECORDING_ROUTES
 from app.views import session
-from app.visits import GONE_S, VISITS
+from app.visits import GONE_S, SWEEP_S, VISITS
 from app.work import BRIEF, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
@@ -39,7 +47,7 @@ _SETTINGS: dict[str, object] = {
     # Streamlit's own greeting looks up this machine's public address.
     "logger.hideWelcomeMessage": True,
     "runner.magicEnabled": False,
-    "server.disconnectedSessionTTL": GONE_S,
+    "server.disconnectedSessionTTL": 2 * GONE_S,  # it must still be there when we close it
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": MAX_FILE_MB,
@@ -74,10 +82,12 @@ def serve(
         )
     port = _free_port(host, port)
     settings = {**_SETTINGS, "server.address": host, "server.port": port}
-    addresses = [host.lower()]
+    addresses, issuer = [host.lower()], None
     if for_phone:
         addresses = phone.network_addresses() if host in _EVERYWHERE else addresses
-        tls = tls or (pem := phone.certificate(addresses[0]), pem)
+        if not tls:
+            pem = certificates.certificate(addresses[0])
+            tls, issuer = (pem, pem), certificates.issuer_in(pem)
         if not POLICY.shared:
             POLICY.pairing = Pairing(addresses[0], _url(addresses[0], port, secure=True))
     if tls:
@@ -89,31 +99,49 @@ def serve(
             ) from None
         settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
     POLICY.network_url = _network_url(host, port, secure=bool(tls))
-    if not POLICY.shared:
-        # A web page elsewhere must not reach the app by pointing its own name at this machine.
-        settings["server.allowedHosts"] = [
-            "localhost",
-            "127.0.0.1",
-            _EVERYWHERE.get(host, host),
-            trusted_proxy or addresses[0],
-        ]
+    POLICY.names = frozenset({trusted_proxy or addresses[0]})
     # Starlette would move any upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
+    url = _url(addresses[0], port, secure=True)
+    invite = partial(phone.invite, url, POLICY.pairing, addresses[1:], issuer)
     threading.Thread(
         target=_announce,
-        args=(host, port, open_browser, bool(tls), addresses * for_phone),
+        args=(host, port, open_browser, bool(tls), invite if for_phone else None),
         daemon=True,
-    ).start()
-    threading.Thread(
-        target=VISITS.watch, args=(session.is_open, session.withdraw), daemon=True
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
-    routes = [CLASS_ROUTE, EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
     with suppress(KeyboardInterrupt):
-        st.App(Path(__file__).with_name("main.py"), routes=routes).run(config=settings)
+        build(issuer).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
     os._exit(0)
+
+
+def build(issuer: x509.Certificate | None) -> st.App:
+    routes = [CLASS_ROUTE, EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
+    return st.App(
+        Path(__file__).with_name("main.py"),
+        routes=routes + certificate_routes(issuer),
+        middleware=[Middleware(Gate)],
+        lifespan=_sweeping,
+    )
+
+
+@asynccontextmanager
+async def _sweeping(_: st.App) -> AsyncIterator[None]:
+    """Streamlit itself lets go of a closed page only when it next needs the room."""
+
+    async def sweep() -> None:
+        while True:
+            await asyncio.sleep(SWEEP_S)
+            if gone := VISITS.sweep(session.is_open, session.withdraw):
+                for each in gone:
+                    session.close(each)
+                gc.collect()  # a page's callbacks hold its takes, and are held in cycles
+
+    task = asyncio.create_task(sweep())
+    yield
+    task.cancel()
 
 
 def _free_port(host: str, wanted: int | None) -> int:
@@ -142,7 +170,9 @@ def _network_url(host: str, port: int, *, secure: bool) -> str | None:
     return None if is_loopback(address) else _url(address, port, secure=secure)
 
 
-def _announce(host: str, port: int, open_browser: bool, secure: bool, for_phone: list[str]) -> None:
+def _announce(
+    host: str, port: int, open_browser: bool, secure: bool, invite: Callable[[], None] | None
+) -> None:
     local = _EVERYWHERE.get(host, host)
     while True:
         try:
@@ -154,7 +184,7 @@ def _announce(host: str, port: int, open_browser: bool, secure: bool, for_phone:
     print(f"Vocal Coach is at {url} (Ctrl+C stops it).", file=sys.stderr)
     if not is_loopback(host):
         print("Others on your network can open it too, and upload takes.", file=sys.stderr)
-    if for_phone:
-        phone.invite(_url(for_phone[0], port, secure=True), POLICY.pairing, for_phone[1:])
+    if invite:
+        invite()
     if open_browser:
         webbrowser.open(url)

@@ -3,17 +3,21 @@
 import secrets
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from app.measuring import SungTo
 from app.reviews import WHOLE, Sound, Span, SpanReviews
+from app.shares import Share, current_share
 from coach import CoachError
 from coach.audio.take import Take
 
 MAX_KEPT_BYTES = 600 * 2**20  # heuristic: leaves a small laptop room for two analyses
 MAX_WAITING_BYTES = 2560 * 2**20  # five files at the size limit
 MAX_TAKES = 200  # heuristic: a full lecture hall
+MAX_IN_QUEUE = 4  # heuristic: of one visitor's takes
+_DEVICE_PART = 0.25  # heuristic: of what is kept; a device that has more gives way first
 MAX_SPANS = 4  # heuristic: kept for one take, besides those with a model's reply
 IDLE_S = 2 * 60 * 60  # heuristic: longer than a lesson
 _BYTES_PER_FRAME = 240  # of an analysis and its tracks
@@ -22,12 +26,17 @@ _BYTES_PER_FRAME = 240  # of an analysis and its tracks
 @dataclass
 class _Stored:
     sound: Sound
+    share: Share
     spans: dict[Span, SpanReviews] = field(default_factory=dict)
     used_at_s: float = field(default_factory=time.monotonic)
 
     @property
     def busy(self) -> bool:
         return not all(work.done for span in self.spans.values() for work in span.work)
+
+    @property
+    def in_queue(self) -> bool:
+        return not all(span.plain.done for span in self.spans.values())
 
     @property
     def kept_bytes(self) -> int:
@@ -56,13 +65,11 @@ class TakeStore:
         self, load: Callable[[], Take], size_bytes: int = 0, sung_to: SungTo | None = None
     ) -> str:
         """Start reviewing a new take, and return its key. `load` must pickle."""
+        share = current_share()
         with self._lock:
-            waiting_bytes = sum(take.sound.waiting_bytes for take in self._takes.values())
-            n_busy = sum(take.busy for take in self._takes.values())
-            if size_bytes + waiting_bytes > MAX_WAITING_BYTES or n_busy >= MAX_TAKES:
-                raise CoachError("Too many takes are waiting. Try again in a minute.")
+            self._check_room(share, size_bytes)
             key = secrets.token_hex()
-            self._takes[key] = _Stored(Sound(load, size_bytes, sung_to=sung_to))
+            self._takes[key] = _Stored(Sound(load, size_bytes, sung_to=sung_to), share)
             self._start(self._takes[key], WHOLE)
             return key
 
@@ -95,6 +102,20 @@ class TakeStore:
             for key in keys:
                 self._takes.pop(key, None)
 
+    def _check_room(self, share: Share, size_bytes: int) -> None:
+        """A visitor's file may take half of the room that is left, so a small one finds some."""
+        takes = self._takes.values()
+        own = [take for take in takes if take.share is share and take.in_queue]
+        own_bytes = size_bytes + sum(take.sound.waiting_bytes for take in own)
+        if (most := share.allowance) and (
+            len(own) >= MAX_IN_QUEUE or own_bytes > most.arriving_bytes
+        ):
+            raise CoachError("Your other takes are still waiting. Try again when they are done.")
+        free_bytes = MAX_WAITING_BYTES - sum(take.sound.waiting_bytes for take in takes)
+        n_busy = sum(take.busy for take in takes)
+        if size_bytes > free_bytes / (2 if most else 1) or n_busy >= MAX_TAKES:
+            raise CoachError("Too many takes are waiting. Try again in a minute.")
+
     def _start(self, take: _Stored, span: Span) -> SpanReviews:
         spare = [each for each, kept in take.spans.items() if each != WHOLE and not kept.asked]
         spare.sort(key=lambda each: bool(take.spans[each].plain.result))  # refused ones go first
@@ -105,13 +126,29 @@ class TakeStore:
         return reviews
 
     def _evict(self) -> None:
-        """Drop takes that sat idle too long, then the least recently used until the rest fit."""
+        """Drop takes that sat idle too long, then as many as must go for the rest to fit."""
         with self._lock:
-            kept_bytes = sum(take.kept_bytes for take in self._takes.values())
-            for key, take in sorted(self._takes.items(), key=lambda item: item[1].used_at_s):
-                full = kept_bytes > MAX_KEPT_BYTES or len(self._takes) > MAX_TAKES
-                if not take.busy and (full or time.monotonic() - take.used_at_s > IDLE_S):
-                    kept_bytes -= self._takes.pop(key).kept_bytes
+            for key, take in list(self._takes.items()):
+                if not take.busy and time.monotonic() - take.used_at_s > IDLE_S:
+                    del self._takes[key]
+            while spare := self._one_too_many():
+                del self._takes[spare]
+
+    def _one_too_many(self) -> str | None:
+        """The least recently used, and first of any visiting device that has more than its part."""
+        sizes = {key: take.kept_bytes for key, take in self._takes.items()}
+        if sum(sizes.values()) <= MAX_KEPT_BYTES and len(sizes) <= MAX_TAKES:
+            return None
+        idle = [key for key, take in self._takes.items() if not take.busy]
+        idle.sort(key=lambda key: self._takes[key].used_at_s)
+        # Newest first, so that each device keeps its latest.
+        parts, over = defaultdict[str, float](float), []
+        for key in reversed(idle):
+            if (share := self._takes[key].share).allowance:
+                if parts[share.device] > _DEVICE_PART:
+                    over.append(key)
+                parts[share.device] += max(sizes[key] / MAX_KEPT_BYTES, 1 / MAX_TAKES)
+        return next(iter(over[::-1] or idle), None)
 
 
 TAKES = TakeStore()

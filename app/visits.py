@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
+from app.recording_route import close_inboxes
+from app.shares import ARRIVALS, Share
 from app.take_store import IDLE_S, TAKES
 from app.work import Work
 
 AWAY_S = 10  # heuristic: longer than a reload
 GONE_S = 120  # heuristic: a dropped connection, such as a locked phone's, can resume this long
-_SWEEP_S = 2  # heuristic: also the time that another page has to start a download
+SWEEP_S = 2  # heuristic: also the time that another page has to start a download
 _WITHDRAWALS = 2  # Streamlit drops a download only when it is told twice
 
 
@@ -21,6 +23,7 @@ class Visit:
     """One open page. The host's passes to the next page that the same browser opens."""
 
     browser: str  # empty for a visitor, since the next person may sit at the same browser
+    share: Share = field(default_factory=Share)
     sessions: set[str] = field(default_factory=set)
     states: dict[type, Any] = field(default_factory=dict)
     brief_states: dict[type, Any] = field(default_factory=dict)  # such as keys: never past `GONE_S`
@@ -41,6 +44,10 @@ class Visits:
             visit.seen_at_s, visit.withdrawals = time.monotonic(), 0
             self._visits.add(visit)
 
+    def at(self, session: str) -> Visit | None:
+        with self._lock:
+            return next((each for each in self._visits if session in each.sessions), None)
+
     def left_by(self, browser: str, is_open: Callable[[str], bool]) -> Visit | None:
         """The one that this browser closed or reloaded last."""
         with self._lock:
@@ -48,8 +55,9 @@ class Visits:
             left = (each for each in own if not any(map(is_open, each.sessions)))
             return max(left, key=lambda each: each.seen_at_s, default=None)
 
-    def sweep(self, is_open: Callable[[str], bool], withdraw: Callable[[str], None]) -> None:
-        """`withdraw` stops serving a session's sounds and downloads."""
+    def sweep(self, is_open: Callable[[str], bool], withdraw: Callable[[str], None]) -> set[str]:
+        """`withdraw` stops serving a session's sounds and downloads. Gives those to close."""
+        gone = set[str]()
         with self._lock:
             for visit in list(self._visits):
                 if any(map(is_open, visit.sessions)):
@@ -63,17 +71,17 @@ class Visits:
                     for session in visit.sessions:
                         withdraw(session)
                 if away_s > GONE_S:
+                    for arrival in ARRIVALS.of(visit.share):
+                        arrival.drop()
+                    close_inboxes(visit.share)
                     visit.brief_states.clear()
+                    gone |= visit.sessions
+                    visit.sessions = set()
                 if away_s > (IDLE_S if visit.browser else GONE_S):
                     TAKES.forget(*visit.take_keys)
                     visit.states.clear()
                     self._visits.remove(visit)
-
-    def watch(self, is_open: Callable[[str], bool], withdraw: Callable[[str], None]) -> None:
-        """For ever. Streamlit itself lets go of a closed page only when it next needs the room."""
-        while True:
-            time.sleep(_SWEEP_S)
-            self.sweep(is_open, withdraw)
+        return gone
 
 
 VISITS = Visits()

@@ -1,17 +1,23 @@
 """Booth mode: one phrase, one timed recording, a reward, and then nothing of it is left."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
-from app.measuring import Measured, OtherSound
+from app.booth_takes import within_limit
+from app.measuring import Measured, OtherSound, SungTo
 from app.music import Prepared, Recipe
+from app.policy import POLICY
 from app.reviews import SpanReviews
+from app.shares import BOOTH, BOOTH_S
 from app.take_store import TAKES
-from app.views import components, intake, live, session, song_panel, take_home, take_panel
-from app.views.state import show_message, state
+from app.views import components, intake, live, session, take_home, take_panel, widgets
+from app.views.state import reporting, show_message, state
+from coach.audio.decoding import decode_music
 from coach.audio.take import Take
+from coach.issues.preferences import DEFAULTS
 from coach.practice.arranging import Arrangement
 from coach.practice.guide_tones import Tone, render
 from coach.reference.melody import Melody
@@ -21,7 +27,6 @@ from visualizers.playback import to_flac
 from visualizers.reward import build_reward, fix
 
 RECORDING_S = 18  # heuristic: the phrase, sung slowly
-_MAX_S = 45  # heuristic: for one who is still singing when the time is up
 _TUNE = "amazing-grace"  # most people know it
 _PHRASE_NOTES = 16  # those of its first two lines
 
@@ -47,9 +52,33 @@ class _Fixes:
     by_match: dict[bool, Take | None] = field(default_factory=dict)
 
 
+@dataclass
+class _Turn:
+    """Apart from the take on the other pages, which is the presenter's own."""
+
+    key: str = ""
+
+
+@reporting()
+def _bring(
+    load: Callable[[], Take], size_bytes: int, _: str | None = None, sung_to: SungTo | None = None
+) -> None:
+    key = take_panel.add_take(partial(within_limit, load), size_bytes, sung_to)
+    _clear()
+    state(_Turn).key = key
+
+
+def _uploaded(data: bytes, name: str) -> None:
+    _bring(partial(decode_music, data, name, BOOTH_S), len(data))  # a long one is not decoded
+
+
+def _clear() -> None:
+    TAKES.forget(state(_Turn).key)
+
+
 def _next_singer() -> None:
-    take_panel.clear()
-    if session.is_visitor():  # a presenter keeps their keys, and the replies that they paid for
+    _clear()
+    if POLICY.booth:  # a presenter keeps their keys, and the replies that they paid for
         session.start_afresh()
 
 
@@ -61,9 +90,12 @@ def show() -> None:
 
 def turn(phones_url: str | None = None) -> None:
     """One singer's. With `phones_url`, the room is invited to sing there too."""
-    reviews = TAKES.get(take_panel.current().key)
+    reviews = TAKES.get(state(_Turn).key)
     show_message()
-    with st.container(key="booth_turn"), take_panel.results(reviews, buttons=False) as plain:
+    # While a take is awaited the invitation goes at once, with its sound.
+    place = st.container() if reviews and reviews.plain.done else st.empty()
+    with place.container(key="booth_turn"):
+        plain = take_panel.checked(reviews, _clear) if reviews else None
         if reviews and plain:
             _ending(reviews, plain)
         elif not reviews:
@@ -71,14 +103,14 @@ def turn(phones_url: str | None = None) -> None:
                 _invitation(phones_url)
     with st.container(key="booth_again"):
         if reviews and not plain:
-            st.button("Try again", type="primary", on_click=take_panel.clear)
+            st.button("Try again", type="primary", on_click=_clear)
 
 
 def _ending(reviews: SpanReviews, plain: Measured) -> None:
     # Notes that our own limit cut off are not the singer's to miss.
-    cut_off = abs(reviews.sound.duration_s - _MAX_S) < 0.1
-    sung = plain if cut_off else song_panel.measured(reviews, Song(_phrase()))
-    shown = sung if sung.result.performance.match else plain  # any song is welcome
+    cut_off = abs(reviews.sound.duration_s - BOOTH_S) < 0.1
+    sung = None if cut_off else widgets.wait_for(reviews.measure(Song(_phrase()), DEFAULTS))
+    shown = sung if sung and sung.result.performance.match else plain  # any song is welcome
     kept, matched = state(_Fixes, reviews.page_states).by_match, shown is not plain
     if matched not in kept:
         kept[matched] = reviews.with_voice(lambda take: fix(take, shown.result))
@@ -102,7 +134,8 @@ def _invitation(phones_url: str | None) -> None:
     )
     st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
     music = _with_tune() if st.session_state.get("with_tune") else None
-    live.recorder(take_panel.bring, music=music, timed_s=RECORDING_S, max_s=_MAX_S)
+    # With a subject, it neither offers nor erases what was left unsent on another page.
+    live.recorder(_bring, music=music, timed_s=RECORDING_S, max_s=BOOTH_S, subject="booth")
     st.toggle("Play the tune while I sing", key="with_tune")
     tune, upload, *rest = st.columns(3 if phones_url else 2)
     if phones_url:
@@ -112,5 +145,6 @@ def _invitation(phones_url: str | None) -> None:
     tune.write("Hear the tune (synthetic)")
     tune.audio(_guide_tones(), format="audio/flac")
     with upload:
-        intake.take_uploader("No microphone? Upload a take", take_panel.bring)
+        label = f"No microphone? Upload a take of up to {BOOTH_S} seconds"
+        intake.uploader("booth_file", label, _uploaded, max_upload_size=BOOTH.arriving_mb)
     st.write("Nothing is kept unless you ask for a report, and **Next singer** erases your take.")

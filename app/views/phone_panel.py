@@ -17,5 +17,6 @@ def show() -> None:
             st.image(qr_code(POLICY.pairing.link).png_data_uri(scale=6))
             st.text(
                 "Scan it on the same Wi-Fi, and accept the warning about the certificate. It works "
-                "once, and gives that phone your journal and keys until the app stops."
+                "once, and gives that phone your journal and keys until the app stops. If the "
+                "phone's page stays empty, it will say how to install the certificate."
             )

@@ -2,12 +2,14 @@
 
 import re
 import secrets
+from pathlib import PurePath
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from app.policy import POLICY
+from app.shares import VISITOR, Share
 from app.visits import VISITS, Visit
 
 _COOKIE = "vocal_coach_browser"
@@ -23,6 +25,18 @@ def withdraw(session: str) -> None:
     server.media_file_mgr.clear_session_refs(session)
     server.media_file_mgr.remove_orphaned_files()
     server.uploaded_file_mgr.remove_session_files(session)
+
+
+def close(session: str) -> None:
+    """Only on the server's own thread."""
+    runtime.get_instance().close_session(session)
+
+
+def playing(file: str) -> list[str]:
+    """The sessions whose page holds that sound or download. Streamlit has no public way to ask."""
+    held = runtime.get_instance().media_file_mgr._files_by_session_and_coord
+    file_id = PurePath(file).stem
+    return [session for session, own in list(held.items()) if file_id in list(own.values())]
 
 
 def _session() -> str:
@@ -43,7 +57,7 @@ def _begin() -> Visit:
     # A connection that has already dropped shows no headers, and must not pass for the host's.
     asked = st.context.headers, st.context.ip_address, st.context.cookies
     if POLICY.is_visitor(*asked) or not is_open(_session()):
-        return Visit("")
+        return Visit("", Share(VISITOR, str(st.context.ip_address or "")))
     known = re.fullmatch("[0-9a-f]{64}", str(st.context.cookies.get(_COOKIE)))
     browser = known[0] if known else secrets.token_hex()
     return VISITS.left_by(browser, is_open) or Visit(browser)

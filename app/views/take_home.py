@@ -5,16 +5,17 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from app.keepsakes import KEEPSAKES, KEPT_MIN, path_of
+from app.keepsakes import FILE_NAME, KEEPSAKES, KEPT_MIN, path_of
 from app.phone import qr_code
 from app.policy import POLICY
 from app.reviews import Measured, SpanReviews
-from app.views import take_panel
-from app.views.state import reporting
+from app.views.state import reporting, state
 from coach.coaches.catalogue import DEFAULT_MODEL, is_loopback
 from visualizers.playback import other_mix
 from visualizers.report import build_report
 from visualizers.view import build_view
+
+_FRAME_PX = 520  # with the dialog's heading, it fits a screen 720 high
 
 
 @dataclass
@@ -35,8 +36,16 @@ def show_code(url: str, size_px: int) -> None:
     st.image(qr_code(url).png_data_uri(scale=8, border=3), width=size_px)
 
 
+@st.dialog("Your report", width="large")
+def _open(secret: str) -> None:
+    """Not in a tab: that, and its place in the history, would be there for the next singer."""
+    if found := KEEPSAKES.get(secret):
+        st.download_button("Save it on this device", found.html, FILE_NAME, on_click="ignore")
+    st.iframe(f"{path_of(secret)}?as=page", height=_FRAME_PX, alt="Your report")
+
+
 def show(reviews: SpanReviews, measured: Measured) -> None:
-    asked = take_panel.take_state(_Asked)
+    asked = state(_Asked, reviews.page_states)
 
     @reporting()
     def make() -> None:
@@ -46,7 +55,8 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
     def report() -> str:
         view = build_view(measured.tracks, measured.result.review, DEFAULT_MODEL)
         heard = reviews.first.result.performance
-        return reviews.with_samples(lambda take: build_report(take, view, other_mix(take, heard)))
+        take = reviews.with_samples(lambda take: take)  # it is short, so needs no turn to be held
+        return build_report(take, view, other_mix(take, heard))
 
     st.subheader("Take it home", anchor=False)
     if not KEEPSAKES.get(asked.secret):
@@ -62,5 +72,6 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
     else:
         st.write("Phones cannot reach this computer. For a code to scan, start with `--phone`.")
     with st.container(horizontal=True):
-        st.link_button("Open it here", path_of(asked.secret))
+        if st.button("Open it here"):
+            _open(asked.secret)
         st.button("Erase it now", on_click=KEEPSAKES.erase, args=(asked.secret,))

@@ -150,7 +150,10 @@ def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_t
     expect(page.locator(".sound.playing")).to_have_text("Fixed")
     sounds = page.locator(".st-key-take_sound audio").evaluate_all("all => all.map(a => a.src)")
     press(page, "Make my report")
-    home = server.url + page.get_by_role("link", name="Open it here").get_attribute("href")
+    press(page, "Open it here")
+    expect(page.frame_locator("iframe").locator(".review h2")).to_contain_text(synthetic_take.name)
+    home = server.url + page.locator("iframe").get_attribute("src").partition("?")[0]
+    assert page.context.pages == [page]
     page.reload()
     expect(page.get_by_role("button", name="Record")).to_be_visible()
     assert len(sounds) == 2 and all(goes_within(page, sound, 30) for sound in sounds)

@@ -1,5 +1,7 @@
 import os
 
+from playwright.sync_api import expect
+
 from tests.browser.actions import reviewed, upload
 from tests.tracing import Trace, free_port, wait_for_server
 
@@ -20,3 +22,18 @@ def test_a_review_in_the_app_opens_no_connection_and_writes_nothing_elsewhere(
         finally:
             server.kill()
     assert (trace.connections([port, provider.server_port]), trace.writes()) == (set(), set())
+
+
+def test_a_page_whose_socket_never_opens_says_what_to_do(visit):
+    page = visit()
+    page.clock.install()
+    page.add_init_script(
+        "WebSocket = class extends EventTarget { constructor() { super(); window.socket = this; }"
+        " close() {} send() {} }"
+    )
+    page.reload()
+    page.wait_for_function("window.socket")
+    page.clock.fast_forward(10_000)
+    expect(notice := page.locator("#no_socket")).to_contain_text("have it pass on WebSockets")
+    page.evaluate("socket.dispatchEvent(new Event('open'))")
+    expect(notice).to_have_count(0)

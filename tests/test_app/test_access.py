@@ -101,8 +101,7 @@ def test_the_flags_decide_who_is_a_visitor(monkeypatch, flags, is_shared):
     assert (policy.is_visitor({"Host": "localhost"}), policy.host_calls_left) == (is_shared, 7)
     settings = server.st.App().run.call_args.kwargs["config"]
     assert settings["browser.gatherUsageStats"] is False
-    names = settings.get("server.allowedHosts")
-    assert names is None if is_shared else ("me.example" in names) == bool(flags)
+    assert policy.answers_to("me.example:443") == bool(flags)
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,27 @@
 import json
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from app import keepsakes, server
+from app.booth_takes import within_limit
 from app.keepsakes import KEEPSAKE_ROUTE, KEEPSAKES, KEPT_MIN, Keepsakes
 from app.policy import POLICY
+from app.shares import BOOTH, BOOTH_S, Share
 from app.views import take_home
 from coach import CoachError, pipeline
+from coach.audio.decoding import decode_take
 from examples.takes import EXAMPLES
 from tests.pages import button, review_shown, said, upload
 from tests.support import write_wav
 from visualizers.reward import fix
 
-UPLOAD = "No microphone? Upload a take"
+UPLOAD = "No microphone? Upload a take of up to 45 seconds"
 DESK = "https://192.0.2.7:8501"  # only ever drawn as a code
 
 
@@ -28,6 +34,7 @@ def test_from_a_refusal_to_a_report_that_was_asked_for(
     new_page, synthetic_take, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(POLICY, "booth", True)
+    monkeypatch.setattr(POLICY, "shared", True)
     monkeypatch.setattr(POLICY, "network_url", DESK)
     monkeypatch.setattr(KEEPSAKES, "_kept", kept := {})
     codes = []
@@ -35,6 +42,10 @@ def test_from_a_refusal_to_a_report_that_was_asked_for(
     silence = write_wav(tmp_path / "silence.wav", np.zeros(96_000, np.float32))
     page = upload(new_page().run(), UPLOAD, silence.name, silence.read_bytes())
     assert "silent" in said(page)
+    button(page, "Try again").click().run()
+    assert page.session_state.visit.share.allowance == BOOTH
+    song = write_wav(tmp_path / "song.wav", np.tile(EXAMPLES[0].take().samples, 4))
+    assert "takes up to 45 seconds" in said(upload(page, UPLOAD, song.name, song.read_bytes()))
     button(page, "Try again").click().run()
     shown = review_shown(upload(page, UPLOAD, "take.wav", synthetic_take.read_bytes()))
     assert shown["strength"]["span"] and shown["fixed"] and shown["next"]
@@ -45,6 +56,9 @@ def test_from_a_refusal_to_a_report_that_was_asked_for(
     (secret,) = kept
     assert codes[-1] == f"{DESK}/report/{secret}"
     assert "attachment" in fetch(secret, **{"as": "file"}).headers["content-disposition"]
+    assert not page.get("link_button")  # a tab would be there for the next singer
+    (frame,) = button(page, "Open it here").click().run().get("iframe")
+    assert secret in frame.proto.src
     button(page, "Erase it now").click().run()
     assert fetch(secret).status_code == 404
     button(page, "Make my report").click().run()
@@ -66,6 +80,41 @@ def test_a_report_leaves_memory_unasked_and_one_too_many_is_not_built(monkeypatc
     while store._kept and time.monotonic() < deadline_s:
         time.sleep(0.01)
     assert not store._kept
+
+
+def test_nobody_waits_for_anothers_report_or_loses_their_room_to_it(monkeypatch):
+    store, began, may_end = Keepsakes(), threading.Event(), threading.Event()
+    monkeypatch.setattr(keepsakes, "MAX_KEPT_BYTES", 10 * keepsakes._BYTES_PER_S)
+
+    def add(share, duration_s, build):
+        monkeypatch.setattr(keepsakes, "current_share", lambda: share)
+        return store.add(duration_s, build)
+
+    with ThreadPoolExecutor(1) as other:
+        slow = other.submit(add, own := Share(BOOTH, "a"), 4, lambda: began.set() or ended(may_end))
+        began.wait(60)
+        quick = add(Share(BOOTH, "b"), 1, lambda: "quick")
+        with pytest.raises(CoachError, match="still being made"):
+            add(own, 1, pytest.fail)
+        with pytest.raises(CoachError, match="Too many reports"):
+            add(Share(BOOTH, "a"), 2, pytest.fail)
+        assert add(Share(BOOTH, "c"), 2, str) and not slow.done()
+        may_end.set()
+    assert [store.get(each).html for each in (quick, slow.result())] == [b"quick", b"True"]
+
+
+def ended(event):
+    return str(event.wait(20))
+
+
+def test_a_booths_take_is_measured_however_it_came(tmp_path):
+    def take(duration_s):
+        wav = write_wav(tmp_path / "take.wav", np.full(duration_s * 32_000, 0.1, np.float32))
+        return within_limit(partial(decode_take, wav.read_bytes(), wav.name))
+
+    assert take(BOOTH_S).file_duration_s == BOOTH_S
+    with pytest.raises(CoachError, match="up to 45 seconds"):
+        take(BOOTH_S + 1)
 
 
 def test_the_fixed_phrase_is_no_longer_flat():

@@ -4,16 +4,20 @@ import os
 import socket
 import ssl
 import sys
+from contextlib import suppress
 from types import SimpleNamespace
 from unittest.mock import Mock
 
 import httpx2
 import pytest
+import trustme
 from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding
 from starlette.applications import Starlette
 from typer.testing import CliRunner
 
 from app import phone, phone_route, server
+from app.certificates import certificate, issuer_in
 from app.cli import cli
 from app.pairing import COOKIE, Pairing
 from app.policy import POLICY, Policy
@@ -86,22 +90,63 @@ def test_the_flag_serves_https_and_pairs_unless_all_are_visitors(monkeypatch, tm
     CliRunner().invoke(cli, ["--phone", *flags], catch_exceptions=False)
     settings = server.st.App().run.call_args.kwargs["config"]
     assert settings["server.address"] == "0.0.0.0"
-    assert settings["server.sslCertFile"] == str(phone.certificate(DESK))
+    assert settings["server.sslCertFile"] == str(certificate(DESK))
     assert (policy.pairing is None) == policy.shared == bool(flags)
-    assert flags or set(settings["server.allowedHosts"]) == {"localhost", "127.0.0.1", DESK}
+    assert (policy.answers_to(f"{DESK}:8501"), policy.answers_to(PHONE)) == (True, bool(flags))
 
 
 def test_the_certificate_is_private_and_kept_until_it_is_old(monkeypatch, tmp_path):
     monkeypatch.setenv("VOCAL_COACH_HOME", str(tmp_path))
-    first = (path := phone.certificate(DESK)).read_bytes()
+    first = (path := certificate(DESK)).read_bytes()
     ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path)
     extensions = x509.load_pem_x509_certificate(first).extensions
     names = extensions.get_extension_for_class(x509.SubjectAlternativeName).value
     assert DESK in map(str, names.get_values_for_type(x509.IPAddress))
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
-    assert phone.certificate(DESK).read_bytes() == first != phone.certificate(PHONE).read_bytes()
+    assert certificate(DESK).read_bytes() == first != certificate(PHONE).read_bytes()
     os.utime(path, (0, 0))
-    assert phone.certificate(DESK).read_bytes() != first
+    assert certificate(DESK).read_bytes() != first
+
+
+def shake_hands(served, issuer, name):
+    """As a device that has installed the issuer. Both ends are in memory."""
+    there, back = ssl.MemoryBIO(), ssl.MemoryBIO()
+    own = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    own.load_cert_chain(served)
+    trusting = ssl.create_default_context(cadata=issuer.public_bytes(Encoding.DER))
+    trusting.verify_flags |= ssl.VERIFY_X509_STRICT
+    ends = trusting.wrap_bio(back, there, server_hostname=name), own.wrap_bio(there, back, True)
+    for end in ends * 3:
+        with suppress(ssl.SSLWantReadError):
+            end.do_handshake()
+    return ends[0].getpeercert()
+
+
+@pytest.mark.parametrize("address", [DESK, "2001:db8::1", "desk.local"])
+def test_an_installed_issuer_vouches_for_this_app_and_could_for_no_other_site(
+    address, home, monkeypatch
+):
+    monkeypatch.setattr(trustme.CA, "from_pem", signing := Mock(wraps=trustme.CA.from_pem))
+    issuer = issuer_in(path := certificate(address))
+    assert shake_hands(path, issuer, address) and shake_hands(path, issuer, "localhost")
+    public, key = signing.call_args.args
+    assert list(path.parent.iterdir()) == [path] and path.read_bytes().count(b"PRIVATE KEY") == 2
+    with pytest.raises(ssl.SSLError, match="mismatch"):  # the key that is kept is not the issuer's
+        (other := home / "other.pem").write_bytes(public + path.read_bytes())
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(other)
+    for name in ("bank.example", PHONE):
+        made = trustme.CA.from_pem(public, key).issue_cert(name)
+        made.private_key_and_cert_chain_pem.write_to_path(other)
+        with pytest.raises(ssl.SSLCertVerificationError, match="subtree"):
+            shake_hands(other, issuer, name)
+
+
+def test_a_certificate_that_was_kept_without_its_issuer_is_made_again(home):
+    certificate(DESK).write_bytes(
+        trustme.CA().issue_cert(DESK).private_key_and_cert_chain_pem.bytes()
+    )
+    path = certificate(DESK)
+    assert shake_hands(path, issuer_in(path), DESK)
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
@@ -110,7 +155,7 @@ def test_the_code_is_drawn_on_a_terminal_and_never_in_a_log(
 ):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     monkeypatch.setattr(phone, "qr_code", drawn := Mock(wraps=phone.qr_code))
-    phone.invite(URL, pairing, [])
+    phone.invite(URL, pairing, [], None)
     said = capsys.readouterr().err
     assert URL in said and code_of(pairing) not in said
     assert [call.args for call in drawn.call_args_list] == [(pairing.link,)] * is_terminal

@@ -4,8 +4,8 @@ import random
 import pytest
 from starlette.applications import Starlette
 
-from app import recording_route
 from app.recording_route import PIECE_BYTES, RECORDING_ROUTES, Inbox
+from app.shares import BOOTH, BOOTH_S, Share
 from tests.support import awaited
 
 
@@ -42,12 +42,20 @@ def test_a_confirmed_take_is_not_taken_twice():
     assert put(f"{inbox.path}/next/0", b"la") == {"held_bytes": 2, "confirmed": False}
 
 
-def test_too_much_is_refused_and_an_inbox_goes_with_its_page(monkeypatch):
+def test_too_much_is_refused_and_an_inbox_goes_with_its_page():
     inbox = Inbox()
     path = inbox.path
     assert put(f"{path}/take/0", bytes(PIECE_BYTES + 1)) == 413
     assert put(f"{path}/take/{2**40}", b"la") == 413
-    monkeypatch.setattr(recording_route, "MAX_WAITING_BYTES", 1)
-    assert put(f"{path}/take/0", b"la") == 503
     assert not inbox.wav
     assert put(f"{Inbox().path}/take/0") == 404
+
+
+@pytest.mark.parametrize(("stated_hz", "rate_hz"), [(8_000, 8_000), (2**32 - 1, 384_000)])
+def test_a_booths_recording_stops_at_its_limit_whatever_the_page_does(stated_hz, rate_hz):
+    inbox = Inbox(share=Share(BOOTH))
+    wav = bytes(24) + stated_hz.to_bytes(4, "little") + bytes(16 + 2 * rate_hz * BOOTH_S)
+    for at in range(0, len(wav), PIECE_BYTES):
+        answer = put(f"{inbox.path}/take/{at}", wav[at : at + PIECE_BYTES])
+    assert answer["held_bytes"] == len(wav)
+    assert put(f"{inbox.path}/take/{len(wav)}", b"la") == 413

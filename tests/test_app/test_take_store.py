@@ -4,11 +4,13 @@ import threading
 import weakref
 from concurrent.futures import wait
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
 from app import take_store as module
 from app.reviews import WHOLE
+from app.shares import VISITOR, Share
 from app.take_store import TakeStore
 from app.work import BRIEF, MAX_DECODED, WORKERS, Work
 from coach import CoachError
@@ -78,6 +80,46 @@ def test_an_idle_take_is_dropped(load, monkeypatch):
 def test_the_queue_has_a_limit(load):
     with pytest.raises(CoachError, match="Too many takes"):
         TakeStore().add(load, module.MAX_WAITING_BYTES + 1)
+
+
+@pytest.fixture
+def add_as(monkeypatch):
+    """Adds a take that is never worked on."""
+
+    def span(*_):
+        plain = Mock(done=add.are_done, result=None, cancelled=False)
+        return Mock(plain=plain, work=[plain])
+
+    def add(store, share, size_mb=0):
+        monkeypatch.setattr(module, "current_share", lambda: share)
+        return store.add(pytest.fail, size_mb * 2**20)
+
+    monkeypatch.setattr(module, "SpanReviews", span)
+    add.are_done = False
+    return add
+
+
+def test_visitors_cannot_fill_the_queue_for_the_others(add_as):
+    store, busy = TakeStore(), Share(VISITOR)
+    for _ in range(module.MAX_IN_QUEUE):
+        add_as(store, busy)
+    with pytest.raises(CoachError, match="Your other takes"):
+        add_as(store, busy)
+    for _ in range(4):
+        add_as(store, large := Share(VISITOR), 500)
+    with pytest.raises(CoachError, match="Your other takes"):
+        add_as(store, large, 1)
+    with pytest.raises(CoachError, match="Too many takes"):
+        add_as(store, Share(VISITOR), 500)
+    assert add_as(store, Share(VISITOR), 20) and add_as(store, Share(), 500)
+
+
+def test_a_device_with_more_than_its_part_loses_its_own_takes_first(add_as, monkeypatch):
+    store, add_as.are_done = TakeStore(), True
+    monkeypatch.setattr(module, "MAX_TAKES", 6)
+    older = [add_as(store, Share()), add_as(store, Share(VISITOR, "a"))]
+    many = [add_as(store, Share(VISITOR, "b")) for _ in range(8)]
+    assert [key for key in older + many if store.get(key)] == older + many[-4:]
 
 
 def test_a_bad_file_is_an_error_and_is_not_kept():
