@@ -193,7 +193,7 @@ def review(
     music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        write = report and REPORT.writer(report, index, len(takes))
+        write = REPORT.writer(report, index, len(takes)) if report else None
         preferences = Preferences.named(style, strictness, on_purpose or ())
         coach = get_coach(model, base_url, Options(windows, with_measurements, preferences))
         take = load_take(path, music()).span(start_s, end_s)
@@ -235,7 +235,7 @@ def transcribe(
     music = cache(lambda: load_backing(backing))
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
-        write = midi and MIDI.writer(midi, index, len(takes))
+        write = MIDI.writer(midi, index, len(takes)) if midi else None
         found = take_out(take := load_take(path, music()))
         result = transcription.transcribe(found.voice_of(take) if found else take)
         for warning in removal_warnings(found):

@@ -1,14 +1,19 @@
 """What a worker does with the journal's takes and songs."""
 
+from functools import partial
 from typing import NamedTuple
 
+from app.measuring import OtherSound, Sound
 from app.music import Recording, read_backing, read_reference
 from coach import NoSingingError, Review
 from coach.audio.decoding import decode_take
+from coach.listening.analysis import analyse
 from coach.practice.journal import Entry
 from coach.practice.journal_setup import Setup, SungTo
 from coach.practice.measures import measured_again, review_again
+from coach.practice.progress import extent
 from coach.reference.melody import Melody
+from visualizers.playback import other_mix, to_flac
 from visualizers.view import build_tracks
 
 
@@ -33,7 +38,19 @@ def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungT
     except NoSingingError:
         return Again(measured_again(entry.measures, None))
     tracks = build_tracks(take, result.performance).model_dump_json()
-    return Again(measured_again(entry.measures, result), result.review, tracks)
+    measures = measured_again(entry.measures, result) | extent(result.performance)
+    return Again(measures, result.review, tracks)
+
+
+def other_sound(entry: Entry, flac: bytes, sung_to: SungTo) -> OtherSound | None:
+    """The take with its music, or without what sounds of it, as its review first played it."""
+    sound, span = (
+        Sound(partial(decode_take, flac, "take"), 0, sung_to=sung_to),
+        entry.review.take.span,
+    )
+    take = sound.decode((span.start_s, span.end_s) if span else (None, None))
+    mix = other_mix(take, analyse(take))
+    return mix and OtherSound(to_flac(mix.take), take.start_s, mix.has_music)
 
 
 def open_setup(setup: Setup) -> Opened:

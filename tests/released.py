@@ -8,9 +8,15 @@ from benchmarks.clips import DATA_VARIABLE, data_folder
 from tests.benchmark_files import copy_tree
 
 FOLDER = data_folder() / "released"
-each_release = pytest.mark.parametrize(
-    "release", sorted(path.parent.name for path in FOLDER.glob("*/interface.json")) or [None]
-)
+
+
+def releases_with(name):
+    found = sorted(path.parent.name for path in FOLDER.glob(f"*/{name}"))
+    return pytest.mark.parametrize("release", found or [None])
+
+
+each_release = releases_with("journal.sqlite")
+format_1 = pytest.mark.parametrize("release", ["938fd6e" if FOLDER.is_dir() else None])
 
 
 def copy_release(release, home, missing):

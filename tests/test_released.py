@@ -19,14 +19,17 @@ from app.cli import cli
 from benchmark_bridge.download import DEMO_COMMIT
 from benchmark_bridge.library import open_library
 from benchmark_bridge.runs.folder import RunFolder
+from coach.practice.classroom.book import row_of
 from coach.practice.journal import Journal
-from coach.practice.journal_export import export
+from coach.practice.journal_damage import check
 from examples.takes import EXAMPLES
 from tests.benchmark_files import rows, write_rows
 from tests.command_line import lines, run
-from tests.released import copy_release, each_release, holds, read_json
+from tests.journals import everything, zipped
+from tests.released import copy_release, each_release, holds, read_json, releases_with
 from tests.support import write_wav
 from visualizers.comparison import build_comparison_view, open_comparison
+from visualizers.student_page import student_view
 from visualizers.view import Tracks, build_view
 
 
@@ -61,8 +64,17 @@ def duet(tmp_path):
 
 
 @each_release
-def test_each_command_has_its_flags(interface):
-    for words, flags in interface["commands"].items():
+def test_each_stored_file_has_a_test_here(stored):
+    tested = {"interface.json", "commands.json", "journal.sqlite", "export.zip", "review.json"}
+    tested |= {"comparison.json", "runs", "benchmark.json"}
+    assert {each.name for each in stored.iterdir()} <= tested
+
+
+@each_release
+def test_each_command_has_its_flags(stored):
+    listed = stored / "commands.json"
+    commands = read_json(listed if listed.exists() else stored / "interface.json")
+    for words, flags in commands.get("commands", commands).items():
         command = get_command(cli)
         for word in words.split():
             command = command.commands[word]
@@ -70,7 +82,7 @@ def test_each_command_has_its_flags(interface):
         assert run(*words.split(), "--help").exit_code == 0
 
 
-@each_release
+@releases_with("interface.json")
 def test_each_name_argument_and_field(interface):
     assert set(interface["names"]) <= set(coach.__all__) <= set(dir(coach))
     arguments = inspect.signature(coach.review).parameters
@@ -138,7 +150,7 @@ def test_the_flags_of_a_benchmark_run(sample_release, provider, tmp_path):
     assert (done["folder"], done["saved"]) == (str(tmp_path / "run"), 3)
 
 
-@each_release
+@releases_with("interface.json")
 def test_each_variable_has_a_test_here(interface):
     tested = {"API_KEY", "GITHUB_MIRROR", "HOME", "MODELS", "RELEASE", "WHISPER"}
     assert set(interface["environment"]) <= {f"VOCAL_COACH_{name}" for name in tested}
@@ -172,7 +184,7 @@ def test_a_saved_review(stored):
     assert holds(review.model_dump(mode="json"), read_json(stored / "review.json"))
 
 
-@each_release
+@releases_with("comparison.json")
 def test_a_saved_comparison(stored):
     old = read_json(stored / "comparison.json")
     comparison, mp3 = open_comparison((stored / "comparison.json").read_bytes())
@@ -199,12 +211,63 @@ def test_the_journal_in_the_home_folder(stored):
         assert len(soundfile.read(io.BytesIO(flac))[0]) > 0
         view = build_view(Tracks.model_validate_json(tracks), entry.review)
         assert len(view["cards"]) == len(entry.review.diagnoses)
-    assert (
-        len(zipfile.ZipFile(io.BytesIO(b"".join(export(journal)))).namelist()) == 2 * len(old) + 1
-    )
+    assert check(journal) == (journal.entries(), [])
+    names = zipfile.ZipFile(zipped(journal)).namelist()
+    assert sum(name.endswith(".flac") for name in names) == len(old)
 
 
-@each_release
+@releases_with("export.zip")
+def test_singers_songs_assignments_and_a_teachers_edits(stored):
+    """Each stored value, as the journal gives it."""
+    with closing(sqlite3.connect(stored / "journal.sqlite")) as db:
+        singers, songs, lessons, filed, files = (
+            db.execute(f"SELECT * FROM {table}").fetchall()
+            for table in ("singers", "songs", "assignments", "filed", "files")
+        )
+    journal, files = Journal(), dict(files)
+    entries, assignments = ({e.id: e for e in f()} for f in (journal.entries, journal.assignments))
+
+    def assert_set_up(setup, settings, melody_name, melody, backing_name, backing):
+        assert holds(setup.settings.model_dump(mode="json"), json.loads(settings))
+        assert [each and (each.name, each.data) for each in (setup.melody, setup.backing)] == [
+            melody and (melody_name, files[melody]),
+            backing and (backing_name, files[backing]),
+        ]
+        assert setup.song().melody.notes
+
+    assert all((singers, songs, lessons, filed, files))
+    for name, low, high in singers:
+        assert journal.range_midi(name) == (low and (low, high))
+    for singer, name, *setup in songs:
+        assert_set_up(journal.setup(singer, name), *setup)
+    for key, name, made_at, *setup in lessons:
+        assert (assignments[key].name, assignments[key].made_at.isoformat()) == (name, made_at)
+        assert_set_up(journal.assignment_setup(key), *setup)
+    for take, singer, song, assignment, edits, sung_to, semitones, in_step in filed:
+        entry, music = entries[take], journal.sung_to(take, own_only=True)
+        assert (entry.singer, entry.song, entry.assignment) == (singer, song, assignment)
+        played = music and (music.flac, music.semitones, music.in_step)
+        assert played == (sung_to and (files[sung_to], semitones, in_step))
+        if edits:
+            row, hers = row_of(entry), json.loads(edits)["edits"]
+            assert holds(row.edits.model_dump(mode="json"), hers) and row.phrases
+            tracks = Tracks.model_validate_json(journal.sound(take)[0])
+            shown = json.dumps(student_view(tracks, row, song), ensure_ascii=False)
+            assert all(card["text"] in shown for card in hers["written"].values())
+            assert hers["note"] in shown
+
+
+@releases_with("export.zip")
+def test_an_export_imports_as_the_journal_that_it_was_made_from(stored, tmp_path, monkeypatch):
+    original, export = Journal(), stored / "export.zip"
+    assert "Nothing was new" in run("journal", "--import", export).stderr
+    monkeypatch.setenv("VOCAL_COACH_HOME", str(tmp_path / "new machine"))
+    assert len(lines("journal", "--import", export)) == len(original.entries())
+    assert everything(Journal()) == everything(original)
+    lines("journal", "--export", export)  # a release's backup is ours to bring up to date
+
+
+@releases_with("runs")
 def test_a_benchmark_run_and_its_setting(stored, vcb, embedder, tmp_path, monkeypatch):
     # The stored path is relative to a checkout beside the shared data.
     (tmp_path / "shared").symlink_to(vcb.parent, target_is_directory=True)

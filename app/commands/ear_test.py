@@ -49,7 +49,7 @@ def ear_test(
     from visualizers import ear
 
     def run(index: int, path: Path) -> Callable[[], None]:
-        write = report and EAR_REPORT.writer(report, index, len(takes))
+        write = EAR_REPORT.writer(report, index, len(takes)) if report else None
         spec, coach, take = find_model(model, base_url), get_coach(model, base_url), load_take(path)
         excerpt = Excerpt(*cut_excerpt(take, analyse(take)))
         ear_test = EarTest(make_trials(excerpt, STRENGTHS[1:2] if quick else STRENGTHS, seed), spec)

@@ -1,5 +1,6 @@
 """`vocal-coach journal`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -25,31 +26,40 @@ def journal(
         Path | None,
         typer.Option("--import", metavar="FILE.zip", help="Add an export's takes.", readable=False),
     ] = None,
+    overwrite: Annotated[
+        bool,
+        typer.Option("--overwrite", help="Replace an export even if only it has some takes."),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List the takes that you have kept, or carry them to another machine."""
+    from app.outputs import Output
     from app.terminal import say
     from coach.notation import counted
     from coach.practice.journal import Journal
+    from coach.practice.journal_backup import objection
+    from coach.practice.journal_damage import check
+    from coach.practice.journal_export import export
     from coach.practice.journal_import import import_zip
     from coach.practice.journal_rows import tidy_name
 
     kept, singer = Journal(), None if singer is None else tidy_name(singer, "singer")
-    path = import_from or kept.path
+    path, is_partial = import_from or kept.path, False
     try:
         if import_from:
-            tell(import_zip(kept, import_from, singer).text)
+            tell((imported := import_zip(kept, import_from, singer)).text)
+            is_partial = bool(imported.unreadable)
         path = kept.path
-        entries, damaged = kept.read(singer)
-        if singer and not (own := kept.ids(singer)):
+        entries, damaged = check(kept, singer)
+        if singer and not kept.ids(singer):
             known = ", ".join(kept.singers()) or "nobody yet"
             cause = f"The journal has no singer {singer}. It has: {known}."
             if export_to:
                 raise CoachError(cause)
             tell(cause)
-        damaged = [each for each in damaged if not singer or each.id in own]
         if export_to:
-            _export(kept.path, path := export_to, singer)
+            objects = partial(objection, kept, singer, entries, damaged, overwrite=overwrite)
+            Output(path := export_to, objects, private=True).write(export(kept, singer))
             tell(f"Exported {counted(len(entries), 'take')} to {export_to}.")
     except CoachError as error:
         report_failure(path, error, as_json=as_json)
@@ -65,21 +75,10 @@ def journal(
             day = f"{entry.kept_at.astimezone():%Y-%m-%d %H:%M}"
             say(f"{day}  {entry.singer} · {entry.song} · {review.take.name} · {score}")
     for each in damaged:
-        report_failure(Path(each.id), CoachError(f"Damaged: {each.name}."), as_json=as_json)
+        report_failure(Path(each.id[:16]), CoachError(f"Damaged: {each.name}."), as_json=as_json)
     if damaged:
+        tell("To mend that, import an export that was made before the damage.")
+    if damaged or is_partial:
         raise typer.Exit(1)
     if not (entries or singer or export_to):
         tell("Nothing is kept yet. Under a review in the app, press Keep.")
-
-
-def _export(journal_path: Path, path: Path, singer: str | None) -> None:
-    from coach.practice.journal import Journal
-    from coach.practice.journal_export import export
-    from coach.storage import write_whole
-
-    if path.resolve() == journal_path.resolve():
-        raise CoachError("That is the journal itself. Name another file, such as journal.zip.")
-    try:
-        write_whole(path, export(Journal(journal_path), singer))
-    except OSError as error:
-        raise CoachError(f"The export could not be written: {error.strerror}.") from None

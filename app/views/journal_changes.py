@@ -1,6 +1,7 @@
 """Renaming, moving, deleting and undoing; exporting and importing."""
 
 import io
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,10 @@ from coach.notation import counted
 from coach.practice.journal import Entry, Journal
 from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_import import Imported, import_zip
-from coach.practice.journal_rows import MAX_NAME_CHARS, Removed, tidy_name
+from coach.practice.journal_rows import MAX_NAME_CHARS, spelt_as, tidy_name
+from coach.practice.journal_undo import Removed
+
+_UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
 
 
 @dataclass
@@ -31,8 +35,15 @@ class Looking:
 
 
 @dataclass
+class _Deletion:
+    what: str
+    rows: Removed | None  # only for Undo, after which they are None
+    undone_s: float = 0.0
+
+
+@dataclass
 class _Held:
-    deletions: list[tuple[str, Removed]] = field(default_factory=list)  # only for Undo
+    deletions: list[_Deletion] = field(default_factory=list)
     importing: Work[Imported] | None = None
 
 
@@ -45,7 +56,7 @@ def delete_button(
     @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids, assignments=assignments):
-            deletions.append((what, rows))
+            deletions[:] = [*(each for each in deletions if each.rows), _Deletion(what, rows)]
             st.session_state.just_deleted = True
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
@@ -56,17 +67,26 @@ def delete_button(
 
 
 def undo_button() -> None:
+    """One that is done stays a while, so that a second click finds no other Undo in its place."""
     deletions = brief_state(_Held).deletions
 
     @reporting()
-    def undo() -> None:
-        Journal().restore(deletions[-1][1])
-        deletions.pop()
+    def undo(deletion: _Deletion) -> None:
+        if deletion.rows:
+            Journal().restore(deletion.rows)
+            deletion.rows, deletion.undone_s = None, time.monotonic()
 
-    with st.container(horizontal=True, vertical_alignment="center", key="undo"):
-        if deletions:
-            st.text(f"Deleted {deletions[-1][0]}. You can undo this until you close the page.")
-            st.button("Undo", f"undo {len(deletions)}", on_click=undo)
+    if all(time.monotonic() - each.undone_s > _UNDONE_S for each in deletions if not each.rows):
+        deletions[:] = [each for each in deletions if each.rows]
+    with st.container(key="undo"):
+        for each in reversed(deletions):
+            label, key = "Undo" if each.rows else "Undone", f"undo {id(each)}"
+            with st.container(horizontal=True):
+                st.button(label, key, on_click=undo, args=(each,), disabled=not each.rows)
+                text = f"Deleted {each.what}. You can undo this until you close the page."
+                st.text(text if each.rows else f"Brought back {each.what}.", width="stretch")
+            if each.rows:
+                break
         if st.session_state.pop("just_deleted", False):
             widgets.scroll_to("undo", "center")
 
@@ -91,7 +111,9 @@ def move_take(entry: Entry) -> None:
     def save(take: str, song: str, singer: str) -> None:
         if take != entry.review.take.name:
             Journal().rename_take(entry, take)
-        Journal().move([entry.id], singer=singer, song=song)
+        songs = Journal().songs(entry.singer)
+        misfiled = singer != entry.singer or spelt_as(song, songs) in songs
+        Journal().move([entry.id], singer=singer, song=song, misfiled=misfiled)
         vars(state(Looking)).update(singer=singer, song=song, take=entry.id)
 
     names = {"take": entry.review.take.name[:MAX_NAME_CHARS], "song": entry.song}
@@ -102,6 +124,9 @@ def move_song(was_singer: str, was_song: str) -> None:
     def save(song: str, singer: str) -> None:
         Journal().move(Journal().ids(was_singer, was_song), singer=singer, song=song)
         vars(state(Looking)).update(singer=singer, song=song)
+        if ((singing := state(Singing)).singer, singing.song) == (was_singer, was_song):
+            singing.singer = spelt_as(singer, Journal().singers())
+            singing.song = spelt_as(song, Journal().songs(singing.singer))
 
     _names_form("Rename or move this song", "", {"song": was_song, "singer": was_singer}, save)
 
@@ -112,7 +137,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
         journal.rename_singer(chosen, singer)
         state(Looking).singer = singer
         if state(Singing).singer == chosen:
-            state(Singing).singer = singer
+            state(Singing).singer = spelt_as(singer, journal.singers())
 
     assignments = [each.id for each in journal.assignments()]
     with st.container(horizontal=True):
@@ -156,5 +181,5 @@ def finish_import() -> None:
             widgets.scroll_to("imported", "center")
             refusal = partial(widgets.failure, "That file could not be used.")
             if done := widgets.wait_for(held.importing, refusal):
-                st.success(done.text)
+                (st.warning if done.unreadable or done.disputed else st.success)(done.text)
             held.importing = None

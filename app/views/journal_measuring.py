@@ -6,10 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from app.kept_takes import measure_again
+from app.kept_takes import measure_again, other_sound
+from app.measuring import OtherSound
 from app.views import widgets
 from app.views.state import brief_state
-from app.work import LONG, LYRICS_LIMITS, LYRICS_WORKERS, TAKE_LIMITS, WORKERS, Work
+from app.work import BRIEF, LONG, LYRICS_LIMITS, LYRICS_WORKERS, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
@@ -22,6 +23,7 @@ class _Measuring:
     older: dict[str, Work[list[str]]] = field(default_factory=dict)  # by take; each is tried once
     asked: Work[list[str]] | None = None
     n_asked: int = 0
+    mixing: tuple[str, Work[OtherSound | None]] | None = None  # for the take that is shown
 
 
 def _measure(entries: Sequence[Entry], work: Work[list[str]], *, rewrite: bool) -> list[str]:
@@ -57,6 +59,25 @@ def older(entries: list[Entry]) -> bool:
     for work in dict.fromkeys(begun[each.id] for each in stale):
         widgets.wait_for(work)
     return True
+
+
+def with_music(entry: Entry, flac: bytes) -> OtherSound | None:
+    def mix(work: Work[OtherSound | None]) -> OtherSound | None:
+        if not (music := Journal().sung_to(entry.id)):
+            return None
+        work.advance("Setting the take beside its music", None)
+        return WORKERS.run(partial(other_sound, entry, flac, music), TAKE_LIMITS, work.stop)
+
+    held = brief_state(_Measuring)
+    if not held.mixing or held.mixing[0] != entry.id or held.mixing[1].cancelled:
+        if held.mixing:
+            held.mixing[1].cancel()
+        held.mixing = entry.id, Work(BRIEF, mix)
+    work = held.mixing[1]
+    other = widgets.wait_for(work, lambda cause: st.text(f"It plays without its music. {cause}"))
+    if work.error:  # an import may mend it
+        held.mixing = None
+    return other
 
 
 def button(own: list[Entry]) -> None:

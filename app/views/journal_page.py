@@ -19,6 +19,7 @@ from coach.issues import CATEGORY_OF
 from coach.notation import counted
 from coach.practice.classroom.book import row_of
 from coach.practice.journal import Entry, Journal
+from coach.practice.journal_damage import damaged_sounds, plays
 from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_rows import spelt_as
 from coach.practice.measures import AREA, GOOD_NOTES, is_current
@@ -115,6 +116,11 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
         _progress(own, plan)
     if own:
         st.subheader("Takes", anchor=False)
+        with st.container():
+            if lost := [f"Damaged: {each.name}." for each in damaged_sounds(journal, own)]:
+                widgets.failure(
+                    "Importing an export that was made before the damage mends it.", "\n".join(lost)
+                )
         _take(journal, own)
 
 
@@ -196,4 +202,6 @@ def _take(journal: Journal, own: list[Entry]) -> None:
         return
     if entry.review.model == DEFAULT_MODEL and entry.review.verdict is None:
         st.caption("This review is as it was first written, with the score of that time.")
-    components.timeline(view | {"kind": "kept", "scorecard": None}, flac, identity=entry.id)
+    other = journal_measuring.with_music(entry, flac) if plays(flac) else None
+    shown = view | {"kind": "kept", "scorecard": None}
+    components.timeline(shown, flac, identity=entry.id + "+" * bool(other), other=other)

@@ -1,5 +1,6 @@
 """A song of the journal, on the Coach page: its melody, words, music, settings."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,21 +17,44 @@ from coach import CoachError, Review
 from coach.practice.journal import Journal
 from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_setup import File, Settings, Setup
+from coach.practice.journal_undo import Place
 from coach.reference.reading import tunes
 
 _OF_SONG = ("part", "same_key", "lyrics", "style", "strictness")
 _OF_MUSIC = ("source", "melody_is_timed", "with_guide", "semitones", "tempo_percent", "count_in")
-
-Place = tuple[str, str]  # a singer and a song
 
 
 @dataclass
 class Singing:
     """Who is at the Coach page, and which of their songs it is set up for."""
 
-    singer: str = DEFAULT_SINGER
+    singer: str = ""  # until `who_sings` has asked the journal
     song: str = ""
     range_midi: tuple[int, int] | None = None  # as the journal last gave it or was given it
+
+
+def who_sings() -> Singing:
+    """At first, whoever last kept a take."""
+    if not (singing := state(Singing)).singer:
+        singing.singer = DEFAULT_SINGER
+        with suppress(CoachError):  # the Journal page says why
+            singing.singer = Journal().last_singer()
+    return singing
+
+
+def found_range() -> tuple[int, int] | None:
+    """One that was found at this page, and is not yet in the journal."""
+    found = state(VoiceRange).midi
+    return None if found == who_sings().range_midi else found
+
+
+def hand_to(singer: str) -> None:
+    """The page takes this singer's range, unless the one just found may be theirs."""
+    singing, known = who_sings(), Journal().range_midi(singer)
+    if not (found_range() and (singer == singing.singer or not known)):
+        voice = state(VoiceRange)
+        voice.low_midi, voice.high_midi = known or (None, None)
+    singing.singer, singing.range_midi = singer, known
 
 
 def on_page(review: Review) -> Setup:
@@ -60,7 +84,7 @@ def filled_in(new: Setup, known: Setup | None) -> Setup:
 
 def choose(place: Place | None) -> None:
     """For a callback. None clears the page of the song that it had."""
-    singer, song = place or (state(Singing).singer, "")
+    singer, song = place or (who_sings().singer, "")
     setup = (Journal().setup(singer, song) if place else None) or Setup()
     use = partial(_apply, singer, song, setup)
     if setup.melody or setup.backing:
@@ -70,7 +94,7 @@ def choose(place: Place | None) -> None:
 
 
 def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
-    given, file, singing = setup.settings, setup.melody, state(Singing)
+    given, file = setup.settings, setup.melody
     chosen = SongChoice(
         tune=OWN_TUNE if opened.melody else given.tune if given.tune in tunes() else "",
         own_melody=opened.melody,
@@ -88,10 +112,8 @@ def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
     vars(state(SongChoice)).update(vars(chosen))
     vars(state(MusicChoice)).update(vars(music))
     take_panel.song_state(OnPurpose).issues = chosen.on_purpose
-    if (known := Journal().range_midi(singer)) or singer != singing.singer:
-        voice = state(VoiceRange)
-        voice.low_midi, voice.high_midi = known or (None, None)
-    singing.singer, singing.song, singing.range_midi = singer, song, known
+    hand_to(singer)
+    who_sings().song = song
 
 
 def picker() -> None:
@@ -103,7 +125,7 @@ def picker() -> None:
         places = Journal().places()
     except CoachError:  # the Journal page says why, and the coach needs no journal
         places = []
-    if ((singing := state(Singing)).singer, singing.song) not in places:  # renamed or deleted
+    if ((singing := who_sings()).singer, singing.song) not in places:  # renamed or deleted
         singing.song = ""
     with st.container():
         if places:

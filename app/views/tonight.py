@@ -13,7 +13,7 @@ from app.measuring import Measured, SungTo
 from app.reviews import WHOLE, SpanReviews
 from app.take_store import TAKES
 from app.views import components, keep_form, live, retake_panel, take_panel, widgets
-from app.views.song_memory import Singing
+from app.views.song_memory import found_range, who_sings
 from app.views.state import reporting, showing_errors, state
 from app.views.voice_range import VoiceRange
 from app.work import FILES, WORKERS, Work, file_limits
@@ -166,7 +166,7 @@ def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
 
 
 def _range(singer: str) -> tuple[int, int] | None:
-    found_here = state(VoiceRange).midi if singer == state(Singing).singer else None
+    found_here = state(VoiceRange).midi if singer == who_sings().singer else None
     return found_here or Journal().range_midi(singer)
 
 
@@ -309,6 +309,9 @@ def _retake(found: Plan) -> None:
 def _keep(first: Entry, again: SpanReviews, second: Measured) -> None:
     journal, evening, review = Journal(), state(_Evening), second.result.review
     entry_id = keep_form.keep(first.singer, first.song, again.sound, second, review, None)
+    if (found := found_range()) and journal.singers() == [first.singer]:  # so it is nobody else's
+        journal.set_range(first.singer, found)
+        who_sings().range_midi = found
     counts = entry_id in {each.id for each in whole_takes(journal.entries(first.singer))}
     st.session_state.tonight_done = (
         "" if counts else "It is only a part of the song, so it changes neither plan nor progress."

@@ -4,33 +4,37 @@ import hashlib
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import AwareDatetime, FiniteFloat, TypeAdapter
+from pydantic import FiniteFloat, TypeAdapter
 
 from coach.errors import CoachError
 from coach.practice import journal_rows as rows
 from coach.practice.journal_file import (
     DAMAGE,
     DEFAULT_SINGER,
-    erase_from_copy,
+    copy_path,
     salvage,
     take_ids,
     transaction,
 )
-from coach.practice.journal_rows import SETUP, Removed, tidy_name
+from coach.practice.journal_repair import erase_from, repairing
+from coach.practice.journal_rows import SETUP, tidy_name
 from coach.practice.journal_setup import Setup, SungTo
+from coach.practice.journal_undo import Place, Removed, follow
+from coach.practice.journal_zip import Moment
 from coach.practice.measures import stored_id
 from coach.schema import Review
-from coach.storage import data_folder
+from coach.storage import data_folder, write_whole
 
+T = TypeVar("T")
 _MEASURES = TypeAdapter(dict[str, FiniteFloat])
-_MOMENT = TypeAdapter(AwareDatetime)
+_MOMENT = TypeAdapter[datetime](Moment)
 _EDITS = TypeAdapter(dict[str, Any])
 _GONE = "That {} has been deleted from the journal."
 
@@ -49,7 +53,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Damaged:
-    """A take whose row cannot be read."""
+    """A take, or a part of the journal, that cannot be read."""
 
     id: str
     name: str  # from whatever is left of it
@@ -74,6 +78,15 @@ class Journal:
         with transaction(self.path) as db:
             return db.execute(query, values).fetchall()
 
+    def change(self, do: Callable[[sqlite3.Connection], T]) -> T:
+        """In one transaction, which may replace or delete damaged rows."""
+
+        def attempt() -> T:
+            with transaction(self.path, writing=True) as db:
+                return do(db)
+
+        return repairing(self.path, attempt)
+
     def keep(
         self,
         song: str,
@@ -93,10 +106,9 @@ class Journal:
         """
         singer, song = tidy_name(singer, "singer"), tidy_name(song, "song")
         text, now = review.model_dump_json(), datetime.now(UTC).isoformat()
-        entry_id = hashlib.sha256(text.encode() + flac + (assignment or "").encode()).hexdigest()[
-            :16
-        ]
-        with transaction(self.path, writing=True) as db:
+        entry_id = take_id(review, flac, assignment)
+
+        def store(db: sqlite3.Connection) -> None:
             rows.insert(
                 db, "takes", (entry_id, song, now, text, json.dumps(measures), tracks, flac)
             )
@@ -108,6 +120,11 @@ class Journal:
             if sung_to:
                 rows.put_sung_to(db, entry_id, sung_to)
             rows.sweep(db)
+
+        self.change(store)
+        if not assignment:
+            with suppress(OSError):  # the take itself is safe
+                write_whole(self._last_kept, entry_id.encode(), private=True)
         return entry_id
 
     def entries(self, singer: str | None = None, assignment: str | None = None) -> list[Entry]:
@@ -174,16 +191,37 @@ class Journal:
             db.execute("UPDATE takes SET review = ? WHERE id = ?", (text, entry.id))
 
     def move(
-        self, entry_ids: Iterable[str], *, singer: str | None = None, song: str | None = None
+        self,
+        entry_ids: Iterable[str],
+        *,
+        singer: str | None = None,
+        song: str | None = None,
+        misfiled: bool = False,
     ) -> None:
-        """To another singer, another song, or both. A name in use is joined."""
+        """To another singer, another song, or both. A name in use is joined.
+
+        To move all of a song's takes renames it, also for Undo, unless they were `misfiled`.
+        """
         singer = None if singer is None else tidy_name(singer, "singer")
         song = None if song is None else tidy_name(song, "song")
+        moved: dict[Place, Place] = {}
         with transaction(self.path, writing=True) as db:
             for each in entry_ids:
                 if was := rows.place_of(db, each):
-                    rows.file_take(db, each, singer or was[0], song or was[1])
+                    moved[was] = rows.file_take(db, each, singer or was[0], song or was[1])
+            for was, now in moved.items():
+                rows.hand_on_range(db, was[0], now[0])
             rows.sweep(db)
+            renamed = {
+                was: now for was, now in moved.items() if was[1] not in rows.songs(db, was[0])
+            }
+        if not misfiled:
+            follow(self.path, lambda place: renamed.get(place, place))
+
+    def place_of(self, entry_id: str) -> Place | None:
+        return next(
+            iter(self._select("SELECT singer, song FROM filed WHERE take = ?", entry_id)), None
+        )
 
     def ids(self, singer: str, song: str | None = None) -> list[str]:
         """Of a singer's or a song's takes, damaged ones too. Move them all to rename either."""
@@ -195,6 +233,20 @@ class Journal:
         found = self._select("SELECT name FROM singers")
         return sorted((str(name) for (name,) in found), key=str.casefold)
 
+    def last_singer(self) -> str:
+        """Who last kept a take here, which neither a class nor an import changes."""
+        with suppress(OSError, ValueError):
+            if place := self.place_of(self._last_kept.read_text("ascii")):
+                return place[0]
+        query = """SELECT singer FROM filed JOIN takes ON id = take WHERE assignment IS NULL
+            ORDER BY kept_at DESC LIMIT 1"""
+        return next((str(singer) for (singer,) in self._select(query)), DEFAULT_SINGER)
+
+    @property
+    def _last_kept(self) -> Path:
+        """Holds a take's id, and so follows a singer who is renamed and names none who is gone."""
+        return self.path.with_suffix(".last-kept")
+
     def songs(self, singer: str = DEFAULT_SINGER) -> list[str]:
         found = self._select("SELECT name FROM songs WHERE singer = ?", singer)
         return sorted((str(name) for (name,) in found), key=str.casefold)
@@ -205,21 +257,22 @@ class Journal:
         return [(str(singer), str(name)) for singer, name in found]
 
     def rename_singer(self, singer: str, name: str) -> None:
-        comfortable = self.range_midi(singer)
+        singer = rows.spelt_as(singer, self.singers())
         self.move(self.ids(singer), singer=name)
         name = rows.spelt_as(tidy_name(name, "singer"), self.singers())
-        if comfortable and not self.range_midi(name):
-            self.set_range(name, comfortable)
+        follow(self.path, lambda place: (name, place[1]) if place[0] == singer else place)
 
     def range_midi(self, singer: str) -> tuple[int, int] | None:
         """The lowest and highest notes that the singer finds comfortable."""
         query = "SELECT low_midi, high_midi FROM singers WHERE name = ? AND low_midi < high_midi"
         return next(iter(self._select(query, singer)), None)
 
-    def set_range(self, singer: str, range_midi: tuple[int, int]) -> None:
+    def set_range(self, singer: str, range_midi: tuple[int, int] | None) -> None:
         with transaction(self.path, writing=True) as db:
             query = "UPDATE singers SET low_midi = ?, high_midi = ? WHERE name = ?"
-            db.execute(query, (*range_midi, rows.spelt_as(singer, rows.singers(db))))
+            db.execute(
+                query, (*(range_midi or (None, None)), rows.spelt_as(singer, rows.singers(db)))
+            )
 
     def setup(self, singer: str, song: str) -> Setup | None:
         """None for a song of format 1, which was kept without one."""
@@ -271,29 +324,32 @@ class Journal:
 
         An assignment's takes stay with their singers, unless they are named too.
         """
-        removed: Removed = []
-        with transaction(self.path, writing=True) as db:
+        lessons = list(assignments)
+
+        def remove(db: sqlite3.Connection) -> Removed:
+            removed: rows.Rows = []
             for each in entry_ids:
                 removed += rows.remove(db, "takes", "id = ?", each)
                 removed += rows.remove(db, "filed", "take = ?", each)
-            for each in assignments:
+            for each in lessons:
                 removed += rows.remove(db, "assignments", "id = ?", each)
-            removed += rows.sweep(db)
-        erase_from_copy(self.path, entry_ids)
-        return removed
+            return Removed(self.path, removed + rows.sweep(db))
 
-    def delete_singer(self, singer: str) -> Removed:
-        """With their takes, songs, melodies and backings, and what a teacher wrote to them."""
-        return self.delete(*self.ids(singer))
+        removed = self.change(remove)
+        # A deleted take must not live on in the copy that the migration made.
+        with suppress(CoachError, OSError):  # the journal's own deletion is done
+            if (copy := copy_path(self.path)).exists() and not erase_from(copy, entry_ids):
+                copy.unlink()
+        return removed
 
     def restore(self, removed: Removed) -> None:
         """Undo a deletion."""
-        with transaction(self.path, writing=True) as db:
-            for table, row in removed:
-                rows.insert(db, table, row)
-            # Its song may have been renamed or deleted since.
-            db.execute("INSERT OR IGNORE INTO singers (name) SELECT singer FROM filed")
-            db.execute("INSERT OR IGNORE INTO songs (singer, name) SELECT singer, song FROM filed")
+        self.change(removed.put_back)
+
+
+def take_id(review: Review, flac: bytes, assignment: str | None = None) -> str:
+    about = review.model_dump_json().encode() + flac + (assignment or "").encode()
+    return hashlib.sha256(about).hexdigest()[:16]
 
 
 def _assign(db: sqlite3.Connection, entry_id: str, assignment: str, place: tuple[str, str]) -> None:

@@ -12,11 +12,13 @@ from typing import Any
 
 from coach.errors import CoachError
 from coach.practice.journal import Entry, Journal
+from coach.practice.journal_damage import leftover, lost_sound, whole_sound
 from coach.practice.journal_file import DEFAULT_SINGER
 from coach.practice.journal_setup import Setup
 from coach.practice.journal_zip import (
     COLUMNS,
     CONTENTS,
+    DAMAGED,
     FILES,
     TABLE,
     Contents,
@@ -82,8 +84,8 @@ class _Export:
             measures = comparable(entry.measures).items()
             table += [[*about, measure_label(key), n, entry.singer] for key, n in measures]
         for each in self.damaged:
-            with self._leaving_out(name := f"damaged/{_safe(each.id)}.flac"):
-                yield name, self.journal.sound(each.id)[1]
+            with self._leaving_out(name := f"{DAMAGED}{_safe(each.id)}.flac"):
+                yield name, leftover(self.journal, each.id)
         yield TABLE, _UTF8_MARK + to_csv(table)
         yield from self._contents()
         if self.notes:
@@ -109,9 +111,12 @@ class _Export:
 
     def _take(self, entry: Entry, stem: str) -> Iterator[tuple[str, bytes | str]]:
         tracks, music = "", None
-        with self._leaving_out(f"{stem}.flac"):
-            tracks, flac = self.journal.sound(entry.id)
+        if sound := whole_sound(self.journal, entry.id):
+            tracks, flac = sound
             yield f"{stem}.flac", flac
+        else:
+            self.damaged.append(lost := lost_sound(entry))
+            self.notes.append(f"Damaged: {lost.name}. What is left of it is in {DAMAGED}.")
         with self._leaving_out(f"The backing of {stem}"):
             if played := self.journal.sung_to(entry.id, own_only=True):
                 how = {"semitones": played.semitones, "in_step": played.in_step}

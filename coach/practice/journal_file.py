@@ -1,7 +1,7 @@
 """The journal's SQLite file: its tables, its transactions, and the step from format 1 to 2."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -15,45 +15,59 @@ _WAIT_S = 30.0  # for another window to finish writing
 
 # As in format 1. Changing a row rewrites its sound, so what often changes is in `filed`, and `song`
 # is only the name that a take was first kept under.
-_TAKES = """CREATE TABLE takes (
+_TAKES = """takes (
     id TEXT PRIMARY KEY, song TEXT NOT NULL, kept_at TEXT NOT NULL, review TEXT NOT NULL,
     measures TEXT NOT NULL, tracks TEXT NOT NULL, flac BLOB NOT NULL)"""
 _SETUP = "settings TEXT, melody_name TEXT, melody TEXT, backing_name TEXT, backing TEXT"
 # `melody`, `backing` and `sung_to` name rows of `files`, so a class's backing is stored once.
 _ADDED_IN_2 = (
-    "CREATE TABLE singers (name TEXT PRIMARY KEY, low_midi INTEGER, high_midi INTEGER)",
-    f"CREATE TABLE songs (singer TEXT, name TEXT, {_SETUP}, PRIMARY KEY (singer, name))",
-    f"CREATE TABLE assignments (id TEXT PRIMARY KEY, name TEXT, made_at TEXT, {_SETUP})",
-    """CREATE TABLE filed (
+    "singers (name TEXT PRIMARY KEY, low_midi INTEGER, high_midi INTEGER)",
+    f"songs (singer TEXT, name TEXT, {_SETUP}, PRIMARY KEY (singer, name))",
+    f"assignments (id TEXT PRIMARY KEY, name TEXT, made_at TEXT, {_SETUP})",
+    """filed (
         take TEXT PRIMARY KEY, singer TEXT NOT NULL, song TEXT NOT NULL, assignment TEXT,
         edits TEXT, sung_to TEXT, semitones INTEGER, in_step INTEGER)""",
-    "CREATE TABLE files (sha256 TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    "files (sha256 TEXT PRIMARY KEY, data BLOB NOT NULL)",
 )
 
 
+class BrokenPageError(CoachError):
+    """SQLite met a page of the file that it could not follow."""
+
+
 @contextmanager
-def transaction(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-    """All of it is stored, or after a crash none."""
+def explained(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
-            path.touch(mode=0o600)
-        with closing(_connect(path)) as db:
-            if not path.stat().st_size:
-                db.execute("PRAGMA auto_vacuum = FULL")
-            if _format(db, path) < FORMAT:
-                _upgrade(db, path)
-            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-            yield db
-            if writing:  # SQLite refuses to commit once it has met a damaged row
-                db.execute("COMMIT")
+        yield
     except (*DAMAGE, sqlite3.Error, OSError) as error:
-        raise CoachError(
+        is_broken = getattr(error, "sqlite_errorname", "").startswith("SQLITE_CORRUPT")
+        raise (BrokenPageError if is_broken else CoachError)(
             f"The journal at {path} could not be used, and was left as it was: {error}."
         ) from None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+@contextmanager
+def transaction(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    """All of it is stored, or after a crash none. Reading writes nothing, so a full disk serves."""
+    with explained(path):
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        with closing(connect(path)) as db:
+            if writing and not path.stat().st_size:
+                db.execute("PRAGMA auto_vacuum = FULL")
+            if writing and _format(db, path) < FORMAT:
+                _upgrade(db, path)
+            db.execute("PRAGMA temp_store = MEMORY")
+            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            if (found := _format(db, path)) < FORMAT:
+                _add_tables(db, "TEMP TABLE", _songs_of_format_1(db) if found else None)
+            yield db
+            if writing:  # SQLite refuses to commit once it has met a damaged row
+                db.execute("COMMIT")
+
+
+def connect(path: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(path, _WAIT_S, isolation_level=None)
     db.text_factory = _text_or_bytes
     db.execute("PRAGMA secure_delete = ON")
@@ -78,54 +92,44 @@ def _upgrade(db: sqlite3.Connection, path: Path) -> None:
     db.execute("BEGIN IMMEDIATE")
     if (found := _format(db, path)) < FORMAT:  # or else another window was quicker
         if found:
-            songs = _copy_format_1(path)
-        else:
-            songs = {}
-            db.execute(_TAKES)
-        for table in _ADDED_IN_2:
-            db.execute(table)
-        for take, song in songs.items():
-            db.execute("INSERT OR IGNORE INTO singers (name) VALUES (?)", (DEFAULT_SINGER,))
-            place = (DEFAULT_SINGER, song or "Unnamed song")
-            db.execute("INSERT OR IGNORE INTO songs (singer, name) VALUES (?, ?)", place)
-            db.execute("INSERT INTO filed (take, singer, song) VALUES (?, ?, ?)", (take, *place))
+            _copy_format_1(path)
+        with closing(connect(path)) as old:  # one that has met a damaged row cannot commit
+            songs = _songs_of_format_1(old) if found else None
+        _add_tables(db, "TABLE", songs)
         db.execute(f"PRAGMA user_version = {FORMAT}")
     db.execute("COMMIT")
+
+
+def _songs_of_format_1(db: sqlite3.Connection) -> dict[str, str]:
+    return {each: salvage(db, "song", each) or "Unnamed song" for each in take_ids(db)}
+
+
+def _add_tables(db: sqlite3.Connection, kind: str, songs: dict[str, str] | None) -> None:
+    """`songs` has each take's, and is None for a new journal."""
+    for table in (_TAKES,) * (songs is None) + _ADDED_IN_2:
+        db.execute(f"CREATE {kind} {table}")
+    filed = [(take, DEFAULT_SINGER, song) for take, song in (songs or {}).items()]
+    db.executemany("INSERT INTO filed (take, singer, song) VALUES (?, ?, ?)", filed)
+    db.execute("INSERT INTO singers (name) SELECT DISTINCT singer FROM filed")
+    db.execute("INSERT INTO songs (singer, name) SELECT DISTINCT singer, song FROM filed")
 
 
 def copy_path(path: Path) -> Path:
     return path.with_suffix(".format-1.sqlite")
 
 
-def _copy_format_1(path: Path) -> dict[str, str]:
-    """Page for page, damage and all. Gives each take's song.
-
-    It reads on a connection of its own, since one that has met a damaged row cannot commit.
-    """
+def _copy_format_1(path: Path) -> None:
+    """Page for page, damage and all."""
     draft = path.with_suffix(".copying")
     try:
         for each in (draft, Path(f"{draft}-journal")):  # left by a crash
             each.unlink(missing_ok=True)
         draft.touch(mode=0o600)
-        with closing(_connect(path)) as old:
-            with closing(_connect(draft)) as copy:
-                old.backup(copy)
-            draft.replace(copy_path(path))
-            return {each: salvage(old, "song", each) for each in take_ids(old)}
+        with closing(connect(path)) as old, closing(connect(draft)) as copy:
+            old.backup(copy)
+        draft.replace(copy_path(path))
     finally:
         draft.unlink(missing_ok=True)
-
-
-def erase_from_copy(path: Path, ids: Sequence[str]) -> None:
-    """A deleted take must not live on in the copy that the migration made."""
-    if not (copy := copy_path(path)).exists():
-        return
-    with suppress(*DAMAGE, sqlite3.Error, OSError):  # the journal's own deletion is done
-        with closing(_connect(copy)) as db:
-            db.executemany("DELETE FROM takes WHERE id = ?", [(each,) for each in ids])
-            is_empty = not take_ids(db)
-        if is_empty:
-            copy.unlink()
 
 
 def take_ids(db: sqlite3.Connection) -> list[str]:

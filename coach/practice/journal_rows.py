@@ -4,9 +4,11 @@ import hashlib
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from typing import Any
 
 from coach.errors import CoachError
+from coach.practice.journal_file import DAMAGE
 from coach.practice.journal_setup import File, Settings, Setup, SungTo
 
 MAX_NAME_CHARS = 100  # heuristic: fits a menu
@@ -21,7 +23,7 @@ _IN_USE = " UNION ".join(
     for column in columns
 )
 
-Removed = list[tuple[str, tuple[Any, ...]]]  # rows, each with its table
+Rows = list[tuple[str, tuple[Any, ...]]]  # each with its table
 
 
 def tidy_name(name: str, what: str) -> str:
@@ -37,6 +39,13 @@ def tidy_name(name: str, what: str) -> str:
 
 def spelt_as(name: str, known: Iterable[str]) -> str:
     return next((each for each in known if each.casefold() == name.casefold()), name)
+
+
+def unused(name: str, known: Iterable[str]) -> str:
+    """The name, with a number if it is in use."""
+    taken = {each.casefold() for each in known}
+    numbered = (f"{name[: MAX_NAME_CHARS - len(f' ({n})')]} ({n})" for n in count(2))
+    return next(each for each in chain([name], numbered) if each.casefold() not in taken)
 
 
 def singers(db: sqlite3.Connection) -> list[str]:
@@ -76,10 +85,29 @@ def file_take(db: sqlite3.Connection, take: str, singer: str, song: str) -> tupl
     return place
 
 
+def hand_on_range(db: sqlite3.Connection, was: str, singer: str) -> None:
+    """From a singer whose last take has just been moved, to one who has no range."""
+    query = """UPDATE singers SET (low_midi, high_midi) =
+        (SELECT low_midi, high_midi FROM singers WHERE name = ?1)
+        WHERE name = ?2 AND low_midi IS NULL AND ?1 NOT IN (SELECT singer FROM filed)"""
+    db.execute(query, (was, singer))
+
+
 def put_file(db: sqlite3.Connection, data: bytes) -> str:
+    """It replaces a damaged copy."""
     sha256 = hashlib.sha256(data).hexdigest()
-    db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (sha256, data))
+    if db.execute("SELECT data FROM files WHERE sha256 = ?", (sha256,)).fetchone() != (data,):
+        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (sha256, data))
     return sha256
+
+
+def has_file(db: sqlite3.Connection, sha256: str) -> bool:
+    """Whole."""
+    try:
+        get_file(db, sha256)
+    except (*DAMAGE, CoachError):
+        return False
+    return True
 
 
 def get_file(db: sqlite3.Connection, sha256: str) -> bytes:
@@ -120,13 +148,13 @@ def put_sung_to(db: sqlite3.Connection, take: str, music: SungTo) -> None:
     db.execute(query, (put_file(db, music.flac), music.semitones, music.in_step, take))
 
 
-def remove(db: sqlite3.Connection, table: str, where: str, *values: str) -> Removed:
+def remove(db: sqlite3.Connection, table: str, where: str, *values: str) -> Rows:
     rows = db.execute(f"SELECT * FROM {table} WHERE {where}", values).fetchall()
     db.execute(f"DELETE FROM {table} WHERE {where}", values)
     return [(table, row) for row in rows]
 
 
-def sweep(db: sqlite3.Connection) -> Removed:
+def sweep(db: sqlite3.Connection) -> Rows:
     """A song or a singer goes with its last take, and a file with its last use."""
     return [
         *remove(db, "songs", "(singer, name) NOT IN (SELECT singer, song FROM filed)"),

@@ -1,5 +1,6 @@
 """What an export holds beside each take's FLAC and review. `docs/review-format.md` lays it out."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
@@ -9,9 +10,16 @@ from coach.practice.journal_setup import Settings
 from coach.practice.keys import MAX_SEMITONES
 
 TABLE, CONTENTS, FILES = "measures.csv", "journal.json", "files/"
+DAMAGED = "damaged/"
 COLUMNS = ("song", "kept_at", "take", "file", "measure", "value")  # all that format 1 had
 
 _Id = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+# Heuristic: any clock's, and well within what time zones and charts can handle.
+FIRST_YEAR, LAST_YEAR = 1970, 2200
+Moment = Annotated[
+    AwareDatetime,
+    Field(ge=datetime(FIRST_YEAR, 1, 1, tzinfo=UTC), le=datetime(LAST_YEAR, 1, 1, tzinfo=UTC)),
+]
 _Midi = Annotated[int, Field(ge=24, le=96)]
 
 
@@ -35,7 +43,7 @@ class StoredSong(BaseModel):
 class StoredAssignment(BaseModel):
     id: _Id
     name: str
-    made_at: AwareDatetime
+    made_at: Moment
     setup: StoredSetup
 
 
@@ -59,7 +67,7 @@ class Kept(BaseModel):
     id: _Id
     singer: str = DEFAULT_SINGER
     song: str
-    kept_at: AwareDatetime
+    kept_at: Moment
     assignment: _Id | None = None
     edits: dict[str, Any] = {}
     measures: dict[str, FiniteFloat] = {}

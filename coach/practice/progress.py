@@ -13,6 +13,7 @@ from coach.practice.measures import (
     SUNG_S,
     comparable,
 )
+from coach.reference.performance import Performance
 from coach.taxonomy import Category
 
 # The two halves of one song differ by no more than this two times in three: `benchmarks.variation`.
@@ -28,6 +29,7 @@ ORDINARY = {
     f"{AREA}{Category.TECHNIQUE}": 0.7,
     f"{AREA}{Category.EXPRESSION}": 0.3,
 }
+_SUNG_NOTES = "sung_notes"
 _WHOLE_SHARE = 0.5  # heuristic: of the song's first take; less is a phrase that was sung again
 _WORDS = {"better": "Better than", "same": "About the same as", "lower": "Lower than"}
 
@@ -87,15 +89,21 @@ class Line:
         return f"{now}. {_WORDS[self.trend]} when you began ({self.amount(self.known[0])})."
 
 
+def extent(heard: Performance) -> dict[str, float]:
+    """How much of a song a take is, in a measure that its tempo does not change."""
+    return {_SUNG_NOTES: len(heard.notes)}
+
+
 def whole_takes(entries: Sequence[Entry]) -> list[Entry]:
     """Without lone phrases: leaving out the hard part of a song mends nothing."""
-    first_s: dict[tuple[str, str], float] = {}
-    return [
-        each
-        for each in entries
-        if (sung_s := each.measures.get(SUNG_S))
-        and sung_s >= _WHOLE_SHARE * first_s.setdefault((each.singer, each.song), sung_s)
-    ]
+    firsts: dict[tuple[str, str], Entry] = {}
+
+    def is_whole(take: Entry) -> bool:
+        own, first = take.measures, firsts.setdefault((take.singer, take.song), take).measures
+        key = _SUNG_NOTES if own.get(_SUNG_NOTES) and first.get(_SUNG_NOTES) else SUNG_S
+        return own[key] >= _WHOLE_SHARE * first[key]
+
+    return [each for each in entries if each.measures.get(SUNG_S) and is_whole(each)]
 
 
 def lines(takes: Sequence[Entry]) -> list[Line]:

@@ -112,6 +112,10 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
     for deleted in ("Deleted everything", "of Second. You can undo", "of Third. You can undo"):
         expect(page.get_by_text(deleted)).to_be_visible()
-        press(page, "Undo")
+        page.get_by_role("button", name="Undo", exact=True).hover()
+        for _ in range(2):  # the second click must not undo the deletion before
+            page.mouse.down()
+            page.mouse.up()
+            expect(page.get_by_text(deleted)).to_have_count(0)
     expect(page.get_by_text("You can undo")).to_have_count(0)
     assert journal.entries() == kept

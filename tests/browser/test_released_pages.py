@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.actions import click, reviewed
-from tests.released import copy_release, each_release, read_json
+from tests.released import copy_release, read_json, releases_with
 
 TITLES = {
     "": "Vocal Coach",
@@ -13,7 +13,7 @@ TITLES = {
 }
 
 
-@each_release
+@releases_with("interface.json")
 def test_each_route_opens_on_what_a_release_stored(release, visit, own_server, tmp_path, missing):
     home = copy_release(release, tmp_path / "home", missing)
     (home / "benchmark.json").unlink()  # it names a folder by a relative path

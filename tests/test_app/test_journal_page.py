@@ -13,7 +13,7 @@ from coach.reference.melody import Target
 from coach.reference.reading import tunes
 from examples.voice import Sung, sing
 from tests.pages import button, field, review_shown, said, upload
-from tests.released import copy_release, each_release
+from tests.released import copy_release, format_1, releases_with
 from tests.test_app.test_music_panel import flac, music_given, reviews_of
 
 
@@ -27,7 +27,7 @@ def test_a_corrected_name_is_kept_and_the_next_take_is_not_offered_it(new_page, 
     assert field(page, "Song").value == "Synthetic example: scooping"
 
 
-@each_release
+@format_1
 @pytest.mark.parametrize("column", ["review", "tracks"])
 def test_a_damaged_take_is_named_and_can_be_deleted(release, column, home, missing):
     copy_release(release, home, missing)
@@ -46,7 +46,7 @@ def test_a_damaged_take_is_named_and_can_be_deleted(release, column, home, missi
     assert review_shown(page)["cards"]
 
 
-@each_release
+@format_1
 def test_a_releases_takes_are_measured_again_before_they_are_plotted(release, home, missing):
     copy_release(release, home, missing)
     before = Journal().entries()
@@ -63,6 +63,18 @@ def test_a_releases_takes_are_measured_again_before_they_are_plotted(release, ho
         assert new.review == old.review
         assert new.measures["earlier.score.acoustic"] == old.measures["score.acoustic"]
         assert new.measures["score.acoustic"] != old.measures["score.acoustic"]
+
+
+@releases_with("export.zip")
+def test_a_releases_journal_shows_each_singer_and_the_teachers_note(release, home, missing):
+    copy_release(release, home, missing)
+    code = "from app.views import journal_page; journal_page.show()"
+    page, shown = AppTest.from_string(code, default_timeout=90).run(), ""
+    for singer in Journal().singers():
+        page.selectbox(key="looking_singer").set_value(singer).run()
+        assert (list(page.exception), list(page.error)) == ([], [])
+        shown += str(review_shown(page))
+    assert "Better than last week." in shown and "Stand tall" in shown
 
 
 def test_a_song_brings_back_its_set_up_and_a_bare_page_does_not_wipe_it(new_page, home):

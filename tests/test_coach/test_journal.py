@@ -29,10 +29,12 @@ from coach.practice.measures import (
     stored_id,
 )
 from examples.takes import EXAMPLES
+from tests.journals import flac_holding
 from tests.test_coach.test_review import FORMAT_1
 
 REVIEW = Review.model_validate_json(FORMAT_1)
-SOUND = b"a sound that must not outlive its entry" * 500
+MARK = b"a sound that must not outlive its entry"
+SOUND = flac_holding(MARK * 500)
 CRASH = """
 import os, sqlite3, sys
 db = sqlite3.connect(sys.argv[1], isolation_level=None)
@@ -135,14 +137,14 @@ def test_deleting_erases_the_sound(journal, home):
     keep(journal, "Other", b"stays")
     journal.delete(keep(journal))
     assert [entry.song for entry in journal.entries()] == ["Other"]
-    assert not any(SOUND[:39] in path.read_bytes() for path in home.iterdir())
+    assert not any(MARK in path.read_bytes() for path in home.iterdir())
 
 
 def test_a_deletion_can_be_undone_and_repeating_either_changes_nothing(journal):
     ids = [keep(journal), keep(journal, "Other", b"other")]
     before = journal.entries()
     rows = journal.delete(*ids)
-    assert (journal.entries(), journal.delete(*ids)) == ([], [])
+    assert (journal.entries(), journal.delete(*ids).rows) == ([], [])
     for _ in range(2):
         journal.restore(rows)
     assert (journal.entries(), journal.sound(ids[0])[1]) == (before, SOUND)
@@ -222,7 +224,7 @@ def test_a_damaged_byte_anywhere_in_a_row_costs_no_other_take(journal):
 
 def test_an_export_holds_one_take_in_memory_at_a_time(journal):
     for n in range(20):
-        keep(journal, sound=bytes([n]) * 500_000)
+        keep(journal, sound=flac_holding(bytes([n]) * 500_000))
     tracemalloc.start()
     size_bytes = sum(map(len, export(journal)))
     peak_bytes = tracemalloc.get_traced_memory()[1]

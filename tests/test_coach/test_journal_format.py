@@ -13,16 +13,16 @@ from contextlib import closing
 import pytest
 
 from coach import CoachError
-from coach.practice import journal_import
+from coach.practice import journal_unzip
 from coach.practice.journal import Journal
-from coach.practice.journal_export import export
 from coach.practice.journal_file import copy_path
 from coach.practice.journal_import import import_zip
 from coach.practice.journal_setup import File, Settings, Setup, SungTo
 from coach.practice.measures import is_current
 from coach.textfiles import to_csv
 from tests.command_line import lines, run
-from tests.released import copy_release, each_release
+from tests.journals import everything, flac_holding, places, rezipped, zipped
+from tests.released import copy_release, format_1
 from tests.test_coach.test_journal import REVIEW
 
 SETUP = Setup(
@@ -45,7 +45,7 @@ def dying(*arguments, **options):
     db.set_trace_callback(lambda statement: sys.argv[2] in statement and os._exit(9))
     return db
 sqlite3.connect = dying
-with transaction(Path(sys.argv[1])):
+with transaction(Path(sys.argv[1]), writing=True):
     pass
 """
 
@@ -77,21 +77,15 @@ def school(journal):
 
 
 def keep(journal, singer, song, **options):
-    sound = f"{singer} sings {song}".encode() * 99
+    sound = flac_holding(f"{singer} sings {song}".encode() * 99)
     return journal.keep(
         song, REVIEW, {"edition": 99, "x": 1}, "{}", sound, singer=singer, **options
     )
 
 
-def zipped(journal, singer=None):
-    return io.BytesIO(b"".join(export(journal, singer)))
-
-
-def rezipped(file, change, method=zipfile.ZIP_STORED):
-    with zipfile.ZipFile(file) as source, zipfile.ZipFile(new := io.BytesIO(), "w", method) as out:
-        for name, content in change({n: source.read(n) for n in source.namelist()}).items():
-            out.writestr(name, content)
-    return new
+def migrated():
+    Journal().change(lambda db: None)
+    return Journal()
 
 
 def stored(path):
@@ -101,28 +95,11 @@ def stored(path):
         return db.execute("PRAGMA user_version").fetchone()[0], rows
 
 
-def everything(journal):
-    entries = journal.entries()
-    return (
-        entries,
-        [
-            (journal.sound(e.id), journal.sung_to(e.id), journal.range_midi(e.singer))
-            for e in entries
-        ],
-        {place: journal.setup(*place) for place in journal.places()},
-        [(each, journal.assignment_setup(each.id)) for each in journal.assignments()],
-    )
-
-
-def places(journal):
-    return [(each.singer, each.song) for each in journal.entries()]
-
-
-@each_release
+@format_1
 def test_format_1_migrates_whole_after_a_copy_even_in_several_windows(old):
     before = stored(old.path)
     with ThreadPoolExecutor(4) as pool:
-        seen = list(pool.map(lambda _: places(Journal()), range(4)))
+        seen = list(pool.map(lambda n: places(migrated() if n else Journal()), range(4)))
     version, rows = stored(old.path)
     assert (version, rows["takes"]) == (2, before[1]["takes"])
     assert [sorted(each) for each in seen] == [sorted(("Me", t[1]) for t in rows["takes"])] * 4
@@ -130,41 +107,42 @@ def test_format_1_migrates_whole_after_a_copy_even_in_several_windows(old):
     assert copy_path(old.path).stat().st_mode & 0o077 == 0
 
 
-@each_release
+@format_1
 @pytest.mark.parametrize("at", ["SELECT id FROM takes", "INSERT INTO filed", "COMMIT"])
 def test_a_kill_halfway_leaves_format_1_and_the_next_start_finishes(old, at):
     before = stored(old.path)
     assert subprocess.run([sys.executable, "-c", KILLED, old.path, at]).returncode == 9
     assert stored(old.path) == stored(copy_path(old.path)) == before
-    assert len(old.entries()) == len(before[1]["takes"])
+    assert len(migrated().entries()) == len(before[1]["takes"])
     assert stored(old.path)[1]["takes"] == before[1]["takes"]
 
 
-@each_release
+@format_1
 def test_with_no_copy_there_is_no_migration(old):
     before = old.path.read_bytes()
     (copy_path(old.path) / "in the way").mkdir(parents=True)
     with pytest.raises(CoachError, match="left as it was"):
-        old.entries()
+        migrated()
     assert old.path.read_bytes() == before
 
 
-@each_release
+@format_1
 def test_a_damaged_row_does_not_stop_the_migration(old):
     whole, takes = old.path.read_bytes(), stored(old.path)[1]["takes"]
     start, n_damaged = whole.index(f"{takes[0][0]}{takes[0][1]}".encode()), 0
     for at in range(start - 12, start + 30, 3):
         old.path.write_bytes(whole[:at] + bytes([whole[at] ^ 0xA5]) + whole[at + 1 :])
         entries, damaged = old.read()
+        assert migrated().read() == (entries, damaged)
         assert {take[0] for take in takes[1:]} <= {each.id for each in entries}
         assert len(entries) + len(damaged) == len(takes)
         n_damaged += len(damaged)
     assert n_damaged
 
 
-@each_release
+@format_1
 def test_a_deleted_take_leaves_the_copy_too(old, home):
-    first, *others = old.entries()
+    first, *others = migrated().entries()
     middle = old.sound(first.id)[1][20_000:20_064]
     assert middle in copy_path(old.path).read_bytes()
     old.delete(first.id)
@@ -215,7 +193,7 @@ def test_renaming_and_moving_carry_what_is_remembered(school):
 
 def test_a_singer_goes_with_everything_of_theirs_and_can_come_back(school):
     before = everything(school)
-    removed = school.delete_singer("ann")
+    removed = school.delete(*school.ids("ann"))
     assert b"Ann" not in school.path.read_bytes()
     assert (places(school), len(school.assignments())) == ([("Bob", "Week one")], 1)
     school.restore(removed)
@@ -244,11 +222,11 @@ def test_one_singers_export_names_no_other_and_can_be_given_a_name(school, elsew
 def test_an_import_mends_a_damaged_take(school):
     before, saved = everything(school), zipped(school)
     school.path.write_bytes(school.path.read_bytes().replace(b'"diagnoses"', b"\xffdiagnoses'"))
-    assert (len(school.read()[1]), import_zip(school, saved).added) == (2, 2)
+    assert (len(school.read()[1]), import_zip(school, saved).mended) == (2, 2)
     assert everything(school) == before
 
 
-@each_release
+@format_1
 def test_a_releases_export_is_imported(old, elsewhere):
     """Laid out as that release wrote it."""
     table, file = [["song", "kept_at", "take", "file", "measure", "value"]], io.BytesIO()
@@ -287,7 +265,7 @@ def _last(files, ending):
 def test_a_wrong_damaged_or_oversized_zip_adds_nothing(
     school, elsewhere, change, cause, monkeypatch
 ):
-    monkeypatch.setattr(journal_import, "MAX_MEMBERS", 50)
+    monkeypatch.setattr(journal_unzip, "MAX_MEMBERS", 50)
     with pytest.raises(CoachError, match=f"Nothing was imported.*{cause}"):
         import_zip(elsewhere, rezipped(zipped(school), change, zipfile.ZIP_DEFLATED))
     assert everything(elsewhere) == ([], [], {}, [])
