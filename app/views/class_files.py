@@ -58,7 +58,9 @@ def show_work(lesson: Lesson) -> None:
     n_done = batch.n_done
     busy = n_done < len(batch.jobs)
     st.fragment(_progress, run_every=_POLL_S if busy else None)(lesson, n_done)
-    _failures(lesson)
+    with st.container():
+        if state(ClassState).section == SECTIONS[0]:
+            _failures(lesson)
     if stale and not (busy or was_busy):
         _still_stale(lesson, stale)
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from app.class_downloads import why_not_yet
-from app.class_route import pages_path, spreadsheet_path
+from app.class_route import pages_path, spreadsheet_path, take_path
 from app.views import (
     class_assignment,
     class_files,
@@ -86,6 +86,8 @@ def _overview(lesson: Lesson) -> None:
         st.subheader("Students", anchor=False)
         _downloads(lesson)
         shown = table_view(in_order([*rows, *unreviewed]))
+        key = lesson.book.assignment.id
+        shown["notes"] = {e.entry_id: take_path(key, e.entry_id) for e in lesson.book.takes()}
         components.class_view(shown, on_event=class_review.open_on)
 
 
@@ -124,8 +126,9 @@ def _hard_passages(lesson: Lesson, rows: list[Row]) -> None:
 
 def _names(book: Book) -> None:
     takes = sorted(book.takes(), key=lambda row: row.file.casefold())
+    notice = st.empty()  # so that the form keeps its place, and stays open
     if alike := namesakes([row.student for row in takes]):
-        st.text(
+        notice.text(
             f"Files of one name are kept apart: {', '.join(alike)}. If that is a second take by "
             "the same student, give both one name under Correct names."
         )

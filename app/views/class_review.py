@@ -115,19 +115,25 @@ def _cards(row: Row, review: Review, edit: Edit) -> None:
                 _press("Reject", key, edit, partial(Edits.rejecting, key=card.key))
                 if card.hers and not card.is_added:
                     _press("Coach's words", key, edit, partial(Edits.unwriting, key=card.key))
+            _put_aside(row, {card.key}, edit)
     for card in row.edits.every_card(review):
         if card not in cards:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"Rejected: {card.heading}")
                 restore = partial(Edits.rejecting, key=card.key, rejected=False)
                 _press("Put back", f"{row.entry_id} {card.key}", edit, restore, type="tertiary")
-    for place, card in enumerate(row.edits.put_aside):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.text(f"Your words, put aside: {card.heading}. {card.text}", width="stretch")
-            key = f"{row.entry_id} {place} {hash(repr(card)):x}"
-            _press("Undo", key, edit, partial(Edits.bringing_back, card=card))
+    _put_aside(row, {each.key for each in row.edits.put_aside} - {c.key for c in cards}, edit)
     new = Card(key=row.edits.new_key(), heading="", text="")
     _writing("Add your own card", f"{row.entry_id} {new.key}", new, review, edit)
+
+
+def _put_aside(row: Row, keys: set[str], edit: Edit) -> None:
+    for place, card in enumerate(row.edits.put_aside):
+        if card.key in keys:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.text(f"Your words, put aside: {card.heading}. {card.text}", width="stretch")
+                key = f"{row.entry_id} {place} {hash(repr(card)):x}"
+                _press("Undo", key, edit, partial(Edits.bringing_back, card=card))
 
 
 def _writing(label: str, key: str, card: Card, review: Review, edit: Edit) -> None:

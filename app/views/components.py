@@ -60,7 +60,8 @@ def class_view(
     """The class's table, or its turns at a phrase."""
     if sound:
         st.container(key="take_sound").audio(sound, format="audio/flac")
-    script = view.asset("dom.js") + view.asset("player.js") + asset("class.js")
+    script = view.asset("dom.js") + view.asset("player.js")
+    script += asset("class_drafts.js") + asset("class.js")
     data = {"id": hashlib.sha256(json.dumps(shown).encode()).hexdigest(), "view": shown}
     _mount(f"class_{shown['kind']}", script, asset("class.css"), data, on_event)
 

@@ -1,7 +1,7 @@
 // The Class page's table, and a phrase from each singer in turn.
 
 /** @typedef {{take: string, student: string, score: number | null, change: number | null, is_ordinary: boolean, since: string, marks: (number | null)[], notes_hit: number | null, first_fix: string, problem: string, is_edited: boolean}} ClassRow */
-/** @typedef {{kind: "table", areas: string[], rows: ClassRow[]}} ClassTable */
+/** @typedef {{kind: "table", areas: string[], rows: ClassRow[], notes: Record<string, string>}} ClassTable */
 /** @typedef {{kind: "turns", turns: (Span & {name: string, is_wrong: boolean})[]}} ClassTurns */
 /** @typedef {{title: string, kind: string, value(row: ClassRow): string | number | null, cell(row: ClassRow): Child}} ClassColumn */
 
@@ -67,6 +67,7 @@ function mountClassTable(parent, view, send) {
   const root = el("div", { class: "class" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body),
     el("p", {}, `Press a name to finish that review. Marks are out of 5, and ${UNMEASURED} could not be measured. Change is in the score, since the student's last take; ≈ is within a singer's ordinary ups and downs.`));
   parent.append(root);
+  sendHeldNotes(view.notes);
   return () => root.remove();
 }
 

@@ -80,3 +80,9 @@ class NoteKeeper {
     if (!this.draft) this.box.tell(above ? "Saved, under a note from another window." : "Saved.", true);
   }
 }
+
+/** A restart opens on the table, whose downloads must have what she typed while the app was away.
+ * @param {Record<string, string>} addresses by take */
+function sendHeldNotes(addresses) {
+  for (const [take, url] of Object.entries(addresses)) new NoteKeeper(take, "", { url: () => url, show() {}, tell() {} }).save();
+}

@@ -82,7 +82,14 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     expect(laptop.get_by_text("This browser keeps the note")).to_be_visible()
     laptop.reload()
     expect(note).to_have_value("Half a thought")
+    section(laptop, "Set-up")
+    expect(note).to_have_count(0)
     laptop.unroute("**/class-pages/**")
+    with laptop.expect_response("**/class-pages/**") as sent_late:
+        section(laptop, "Table")
+    assert sent_late.value.json() == {"note": "Half a thought"}
+    expect(laptop.locator("th[aria-sort]")).to_have_text("Score")
+    press(laptop, "=Kenn <i>")
     note.fill(NOTE)
     assert "=keep going" in download(laptop, "Download this page").path().read_text("utf-8")
     expect(laptop.locator(".review .teacher")).to_contain_text(NOTE)
@@ -115,7 +122,6 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     alone = download(phone, "Download this page").path().read_text("utf-8")
 
     section(laptop, "Table")
-    expect(laptop.locator("th[aria-sort]")).to_have_text("Score")
     with laptop.expect_download() as started:
         click(laptop.get_by_role("link", name="Download every page"))
     zipfile.ZipFile(started.value.path()).extractall(sent := tmp_path / "sent")

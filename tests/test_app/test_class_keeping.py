@@ -175,7 +175,7 @@ def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, 
     page.segmented_control[0].select("Set-up").run()
     button(page, "Yes, delete it").click().run()
     assert list((home / "class-inbox").iterdir()) == []
-    button(page, "Undo").click().run()
+    button(page, "Undo").click().run().segmented_control[0].select("Table").run()
     assert "al.wav: The file is corrupt." in said(page)
 
 
