@@ -25,7 +25,7 @@ Span = tuple[float | None, float | None]
 
 @dataclass
 class Sound:
-    """Once decoded it is kept only as FLAC, which is also what plays."""
+    """Once decoded it is kept only as FLAC."""
 
     load: Callable[[], Take]  # it must pickle
     waiting_bytes: int

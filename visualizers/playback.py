@@ -1,5 +1,9 @@
-"""A take as a file that browsers play and seek exactly, made in memory."""
+"""A take as a file, made in memory: FLAC to keep, and WAV or MP3 to play.
 
+Safari seeks to the wrong moment in FLAC, so no browser is given any.
+"""
+
+import hashlib
 import io
 from typing import Any, NamedTuple
 
@@ -31,6 +35,21 @@ def other_mix(take: Take, heard: Analysis) -> OtherMix | None:
 
 def to_flac(take: Take) -> bytes:
     return _encode(take, format="FLAC", subtype="PCM_16", compression_level=0.25)
+
+
+def to_wav(sound: Take | bytes) -> bytes:
+    """Bytes are a FLAC that `to_flac` made."""
+    flac = sound if isinstance(sound, bytes) else to_flac(sound)
+    file = io.BytesIO()
+    with (
+        soundfile.SoundFile(io.BytesIO(flac)) as kept,
+        soundfile.SoundFile(file, "w", kept.samplerate, kept.channels, format="WAV") as wav,
+    ):
+        # Streamlit knows a large file by its length and three excerpts, which two WAVs can share.
+        wav.comment = hashlib.sha256(flac).hexdigest()
+        for block in kept.blocks(_BLOCK, dtype="int16"):
+            wav.write(block)
+    return file.getvalue()
 
 
 def to_mp3(take: Take) -> bytes:

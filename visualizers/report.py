@@ -5,19 +5,25 @@ import hashlib
 import json
 from html import escape
 
+from coach.audio.silencing import silenced
 from coach.audio.take import Take
+from coach.schema import Excluded
+from coach.wording.warnings import amount_of, talk_in
+from visualizers import plain_review
 from visualizers.playback import OtherMix, to_mp3
 from visualizers.view import View, script, style
 
 _START = """
 const view = JSON.parse(document.getElementById("view").textContent);
-const [source, other] = ["sound", "other"].map((id) => {
-  const sound = unpack(document.getElementById(id).textContent);
+const plain = document.getElementById("plain");
+const [source, other] = [...plain.querySelectorAll("audio")].map((audio) => {
+  const sound = unpack(audio.getAttribute("src").split(",")[1]);
   const url = URL.createObjectURL(new Blob([sound], {type: "audio/mpeg"}));
   return {url: () => url, offset_s: view.tracks.start_s};
 });
-if (view.other_has_music != null) source.other = {...other, has_music: view.other_has_music};
+if (other) source.other = {...other, has_music: view.other_has_music};
 mountReview(document.getElementById("review"), view, source);
+plain.remove();
 """
 PAGE_STYLE = """
 :root { color-scheme: light dark; }
@@ -31,24 +37,31 @@ h1 { margin: 0 0 1rem; font-size: 1.3rem; }
 """
 
 
-def build_report(take: Take, view: View, other: OtherMix | None = None) -> str:
+def _player(label: str, take: Take) -> str:
+    address = f"data:audio/mpeg;base64,{base64.b64encode(to_mp3(take)).decode()}"
+    return f'<p>{label}</p><audio controls aria-label="{label}" src="{address}"></audio>'
+
+
+def build_report(
+    take: Take, view: View, other: OtherMix | None = None, *, keep_talk: bool = False
+) -> str:
     """`take` is the span that was reviewed; no sound outside it goes into the file."""
+    talk = [] if keep_talk else talk_in(map(Excluded.model_validate, view["excluded"]))
+    if talk:
+        note = f"About {amount_of(talk)}, is silenced in this file."
+        view = view | {"warnings": [*view["warnings"], note]}
+    players = _player("The take", silenced(take, talk))
+    if other:
+        label = "With the music" if other.has_music else "Without the music"
+        players += _player(label, silenced(other.take, talk))
     code = script(last="review.js") + _START
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; media-src "
-        "blob:"
+        "blob: data:"
     )
     # With every "<" escaped, no text can close the element that holds it.
     data = json.dumps(view | {"other_has_music": other and other.has_music}).replace("<", "\\u003c")
-    sounds = [to_mp3(take), to_mp3(other.take) if other else b""]
-    sound, other_sound = (base64.b64encode(each).decode() for each in sounds)
-    # A mail program's preview runs no script, and still shows the words.
-    items = "".join(
-        f"<li><b>{escape(card['heading'])}.</b> {escape(card['text'])}"
-        f"<p>{escape(card['exercise'] or '')}</p></li>"
-        for card in view["cards"]
-    )
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -56,15 +69,12 @@ def build_report(take: Take, view: View, other: OtherMix | None = None) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>Vocal Coach: {escape(take.name)}</title>
-<style>{PAGE_STYLE}{style()}</style>
+<style>{PAGE_STYLE}{plain_review.STYLE}{style()}</style>
 </head>
 <body>
 <h1>Vocal Coach review</h1>
-<main id="review"></main>
-<noscript><p>Open this file in a browser to hear the take.</p><ol>{items}</ol></noscript>
+<main id="review"><div id="plain">{plain_review.plain_review(view, players)}</div></main>
 <script id="view" type="application/json">{data}</script>
-<script id="sound" type="text/plain">{sound}</script>
-<script id="other" type="text/plain">{other_sound}</script>
 <script>{code}</script>
 </body>
 </html>

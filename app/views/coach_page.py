@@ -1,5 +1,6 @@
 """The Coach page: a take goes in, and one model's review comes out."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -21,11 +22,13 @@ from app.views import (
     take_panel,
     widgets,
 )
+from app.views.state import bound
 from benchmark_bridge.scorecard import scored_as
 from coach import Review
 from coach.coaches import Options
 from coach.coaches.catalogue import ModelSpec
 from coach.issues import ISSUES
+from coach.wording.warnings import talk_in
 from visualizers.experts import with_similar
 from visualizers.playback import other_mix
 from visualizers.report import build_report
@@ -39,6 +42,11 @@ _STEPS = {
     "3. Practise": "Each point comes with a short exercise on your own notes, and a way to tell "
     "that it worked. Then sing it again.",
 }
+
+
+@dataclass
+class _ReportChoice:
+    report_talk: bool = False
 
 
 def show() -> None:
@@ -94,8 +102,12 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
             other=reviews.first.other,
             clips=line_sounds.clips(reviews, measured),
         )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         take_panel.take_buttons(reviews)
+        if review and talk_in(review.excluded):
+            about = "The report has silence in its place, unless you turn this on."
+            tied = bound(take_panel.take_state(_ReportChoice), "report_talk")
+            st.toggle("Keep the talk in the report", help=about, **tied)
     with st.container():
         if review:
             _for_researchers(review, lacks_benchmark=bool(library and not library.recordings))
@@ -134,9 +146,8 @@ def _chosen(reviews: SpanReviews, event: dict[str, Any]) -> None:
 def _report(reviews: SpanReviews, view: View, review: Review) -> None:
     name, about = review.take.name, "One file with the review and its sound, to send to a teacher."
     heard = reviews.first.result.performance
-    report = partial(
-        reviews.with_samples, lambda take: build_report(take, view, other_mix(take, heard))
-    )
+    build = partial(build_report, keep_talk=take_panel.take_state(_ReportChoice).report_talk)
+    report = partial(reviews.with_samples, lambda take: build(take, view, other_mix(take, heard)))
     widgets.download("Download report", report, name, "review.html", help=about)
 
 

@@ -26,8 +26,10 @@ from app.work import Work
 from benchmark_bridge.lineup import Contender
 from benchmark_bridge.scorecard import scored_as
 from coach import Review, Usage
+from coach.audio.silencing import silenced
 from coach.coaches.catalogue import ModelSpec
 from coach.notation import number
+from coach.wording.warnings import talk_in
 from visualizers.comparison import (
     MAX_FILE_MB,
     MAX_MODELS,
@@ -120,12 +122,16 @@ def _live(
         _draw(comparison, reviews.sound.flac, 0.0)
     with st.container(horizontal=True):
         if calls.all_made and not hidden and not calls.pending:
+            is_benchmark = bool(take_panel.current().example_id)
+            talk = [] if is_benchmark else talk_in(measured.result.review.excluded)
+            mp3 = partial(reviews.with_samples, lambda whole: to_mp3(silenced(whole, talk)))
             widgets.download(
                 "Save this comparison",
-                lambda: comparison.with_pick(picked).save(reviews.with_samples(to_mp3)),
+                lambda: comparison.with_pick(picked).save(mp3()),
                 take.name,
                 "comparison.json",
-                help="One file with the sound and every review. It opens with no network or key.",
+                help="One file with the sound and every review. It opens with no network or key."
+                + " Talk in the take is silenced." * bool(talk),
                 type="primary",
             )
         take_panel.take_buttons(reviews)

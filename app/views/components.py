@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from app.measuring import OtherSound
+from app.views import sounds
 from visualizers import view
 
 _LIVE = ("microphone", "delay", "along", "pitch_view")
@@ -59,7 +60,8 @@ def class_view(
 ) -> None:
     """The class's table, or its turns at a phrase."""
     if sound:
-        st.container(key="take_sound").audio(sound, format="audio/flac")
+        with st.container(key="take_sound"):
+            sounds.player(sound)
     script = view.asset("dom.js") + view.asset("player.js")
     script += asset("class_drafts.js") + asset("class.js")
     data = {"id": hashlib.sha256(json.dumps(shown).encode()).hexdigest(), "view": shown}
@@ -90,7 +92,7 @@ def timeline(
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.
     with st.container(key="take_sound"):
         if sound:
-            st.audio(sound, format="audio/flac" if sound.startswith(b"fLaC") else "audio/mpeg")
+            sounds.player(sound)
         if other:
-            st.audio(other.flac, format="audio/flac")
+            sounds.player(other.flac)
     _mount("review", view.script() + asset("mount.js"), view.style(), data, on_event)

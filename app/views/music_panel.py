@@ -8,7 +8,7 @@ import streamlit as st
 
 from app.music import Playing, Prepared, Recipe, Recording, read_backing
 from app.reviews import SpanReviews
-from app.views import file_reading, intake, live, song_panel, take_panel, widgets
+from app.views import file_reading, intake, live, song_panel, sounds, take_panel, widgets
 from app.views.song_panel import SongChoice
 from app.views.state import bound, brief_state, state
 from app.views.voice_range import VoiceRange
@@ -140,7 +140,7 @@ def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
                 _pace(choice)
         with st.container():
             if playing:
-                st.audio(playing.prepared.sung_to.flac, format="audio/flac")
+                sounds.player(playing.prepared.sung_to.flac)
             _buttons(playing, reviews)
         live.games()
     _prepare()

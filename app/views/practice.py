@@ -14,6 +14,7 @@ from app.views import (
     live,
     retake_panel,
     song_panel,
+    sounds,
     take_panel,
     widgets,
 )
@@ -29,7 +30,6 @@ from coach.schema import N_SLOTS
 from coach.wording.cards import exercise, heading, sentence
 from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
-from visualizers.playback import to_flac
 
 
 @dataclass
@@ -66,7 +66,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
         components.prose("practice_exercise", exercise(finding, analysis), tuning_cents)
         along = to_sing_along(guide_tones(analysis, finding))
         assert along.sound
-        st.audio(to_flac(along.sound), format="audio/flac")
+        sounds.player(along.sound)
         live.drill(along)
         st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)

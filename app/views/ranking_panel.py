@@ -10,7 +10,7 @@ import streamlit as st
 from app.measuring import SungTo
 from app.reviews import SpanReviews
 from app.take_store import TAKES
-from app.views import intake, model_calls, model_picker, song_panel, take_panel, widgets
+from app.views import intake, model_calls, model_picker, song_panel, sounds, take_panel, widgets
 from app.views.state import reporting, show_message, state
 from app.work import BRIEF, LONG, TAKE_LIMITS, WORKERS, Work
 from coach import CoachError
@@ -97,5 +97,6 @@ def _row(key: str, reviews: SpanReviews, placed: Placed | None) -> None:
         if placed:
             notes = [f"Note: {each}" for each in placed.warnings]
             words.text("\n".join([f"• {each}" for each in placed.reasons] + notes))
-        sound.audio(reviews.sound.flac, format="audio/flac")
+        with sound:
+            sounds.player(reviews.sound.flac)
         sound.button("Remove", key, on_click=TAKES.forget, args=(key,), type="tertiary")

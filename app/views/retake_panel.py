@@ -9,7 +9,7 @@ import streamlit as st
 from app.measuring import Measured, SungTo
 from app.music import Prepared
 from app.reviews import SpanReviews
-from app.views import intake, live, widgets
+from app.views import intake, live, sounds, widgets
 from app.views.state import state
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
@@ -96,7 +96,7 @@ def changes(result: Retake, again: SpanReviews) -> None:
             verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
             st.markdown(f"**{verdict}: {change.heading}**")
             st.text(_in_brief(change))
-        st.audio(again.sound.flac, format="audio/flac")
+        sounds.player(again.sound.flac)
         if compared := [each for each in result.issues if each.places]:
             with st.expander("The numbers"):
                 for change in compared:

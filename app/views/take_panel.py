@@ -13,7 +13,7 @@ from app.measuring import SungTo
 from app.music import Playing
 from app.reviews import WHOLE, Measured, Span, SpanReviews
 from app.take_store import TAKES
-from app.views import intake, widgets
+from app.views import intake, sounds, widgets
 from app.views.session import visit
 from app.views.state import T, reporting, show_message, state
 from coach import CoachError
@@ -71,6 +71,8 @@ def _become(take: CurrentTake) -> None:
     unneeded = _keys(current()) - _keys(take) - paid_for
     visit().states[CurrentTake] = take
     TAKES.forget(*unneeded)
+    if any(unneeded):
+        sounds.forget()
 
 
 def _try(take: CurrentTake) -> None:
@@ -164,7 +166,7 @@ def checked(reviews: SpanReviews, on_cancel: Callable[[], None] | None = None) -
     refusal = partial(st.error, title="This take could not be coached")
     measured = widgets.wait_for(reviews.plain, refusal, on_cancel=on_cancel)
     if reviews.sound.flac and not measured:
-        st.audio(reviews.sound.flac, format="audio/flac")
+        sounds.player(reviews.sound.flac)
     return measured
 
 

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from app.views import sounds
 from app.views.components import asset
 from app.views.session import visit
 from app.work import Work
 from coach.audio.take import Take
-from visualizers.playback import to_flac
 
 T = TypeVar("T")
 POLL_S = 0.15  # heuristic: a click interrupts a wait only this often
@@ -84,7 +84,8 @@ def download(label: str, data: Any, take_name: str, ending: str, **options: Any)
     st.download_button(label, data, f"{stem}-{ending}", on_click="ignore", **options)
 
 
-def side_by_side(sounds: Iterable[tuple[str, Take]]) -> None:
-    for column, (label, take) in zip(st.columns(2), sounds, strict=True):
-        column.caption(label.capitalize())
-        column.audio(to_flac(take), format="audio/flac")
+def side_by_side(labelled: Iterable[tuple[str, Take]]) -> None:
+    for column, (label, take) in zip(st.columns(2), labelled, strict=True):
+        with column:
+            st.caption(label.capitalize())
+            sounds.player(take)
