@@ -23,6 +23,19 @@ __all__ = ["Measured", "OtherSound", "Sound", "Span", "SungTo", "measure", "warm
 Span = tuple[float | None, float | None]
 
 
+@dataclass(frozen=True)
+class Recorded:
+    """Loads what the recorder sent. No file of it exists, so it can be played before it is read."""
+
+    wav: bytes
+    name: str
+    warnings: tuple[str, ...] = ()
+
+    def __call__(self) -> Take:
+        take = decode_take(self.wav, self.name)
+        return replace(take, warnings=(*self.warnings, *take.warnings))
+
+
 @dataclass
 class Sound:
     """Once decoded it is kept only as FLAC."""

@@ -25,6 +25,11 @@ def read_backing(data: bytes, name: str) -> Recording:
     return Recording(name, to_flac(take), take.file_duration_s)
 
 
+def read_played(data: bytes, semitones: int) -> SungTo:
+    """Music that a recorder played, and has sent back with its take."""
+    return SungTo(to_flac(decode_take(data, "The music")), semitones, in_step=True)
+
+
 def read_reference(data: bytes, name: str, part: str | None) -> tuple[Melody, Recording | None]:
     """With its sound, if it is a recording that is short enough to play."""
     melody = read_melody(data, name, part)

@@ -12,6 +12,7 @@ from coach import CoachError, Review
 from coach.audio.take import Take
 from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import ModelSpec
+from coach.errors import WorkerLostError
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.pipeline import Request, run
 from coach.practice.keys import transposed
@@ -36,6 +37,14 @@ class Question(NamedTuple):
     @property
     def key(self) -> object:
         return self.spec.model_dump_json(), self.options, self.song
+
+
+def _twice(attempt: Callable[[], T]) -> T:
+    """A worker that the system killed is no fault of the take's."""
+    try:
+        return attempt()
+    except WorkerLostError:
+        return attempt()
 
 
 class SpanReviews:
@@ -102,6 +111,12 @@ class SpanReviews:
             wanted = self._measured[song, preferences] = self._start(song, preferences, earlier)
         return wanted
 
+    def try_again(self) -> None:
+        """Whatever broke down. Work on a song starts anew when it is next asked for."""
+        self._measured = {key: work for key, work in self._measured.items() if not work.broke_down}
+        if self.plain.broke_down:
+            self.plain = self._measured[NO_SONG, DEFAULTS] = self._start(NO_SONG, DEFAULTS, None)
+
     def _start(
         self, song: Song, preferences: Preferences, earlier: Performance | None
     ) -> Work[Measured]:
@@ -113,10 +128,13 @@ class SpanReviews:
 
         def do(work: Work[Measured]) -> Measured:
             job = partial(measure, sound, span, song, preferences, earlier)
+            once = partial(
+                workers.run, job, limits, work.stop, advance=work.advance, keep=sound.keep
+            )
             try:
-                found = workers.run(job, limits, work.stop, advance=work.advance, keep=sound.keep)
+                found = _twice(once)
             except CoachError as error:
-                if not (sound.flac or work.cancelled):
+                if not (sound.flac or work.cancelled or isinstance(error, WorkerLostError)):
                     sound.refuse(str(error))
                 raise
             found = found.sharing(earlier) if earlier else found

@@ -20,6 +20,7 @@ from app.views import (
     song_memory,
     song_panel,
     take_panel,
+    waiting_takes,
     widgets,
 )
 from app.views.state import bound
@@ -56,6 +57,7 @@ def show() -> None:
         "only if you keep it, and is sent on only if you choose an online model."
     )
     song_memory.picker()
+    waiting_takes.offer()
     playing = music_panel.ready()
     reviews = take_panel.show(playing)
     song_panel.show()

@@ -72,7 +72,12 @@ def measured(
     meant = take_panel.song_state(OnPurpose).issues
     comfortable = state(VoiceRange).midi
     preferences = preferences or Preferences(choice.style, choice.strictness, meant, comfortable)
-    return widgets.wait_for(reviews.measure(song or chosen_song(), preferences)) or reviews.first
+    work = reviews.measure(song or chosen_song(), preferences)
+    with st.container(gap=None):
+        found = widgets.wait_for(work)
+        if work.broke_down:
+            st.button("Review it again", f"again {work.id}", on_click=reviews.try_again)
+    return found or reviews.first
 
 
 def set_on_purpose(issue: str, meant: bool) -> None:

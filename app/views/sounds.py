@@ -20,13 +20,13 @@ class _Unpacked:
 
 
 def player(sound: Take | bytes) -> None:
-    """Bytes are a FLAC of our own making, or a saved comparison's MP3."""
+    """Bytes are a FLAC of our own making, a recorder's WAV, or a saved comparison's MP3."""
     if isinstance(sound, Take):
         st.audio(to_wav(sound))
     elif sound.startswith(b"fLaC"):
         st.audio(_unpacked(sound) if len(sound) > _SLOW_BYTES else to_wav(sound))
     else:
-        st.audio(sound, format="audio/mpeg")
+        st.audio(sound, format="audio/wav" if sound.startswith(b"RIFF") else "audio/mpeg")
 
 
 def _unpacked(flac: bytes) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from app.measuring import SungTo
+from app.measuring import Recorded, SungTo
 from app.music import Playing
 from app.reviews import WHOLE, Measured, Span, SpanReviews
 from app.take_store import TAKES
@@ -36,6 +36,7 @@ class CurrentTake:
 @dataclass
 class PutAside:
     takes: dict[str, CurrentTake] = field(default_factory=dict)  # with a model's replies, by key
+    waiting: set[str] = field(default_factory=set)  # keys that made way for another song
 
 
 def current() -> CurrentTake:
@@ -68,7 +69,7 @@ def _become(take: CurrentTake) -> None:
         if TAKES.with_replies(old.key):
             aside[old.key] = replace(old, retake_key="", earlier=None)
     paid_for = {key for key in aside if TAKES.with_replies(key)}
-    unneeded = _keys(current()) - _keys(take) - paid_for
+    unneeded = _keys(current()) - _keys(take) - paid_for - state(PutAside).waiting
     visit().states[CurrentTake] = take
     TAKES.forget(*unneeded)
     if any(unneeded):
@@ -89,12 +90,27 @@ def _go_back() -> None:
 
 
 def return_to(take: CurrentTake) -> None:
+    state(PutAside).waiting -= _keys(take)
     _become(take)
 
 
 def clear() -> None:
     TAKES.forget(current().key)
     _become(CurrentTake())
+
+
+def make_way() -> CurrentTake:
+    """Empties the page, and erases nothing. `return_to` takes what this gives."""
+    take = current()
+    state(PutAside).waiting |= _keys(take)
+    _become(CurrentTake())
+    return take
+
+
+def let_go(take: CurrentTake) -> None:
+    """Erases one that made way."""
+    state(PutAside).waiting -= _keys(take)
+    TAKES.forget(*_keys(take))
 
 
 def keep_only_retake() -> None:
@@ -143,6 +159,8 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
     # A refusal is shown once, above the review that comes back.
     elif measured := widgets.wait_for(reviews.plain, lambda _: None, on_cancel=_go_back):
         _become(replace(current(), earlier=None))
+    elif reviews.plain.broke_down:  # it was not refused, and may be the only copy
+        checked(reviews)
     else:
         what = "part" if earlier.key == current().key else "take"
         st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
@@ -163,11 +181,20 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
 
 def checked(reviews: SpanReviews, on_cancel: Callable[[], None] | None = None) -> Measured | None:
     """Waits for the analysis, and shows the cause if the take cannot be coached."""
-    refusal = partial(st.error, title="This take could not be coached")
-    measured = widgets.wait_for(reviews.plain, refusal, on_cancel=on_cancel)
-    if reviews.sound.flac and not measured:
-        sounds.player(reviews.sound.flac)
-    return measured
+    work, sound = reviews.plain, reviews.sound
+
+    def failed(cause: str) -> None:
+        if not work.broke_down:
+            st.error(cause, title="This take could not be coached")
+            return
+        st.error(f"{cause} Your take is still here.", title="The review broke off")
+        st.button("Review it again", f"again {work.id}", on_click=reviews.try_again, type="primary")
+
+    if measured := widgets.wait_for(work, failed, on_cancel=on_cancel):
+        return measured
+    if playable := sound.load.wav if isinstance(sound.load, Recorded) else sound.flac:
+        sounds.player(playable)
+    return None
 
 
 def take_buttons(reviews: SpanReviews) -> None:
@@ -187,7 +214,10 @@ def take_buttons(reviews: SpanReviews) -> None:
             st.form_submit_button("Review this part", on_click=typed)
     if reviews.span != WHOLE:
         st.button("Back to the whole take", on_click=choose_span, args=(WHOLE,))
-    st.button("Clear this take", on_click=clear)
+    earlier = current().earlier
+    st.button(
+        "Clear this take", on_click=_go_back if earlier and earlier.key != current().key else clear
+    )
 
 
 def _span_typed(duration_s: float) -> None:

@@ -73,12 +73,16 @@ function musicLevel(music, rate_hz, loop_s, at_s) {
  * @param {Microphone} microphone @param {Music} music @returns {Promise<Playing>} */
 async function startMusic(microphone, music) {
   if (!music.url) return { zero_s: microphone.context.currentTime + LEAD_S, remark: "", voice: (heard) => heard.midi };
-  const loading = fetch(music.url).then(async (reply) => microphone.context.decodeAudioData(await reply.arrayBuffer())).catch(() => null);
-  const [sound, delay] = await Promise.all([loading, measureDelay(microphone)]);
-  if (!sound) throw new DOMException("", "MusicError");
+  const loading = fetch(music.url).then(async (reply) => {
+    const file = await reply.arrayBuffer();
+    return { file, sound: await microphone.context.decodeAudioData(file.slice(0)) }; // it empties what it is given
+  }).catch(() => null);
+  const [loaded, delay] = await Promise.all([loading, measureDelay(microphone)]);
+  if (!loaded) throw new DOMException("", "MusicError");
+  const { file, sound } = loaded;
   const at_s = microphone.context.currentTime + LEAD_S;
   microphone.play(sound, at_s, music.loop_s);
   const [zero_s, played] = [at_s + delay.delay_s, sound.getChannelData(0)];
   const floor = (/** @type {number} */ sung_s) => OVER_MUSIC * delay.gain * musicLevel(played, sound.sampleRate, music.loop_s, sung_s - zero_s);
-  return { zero_s, remark: aboutDelay(delay), voice: ({ midi, samples, sung_s }) => (delay.gain && rms(samples) < floor(sung_s) ? null : midi) };
+  return { zero_s, file, remark: aboutDelay(delay), voice: ({ midi, samples, sung_s }) => (delay.gain && rms(samples) < floor(sung_s) ? null : midi) };
 }

@@ -28,7 +28,10 @@ class LiveDrill {
     this.button.disabled = true;
     let microphone = null;
     try {
-      microphone = await Microphone.open(() => this.stop());
+      microphone = await Microphone.open((interrupted) => {
+        this.stop();
+        if (interrupted) say(this.status, `${INTERRUPTED}. Start again when you are ready.`, true);
+      });
       if (this.gone) return microphone.close();
       this.microphone = microphone;
       Object.assign(this.button, { disabled: false, textContent: "Stop the drill" });

@@ -63,7 +63,10 @@ class Games {
     this.starting = true;
     say(this.status, "Waiting for the microphone…");
     try {
-      const microphone = await Microphone.open(() => this.stop());
+      const microphone = await Microphone.open((interrupted) => {
+        this.stop();
+        if (interrupted) say(this.status, `${INTERRUPTED}. Start again when you are ready.`, true);
+      });
       if (this.gone) return microphone.close();
       Object.assign(this, { microphone, game });
       this.show();

@@ -5,7 +5,7 @@ interface Music { url: string | null; notes: Cue[]; loop_s: number[] | null; end
 interface VoiceRange { low_midi: number | null; high_midi: number | null }
 interface RecorderData {
   key: string; subject: string; url: string; piece_bytes: number; confirmed_id: string; is_visitor: boolean;
-  max_s: number; timed_s: number; music: Music | null; music_id: string;
+  max_s: number; timed_s: number; music: Music | null; music_id: string; music_semitones: number; takes_music: boolean;
 }
 
 interface Listener<Data> { update(data: Data, send: Send): void; destroy(): void }
@@ -13,9 +13,13 @@ interface Listener<Data> { update(data: Data, send: Send): void; destroy(): void
 interface Heard { samples: Float32Array; first: number; midi: number | null; sung_s: number }
 interface Delay { delay_s: number; gain: number; source: "measured" | "earlier" | "browser" }
 /** `voice` is the pitch that was heard, unless it may be only the speaker's. */
-interface Playing { zero_s: number; remark: string; voice(heard: Heard): number | null }
+interface Playing { zero_s: number; file?: ArrayBuffer; remark: string; voice(heard: Heard): number | null }
 interface ShownNote extends Cue { id: string; hit: boolean }
-interface KeptTake { id: string; place: string; music_id: string; rate_hz: number; loop_s: number[] | null }
+/** `round` is the time round a loop that is reviewed. `music` is the very file that was played. */
+interface KeptTake {
+  id: string; place: string; music_id: string; rate_hz: number; loop_s: number[] | null;
+  round?: number; interrupted?: boolean; music?: { file: ArrayBuffer; semitones: number };
+}
 interface Sheet {
   pen: CanvasRenderingContext2D; width: number; floor: number; row: number; ink: string; fontFamily: string;
   x(at_s: number): number; y(midi: number): number;

@@ -8,6 +8,7 @@ const CAUSES = {
   NotReadableError: "The microphone is busy or switched off. Close other programs that use it",
   MusicError: "The music could not be loaded. Check the connection and try again",
 };
+const INTERRUPTED = "The microphone was interrupted, as by a call, a locked screen or a pulled plug";
 const DOUBLE_PRESS_MS = 600; // heuristic: a little over the usual double click
 const TAKEN_EVENT = "vocal-coach-microphone"; // one listener at a time
 
@@ -15,25 +16,31 @@ class Microphone {
   hear = (/** @type {Heard} */ _) => {};
   closed = false;
 
-  /** @param {MediaStream} stream */
-  constructor(stream) {
+  /** @param {MediaStream} stream @param {() => void} letSleep */
+  constructor(stream, letSleep) {
+    this.letSleep = letSleep;
     this.track = stream.getAudioTracks()[0];
     /** @type {MediaTrackSettings & {latency?: number}} */
     this.settings = this.track.getSettings();
     this.context = new AudioContext({ sampleRate: this.settings.sampleRate });
-    // A phone that falls asleep in the middle of a song takes the microphone with it.
-    this.awake = navigator.wakeLock?.request("screen").catch(() => null);
     this.rate_hz = this.context.sampleRate;
     this.processed = Object.entries(this.settings).some(([name, on]) => on && PROCESSING.includes(name));
   }
 
-  /** @param {() => void} onLost It was unplugged, or something else on the page wants it. */
+  /** Call it during the tap.
+   * @param {(interrupted: boolean) => void} onLost Unless it was interrupted, something else on the page wants it. */
   static async open(onLost) {
+    // A phone that falls asleep takes the microphone with it. Safari grants this only before any `await`.
+    const awake = navigator.wakeLock?.request("screen").catch(() => null);
+    const letSleep = () => void awake?.then((lock) => lock?.release());
     for (const name of [TAKEN_EVENT, SOUND_EVENT]) window.dispatchEvent(new CustomEvent(name));
     for (const audio of document.querySelectorAll("audio")) audio.pause();
     const raw = Object.fromEntries(PROCESSING.map((name) => [name, false]));
-    const stream = await navigator.mediaDevices.getUserMedia({ audio: raw });
-    const microphone = new Microphone(stream);
+    const stream = await navigator.mediaDevices.getUserMedia({ audio: raw }).catch((error) => {
+      letSleep();
+      throw error;
+    });
+    const microphone = new Microphone(stream, letSleep);
     const { context, track } = microphone;
     const address = URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" }));
     try {
@@ -48,8 +55,11 @@ class Microphone {
     } finally {
       URL.revokeObjectURL(address);
     }
-    track.onended = onLost;
-    window.addEventListener(TAKEN_EVENT, () => microphone.closed || onLost(), { once: true });
+    // For a call or a locked screen, Safari mutes the track or halts the context, and ends neither.
+    const interrupt = () => microphone.closed || onLost(true);
+    track.onended = track.onmute = interrupt;
+    context.onstatechange = () => context.state === "running" || interrupt();
+    window.addEventListener(TAKEN_EVENT, () => microphone.closed || onLost(false), { once: true });
     return microphone;
   }
 
@@ -72,7 +82,7 @@ class Microphone {
     this.closed = true;
     this.track.stop();
     this.context.close();
-    this.awake?.then((lock) => lock?.release());
+    this.letSleep();
   }
 }
 

@@ -51,14 +51,21 @@ class Outbox {
     this.hideResults(true);
     this.offerSaving(wavFile(pieces, take.rate_hz));
     this.report("Sending the recording…");
-    let asked = 0;
-    const confirmed = await sendTake(take.id, wavFile(pieces, take.rate_hz, take.loop_s), {
+    const { music, music_id, interrupted } = take;
+    const wav = wavFile(pieces, take.rate_hz, take.loop_s, take.round);
+    let [asked, sent] = [0, wav];
+    // The music follows the take if the server no longer has it, as after a restart.
+    const content = () => {
+      if (music && sent === wav && this.data.takes_music && music_id !== this.data.music_id) sent = new Blob([wav, music.file]);
+      return sent;
+    };
+    const confirmed = await sendTake(take.id, content, {
       address: () => this.data,
       wanted: () => !this.closed && !sending.discarded,
       wait: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
       announce: (event) => {
         if (asked++) stuck(true);
-        this.announce({ ...event, music_id: take.music_id });
+        this.announce({ ...event, wav_bytes: wav.size, music_id, music_semitones: music?.semitones, interrupted });
       },
       progress: (share) => {
         if (this.sending !== sending || share === 1) return;

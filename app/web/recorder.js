@@ -48,21 +48,23 @@ class Recorder {
   }
 
   async start() {
-    const { music, music_id } = this.data;
+    const { music, music_id, music_semitones: semitones } = this.data;
     this.starting = true;
     this.outbox.finish();
     this.outbox.offerSaving(null);
+    say(this.remark, "");
     this.show("Waiting for the microphone…");
     let microphone = null;
     try {
-      microphone = await Microphone.open(() => this.stop());
+      microphone = await Microphone.open((interrupted) => this.stop(interrupted));
       if (this.outbox.closed) return microphone.close();
       Object.assign(this, { microphone, starting: false });
       this.show("Quiet for a moment: timing the sound from speaker to microphone…");
       const take = { id: crypto.randomUUID(), place: this.outbox.place, music_id, rate_hz: microphone.rate_hz, loop_s: music?.loop_s ?? null };
       const playing = music && (await startMusic(microphone, music));
+      if (microphone.closed) return;
       say(this.remark, playing?.remark ?? "");
-      if (!microphone.closed) this.record(microphone, take, music && new Along(music), playing);
+      this.record(microphone, { ...take, music: playing?.file && { file: playing.file, semitones } }, music && new Along(music), playing);
     } catch (error) {
       if (microphone?.closed) return;
       this.starting = false;
@@ -75,9 +77,18 @@ class Recorder {
   record(microphone, take, along, playing) {
     let zero_s = playing?.zero_s;
     const { rate_hz } = microphone;
-    const limits = { rate_hz, max_s: this.data.max_s, due_s: along?.end_s ?? (this.data.timed_s || Infinity) };
+    const limits = { rate_hz, loop_s: take.loop_s, max_s: this.data.max_s, due_s: along?.end_s ?? (this.data.timed_s || Infinity) };
     const locked = keeping.lock(take, true).catch(() => null);
-    const recording = new Recording(limits, (piece, index) => keeping.add(take, piece, index).catch(() => { current.stored = false; }));
+    const keep = (/** @type {Int16Array} */ piece, /** @type {number} */ index) => keeping.add(take, piece, index).catch(() => { current.stored = false; });
+    let noted = "";
+    const recording = new Recording(limits, (piece, index) => {
+      // What is known about a take is stored with its first piece, and must outlast a reload too.
+      take.round = recording.round;
+      const known = `${take.round} ${take.interrupted}`;
+      if (index && known !== noted) keep(recording.pieces[0], 0);
+      noted = known;
+      keep(piece, index);
+    });
     const current = { take, recording, stored: true, unlock: () => void locked.then((unlock) => unlock?.()) };
     this.current = current;
     this.show("Recording.");
@@ -101,20 +112,23 @@ class Recorder {
     if (warning && !(along && level_db < QUIET_DB)) say(this.status, warning, true);
     else if (elapsed_s > due_s) say(this.status, "Take your time. It stops when you have finished.");
     else if (processed) say(this.status, "Recording. This device keeps its voice processing on, which can flatten loud and soft.");
-    else if (along?.loop_s) say(this.status, "Recording, round and round. Your last whole time through is reviewed.");
+    else if (along?.loop_s) say(this.status, "Recording, round and round. The last time that you sing it through is reviewed.");
     else if (along?.notes.length) say(this.status, "Recording. The line is your voice. A note turns green when you hit it, or its higher or lower twin (an octave away).");
     else if (due_s < Infinity) say(this.status, "Recording. The line is your voice.");
     else say(this.status, `Recording. The line is your voice. It stops by itself at ${clock(this.data.max_s)}.`);
   }
 
-  stop() {
+  stop(interrupted = false) {
     const { current } = this;
     this.microphone?.close();
     this.microphone = this.current = null;
     this.meter.value = METER_FLOOR_DB;
     this.view.close();
     this.show();
+    const kept = current?.recording.count ? `The take ends there, at ${clock(current.recording.elapsed_s)}, and is not lost.` : "Nothing was recorded yet.";
+    if (interrupted) say(this.remark, `${INTERRUPTED}. ${kept}`, true);
     if (!current?.recording.count) return current?.unlock();
+    current.take.interrupted = interrupted;
     current.recording.flush();
     this.outbox.send(current.take, current.recording.pieces, current.unlock, current.stored);
   }

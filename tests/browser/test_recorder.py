@@ -2,12 +2,12 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.browser.actions import SPY, downloaded_review, press, reviewed
+from tests.browser.actions import SPY, download, downloaded_review, press, reviewed
 
 FAIL = "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', '%s'); };"
 
 
-def test_a_recording_is_raw_metered_and_reviewed(visit):
+def test_a_recording_is_raw_metered_and_reviewed(visit, tmp_path):
     page = visit(script=SPY, permissions=["microphone"])
     press(page, "Record")
     page.wait_for_function("meter => meter.value > -25", arg=page.locator("meter").element_handle())
@@ -23,6 +23,12 @@ def test_a_recording_is_raw_metered_and_reviewed(visit):
     with page.expect_download() as saved:
         page.get_by_text("Save the recording").click()
     assert soundfile.info(saved.value.path()).samplerate == settings["sampleRate"] >= 44_100
+
+    download(page, "Download report").save_as(report := tmp_path / "report.html")
+    preview = visit(report.as_uri(), java_script_enabled=False)
+    expect(preview.get_by_text("Try this.").first).to_be_visible()
+    preview.locator("audio").press("Space")
+    expect(preview.locator("audio")).not_to_have_js_property("currentTime", 0)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from coach.audio.take import RATE_HZ
 from coach.practice.arranging import Arrangement, Music, arrange
 from coach.reference.reading import tunes
 from examples.voice import Sung, sing
-from tests.browser.actions import choose, click, press, reviewed
+from tests.browser.actions import SPY, choose, click, press, reviewed
 from tests.support import write_wav
 
 # A speaker that the fake microphone hears faintly, and a quarter of a second late.
@@ -40,12 +40,12 @@ HAS_COLOURS = """canvas => {
 BEFORE_MUSIC_S = 1.7  # the chirps, and the delay
 
 
-def test_a_tune_is_sung_along_to_drawn_and_reviewed(visit, own_microphone):
+def test_a_take_sung_to_a_tune_outlasts_a_call_and_the_loss_of_its_music(visit, own_microphone):
     along = arrange(Music("", melody=tunes()["twinkle"], guide=True), Arrangement())
     notes = [Sung(cue.midi - 12, cue.end_s - cue.start_s - 0.05, 0.05) for cue in along.notes[:14]]
     write_wav(own_microphone, sing(notes, lead_s=BEFORE_MUSIC_S + along.notes[0].start_s))
 
-    page = visit(script=SPEAKER, permissions=["microphone"])
+    page = visit(script=SPEAKER + SPY, permissions=["microphone"])
     click(page.get_by_text("Melody, lyrics and style"))
     choose(page, "Melody", "Twinkle")
     click(page.get_by_text("Music to sing to"))
@@ -56,10 +56,20 @@ def test_a_tune_is_sung_along_to_drawn_and_reviewed(visit, own_microphone):
     canvas = page.locator(".recorder canvas").element_handle()
     page.wait_for_function(HAS_COLOURS, arg=canvas, polling=500)
     expect(page.locator(".elapsed")).to_have_text(re.compile("0:1[2-9]"))
-    press(page, "Stop and review")
+    page.route("**/recording/**", lambda route: route.abort())
+    page.evaluate("track.dispatchEvent(new Event('mute'))")
+    expect(page.locator(".recorder small")).to_contain_text("The take ends there, at 0:1")
     assert {"star,", "G4"} <= set(page.evaluate("[...words]"))
 
+    # As after a restart, only the browser's storage has the take and its music.
+    click(page.get_by_text("Nothing", exact=True))
+    expect(page.get_by_text("Plays:")).to_be_hidden()
+    page.reload()
+    expect(page.locator(".recorder p")).to_contain_text("has not reached Vocal Coach yet")
+    page.unroute_all()
     reviewed(page, "Your recording")
+    expect(page.locator(".warning").first).to_contain_text("The microphone was interrupted")
+    expect(page.get_by_role("button", name="With the music")).to_be_attached()
     expect(page.locator(".summary")).to_contain_text("100% of notes hit")
     with page.expect_download() as saved:
         page.get_by_text("Save the recording").click()

@@ -9,6 +9,7 @@ from coach.audio.decoding import decode_take
 from coach.audio.take import RATE_HZ
 from coach.coaches import get_coach
 from coach.coaches.built_in import BuiltInCoach
+from coach.pipeline import Request, run
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.table import Row
 from coach.reference.performance import listen
@@ -74,10 +75,12 @@ def test_the_report_holds_the_span_alone_and_names_no_address(span):
 def test_every_sentence_shows_without_a_script(model):
     melody = tunes()["five-note-scale"]
     notes = [Sung(n.midi - (i == 4), n.end_s - n.start_s) for i, n in enumerate(melody.notes)]
-    heard = listen(take := take_of(sing(notes)), Song(melody))
-    view = build_view(build_tracks(take, heard), review_by(get_coach(model), take, heard), model)
+    result = run(Request(take := take_of(sing(notes)), get_coach(model), Song(melody)))
+    view = build_view(build_tracks(take, result.performance), result.review, model)
     text = Preview(build_report(take, view)).text
     view["melody"]["notes"] = [note for note in view["melody"]["notes"] if note["faults"]]
+    for card in view["cards"]:  # with a script too, a check shows only its mark and its text
+        card["check"] = card["check"] and card["check"]["text"]
     assert len(sentences(view)) > 10
     assert [each for each in sentences(view) if each not in text] == []
 
@@ -85,7 +88,7 @@ def test_every_sentence_shows_without_a_script(model):
 def test_a_students_page_shows_the_teachers_note_as_text_without_a_script(span):
     take, tracks, review = span
     note = "Lovely.\n<img src=x> </div><script>Open the vowel & go on."
-    row = Row("a.wav", "Ann <i>", review=review, edits=Edits(note=note))
+    row = Row("Ann <i>", "a.wav", review=review, edits=Edits(note=note))
     preview = Preview(student_page(take, tracks, row, "Week one"))
     assert note in preview.text and "Ann <i> · Week one" in preview.text
     assert len(preview.sounds) == 1 and not preview.tags & {"img", "i"}

@@ -25,12 +25,23 @@ test("a recording is a mono 16-bit WAV file", async () => {
   assert.deepEqual([20, 22, 32, 34, 44, 46, 48].map((at) => file.readInt16LE(at)), [1, 1, 2, 16, 1, -2, 3]);
 });
 
-test("of a loop, the lead-in and the last whole time round are sent", async () => {
-  const upTo = (count) => samplesOf(wavFile([Int16Array.from({ length: count }, (_, at) => at)], 1, [2, 5]));
-  assert.deepEqual(await upTo(13), [0, 1, 8, 9, 10]);
-  assert.deepEqual(await upTo(7), [0, 1, 2, 3, 4]);
-  assert.deepEqual(await upTo(4), [0, 1, 2, 3]);
-  assert.deepEqual(await upTo(1), [0]);
+test("of a loop, the lead-in and one time round are sent", async () => {
+  const upTo = (count, round) => samplesOf(wavFile([Int16Array.from({ length: count }, (_, at) => at)], 1, [2, 5], round));
+  assert.deepEqual(await upTo(13, 2), [0, 1, 8, 9, 10]);
+  assert.deepEqual(await upTo(7, 0), [0, 1, 2, 3, 4]);
+  assert.deepEqual(await upTo(7, 1), [0, 1, 5, 6]);
+  assert.deepEqual(await upTo(1, 0), [0]);
+});
+
+test("that is the last round that was sung through", () => {
+  // After a lead-in of 2 s, each round lasts 10 s. Singing and silence take turns.
+  const roundOf = (...lengths_s) => lengths_s.reduce((take, each_s, at) => hear(take, 0.1, each_s, at % 2 === 1), recording({ loop_s: [2, 12] })).round;
+  assert.equal(roundOf(2, 35), 2);
+  assert.equal(roundOf(2, 20, 13), 1, "nobody sang in the last");
+  assert.equal(roundOf(2, 23, 30), 1, "the third was given up");
+  assert.equal(roundOf(12, 9), 1, "one was listened to, and the next stopped just short");
+  assert.equal(roundOf(2, 9, 1, 9), 0, "a whole one comes first");
+  assert.deepEqual([roundOf(1), roundOf(35)], [0, 2]);
 });
 
 test("each second is handed over for keeping, and a sample past full scale is clipped", () => {
@@ -88,7 +99,7 @@ test("a take arrives whole, whichever requests, answers and messages are lost", 
       address: () => ({ url: "", piece_bytes: 10 }), wanted: () => true, wait: async () => {}, progress() {},
       announce() { if (!unlucky(0.5)) confirmed = [...held]; },
     };
-    assert.equal(await sendTake("id", new Blob([bytes]), line), true);
+    assert.equal(await sendTake("id", () => new Blob([bytes]), line), true);
     assert.deepEqual(confirmed, [...bytes]);
   }
 });

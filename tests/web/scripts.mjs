@@ -19,6 +19,7 @@ class Audio extends Element {
   paused = true;
   currentTime = 0;
   playbackRate = 1;
+  readyState = 4;
   async play() { this.paused = false; }
   pause() { this.paused = true; }
 }

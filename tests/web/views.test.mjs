@@ -159,3 +159,14 @@ test("a clip stands in for its span, round a loop too, until something else is p
   playing.press(span(20, 25), null);
   assert.deepEqual([playing.audio.src, playing.audio.currentTime], ["sound", 20]);
 });
+
+test("a sound is given its time only once it has loaded, and the playhead is there meanwhile", () => {
+  const loading = player(10);
+  loading.audio.readyState = 0;
+  loading.seek(25);
+  assert.deepEqual([loading.audio.currentTime, loading.time_s], [0, 25]);
+  loading.audio.onloadedmetadata();
+  assert.equal(loading.audio.currentTime, 15);
+  loading.audio.currentTime = 16;
+  assert.equal(loading.time_s, 26);
+});

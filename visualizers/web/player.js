@@ -11,7 +11,12 @@ class Player {
     this.clip = /** @type {Source | null} */ (null); // another sound that stands in for that span
     this.loop = false;
     this.failed = false;
+    this.wanted_s = /** @type {number | null} */ (null); // in a sound that has yet to load
     this.audio = el("audio", { preload: "auto" });
+    this.audio.onloadedmetadata = () => {
+      if (this.wanted_s !== null) this.audio.currentTime = this.wanted_s;
+      this.wanted_s = null;
+    };
     this.audio.onplay = () => this.follow();
     this.audio.onpause = () => this.onChange();
     this.audio.onended = () => this.finish();
@@ -31,7 +36,7 @@ class Player {
   }
 
   get time_s() {
-    return clamp(this.audio.currentTime + (this.clip ?? this.source).offset_s, this.whole.start_s, this.whole.end_s);
+    return clamp((this.wanted_s ?? this.audio.currentTime) + (this.clip ?? this.source).offset_s, this.whole.start_s, this.whole.end_s);
   }
 
   /** @param {number} time_s */
@@ -39,7 +44,9 @@ class Player {
     const source = this.clip ?? this.source;
     const url = source.url();
     if (url && this.audio.src !== url) this.audio.src = url;
-    this.audio.currentTime = time_s - source.offset_s;
+    // WebKit can hang if it is given a time before it has read the sound's start.
+    this.wanted_s = this.audio.readyState ? null : time_s - source.offset_s;
+    if (this.wanted_s === null) this.audio.currentTime = time_s - source.offset_s;
   }
 
   /** @param {Item | null} owner @param {Source | null} clip */
