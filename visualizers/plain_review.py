@@ -30,7 +30,7 @@ def plain_review(view: View, players: str) -> str:
     late = f"The sound starts at {clock(start_s)} of the take; times below are the take's own."
     lines = (f"{clock(p['start_s'])} {p['words']}" for p in view["phrases"] if p["words"])
     off = (f"{clock(n['start_s'])} {n['label']}" for n in melody.get("notes", ()) if n["faults"])
-    about = [view.get("model") != "acoustic" and view.get("model"), view["preferences"]]
+    about = [None if view.get("model") == "acoustic" else view.get("model"), view["preferences"]]
     parts = [
         _tag("h2", view["take"]["name"]),
         _tag("p", " · ".join(filter(None, [*about, view.get("spent")]))),

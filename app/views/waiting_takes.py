@@ -32,7 +32,7 @@ class _Shelf:
 def put_aside() -> None:
     """Empties the Coach page. Call it before the page is given another song."""
     if take_panel.current().key:
-        choices = [copy(state(kind)) for kind in _WITH_A_TAKE]
+        choices: list[Any] = [copy(state(kind)) for kind in _WITH_A_TAKE]
         state(_Shelf).takes.append(_Waiting(take_panel.make_way(), choices))
 
 
