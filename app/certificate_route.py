@@ -7,7 +7,6 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from app.certificates import fingerprint
 from app.plain_page import plain_page
 
 PATH = "/certificate"
@@ -24,8 +23,7 @@ fingerprint with the one that Vocal Coach printed on the computer. If they diffe
 <li><a href="/">Open Vocal Coach</a> again.</li>
 </ol>
 <p>It vouches only for this app, until {until:%d %B %Y}, and for no other site. To remove it, open
-<b>General</b>, <b>VPN &amp; Device Management</b>.</p>
-<p>The computer should show this fingerprint: <code>{fingerprint}</code></p>"""
+<b>General</b>, <b>VPN &amp; Device Management</b>.</p>"""
 _NONE = """<p>Vocal Coach did not make this site's certificate, so it has none to install. If the
 app stays empty, ask the person who runs it for one that your device trusts.</p>"""
 
@@ -38,7 +36,6 @@ def certificate_routes(issuer: x509.Certificate | None) -> list[Route]:
         file=_FILE,
         name=escape(issuer.subject.rfc4514_string().removeprefix("CN=")),
         until=issuer.not_valid_after_utc,
-        fingerprint=fingerprint(issuer),
     )
     public, headers = issuer.public_bytes(Encoding.DER), {"Cache-Control": "no-store"}
     return [

@@ -211,7 +211,7 @@ def test_an_inbox_is_freed_in_two_minutes_though_a_session_still_holds_it(app, m
 def test_the_issuer_is_offered_without_a_key_and_the_page_explains_a_dead_socket(app):
     issuer = certificates.issuer_in(certificates.certificate(DESK))
     status, steps = ask(app, "/certificate", PROXIED)
-    assert status == 200 and certificates.fingerprint(issuer) in steps.decode()
+    assert status == 200 and f"Vocal Coach at {DESK}" in steps.decode()
     (file,) = re.findall(r'href="(/certificate/.*?)"', steps.decode())
     assert ask(app, file, PROXIED) == (200, issuer.public_bytes(certificates.Encoding.DER))
     for path in ("/", "/booth"):

@@ -12,6 +12,7 @@ import httpx2
 import pytest
 import trustme
 from cryptography import x509
+from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 from starlette.applications import Starlette
 from typer.testing import CliRunner
@@ -151,12 +152,13 @@ def test_a_certificate_that_was_kept_without_its_issuer_is_made_again(home):
 
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_the_code_is_drawn_on_a_terminal_and_never_in_a_log(
-    pairing, monkeypatch, capsys, is_terminal
+    pairing, monkeypatch, capsys, home, is_terminal
 ):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     monkeypatch.setattr(phone, "qr_code", drawn := Mock(wraps=phone.qr_code))
-    phone.invite(URL, pairing, [], None)
+    phone.invite(URL, pairing, [], issuer := issuer_in(certificate(DESK)))
     said = capsys.readouterr().err
+    assert issuer.fingerprint(SHA256()).hex() in said.lower().replace(" ", "")
     assert URL in said and code_of(pairing) not in said
     assert [call.args for call in drawn.call_args_list] == [(pairing.link,)] * is_terminal
 
