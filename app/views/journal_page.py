@@ -7,8 +7,8 @@ from app.views import (
     journal_changes,
     journal_measuring,
     song_memory,
-    take_panel,
     tonight,
+    waiting_takes,
     widgets,
 )
 from app.views.journal_changes import Looking, delete_button
@@ -106,8 +106,8 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
         _menu("Song", "song", songs, song)
         if st.button("Sing this song"):
             with showing_errors():
+                waiting_takes.put_aside()
                 song_memory.choose((singer, song))
-                take_panel.clear()
                 st.switch_page(st.Page(lambda: None, url_path="coach", default=True))
         journal_changes.move_song(singer, song)
         journal_measuring.button(own)
@@ -202,6 +202,7 @@ def _take(journal: Journal, own: list[Entry]) -> None:
         return
     if entry.review.model == DEFAULT_MODEL and entry.review.verdict is None:
         st.caption("This review is as it was first written, with the score of that time.")
-    other = journal_measuring.with_music(entry, flac) if plays(flac) else None
+    flac = flac if plays(flac) else b""  # its review is still worth reading
+    other = journal_measuring.with_music(entry, flac) if flac else None
     shown = view | {"kind": "kept", "scorecard": None}
     components.timeline(shown, flac, identity=entry.id + "+" * bool(other), other=other)

@@ -12,7 +12,7 @@ from app.kept_takes import size_bytes
 from app.measuring import Measured, SungTo
 from app.reviews import WHOLE, SpanReviews
 from app.take_store import TAKES
-from app.views import components, keep_form, live, retake_panel, take_panel, widgets
+from app.views import components, keep_form, live, retake_panel, sounds, take_panel, widgets
 from app.views.song_memory import found_range, who_sings
 from app.views.state import reporting, showing_errors, state
 from app.views.voice_range import VoiceRange
@@ -34,7 +34,7 @@ from coach.reference.song import Song
 from coach.wording.cards import exercise, sentence
 from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
-from visualizers.playback import other_mix, to_flac
+from visualizers.playback import other_mix, to_wav
 
 _FOLDING_MS = 600  # Streamlit takes half a second to close the step above
 _STEPS = (
@@ -171,8 +171,8 @@ def _range(singer: str) -> tuple[int, int] | None:
 
 
 @lru_cache(maxsize=2)
-def _warm_up_flac(easy_midi: int, range_midi: tuple[int, int] | None) -> bytes:
-    return to_flac(render(warm_up(easy_midi, range_midi), "warm-up"))
+def _warm_up_wav(easy_midi: int, range_midi: tuple[int, int] | None) -> bytes:
+    return to_wav(render(warm_up(easy_midi, range_midi), "warm-up"))
 
 
 def _warm_up(found: Plan) -> None:
@@ -183,7 +183,7 @@ def _warm_up(found: Plan) -> None:
         "buzz (a lip trill).\n"
         "- Three little runs of notes: sing them on “mee”."
     )
-    st.audio(_warm_up_flac(found.easy_midi, _range(found.take.singer)), format="audio/flac")
+    sounds.player(_warm_up_wav(found.easy_midi, _range(found.take.singer)))
     st.caption("Synthetic tones, in the middle of your voice.")
 
 
@@ -236,12 +236,12 @@ def _drill(found: Plan) -> None:
         )
         along = to_sing_along(guide_tones(heard, ready.finding))
         assert along.sound
-        st.audio(to_flac(along.sound), format="audio/flac")
+        sounds.player(along.sound)
         live.drill(along)
         st.caption("Synthetic tones to sing with, on your own notes.")
         if music := ready.reviews.sound.sung_to:
             st.caption("The music that you sang to")
-            st.audio(music.flac, format="audio/flac")
+            sounds.player(music.flac)
 
 
 def _phrase(found: Plan) -> None:
@@ -250,7 +250,7 @@ def _phrase(found: Plan) -> None:
     heard, finding, kept_at = ready.measured.result.performance, ready.finding, ready.entry.kept_at
     span_s, tones = weak_phrase(heard, finding)
 
-    def sounds(take: Take) -> list[tuple[str, Take]]:
+    def as_sung(take: Take) -> list[tuple[str, Take]]:
         if both := mend(take, heard, finding):
             return [("As you sang it", both[0]), ("Your voice, tuned by the computer", both[1])]
         return [("As you sang it", take.span(*span_s))]
@@ -269,12 +269,12 @@ def _phrase(found: Plan) -> None:
     )
     with st.container(key="weak_phrase"):
         for label, take in (
-            *ready.reviews.with_voice(sounds),
+            *ready.reviews.with_voice(as_sung),
             *(ready.reviews.with_samples(with_music) if heard.backing else ()),
             ("Its notes, slowly and then at speed (synthetic)", render(tones, "guide")),
         ):
             st.caption(label)
-            st.audio(to_flac(take), format="audio/flac")
+            sounds.player(take)
     st.text("Listen, then sing it twice slowly and twice at speed.")
 
 

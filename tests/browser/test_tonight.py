@@ -64,3 +64,8 @@ def test_ten_minutes_and_the_plan_moves_on(visit, own_server, tmp_path):
     upload(page, mended)
     expect(page.locator(".review")).to_contain_text("Amazing Grace")
     assert journal.places() == [("Me", "For *Ann*")]
+
+    click(page.get_by_role("link", name="Journal"))
+    press(page, "Sing this song")  # the take on the Coach page was not kept
+    press(page, "Go back to it")
+    reviewed(page, "mended.wav")
