@@ -6,6 +6,7 @@ from app.policy import POLICY
 from app.shares import BOOTH, VISITOR
 from app.views import (
     booth_page,
+    class_files,
     class_page,
     coach_page,
     compare_page,
@@ -60,5 +61,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", ke
                     st.page_link(each)
     if not is_bare:
         phone_panel.show()
+if not session.is_visitor():
+    with showing_errors():
+        class_files.follow_deletions()  # the Journal page deletes assignments too
 with showing_errors():  # such as a settings file that was broken while the app was running
     page.run()

@@ -13,6 +13,7 @@ from coach.notation import counted
 from coach.practice.classroom.folder import files_in, is_litter
 from coach.practice.classroom.inbox import Inbox
 from coach.practice.classroom.table import Row
+from coach.practice.journal import Journal
 
 _POLL_S = 1.0  # heuristic
 
@@ -22,12 +23,15 @@ class _Deleted:
     inboxes: dict[Inbox, dict[str, bytes]] = field(default_factory=dict)  # only for Undo
 
 
-def follow_deletions(assignments: list[str]) -> None:
+def follow_deletions() -> None:
     """An assignment's waiting files leave the disk with it, and come back if that is undone."""
     held = brief_state(_Deleted).inboxes
-    for inbox in Inbox.others(assignments):
+    if not (held or Inbox.every()):
+        return
+    wanted = {Inbox.of(each.id) for each in Journal().assignments()}
+    for inbox in Inbox.every() - wanted:
         held[inbox] = batch_of(inbox).take_out()
-    for inbox in held.keys() & map(Inbox.of, assignments):
+    for inbox in held.keys() & wanted:
         batch_of(inbox).put_back(held[inbox])
         del held[inbox]
 

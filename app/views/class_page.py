@@ -38,7 +38,6 @@ def show() -> None:
     journal_changes.undo_button()
     show_message()
     assignments = {each.id: each for each in reversed(Journal().assignments())}
-    class_files.follow_deletions(list(assignments))
     if page.is_new or not assignments:
         class_assignment.show_new(can_go_back=bool(assignments))
         return

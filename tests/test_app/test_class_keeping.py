@@ -169,14 +169,16 @@ def test_a_file_that_a_full_disk_kept_out_has_a_row(lesson, monkeypatch):
     assert [row[1] for row in lesson.download()[1]] == ["Al.html", "Bo.html"]
 
 
-def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, home):
+def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, home, new_page):
     lesson.drop(("al.wav", b"corrupt"))
-    page = lesson.page()
-    page.segmented_control[0].select("Set-up").run()
-    button(page, "Yes, delete it").click().run()
+    waiting, page = lesson.batch.files(), new_page()
+    removed = Journal().delete(assignments=[lesson.book.assignment.id])
+    page.run()  # any page
     assert list((home / "class-inbox").iterdir()) == []
-    button(page, "Undo").click().run().segmented_control[0].select("Table").run()
-    assert "al.wav: The file is corrupt." in said(page)
+    Journal().restore(removed)
+    page.run()
+    assert lesson.batch.files() == waiting
+    assert lesson.batch.inbox.loader(waiting[0]).args[0].read_bytes() == b"corrupt"
 
 
 def test_a_download_is_of_one_set_up(lesson):

@@ -4,7 +4,7 @@ loses none, and one that fails stays with its cause until the teacher removes it
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -56,10 +56,8 @@ class Inbox:
         return cls(_root() / hashlib.sha256(assignment.encode(errors="replace")).hexdigest()[:16])
 
     @classmethod
-    def others(cls, assignments: Iterable[str]) -> list["Inbox"]:
-        """Those whose assignment is gone."""
-        own = set(map(cls.of, assignments))
-        return [each for each in map(cls, _root().glob("*/")) if each not in own]
+    def every(cls) -> set["Inbox"]:
+        return set(map(cls, _root().glob("*/")))
 
     def files(self) -> list[Waiting]:
         found = []
