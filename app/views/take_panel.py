@@ -154,14 +154,13 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
     """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
     ready = reviews and reviews.plain.done
     place = st.container() if ready else st.empty()
-    if not (reviews and (earlier := current().earlier)):
-        measured = checked(reviews, _go_back) if reviews else None
-    # A refusal is shown once, above the review that comes back.
-    elif measured := widgets.wait_for(reviews.plain, lambda _: None, on_cancel=_go_back):
+    earlier = current().earlier
+    measured = checked(reviews, _go_back, show_refusal=not earlier) if reviews else None
+    if earlier and measured:
         _become(replace(current(), earlier=None))
-    elif reviews.plain.broke_down:  # it was not refused, and may be the only copy
-        checked(reviews)
-    else:
+    # A refusal is shown once, above the review that comes back. A take whose review broke down
+    # was not refused, and stays: it may be the only copy.
+    elif earlier and reviews and not reviews.plain.broke_down:
         what = "part" if earlier.key == current().key else "take"
         st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
         _go_back()
@@ -179,20 +178,23 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
         yield measured
 
 
-def checked(reviews: SpanReviews, on_cancel: Callable[[], None] | None = None) -> Measured | None:
+def checked(
+    reviews: SpanReviews, on_cancel: Callable[[], None] | None = None, *, show_refusal: bool = True
+) -> Measured | None:
     """Waits for the analysis, and shows the cause if the take cannot be coached."""
     work, sound = reviews.plain, reviews.sound
 
     def failed(cause: str) -> None:
-        if not work.broke_down:
+        if work.broke_down:
+            st.error(f"{cause} Your take is still here.", title="The review broke off")
+            st.button("Review it again", f"again {work.id}", on_click=reviews.try_again)
+        elif show_refusal:
             st.error(cause, title="This take could not be coached")
-            return
-        st.error(f"{cause} Your take is still here.", title="The review broke off")
-        st.button("Review it again", f"again {work.id}", on_click=reviews.try_again, type="primary")
 
     if measured := widgets.wait_for(work, failed, on_cancel=on_cancel):
         return measured
-    if playable := sound.load.wav if isinstance(sound.load, Recorded) else sound.flac:
+    playable = sound.load.wav if isinstance(sound.load, Recorded) else sound.flac
+    if playable and (show_refusal or work.broke_down):
         sounds.player(playable)
     return None
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from app.take_store import TAKES
-from app.views import take_panel
+from app.views import take_panel, widgets
 from app.views.music_panel import MusicChoice
 from app.views.song_memory import Singing
 from app.views.song_panel import SongChoice
@@ -22,6 +22,7 @@ _WITH_A_TAKE: tuple[type, ...] = (SongChoice, MusicChoice, Singing, VoiceRange)
 class _Waiting:
     take: take_panel.CurrentTake
     choices: list[Any]
+    seen: bool = False
 
 
 @dataclass
@@ -60,7 +61,11 @@ def offer() -> None:
                 continue
             done = reviews.plain.result
             name = f"“{done.result.review.take.name}”" if done else "Your last take"
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with (
+                widgets.noticed(f"aside_{id(each)}", is_new=not each.seen),
+                st.container(horizontal=True, vertical_alignment="center"),
+            ):
                 st.text(f"{name} is put aside, until you leave.")
                 st.button("Go back to it", f"back {id(each)}", on_click=_go_back, args=(each,))
                 st.button("Clear it", f"clear {id(each)}", on_click=_discard, args=(each,))
+            each.seen = True
