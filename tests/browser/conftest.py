@@ -22,7 +22,7 @@ from app.cli import main
 
 log = open(sys.argv.pop(1), "w", buffering=1)
 def audit(event, arguments):
-    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull:
         opened = arguments[0]  # a worker process is started through a pipe
         if not (isinstance(opened, int) and stat.S_ISFIFO(os.fstat(opened).st_mode)):
             print(opened, file=log)
