@@ -154,6 +154,9 @@ def review(
         bool,
         typer.Option("--with-measurements", help="Give a language model our measurements too."),
     ] = False,
+    keep_talk: Annotated[
+        bool, typer.Option("--keep-talk", help="Leave talk in, for a model and in a report.")
+    ] = False,
     style: Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")] = "none",
     strictness: Annotated[str, typer.Option(help="gentle, normal or strict.")] = "normal",
     on_purpose: Annotated[
@@ -195,7 +198,9 @@ def review(
     def run(index: int, path: Path) -> Callable[[], None] | None:
         write = REPORT.writer(report, index, len(takes)) if report else None
         preferences = Preferences.named(style, strictness, on_purpose or ())
-        coach = get_coach(model, base_url, Options(windows, with_measurements, preferences))
+        coach = get_coach(
+            model, base_url, Options(windows, with_measurements, preferences, keep_talk)
+        )
         take = load_take(path, music()).span(start_s, end_s)
         result = pipeline.run(pipeline.Request(take, coach, song()), announce=tell)
         row = scored_as(find_model(model, base_url))
@@ -211,7 +216,7 @@ def review(
 
         tracks = build_tracks(take, result.performance)
         view = build_view(tracks, result.review, row)
-        page = build_report(take, view, other_mix(take, result.performance))
+        page = build_report(take, view, other_mix(take, result.performance), keep_talk=keep_talk)
         return lambda: write(page.encode())
 
     for_each(takes, run, as_json=as_json)

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from app.shares import ARRIVALS, Share, current_share
 from coach.audio.decoding import MAX_FILE_MB
 from coach.audio.take import Take
-from visualizers.playback import to_flac
+from visualizers.playback import to_wav
 
 PIECE_BYTES = 2**20  # heuristic: a few seconds' sending on a poor connection
 _WAV_HEADER_BYTES = 44
@@ -117,7 +117,7 @@ async def _receive(request: Request) -> Response:
 def _music(request: Request) -> Response:
     if not (music := _inbox(request).music):
         raise HTTPException(404)
-    return Response(to_flac(music), headers=_HEADERS, media_type="audio/flac")
+    return Response(to_wav(music), headers=_HEADERS, media_type="audio/wav")
 
 
 RECORDING_ROUTES = [

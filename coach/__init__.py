@@ -60,6 +60,7 @@ def review(
     base_url: str | None = None,
     windows: int = 1,
     with_measurements: bool = False,
+    keep_talk: bool = False,
     style: str = "none",
     strictness: str = "normal",
     on_purpose: Iterable[str] = (),
@@ -83,7 +84,8 @@ def review(
     from coach.pipeline import Request, run
     from coach.reference.song import Song
 
-    options = Options(windows, with_measurements, Preferences.named(style, strictness, on_purpose))
+    preferences = Preferences.named(style, strictness, on_purpose)
+    options = Options(windows, with_measurements, preferences, keep_talk)
     chosen, song = get_coach(model, base_url, options), Song.load(reference, part, same_key, lyrics)
     music = load_backing(backing)
     return run(Request(lambda: load_take(path, music).span(start_s, end_s), chosen, song)).review

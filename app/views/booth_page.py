@@ -13,7 +13,7 @@ from app.policy import POLICY
 from app.reviews import SpanReviews
 from app.shares import BOOTH, BOOTH_S
 from app.take_store import TAKES
-from app.views import components, intake, live, session, take_home, take_panel, widgets
+from app.views import components, intake, live, session, sounds, take_home, take_panel, widgets
 from app.views.state import reporting, show_message, state
 from coach.audio.decoding import decode_music
 from coach.audio.take import Take
@@ -143,7 +143,8 @@ def _invitation(phones_url: str | None) -> None:
             st.write("Or sing on your own phone")
             take_home.show_code(phones_url, 200)
     tune.write("Hear the tune (synthetic)")
-    tune.audio(_guide_tones(), format="audio/flac")
+    with tune:
+        sounds.player(_guide_tones())
     with upload:
         label = f"No microphone? Upload a take of up to {BOOTH_S} seconds"
         intake.uploader("booth_file", label, _uploaded, max_upload_size=BOOTH.arriving_mb)

@@ -1,6 +1,8 @@
 """A take outlasts its worker, and a move to another song."""
 
 import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
 
 from app import work
 from app.measuring import Recorded
@@ -8,7 +10,7 @@ from app.take_store import TAKES
 from app.views.take_panel import CurrentTake
 from coach.errors import WorkerLostError
 from examples.takes import EXAMPLES
-from tests.pages import button, review_shown, said
+from tests.pages import button, field, review_shown, said, upload
 from tests.support import write_wav
 
 
@@ -56,3 +58,27 @@ def test_a_recording_outlasts_its_workers(new_page, deaths, wav):
     assert "It died." in said(page)
     button(page, "Review it again").click().run()
     assert "It died." not in said(page) and not page.exception
+
+
+def test_sing_this_song_puts_the_take_aside_with_its_own_song(new_page, home, monkeypatch, wav):
+    page = upload(new_page().run(), "Audio or video file", "kept.wav", wav)
+    button(page, "Keep").click().run()
+    page.selectbox(key="tune").select("five-note-scale")
+    upload(page, "Audio or video file", "unkept.wav", wav)
+
+    monkeypatch.setattr(st, "switch_page", lambda _: None)
+    code = "from app.views import journal_page; journal_page.show()"
+    journal = AppTest.from_string(code, default_timeout=90)
+    journal.session_state.visit = page.session_state.visit
+    button(journal.run(), "Sing this song").click().run()
+    assert review_shown(page.run()) is None and page.selectbox(key="tune").value == ""
+    assert "“unkept.wav” is put aside" in said(page)
+
+    upload(page, "Audio or video file", "again.wav", wav)
+    button(page, "Go back to it").click().run()
+    assert review_shown(page)["take"]["name"] == "unkept.wav"
+    assert page.selectbox(key="tune").value == "five-note-scale"
+    assert field(page, "Song").value != "kept"
+    assert "“again.wav” is put aside" in said(page)
+    button(page, "Clear it").click().run()
+    assert "put aside" not in said(page) and not page.exception

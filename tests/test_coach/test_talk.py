@@ -8,12 +8,14 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from app.cli import cli
 from coach.audio.silencing import silenced
 from coach.audio.take import RATE_HZ, Take
 from coach.coaches import Options, get_coach
 from coach.schema import Region
-from tests.support import review_by
+from tests.support import review_by, write_wav
 from tests.talk import loudness, talk_between_songs
 
 
@@ -41,3 +43,11 @@ def test_only_the_span_is_silenced(start_s, length_s):
     assert not quiet.samples[outside_s < -1e-4].any()
     assert (quiet.samples[outside_s > 0.011] == 1).all() and take.samples.all()
     assert quiet.info() == take.info()
+
+
+def test_the_command_line_can_leave_talk_in(singing, tmp_path):
+    path = write_wav(tmp_path / "take.wav", talk_between_songs(singing)[0].samples)
+    flags = ["--model", "gemini-3-flash-preview", "--report", str(tmp_path / "take.html")]
+    assert CliRunner().invoke(cli, ["review", str(path), "--keep-talk", *flags]).exit_code == 0
+    page = (tmp_path / "take.html").read_text("utf-8")
+    assert "s of talk" in page and "silenced" not in page

@@ -1,4 +1,6 @@
 import io
+import re
+from importlib.resources import files
 
 import numpy as np
 import soundfile
@@ -19,3 +21,9 @@ def test_two_sounds_of_one_length_differ_from_their_first_bytes():
     one, other = np.zeros((2, RATE_HZ))
     one[9000] = other[9001] = 1
     assert to_wav(take_of(one))[:200] != to_wav(take_of(other))[:200]
+
+
+def test_every_page_plays_through_the_one_player_and_no_route_sends_flac():
+    sources = {path.name: path.read_text("utf-8") for path in files("app").rglob("*.py")}
+    playing = [name for name, code in sources.items() if re.search(r"st\.audio|audio/flac", code)]
+    assert playing == ["sounds.py"]
