@@ -12,12 +12,12 @@ from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
 from coach.listening.backing import Backing, beside, take_out
+from coach.listening.backing.harmony import Harmony, hear_harmony
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
-from coach.listening.edges import edge_ms
+from coach.listening.edges import decay_ms
 from coach.listening.frames import Frames, Progress, follow_voice, measure_frames
 from coach.listening.notes import Note, Phrase, find_notes, find_phrases
-from coach.listening.pulse import Pulse, find_pulse
 from coach.listening.scene import Scene, Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of, with_duets
 from coach.listening.tone import hear_breathiness
@@ -30,6 +30,7 @@ _LIKELY = 0.5  # more likely than not
 _MAYBE = 0.2  # heuristic
 _WORDS_LIKELY = 0.7  # heuristic
 _MASKED = 0.4  # heuristic: this chance of backing or a crowd calls in the follower
+_MIN_NOTES_S = 0.6  # heuristic: less is a stray sound
 _CLEARANCE = n_frames(0.1)  # heuristic: nearer than this to a cut, an edge is not the singer's
 
 
@@ -49,13 +50,12 @@ class Analysis:
     phrases: list[Phrase]
     breaths: list[Breath]
     breathiness: Floats  # see `hear_breathiness`
-    rise_ms: dict[int, float | None]  # by each phrase's first frame
-    decay_ms: dict[int, float | None]
+    decay_ms: dict[int, float | None]  # by each phrase's first frame
     tuning: Tuning | None
-    pulse: Pulse | None
     hazards: dict[Hazard, Mask]
     duets: tuple[Phrase, ...] = field(default=(), kw_only=True)  # these outlast `without`
     backing: Backing | None = field(default=None, kw_only=True)  # None if none was given
+    harmony: Harmony | None = field(default=None, kw_only=True)  # None if it was not placed
 
     @property
     def notes(self) -> list[Note]:
@@ -75,10 +75,6 @@ class Analysis:
         midi, lengths_s = np.array([(note.midi, note.duration_s) for note in self.notes]).T
         return weighted_median(midi, lengths_s)
 
-    @property
-    def holds_a_scale(self) -> bool:
-        return bool(self.tuning and self.tuning.clear)
-
     def in_own_tuning(self, midi: float) -> float:
         return midi - (self.tuning.offset_cents / 100 if self.tuning else 0)
 
@@ -95,11 +91,8 @@ class Analysis:
         """False for a vowel exercise or humming."""
         return bool(self.words[first:stop].mean() > _WORDS_LIKELY)
 
-    def starts_freely(self, phrase: Phrase) -> bool:
-        """Whether the phrase's start is the singer's own, not a cut or another sound."""
-        return not self.foreign[max(phrase.first - _CLEARANCE, 0) : phrase.first].any()
-
     def ends_freely(self, phrase: Phrase) -> bool:
+        """Whether the phrase's end is the singer's own, not a cut or another sound."""
         return not self.foreign[phrase.stop : phrase.stop + _CLEARANCE].any()
 
     def is_solo(self, first: int, stop: int) -> bool:
@@ -132,7 +125,16 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     heard = interpret(voice, frames, hear_scene(frames))
     if not backing:
         return heard
-    return replace(heard, backing=beside(backing, take, heard.frames, heard.notes))
+    return with_backing(heard, beside(backing, take, heard.frames, heard.notes))
+
+
+def with_backing(heard: Analysis, backing: Backing) -> Analysis:
+    """A singer who is in the music's key has her notes measured against it."""
+    notes = heard.without().notes
+    if not (backing.music and (harmony := hear_harmony(backing.music, notes, heard.centre))):
+        return replace(heard, backing=backing)
+    tuning = heard.tuning if harmony.away else find_tuning(notes, harmony.keys)
+    return replace(heard, backing=backing, harmony=harmony, tuning=tuning)
 
 
 def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
@@ -153,14 +155,13 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     midi = pitch.contour(frames.f0_hz, frames.voiced & singing & ~other)
     centre, vibratos = find_vibrato(midi)
     notes = find_notes(centre, frames.level_db)
-    if not notes:
-        raise NoSingingError("No sung notes could be made out. Sing a phrase with some held notes.")
+    if sum(note.duration_s for note in notes) < _MIN_NOTES_S:
+        raise NoSingingError(
+            "Too few sung notes could be made out. Sing a phrase with some held notes."
+        )
     phrases = find_phrases(notes)
     duet = check.widened(np.array([voices.together(p.first, p.stop) for p in phrases]), phrases)
     solos, duets = list(compress(phrases, ~duet)), tuple(compress(phrases, duet))
-
-    def edge(frame: int, note: Note, *, start: bool) -> float | None:
-        return edge_ms(take, frames.time_s(frame), midi_to_hz(note.midi), start=start)
 
     # Digital silence before the sound is an editor's doing, like the file's own start.
     from_s = take.start_s + int((take.samples != 0).argmax()) / RATE_HZ
@@ -177,10 +178,11 @@ def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
         phrases=phrases,
         breaths=find_breaths(frames, phrases, other),
         breathiness=hear_breathiness(take, frames),
-        rise_ms={p.first: edge(p.first, p.notes[0], start=True) for p in phrases},
-        decay_ms={p.first: edge(p.stop, p.notes[-1], start=False) for p in phrases},
+        decay_ms={
+            p.first: decay_ms(take, frames.time_s(p.stop), midi_to_hz(p.notes[-1].midi))
+            for p in phrases
+        },
         tuning=find_tuning([note for phrase in solos for note in phrase.notes]),
-        pulse=find_pulse(solos),
         hazards=check.find_hazards(take, frames, scene, phrases, duet),
         duets=duets,
     )

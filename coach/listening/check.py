@@ -34,7 +34,10 @@ _NARROW_DB = -70.0  # heuristic: that band's level against the singing
 _MAX_HAZARD_SHARE = 0.6  # heuristic: beyond this the few clean-looking phrases are not trusted
 
 _CAUSES = {
-    Source.SPEECH: "This sounds like speech, not singing. Sing a phrase with some held notes.",
+    Source.SPEECH: (
+        "No held notes could be made out, so this sounds like speech to the coach. If you were "
+        "singing, try it again more slowly, and stay longer on each vowel."
+    ),
     Source.INSTRUMENT: (
         "This sounds like an instrument, with no voice in front of it. If you are singing, turn "
         "the backing down or move closer to the microphone."

@@ -1,4 +1,4 @@
-"""How quickly a phrase's sound arrives and leaves, at a finer grain than the frames."""
+"""How quickly a phrase's sound dies away, at a finer grain than the frames."""
 
 import numpy as np
 
@@ -13,14 +13,14 @@ _GONE_DB = 26.0  # a twentieth of it
 _MIN_WINDOW_S = 0.008  # heuristic
 
 
-def edge_ms(take: Take, at_s: float, f0_hz: float, *, start: bool) -> float | None:
-    """The time between near silence and near full level, or None if it never gets that quiet."""
-    from_s = at_s - (_OUTSIDE_S if start else _INSIDE_S) - take.start_s
+def decay_ms(take: Take, at_s: float, f0_hz: float) -> float | None:
+    """The time from near full level to near silence, or None if it never gets that quiet."""
+    from_s = at_s - _INSIDE_S - take.start_s
     first = round(from_s * RATE_HZ)
     samples = take.samples[
         max(first, 0) : max(first + round((_INSIDE_S + _OUTSIDE_S) * RATE_HZ), 0)
     ]
-    level_db = _envelope_db(samples if start else samples[::-1], f0_hz)
+    level_db = _envelope_db(samples[::-1], f0_hz)
     if not len(level_db):
         return None
     full_db = float(np.percentile(level_db[-round(_INSIDE_S / _STEP_S) :], 80))

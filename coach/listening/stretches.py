@@ -28,6 +28,10 @@ _PAST_OWN_SINGING = 8.5  # in a sung take, talk lies this far past the take's ow
 _PAST_IF_APART = 6.0  # or this far, between two pauses,
 _TALK_IN_SONG = (-1.0, 3.5)  # within these bounds
 _SUNG_SHARES = (0.1, 0.3)  # of the voice, in a spoken take and in a sung one
+# Heuristic, and set on only three such songs, against 24 spoken clips.
+_MIN_TUNE = n_frames(3.5)
+_TUNE_STEP_SEMITONES = 0.155  # in a frame
+_TUNE_RANGE_SEMITONES = 6.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ def find_stretches(frames: Frames, scene: Scene) -> list[Stretch]:
     _keep_held_notes(sources, frames)
     sound = close_gaps(active, _PAUSE)
     _weigh_in_context(sources, _cut(sources, sound), frames, scene)
+    if _is_half_spoken_song(sources, frames):
+        sources[sources == Source.SPEECH] = Source.SINGING
     return _cut(sources, sound)
 
 
@@ -89,6 +95,17 @@ def _weigh_in_context(
             limit = np.interp(sung_share, _SUNG_SHARES, (_TALK_IN_TALK, in_song))
             talk = spoken[span][voice[span]].mean() > limit
             sources[span] = Source.SPEECH if talk else Source.SINGING
+
+
+def _is_half_spoken_song(sources: np.ndarray, frames: Frames) -> bool:
+    """A beginner's tune can sound like talk. But talk that covers such a range moves quickly, and
+    talk that moves slowly stays level."""
+    spoken = frames.voiced & (sources == Source.SPEECH)
+    if spoken.sum() < max(_MIN_TUNE, (1 - _SUNG_SHARES[0]) * frames.voiced.sum()):
+        return False
+    midi = np.where(spoken, hz_to_midi(frames.f0_hz), np.nan)
+    slow = np.nanmedian(np.abs(np.diff(midi))) < _TUNE_STEP_SEMITONES
+    return bool(slow and np.ptp(np.nanpercentile(midi, [10, 90])) >= _TUNE_RANGE_SEMITONES)
 
 
 def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:

@@ -5,10 +5,10 @@ The notes that stayed put give the tuning and the key, so that neither take's er
 
 import numpy as np
 
-from coach.arrays import HOP_S
+from coach.arrays import HOP_S, Floats
+from coach.listening import keys
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note
-from coach.listening.tuning import REACH_S, aims_of, scale_fit
 
 _MOVED_CENTS = 20.0  # heuristic: a smaller move is hardly heard
 _MISS_SEMITONES = 0.6  # heuristic: the spread of a note that needed singing again
@@ -17,7 +17,16 @@ _MAX_LOG_ODDS = 3.0  # heuristic: a tune may leave its key
 _SURE_LOG_ODDS = 1.5  # heuristic: about four to one
 _MIN_FIT = 0.2  # heuristic: of `scale_fit`; with less, the notes round it keep no scale
 _LUCKY_FIT = 1.6  # heuristic: a few notes fit some scale by this, over their number
+_REACH_S = 24.0  # heuristic: how far a listener carries the key
 _MIN_STEADY = 3  # fewer cannot outvote one stray note
+
+
+def _aims_of(steady: list[Note], midi: Floats) -> tuple[Floats, Floats]:
+    """The pitches that notes near `midi` may have aimed at, and the odds of each."""
+    total = keys.votes_of(steady) @ keys.log_odds(np.array([note.midi for note in steady]))
+    aims = np.arange(np.floor(midi.min()) - 1.5, np.ceil(midi.max()) + 1.5, 1 / keys.STEPS)
+    of_key = (keys.place_of(aims)[:, None] - keys.STEPS * np.arange(12)) % keys.KEYS
+    return aims, np.exp(total - total.max())[of_key] @ keys.SCALE
 
 
 def guess_errors(
@@ -29,11 +38,11 @@ def guess_errors(
     moved = {note: cents for note, cents in moved.items() if note in errors_cents}
     log_odds, readings = {}, {}
     for note, cents in moved.items():
-        near = [each for each in steady if abs(each.first - note.first) * HOP_S < 2 * REACH_S]
-        if len(near) < _MIN_STEADY or scale_fit(near) < _MIN_FIT + _LUCKY_FIT / len(near):
+        near = [each for each in steady if abs(each.first - note.first) * HOP_S < _REACH_S]
+        if len(near) < _MIN_STEADY or keys.scale_fit(near) < _MIN_FIT + _LUCKY_FIT / len(near):
             continue
         both = note.midi + np.array([0, cents / 100])
-        aims, odds = aims_of(near, both)
+        aims, odds = _aims_of(near, both)
         odds *= np.exp(-0.5 * (((both[:, None] - aims) / _MISS_SEMITONES) ** 2).sum(axis=0))
         nearer = np.abs(both[1] - aims) < np.abs(both[0] - aims)
         sides = [odds * (nearer == side) for side in (False, True)]

@@ -132,7 +132,7 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
             "is sometimes a guess."
         )
     elif semitones:
-        counts = "That counts, as you asked." if same_key else "That costs nothing."
+        counts = "That counts, as you asked." if same_key else "The grade allows any key."
         way = f"{counted(abs(semitones), 'semitone')} {'above' if semitones > 0 else 'below'}"
         warnings.append(f"You sing {way} the reference's key. {counts}")
     sung = {each.index for each in match.targets}

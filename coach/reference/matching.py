@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from coach.arrays import Floats, weighted_median
+from coach.listening.keys import scale_fit
 from coach.listening.notes import Note
-from coach.listening.tuning import scale_fit
 from coach.reference import outline
 from coach.reference.alignment import EXTRA, Alignment, align
 from coach.reference.melody import Line, Melody, fold
@@ -41,6 +41,7 @@ _CHANCE_LUCK = 3.2
 # of like shape. For a `scale_fit`, the spreads by which the outline must then beat chance besides.
 _IN_TUNE_DOUBT = ((0.25, 0.7), (0.0, 3.0))
 _VERSE_NOTES = 40  # heuristic: before the key can drift far
+_MIN_SUNG = 3  # fewer notes fit any tune
 _FEW_NOTES = 8  # heuristic: fewer are held to the same limit
 
 
@@ -294,4 +295,5 @@ def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
         if index == EXTRA and not in_hole and note.settled and note.duration_s >= _MIN_EXTRA_S:
             extras.append(Outcome(None, each.start_s, each.end_s, each.midi, note))
         in_hole = index != EXTRA and melody.holes[index]
+    same_song &= max(keys)[0] >= min(_MIN_SUNG, len(melody.notes) - 1)
     return Match(melody, passes, extras, max(keys)[1], found.misfit, same_song, found.by_outline)

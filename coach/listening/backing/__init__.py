@@ -16,6 +16,7 @@ from coach.listening.frames import Frames
 from coach.listening.notes import Note
 
 _SHORT_SHARE = 0.6  # heuristic: of the take, under which the backing is much shorter
+_AS_LONG_S = 0.1  # heuristic: a codec pads a file by less
 
 
 class Placing(Enum):
@@ -69,7 +70,9 @@ def beside(backing: Backing, take: Take, frames: Frames, notes: list[Note]) -> B
     if not backing.pieces:
         together = round(frames.origin_s / HOP_S)
         sung = Sung.of(frames, notes)
-        if (lag := together if take.in_step else match_by_singing(sung, music, together)) is None:
+        as_long = abs(backing.duration_s - take.file_duration_s) < _AS_LONG_S
+        lag = together if take.in_step else match_by_singing(sung, music, together, as_long=as_long)
+        if lag is None:
             return backing
         placing = Placing.TOGETHER if lag == together else Placing.BY_SINGING
         piece = Piece(0, len(take.samples), (take.start_s + (lag - together) * HOP_S) * RATE_HZ)

@@ -29,9 +29,10 @@ _LEAD = 16  # frames; holds half of a window
 
 @dataclass(frozen=True, eq=False)
 class Music:
-    """Both tracks are in standard deviations."""
+    """`notes` and `accents` are in standard deviations."""
 
     notes: Floats  # every `STRIDE` frames, the strength of `CLASSES` pitches from C, in any octave
+    peaks: Floats  # the same, as exactly as they are played, which shows the key and its tuning
     accents: Floats  # for every frame, how much begins there
 
     def plays_at(self, frame: int) -> bool:
@@ -40,9 +41,12 @@ class Music:
     def at(self, frames: np.ndarray) -> "Music":
         """These frames, with nothing where they lie outside it."""
         inside = (frames >= 0) & (frames < len(self.accents))
-        notes = self.notes.take(np.rint(frames[::STRIDE] / STRIDE).astype(int), 0, mode="clip")
-        accents = self.accents.take(frames, mode="clip")
-        return Music(notes * inside[::STRIDE, None], accents * inside)
+        rows = np.rint(frames[::STRIDE] / STRIDE).astype(int)
+        notes, peaks = (
+            track.take(rows, 0, mode="clip") * inside[::STRIDE, None]
+            for track in (self.notes, self.peaks)
+        )
+        return Music(notes, peaks, self.accents.take(frames, mode="clip") * inside)
 
 
 def hear_music(samples: Samples) -> Music:
@@ -55,7 +59,13 @@ def hear_music(samples: Samples) -> Music:
         notes.append(_notes(power(long[: -(-size // STRIDE)])))
         short = spectra_of(chunk, _ACCENT_WINDOW, _HOP)[_LEAD : _LEAD + size]
         bands.append(np.add.reduceat(power(short), _ACCENT_EDGES, axis=1))
-    return Music(_chords(np.concatenate(notes)), _accents(np.concatenate(bands)))
+    return music_of(np.concatenate(notes), np.concatenate(bands))
+
+
+def music_of(votes: Floats, bands: Floats) -> Music:
+    chords, peaks = _chords(votes), np.sqrt(votes / (votes.sum(axis=1, keepdims=True) + 1e-20))
+    peaks = (peaks - peaks.mean(axis=1, keepdims=True)) * chords.any(axis=1, keepdims=True)
+    return Music(chords, peaks, _accents(bands))
 
 
 def _notes(powers: Floats) -> Floats:

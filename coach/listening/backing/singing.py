@@ -18,6 +18,7 @@ _NEAR = n_frames(0.26)  # heuristic: a singer stays this near the music
 _CHORD_WEIGHT = 0.7  # heuristic: against the accents
 _FIT_TOGETHER = 8.3  # heuristic: one in ten other songs reaches this at a given place,
 _FIT_ANYWHERE = 13.0  # heuristic: and this at its best place
+_FIT_IF_AS_LONG = 6.4  # heuristic: even poor singers reach this with their own music
 _BETTER_ELSEWHERE = 6.0  # heuristic: a repeat of the same bars seldom gains this much
 
 
@@ -38,12 +39,11 @@ class Sung:
         )
         return cls(classes, rises / (rises.std() + 1e-9))
 
-    def fit_by_key(self, music: Music, late: int = 0) -> Floats:
-        """For each of `CLASSES` steps by which the voice may lie over the music."""
-        frames = np.flatnonzero(self.classes >= 0)[::2]
+    def fit_in_key(self, music: Music, shift: int, late: int) -> float:
+        """The strength of its notes in the music, were it so many steps high and frames late."""
+        frames = np.flatnonzero(self.classes >= 0)
         rows = np.clip(np.rint((frames - late) / STRIDE).astype(int), 0, len(music.notes) - 1)
-        columns = (self.classes[frames, None] - np.arange(CLASSES)) % CLASSES
-        return np.asarray(music.notes[rows[:, None], columns].mean(axis=0))
+        return float(music.notes[rows, (self.classes[frames] - shift) % CLASSES].mean())
 
     def fit_by_lateness(self, music: Music, lates: np.ndarray) -> Floats:
         """The correlation of their accents, were the voice so many frames late."""
@@ -52,8 +52,11 @@ class Sung:
         return np.array([np.mean(self.accents * each) for each in moved])
 
 
-def match_by_singing(sung: Sung, music: Music, expected: int) -> int | None:
-    """The music's frame at the singing's first: `expected` if that fits. None for another song."""
+def match_by_singing(sung: Sung, music: Music, expected: int, *, as_long: bool) -> int | None:
+    """The music's frame at the singing's first: `expected` if that fits. None for another song.
+
+    Two files that are `as_long` as each other were most likely saved together.
+    """
     size = STRIDE << ((len(music.accents) + len(sung.accents)) // STRIDE).bit_length()
     both = np.fft.rfft(music.accents, size) * np.fft.rfft(sung.accents, size).conj()
     fit = np.fft.irfft(both) / np.sqrt(len(sung.accents))
@@ -65,7 +68,8 @@ def match_by_singing(sung: Sung, music: Music, expected: int) -> int | None:
     fit += _CHORD_WEIGHT * np.repeat(in_any_key.max(axis=1), STRIDE) / np.sqrt(voice.sum() + 1)
 
     there = fit.take(expected + np.arange(-_NEAR, _NEAR + 1), mode="wrap").max()
-    if expected < len(music.accents) and there >= max(_FIT_TOGETHER, fit.max() - _BETTER_ELSEWHERE):
+    enough = _FIT_IF_AS_LONG if as_long else _FIT_TOGETHER
+    if expected < len(music.accents) and there >= max(enough, fit.max() - _BETTER_ELSEWHERE):
         return expected
     best = int(fit.argmax())
     return best - size * (best > len(music.accents)) if fit[best] >= _FIT_ANYWHERE else None
