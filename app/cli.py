@@ -178,6 +178,9 @@ def review(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a playable report.")
     ] = None,
+    with_scorecard: Annotated[
+        bool, typer.Option("--scorecard", help="Also show how far this coach can be trusted.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Review takes: five diagnoses, each with an exercise."""
@@ -207,7 +210,7 @@ def review(
         if as_json:
             print_json(result.review.model_dump(mode="json"))
         else:
-            print_review(result.review, scorecard(row))
+            print_review(result.review, scorecard(row) if with_scorecard else [])
         if write is None:
             return None
         from visualizers.playback import other_mix

@@ -11,7 +11,6 @@ from coach.listening.analysis import analyse
 from coach.practice.journal import Entry
 from coach.practice.journal_setup import Setup, SungTo
 from coach.practice.measures import measured_again, review_again
-from coach.practice.progress import extent
 from coach.reference.melody import Melody
 from visualizers.playback import other_mix, to_flac
 from visualizers.view import build_tracks
@@ -38,7 +37,7 @@ def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungT
     except NoSingingError:
         return Again(measured_again(entry.measures, None))
     tracks = build_tracks(take, result.performance).model_dump_json()
-    measures = measured_again(entry.measures, result) | extent(result.performance)
+    measures = measured_again(entry.measures, result)
     return Again(measures, result.review, tracks)
 
 

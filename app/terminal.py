@@ -52,7 +52,11 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
     lead = "" if review.melody and review.melody.same_song else f"Score {score}. "
     if review.verdict:
         say(review.verdict, bold=True)
-    say(f"{lead}Needs most work: {', '.join(c.title() for c in review.top3) or 'none'}.")
+    # An area that has only a next step does not need work.
+    faulty = {each.category for each in review.diagnoses if each.severity != "polish"}
+    needy = [each.title() for each in review.top3 if each in faulty or not review.areas]
+    if summary := f"{lead}Needs most work: {', '.join(needy)}." if needy else lead:
+        say(summary)
     for category, area in review.areas.items():
         rating = "  -" if area.rating is None else f"{area.rating:.1f}"
         say(f"{category.title():<11}{rating}  {area.text}", indent="   ")
@@ -72,6 +76,9 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
         say(CAVEAT)
     if review.usage:
         say(f"{spent(review.usage)}. --json includes the raw reply.")
+    if not scorecard:
+        print()
+        say("--scorecard shows how far this coach can be trusted.")
     for section in scorecard:
         print()
         say(section.title, bold=True)

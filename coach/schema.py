@@ -9,6 +9,9 @@ from coach.taxonomy import Category
 N_SLOTS = 5
 
 Severity = Literal["major", "minor", "polish"]
+PatternName = Literal[
+    "high_notes", "low_notes", "long_notes", "after_a_leap", "phrase_ends", "late_in_the_song"
+]
 NoteStatus = Literal[
     "in_tune", "flat", "sharp", "wrong", "early", "late", "cut_short", "missed", "extra"
 ]
@@ -86,6 +89,7 @@ class Diagnosis(_Record):
     evidence: list[Evidence] = []
     regions: list[Region] = []
     check: Check | None = None
+    pattern: PatternName | None = None  # the kind of place where it gathers
 
 
 class Correction(_Record):

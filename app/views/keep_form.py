@@ -20,7 +20,6 @@ from coach.practice.journal_rows import MAX_NAME_CHARS, spelt_as, tidy_name, unu
 from coach.practice.journal_setup import Setup
 from coach.practice.journal_undo import Place
 from coach.practice.measures import measures_of
-from coach.practice.progress import extent
 
 _FIELDS = ("song", "known", "singer", "range")
 
@@ -190,7 +189,7 @@ def keep(
 ) -> str:
     """Our own measures go with it, whichever model wrote the review."""
     journal, heard = Journal(), measured.result.performance
-    measures = measures_of(review, heard, measured.result.preferences) | extent(heard)
+    measures = measures_of(review, heard, measured.result.preferences)
     tracks = measured.tracks.model_dump_json()
     entry_id = journal.keep(
         song,

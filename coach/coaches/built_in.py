@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from coach.audio.take import Take
 from coach.coaches.catalogue import ABILITIES, DEFAULT_MODEL, Abilities
 from coach.issues import CATEGORY_OF
-from coach.issues.choice import counted_findings, find_faults
+from coach.issues.choice import counted_findings
 from coach.issues.note_list import preferred_grade
 from coach.issues.preferences import DEFAULTS, Preferences
-from coach.issues.score import score
+from coach.issues.score import ratings, score
 from coach.issues.strengths import find_strength
 from coach.listening.analysis import Analysis
 from coach.listening.words import whisper_model
@@ -32,9 +32,9 @@ class BuiltInCoach:
         return None
 
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
-        findings = find_faults(heard, self.preferences)
-        counted = counted_findings(heard, self.preferences)
-        praise = find_strength(heard.without(), counted)
+        counted, meant = counted_findings(heard, self.preferences), self.preferences.on_purpose
+        findings = [each for each in counted if each.drill]
+        praise = find_strength(heard, counted)
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         lines = lines_of(heard)
         review = Review(
@@ -47,9 +47,9 @@ class BuiltInCoach:
             corrections=cards.corrections(findings[:N_SLOTS], heard),
             strengths=[strength(praise, heard, lines)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
-            score=score(heard, counted),
-            verdict=verdict(counted),
-            areas=areas(heard, counted),
+            score=score(heard, counted, meant),
+            verdict=verdict(heard, counted),
+            areas=areas(heard, counted, ratings(heard, counted, meant)),
             warnings=[
                 *take.warnings,
                 *warnings.recording_warnings(heard),

@@ -9,13 +9,17 @@ from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.definition import MAJOR, Drill
 from coach.issues.finding import Finding, measure_faults
 from coach.issues.preferences import DEFAULTS, Preferences
-from coach.listening.tuning import scale_fit
+from coach.listening.keys import scale_fit
 from coach.reference.performance import Performance
 from coach.taxonomy import Category
 
 _LEAN_SHARE = 0.75  # heuristic: of the faulty places, for a narrower issue to speak for them all
 # Heuristic, all in the unit of `Norm.prominence`.
 _SPOILS_LEAD = 0.4  # what can spoil a song goes first
+_FIRST_LEAD = 10.0  # for the first card, by this order of areas
+_FIRST = ["PITCH", "RHYTHM", "PHONATION", "DICTION", "BREATH", "TECHNIQUE", "EXPRESSION"]
+_HEARD_LEAD = 1.0  # a place that can be heard goes before a harder version of what is right
+_MOMENT_LAG = 1.0  # a habit goes before a moment
 _SAME_AREA_LAG = 0.6  # for each earlier card of its area
 _TUNE_NOTES = 20  # heuristic: fewer do not show that a tune is lost
 _LOST_FIT = 0.2  # heuristic: of `scale_fit`; singers who are rated in tune have 0.5 or more
@@ -34,21 +38,21 @@ MATCH_A_NOTE = Drill(
 
 def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
     """Every issue that there is something to say about, the first to work on first."""
+    return [each for each in counted_findings(heard, preferences) if each.drill]
+
+
+def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
+    """Those, and the ones so clean that they leave nothing to say."""
     measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
-    silenced = {name for each in measured if each.is_fault for name in ISSUES[each.issue].silences}
-    said = (each for each in _one_of_a_kind(measured, preferences) if not each.absent)
-    ordered = _spread([each for each in said if each.is_fault or each.issue not in silenced])
+    kept = list[Finding]()
+    for each in sorted(_one_of_a_kind(measured, preferences), key=lambda f: -f.size):
+        if not any(f.is_fault and each.issue in ISSUES[f.issue].silences for f in kept):
+            kept.append(each)
+    ordered = _spread(kept)
     if first := _lost_tune(heard, ordered):
         ordered.remove(first)
         ordered.insert(0, replace(first, size=max(first.size, _LOST_SIZE), drill=MATCH_A_NOTE))
     return [replace(each, range_midi=preferences.range_midi) for each in ordered]
-
-
-def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
-    """A review's findings, and then those so clean that they leave nothing to point at."""
-    findings = find_faults(heard, preferences)
-    clean = (each for each in measure_faults(heard, preferences) if each.absent)
-    return findings + [each for each in clean if not ISSUES[each.issue].narrows]
 
 
 def _one_of_a_kind(findings: list[Finding], preferences: Preferences) -> Iterator[Finding]:
@@ -58,8 +62,12 @@ def _one_of_a_kind(findings: list[Finding], preferences: Preferences) -> Iterato
         lean = max(narrow, key=lambda each: each.past_limit, default=None)
         if any(ISSUES[name].narrows == wide.issue for name in preferences.on_purpose):
             yield from narrow  # part of the wider issue is meant
-        elif lean and (not wide.is_fault or _explains(lean, wide)):
+        elif lean and (not wide.is_fault or wide.moments):
+            yield from narrow
+        elif lean and _explains(lean, wide):
             yield lean
+        elif lean and lean.pattern:
+            yield replace(lean, size=max(lean.size, wide.size))
         else:
             yield wide
 
@@ -71,15 +79,18 @@ def _explains(narrow: Finding, wide: Finding) -> bool:
 
 
 def _spread(findings: list[Finding]) -> list[Finding]:
-    """By severity, habits before moments; then by what stands out and matters, area by area."""
+    """Faults by severity, then next steps; among those, by what matters and stands out."""
     ordered: list[Finding] = []
     said = Counter[Category]()
 
     def claim(each: Finding) -> tuple[bool, bool, bool, float]:
-        lead = _SPOILS_LEAD * ISSUES[each.issue].spoils
-        lag = _SAME_AREA_LAG * said[CATEGORY_OF[each.issue]]
-        stands_out = each.size if each.moments else each.prominence
-        return each.size >= MAJOR, each.is_fault, not each.moments, stands_out + lead - lag
+        area = CATEGORY_OF[each.issue]
+        lead = _SPOILS_LEAD * ISSUES[each.issue].spoils + _HEARD_LEAD * (each.kind != "stretch")
+        lag = _SAME_AREA_LAG * said[area] + _MOMENT_LAG * bool(each.moments)
+        merit = each.prominence + lead - lag
+        if not ordered:  # the first must not hang on a near tie, which a change of room could turn
+            merit -= _FIRST_LEAD * (_FIRST.index(area) + len(_FIRST) * bool(each.moments))
+        return each.size >= MAJOR, each.is_fault, bool(each.drill), merit
 
     while findings:
         ordered.append(best := max(findings, key=claim))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
@@ -51,9 +51,7 @@ class Measure:
     """Every chance that the singer had to show an issue, not only the faulty ones."""
 
     events: Sequence[Event]
-    trust: float = 1.0  # less where this take makes the measure unsure
-    repeats: int = 1  # as `Scale.repeats`, where this take asks for more
-    sure: bool = True  # False keeps a finding from being major
+    repeats: int = 1  # how many places must pass the limit for a fault
     throughout: bool = False  # as a fault it covers all the singing; its event is an example
     joins: bool = False  # its events are passages, which make one region where they touch
     slips: bool = False  # its value is the whole take's, but a few events are only moments
@@ -75,8 +73,6 @@ class Scale:
     ideal: float
     minor: float
     major: float
-    trust: float  # from 0 to 1: how directly the measure shows the issue, whatever the room
-    repeats: int = 1  # how often it must happen to be a fault
     whole_take: bool = False  # one value for the take, not one for each note or phrase
     fixed: bool = False  # no style or strictness moves it
 
@@ -85,23 +81,11 @@ class Scale:
         return MINOR + past if past >= 0 else (value - self.ideal) / (self.minor - self.ideal)
 
 
-@dataclass(frozen=True)
-class Detector:
-    """A measure, its limits, and its sentences, whose fields `coach.wording.cards` fills."""
+class Said(NamedTuple):
+    """Two templates, whose fields `coach.wording.cards` fills."""
 
-    measure: Callable[[Performance], Measure | None]  # None if the take gives no chance
-    scale: Scale
-    fault: str  # some places pass the limit
-    fine: str  # none does
-    rare: str = ""  # some do, but too few for a fault; if not given, `fault` is said and softened
-    # The mean size of its events at which a habit is a fault, and a major one. Heuristic: set
-    # beside the ratings of musicians and the spread of `norms.json`.
-    habit: tuple[float, float] = (0.7, 1.3)
-    clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
-    hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
-    variant: str = ""  # tells an issue's further detectors from its first in journals: keep it
-    gist: str = ""  # in place of the issue's
-    drill: "Drill | None" = None  # in place of the issue's
+    measured: str
+    plain: str  # for a beginner, with no measurement in it
 
 
 @dataclass(frozen=True)
@@ -115,11 +99,38 @@ class Drill:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """What comes next for a singer who already does this well. It is about the longest place."""
+
+    said: Said
+    drill: Drill
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A measure, its limits and its sentences. It must pass `benchmarks.ledger`."""
+
+    measure: Callable[[Performance], Measure | None]  # None if the take gives no chance
+    scale: Scale
+    fault: Said
+    step: Said | None = None  # no fault, but its worst place can be heard: "The next thing to…"
+    stretch: Stretch | None = None  # not even that
+    several: str = ""  # opens the plain fault, if several places pass the limit
+    by_note: bool = False  # each event is one note, so the faulty ones may show a pattern
+    habit: Callable[[Performance], float] | None = None  # its size, if its events do not give it
+    clauses: Mapping[str, str] = field(default_factory=dict)  # said where that fact is true
+    hazards: frozenset[Hazard] = frozenset()  # it is not shown the phrases that these touch
+    variant: str = ""  # tells an issue's further detectors from its first in journals: keep it
+    gist: str = ""  # in place of the issue's
+    drill: Drill | None = None  # in place of the issue's
+
+
+@dataclass(frozen=True)
 class Issue:
     """One with no detector can still be named by a language model."""
 
     heading: str
-    polish_heading: str  # for something already fine that is worth refining
+    polish_heading: str  # for a next step, where there is no fault
     detectors: Sequence[Detector] = ()
     drill: Drill | None = None
     # Heuristic: how far a style moves the limits, in steps from minor to major. More allows more.
@@ -127,7 +138,7 @@ class Issue:
     often_style: bool = False  # good singers do it on purpose, so it matters less
     spoils: bool = False  # enough of it spoils a song; no other issue is ever major
     narrows: str = ""  # the wider issue that this is one case of; a review holds one of them
-    silences: Sequence[str] = ()  # as a fault, it leaves out any praise of these issues
+    silences: Sequence[str] = ()  # as a fault, it leaves out these issues, unless they are worse
     gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
     praise: str = ""  # and its absence: "your long notes are steady"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch

@@ -15,13 +15,13 @@ from coach.practice.pairing import Pairing
 from coach.reference.matching import WRONG_CENTS, Outcome
 from coach.reference.performance import Performance
 
-NOTE_ERROR = Scale("distance from the tune's note", "cents", 0, WRONG_CENTS, 2 * WRONG_CENTS, 0.95)
+NOTE_ERROR = Scale("distance from the tune's note", "cents", 0, WRONG_CENTS, 2 * WRONG_CENTS)
 _MISSED_CENTS = 200.0  # heuristic: a note left out is as bad as this
 _OVERLAP = 0.5  # heuristic: of the shorter, for two events to be at one place
 _SAME_START_S = 0.3  # heuristic
 _WIDER_CENTS = 2.0  # heuristic: more than two recordings of one note differ by
 # These find an event only where something happened, so its absence is a clean place.
-_ONLY_WHERE_HEARD = ("register_break", "broken_phrases")
+_ONLY_WHERE_HEARD = ("register_break",)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from coach.practice.measures import (
     GOOD_NOTES,
     GOOD_NOTES_OF_TUNE,
     SCORE,
+    SUNG_NOTES,
     SUNG_S,
     comparable,
 )
-from coach.reference.performance import Performance
 from coach.taxonomy import Category
 
 # The two halves of one song differ by no more than this two times in three: `benchmarks.variation`.
@@ -23,13 +23,10 @@ ORDINARY = {
     GOOD_NOTES_OF_TUNE: 7.0,
     f"{AREA}{Category.PITCH}": 1.1,
     f"{AREA}{Category.RHYTHM}": 0.5,
-    f"{AREA}{Category.DICTION}": 0.3,
     f"{AREA}{Category.BREATH}": 0.4,
     f"{AREA}{Category.PHONATION}": 0.4,
     f"{AREA}{Category.TECHNIQUE}": 0.7,
-    f"{AREA}{Category.EXPRESSION}": 0.3,
 }
-_SUNG_NOTES = "sung_notes"
 _WHOLE_SHARE = 0.5  # heuristic: of the song's first take; less is a phrase that was sung again
 _WORDS = {"better": "Better than", "same": "About the same as", "lower": "Lower than"}
 
@@ -48,12 +45,7 @@ class Line:
     @property
     def title(self) -> str:
         if self.key.startswith(AREA):
-            return (
-                self.key.removeprefix(AREA)
-                .title()
-                .replace("Phonation", "Tone")
-                .replace("Diction", "Words")
-            )
+            return self.key.removeprefix(AREA).title().replace("Phonation", "Tone")
         return "Notes in tune" if self.is_share else "Score"
 
     @property
@@ -89,18 +81,13 @@ class Line:
         return f"{now}. {_WORDS[self.trend]} when you began ({self.amount(self.known[0])})."
 
 
-def extent(heard: Performance) -> dict[str, float]:
-    """How much of a song a take is, in a measure that its tempo does not change."""
-    return {_SUNG_NOTES: len(heard.notes)}
-
-
 def whole_takes(entries: Sequence[Entry]) -> list[Entry]:
     """Without lone phrases: leaving out the hard part of a song mends nothing."""
     firsts: dict[tuple[str, str], Entry] = {}
 
     def is_whole(take: Entry) -> bool:
         own, first = take.measures, firsts.setdefault((take.singer, take.song), take).measures
-        key = _SUNG_NOTES if own.get(_SUNG_NOTES) and first.get(_SUNG_NOTES) else SUNG_S
+        key = SUNG_NOTES if own.get(SUNG_NOTES) and first.get(SUNG_NOTES) else SUNG_S
         return own[key] >= _WHOLE_SHARE * first[key]
 
     return [each for each in entries if each.measures.get(SUNG_S) and is_whole(each)]

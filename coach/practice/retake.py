@@ -35,7 +35,6 @@ VERDICT_WORDS = {
 }
 
 _TUNING = "off_centre_notes"  # flat, sharp or both: the notes' own errors decide
-_LEAPS = "missed_leaps"
 _WRONG = "wrong_notes"
 # All heuristic, and in sizes: see `Scale`.
 _NOISE = 0.4  # about twice the spread of one place when the same singing is recorded differently
@@ -46,7 +45,7 @@ _SPREADS = 1.35  # by which the sum of the changes must beat their chance spread
 _LEAST_SHARE = 0.07  # of all that was wrong: a smaller change is not heard
 _HABIT_PLACES = 2  # fewer are a slip
 _PLAIN_GAIN = 1.0  # a fault that changes by this much counts, if only at one place
-_TAKE_NOISE = 0.5  # what the issues must add up to
+_TAKE_NOISE = 0.6  # what the issues must add up to
 _OUTWEIGHS = 1.5  # how far the gains must pass the losses, or these the gains
 _OTHER_SONG = "This does not sound like the same song as the first take, so nothing was compared."
 
@@ -140,8 +139,7 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
         new_at_s=new_at_s,
     )
     moved = int(((before - after)[counts] * np.sign(gain) >= _NOISE).sum())
-    real = (was.any() or now.any()) and moved >= scale.repeats
-    return _Weighed(change, scale.trust * gain * real, moved=moved)
+    return _Weighed(change, gain * bool(moved and (was.any() or now.any())), moved=moved)
 
 
 def _amounts(before: float, after: float, unit: str) -> str:
@@ -167,14 +165,9 @@ def _kind(issue: str) -> str:
     return ISSUES[issue].narrows or issue
 
 
-def _pitch(
-    pairing: Pairing, issue: str, preferences: Preferences, leaps: Finding | None
-) -> _Weighed:
+def _pitch(pairing: Pairing, issue: str, preferences: Preferences) -> _Weighed:
     scale = preferences.moved(_TUNING, ISSUES[_TUNING].detectors[-1].scale)
     places, doubtful = pitch_places(pairing)
-    if issue == _LEAPS:
-        ends = {each.stop for each in leaps.events} if leaps else set()
-        return _weigh(issue, scale, [p for n, p in places.items() if n.stop in ends], "note")
     found = _weigh(issue, scale, list(places.values()), "note")
     if not doubtful:
         return found
@@ -193,8 +186,8 @@ def _pitch(
 def _compared(
     pairing: Pairing, issue: str, preferences: Preferences, finding: Finding | None
 ) -> _Weighed:
-    if _kind(issue) == _TUNING or issue == _LEAPS:
-        return _pitch(pairing, issue, preferences, finding)
+    if _kind(issue) == _TUNING:
+        return _pitch(pairing, issue, preferences)
     if issue == _WRONG or finding is None:
         return _weigh(issue, NOTE_ERROR, tune_places(pairing) if issue == _WRONG else [], "note")
     places = event_places(pairing, issue, finding.detector, finding.scale)
@@ -202,10 +195,10 @@ def _compared(
 
 
 def _counts(found: _Weighed, finding: Finding | None) -> bool:
-    """Towards the verdict on the take. A slip does not, and a leap's notes are counted already."""
+    """Towards the verdict on the take. A slip does not."""
     change = found.change
-    if _kind(change.issue) == _TUNING or change.issue == _LEAPS or finding is None:
-        return change.issue != _LEAPS
+    if _kind(change.issue) == _TUNING or finding is None:
+        return True
     plain = abs(found.gain) >= _PLAIN_GAIN or change.places == 1
     return found.moved >= _HABIT_PLACES or (plain and finding.is_fault)
 

@@ -8,16 +8,17 @@ from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
 
+from coach.arrays import HOP_S
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
-from coach.issues.definition import MINOR, Event
+from coach.issues.definition import Event, Said
 from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.notation import clock, note_name, number
 from coach.schema import Correction, Diagnosis, Region, Review
+from coach.wording.patterns import PATTERNS
 
 _ONE_OF_MANY = re.compile(r"(?<![\d.:])1 (cent|semitone|second)s\b")
-_STANDS_OUT = 0.7  # heuristic: of other singers' takes, for the comparison to be worth making
 
 
 class _Sentences(Formatter):
@@ -54,7 +55,11 @@ def fill(template: str, fields: Mapping[str, object]) -> str:
 
 def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
     note, time = note_name(analysis.in_own_tuning(event.midi)), clock(heard.start_s)
-    values = {"value": event.value, "amount": abs(event.value), "seconds": event.value / 1000}
+    values = {
+        "value": event.value,
+        "amount": abs(event.value),
+        "length_s": HOP_S * (event.stop - event.first),
+    }
     return {"note": note, "time": time, "where": f"{note} at {time}", **values, **event.facts}
 
 
@@ -64,39 +69,42 @@ def fields_of(finding: Finding, analysis: Analysis) -> dict[str, object]:
         "some": (finding.moments, None)
         if finding.moments
         else (finding.past_limit, len(finding.events)),
+        "for_one": "for one, " * ((finding.moments or finding.past_limit) > 1 and finding.is_fault),
     }
     return fields | {k: fill(text, fields) if fields[k] else "" for k, text in clauses.items()}
 
 
+def said_of(finding: Finding) -> Said:
+    detector = finding.detector
+    if finding.kind == "stretch" and detector.stretch:
+        return detector.stretch.said
+    return detector.step if detector.step and not finding.is_fault else detector.fault
+
+
 def sentence(finding: Finding, analysis: Analysis) -> str:
-    detector, fields = finding.detector, fields_of(finding, analysis)
-    if finding.past_limit and detector.rare and not finding.is_fault:
-        return fill(detector.rare, fields)
-    template = detector.fault if finding.past_limit else detector.fine
-    return f"{fill(template, fields)} {weighed(finding)}".rstrip()
+    text = fill(said_of(finding).measured, fields_of(finding, analysis))
+    if pattern := finding.pattern:
+        inside = sum(pattern.inside)
+        text += (
+            f" It happens most {PATTERNS[pattern.name].where}: {pattern.faulty} of {inside} there, "
+            f"against {pattern.faulty_elsewhere} of {len(pattern.inside) - inside} elsewhere."
+        )
+    return framed(finding, text)
 
 
-def weighed(finding: Finding) -> str:
-    """What the places amount to."""
+def framed(finding: Finding, text: str) -> str:
+    """With what the places amount to."""
+    lead = tail = ""
     if finding.moments:
         some = "This is a single moment" if finding.moments == 1 else "These are single moments"
-        return f"{some} rather than a habit."
-    if finding.is_fault or not finding.past_limit:
-        return ""
-    if ISSUES[finding.issue].often_style:
-        return "Many singers do this, so change it only if you dislike the sound."
-    return "Over the whole take, that is too little to count as a fault."
-
-
-def _among_others(finding: Finding) -> str:
-    """Said of the first card alone, and never to one who cannot yet hold a tune."""
-    if finding.habit < MINOR or finding.drill is MATCH_A_NOTE:
-        return ""
-    if finding.standing is None or finding.standing < _STANDS_OUT:
-        return ""
-    return (
-        f" This shows more than in about {finding.standing:.0%} of the takes that we have measured."
-    )
+        tail = f"{some} rather than a habit."
+    elif finding.allowed:
+        lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
+    elif finding.kind == "step":
+        lead = "This is a next step, not a fault."
+        if ISSUES[finding.issue].often_style and finding.past_limit:
+            tail = "Many good singers do this, so change it only if you dislike the sound."
+    return " ".join(f"{lead} {text} {tail}".split())
 
 
 def easy_midi(analysis: Analysis, finding: Finding) -> float:
@@ -121,10 +129,15 @@ def easy_midi(analysis: Analysis, finding: Finding) -> float:
 def exercise(finding: Finding, analysis: Analysis) -> str:
     """What to do, for how long, and how to tell that it worked."""
     drill = finding.drill
-    assert drill, "an issue with a detector has a drill"
+    assert drill, "a finding with something to say has a drill"
     fields = place(analysis, finding.events[0], finding.regions[0])
     fields["easy"] = note_name(analysis.in_own_tuning(easy_midi(analysis, finding)))
-    return fill(f"{drill.do} {drill.dose} It has worked when {drill.check}", fields)
+    aim = (
+        f"{PATTERNS[finding.pattern.name].aim} " * (drill is not MATCH_A_NOTE)
+        if finding.pattern
+        else ""
+    )
+    return fill(f"{aim}{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 
 def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correction]:
@@ -149,11 +162,12 @@ def diagnosis(
         category=CATEGORY_OF[finding.issue],
         issue=finding.issue,
         severity=finding.severity,
-        text=sentence(finding, analysis) + _among_others(finding) * (place_in_review == 1),
+        text=sentence(finding, analysis),
         plain=plain,
         confidence=finding.confidence,
         evidence=finding.evidence,
         regions=list(finding.regions),
+        pattern=finding.pattern.name if finding.pattern else None,
     )
 
 

@@ -1,8 +1,8 @@
 """Why a take stands where it does in a ranking."""
 
 from coach.issues import ISSUES
+from coach.issues.cues import vibrato_share
 from coach.issues.finding import measure_faults
-from coach.issues.score import vibrato_share
 from coach.reference.grading import follows_tune
 from coach.reference.performance import Performance
 from coach.schema import Grade, Review
@@ -21,15 +21,14 @@ def _advantages(better: Performance, worse: Performance, name: str) -> list[str]
     ours, theirs = measure_faults(better), measure_faults(worse)
     gaps = []
     for fault in (each for each in theirs if each.severity != "polish"):
-        own, there = next((f for f in ours if f.issue == fault.issue), None), fault.evidence[0]
-        if (gap := fault.size - (own.size if own else 0)) >= _CLEAR_SIZE:
-            here = (
-                f"{own.evidence[0].value:g}" if own and own.scale == fault.scale else "none found"
+        own = next((each for each in ours if each.issue == fault.issue), None)
+        if own and (gap := fault.size - own.size) >= _CLEAR_SIZE:
+            how = (
+                f"less of a fault here than in {name}"
+                if own.is_fault
+                else f"a fault in {name} alone"
             )
-            what = f"{ISSUES[fault.issue].heading} ({there.name})"
-            gaps.append(
-                (1 + gap, f"{what}: {here} here, against {there.value:g} {there.unit} in {name}.")
-            )
+            gaps.append((1 + gap, f"{ISSUES[fault.issue].heading}: {how}."))
     habits = {each.issue: each.habit for each in ours}
     gaps += [
         (gap, f"It does better than {name} at this: {ISSUES[each.issue].polish_heading.lower()}.")
@@ -37,7 +36,7 @@ def _advantages(better: Performance, worse: Performance, name: str) -> list[str]
         if not each.is_fault
         and (gap := each.habit - habits.get(each.issue, each.habit)) >= _CLEAR_SIZE
     ]
-    if (gap := vibrato_share(better) - vibrato_share(worse)) >= _CLEAR_SHARE:
+    if (gap := (vibrato_share(better) or 0) - (vibrato_share(worse) or 1)) >= _CLEAR_SHARE:
         gaps.append((gap, f"More of its long notes have a vibrato than in {name}."))
     return [text for _, text in sorted(gaps, reverse=True)[:_MAX_REASONS]]
 

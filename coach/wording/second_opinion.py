@@ -27,7 +27,7 @@ def _witness(issue: str | None, findings: dict[str, Finding]) -> Finding | None:
 
 
 def _check(diagnosis: Diagnosis, finding: Finding | None) -> Check:
-    if finding is None:
+    if finding is None or finding.detector.variant == "straight":
         why = (
             "This take does not let us measure it."
             if diagnosis.issue in ISSUES and ISSUES[diagnosis.issue].detectors
@@ -35,9 +35,10 @@ def _check(diagnosis: Diagnosis, finding: Finding | None) -> Check:
         )
         return Check(mark="not_measured", text=why)
     worst, limit = finding.evidence[0], finding.evidence[-1]
+    where = f", at {clock(finding.regions[0].start_s)}" * (finding.kind != "stretch")
     text = (
-        f"{worst.name.capitalize()}: {worst.value:g} {worst.unit} at worst, at "
-        f"{clock(finding.regions[0].start_s)}. The normal range ends at {limit.value:g}."
+        f"{worst.name.capitalize()}: {worst.value:g} {worst.unit} at worst{where}. The normal "
+        f"range ends at {limit.value:g}."
     )
     if finding.severity == "polish":
         rare = " It passes that too seldom to count." if finding.past_limit else ""

@@ -1,30 +1,39 @@
 """The whole take in a sentence or two, and each area in a line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
+from coach.issues.cues import standings
 from coach.issues.finding import Finding
 from coach.issues.pitch import meant_quarter_tones
-from coach.issues.rhythm import BEAT_MEASURES
-from coach.issues.score import ratings
 from coach.issues.strengths import good_habits
 from coach.notation import clock
 from coach.reference.performance import Performance
 from coach.schema import Area
 from coach.taxonomy import Category
+from coach.wording.patterns import PATTERNS
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
-_USUAL = "No problem stands out here."
-_TOO_LITTLE = {
+_NOT_JUDGED = {
     Category.PITCH: "Too few notes were held to judge their pitch.",
-    Category.RHYTHM: "There was no line or beat long enough to judge.",
+    Category.RHYTHM: "Add the melody or the music to have your timing judged.",
     Category.DICTION: "There were too few words to judge.",
     Category.BREATH: "There were no long phrases or audible breaths to judge.",
     Category.PHONATION: "There was too little held sound to judge its tone.",
     Category.TECHNIQUE: "There were no held notes to judge.",
     Category.EXPRESSION: "The take was too short to judge loud and soft.",
+}
+_NO_FAULT = "No fault was found."
+_NOT_RATED = "This area is rated only when it has one."
+# What a rating rests on, where no fault explains it.
+_RATED_BY = {
+    Category.PITCH: "The rating follows how exactly your notes fit their key.",
+    Category.RHYTHM: "The rating follows how closely you keep to the tune's rhythm.",
+    Category.BREATH: "The rating follows how far long last notes sink.",
+    Category.PHONATION: "The rating follows how much ring your tone has.",
+    Category.TECHNIQUE: "Vibrato on long notes raises the rating; a straight tone is no fault.",
 }
 
 
@@ -37,9 +46,8 @@ def _habits(findings: Sequence[Finding]) -> list[str]:
     return [
         _LOST
         if each.drill is MATCH_A_NOTE
-        else each.detector.gist
-        or ISSUES[each.issue].gist
-        or f"the take has {ISSUES[each.issue].heading.lower()}"
+        else (each.detector.gist or ISSUES[each.issue].gist)
+        + (f", above all {PATTERNS[each.pattern.name].where}" if each.pattern else "")
         for each in findings
         if each.is_fault and not each.moments
     ]
@@ -49,11 +57,11 @@ def _first_moment(findings: Sequence[Finding]) -> str | None:
     return next((clock(each.regions[0].start_s) for each in findings if each.moments), None)
 
 
-def _praises(findings: Sequence[Finding]) -> list[str]:
-    return [ISSUES[each.issue].praise for each in good_habits(findings)]
+def _praises(heard: Performance, findings: Sequence[Finding]) -> list[str]:
+    return [ISSUES[each.issue].praise for each in good_habits(heard, findings)]
 
 
-def verdict(findings: Sequence[Finding]) -> str:
+def verdict(heard: Performance, findings: Sequence[Finding]) -> str:
     habits = _habits(findings)
     if not findings:
         return "Nothing in this take could be judged."
@@ -68,30 +76,48 @@ def verdict(findings: Sequence[Finding]) -> str:
         work = f"No fault runs through the take: start with the moment at {time}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more."
-    return f"{_sentence(_praises(findings))} {work}".lstrip()
+    return f"{_sentence(_praises(heard, findings))} {work}".lstrip()
 
 
-def areas(heard: Performance, findings: Sequence[Finding]) -> dict[Category, Area]:
-    rated = ratings(findings)
+def areas(
+    heard: Performance, findings: Sequence[Finding], ratings: Mapping[Category, float]
+) -> dict[Category, Area]:
     return {
-        each: Area(rating=rated.get(each), text=_area(heard, each, findings)) for each in Category
+        each: Area(
+            rating=round(ratings[each], 1) if each in ratings else None,
+            text=_area(heard, each, findings, by_cues=each in standings(heard)),
+        )
+        for each in Category
     }
 
 
-def _area(heard: Performance, category: Category, findings: Sequence[Finding]) -> str:
+def _area(
+    heard: Performance, category: Category, findings: Sequence[Finding], *, by_cues: bool
+) -> str:
     own = [each for each in findings if CATEGORY_OF[each.issue] == category]
-    if not own:
-        issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
-        hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
-        spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)
-        return "The recording kept this from being judged." if spoilt else _TOO_LITTLE[category]
-    time = _first_moment(own)
-    plain = f"Only a moment needs attention, at {time}." if time else _USUAL
-    text = _sentence(_habits(own) or _praises(own)) or plain
-    timed = heard.match or any(each.scale.measure in BEAT_MEASURES for each in own)
-    if category == Category.RHYTHM and not timed:
-        return f"{text} Add the melody to have each note's timing checked."
-    return text
+    if habits := _habits(own):
+        return _sentence(habits)
+    if time := _first_moment(own):
+        why = f" {_RATED_BY[category]}" if by_cues else ""
+        return f"Only a moment needs attention, at {time}.{why}"
+    praise = _sentence(_praises(heard, own))
+    if by_cues:
+        return f"{praise or _NO_FAULT} {_RATED_BY[category]}"
+    if category == Category.RHYTHM:
+        if any(each.detector.variant == "beat" for each in own):
+            return (
+                "You keep with the music's beat. Add the melody to have each note's timing rated."
+            )
+        if heard.backing:
+            return "Your timing could not be told from the music. Add the melody to have it judged."
+    elif own and category != Category.PITCH:
+        return f"{praise or _NO_FAULT} {_NOT_RATED}"
+    issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
+    hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
+    spoilt = (
+        len(heard.without(hazards).phrases) < len(heard.phrases) and category != Category.RHYTHM
+    )
+    return "The recording kept this from being judged." if spoilt else _NOT_JUDGED[category]
 
 
 def scale_notes(heard: Performance) -> list[str]:

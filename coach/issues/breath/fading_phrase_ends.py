@@ -4,7 +4,16 @@ import numpy as np
 
 from coach.arrays import n_frames
 from coach.issues.breath import ENDING, long_phrases
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE
 
@@ -31,14 +40,18 @@ def _measure(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("drop in level", "dB", 0, 8.5, 20, 0.7),
-    fault="{some:phrase endings|dies|die} away early: the one on {where} is about "
-    "{value:.0f} dB softer than the rest of its phrase. If that is not on purpose, "
-    "carry it through.",
-    fine="You carry phrases to their end. The ending that drops most is on {where}, "
-    "about {value:.0f} dB under its phrase.",
+    Scale("drop in level", "dB", 0, 8.5, 20),
+    Said(
+        "{some:phrase endings|dies|die} away early: the one on {where} is about {value:.0f} dB "
+        "softer than the rest of its phrase. If that is not on purpose, carry it through.",
+        "{On}, your voice dies away before the end. Keep it going, unless you mean it.",
+    ),
+    Said(
+        "The ending that fades most is on {where}, about {value:.0f} dB under its phrase.",
+        "Your voice fades most before the end {on}.",
+    ),
+    several="{some} endings fade too soon.",
     hazards=LEVEL_HAZARDS,
-    habit=(0.6, 1.3),
 )
 ISSUE = Issue(
     "Fading phrase ends",

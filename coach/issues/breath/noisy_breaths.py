@@ -1,7 +1,16 @@
 """Breaths that can be heard."""
 
 from coach.arrays import n_frames
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
 from coach.listening.analysis import Analysis
 from coach.listening.breaths import AUDIBLE_DB
 
@@ -23,22 +32,25 @@ def breath_levels(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     breath_levels,
-    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14, 0.7),
-    fault="{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
-    "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
-    fine="Your breaths do not stand out: none was heard within about {amount:.0f} dB of the "
-    "singing. Listen to the entry at {time}.",
-    rare="Noisy breaths are not a habit of yours. The most audible, at {time}, is about "
-    "{amount:.0f} dB under the singing.",
+    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14),
+    Said(
+        "{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
+        "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
+        "{In}, you can be heard breathing in. A close microphone brings breaths out.",
+    ),
+    Said(
+        "Your most audible breath, at {time}, is about {amount:.0f} dB under the singing.",
+        "Your most audible breath comes {in}.",
+    ),
+    several="{some} breaths are noisy.",
     hazards=LEVEL_HAZARDS,
-    habit=(0.7, 1.5),
 )
 ISSUE = Issue(
     "Noisy breaths",
     "Quieter breaths",
     [_DETECTOR],
     Drill(
-        do="Finish the line before {time} slightly early. Let the air in through a loose “ah” "
+        do="Start the breath at {time} a little earlier. Let the air in through a loose “ah” "
         "shape, as at the start of a yawn, and come in on {note}.",
         dose="Six slow, silent breaths, then the entry five times. Stop if you feel dizzy.",
         check="you cannot hear the breath when you play it back at normal volume.",

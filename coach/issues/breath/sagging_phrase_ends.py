@@ -1,63 +1,36 @@
 """Last notes that sink."""
 
-import numpy as np
-
-from coach.arrays import bridge, n_frames, smooth
-from coach.issues.breath import ENDING, WAY_IN, long_phrases
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
-from coach.listening.analysis import Analysis
-from coach.listening.notes import Note, Phrase
-
-_MIN_HELD = n_frames(0.26)  # heuristic: a shorter note has no time to sink
-_LAST_NOTE = n_frames(1.6)  # heuristic: of a very long note, only the end is the ending
-_WAY_OUT = n_frames(0.1)  # every singer falls at the very end (Dai and Dixon)
-_MAX_REBOUND_CENTS = 45.0  # heuristic: a pitch that comes back further is swinging
-_STEP_CENTS = 50.0  # heuristic: a new note moves this far in 130 ms; a sag is slower
-_SUNK_SEMITONES = 1.4  # heuristic: a lower note is another note
-_FALL_OFF_CENTS = 170.0  # heuristic: a longer fall is an ornament
-
-
-def _last_note(analysis: Analysis, phrase: Phrase) -> Note:
-    """The note on which the phrase ends, even if it sank so far as to be cut in two."""
-    index, notes = len(phrase.notes) - 1, phrase.notes
-    while index and notes[index].first - notes[index - 1].stop <= 1:
-        join = analysis.centre[notes[index].first - WAY_IN : notes[index].first + WAY_IN + 1]
-        lower = 0 < notes[index - 1].midi - notes[index].midi < _SUNK_SEMITONES
-        if not (lower and 100 * (join[0] - join[-1]) < _STEP_CENTS):
-            break
-        index -= 1
-    return notes[index]
-
-
-def _sag(analysis: Analysis, phrase: Phrase) -> Event | None:
-    note = _last_note(analysis, phrase)
-    first, stop = max(note.first + WAY_IN, phrase.stop - _LAST_NOTE), phrase.stop - _WAY_OUT
-    if stop - first < _MIN_HELD:
-        return None
-    line = smooth(100 * bridge(analysis.centre[first:stop]), 5)
-    half = len(line) // 2
-    drop_cents = float(np.median(line[:half]) - np.median(line[-max(len(line) // 6, 3) :]))
-    rebound_cents = float((line - np.minimum.accumulate(line))[half:].max())
-    if rebound_cents > max(_MAX_REBOUND_CENTS, 0.8 * drop_cents) or drop_cents >= _FALL_OFF_CENTS:
-        return None
-    start = float(np.median(line[:half])) / 100
-    return Event(drop_cents, max(note.first, phrase.stop - ENDING), phrase.stop, start)
-
-
-def _measure(analysis: Analysis) -> Measure:
-    """Cents by which the last note of each long phrase sinks. Heuristic."""
-    events = [sag for phrase in long_phrases(analysis) if (sag := _sag(analysis, phrase))]
-    return Measure(events)
-
+from coach.issues.definition import Detector, Drill, Issue, Measure, Said, Stretch
+from coach.issues.measures import SAG, sags
 
 _DETECTOR = Detector(
-    _measure,
-    Scale("pitch drop", "cents", 0, 28, 75, 0.8),
-    fault="{some:long last notes|sinks|sink}: {where} drops by about "
-    "{value:.0f} cents before it ends.",
-    fine="Your phrases stay up to the end. The last note that dips most is {where}, by about "
-    "{value:.0f} cents.",
-    habit=(0.62, 1.3),
+    lambda heard: Measure(sags(heard)),
+    SAG,
+    Said(
+        "{some:long last notes|sinks|sink}: {where} drops by about {value:.0f} cents before it "
+        "ends.",
+        "{On}, the last note before you breathe sinks {by}.",
+    ),
+    Said(
+        "The last note that dips most is {where}, by about {value:.0f} cents.",
+        "{On}, the last note before you breathe sinks {by}.",
+    ),
+    Stretch(
+        Said(
+            "Your last note on {where} stays up to its end. The next step is to keep it there "
+            "while it fades away.",
+            "Your last note {on} stays up to its end. The next step is to keep it there while it "
+            "fades away.",
+        ),
+        Drill(
+            do="Hold {note} for three counts and let it melt away over a fourth, with the mouth "
+            "still open. Then end the phrase at {time} the same way.",
+            dose="Six endings, about two minutes.",
+            check="the waveform narrows to a point while the pitch line stays level.",
+            tones=("melt", "phrase"),
+        ),
+    ),
+    several="{some} long last notes sink.",
 )
 ISSUE = Issue(
     "Sagging phrase ends",

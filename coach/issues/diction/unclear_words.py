@@ -4,7 +4,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
 from coach.reference.performance import Performance
 
 _PASSAGE_WORDS = 8  # heuristic: about a line
@@ -25,19 +33,22 @@ def _measure(analysis: Performance) -> Measure | None:
         first, stop = analysis.frames_between(shown[0].start_s, shown[-1].end_s)
         facts = {**counts, "lost": [word.text for word in missed[:6]]}
         events.append(Event(percent, first, stop, analysis.pitch_at(first), facts))
-    return Measure(events, sure=False)
+    return Measure(events)
 
 
+_MISSED = (
+    "speech recogniser missed {missed} of your {words} words, most of all from {time}: "
+    "{lost:quoted}. It is a weak listener, so ask a person too."
+)
 _DETECTOR = Detector(
     _measure,
-    Scale("words missed in a passage", "%", 0, 50, 100, 0.55),
-    fault="Some words do not come across: a speech recogniser missed {missed} of your {words} "
-    "words, most of all from {time}: {lost:quoted}. It is a weak listener, so ask a "
-    "person too.",
-    fine="Your words mostly come across: a speech recogniser missed {missed} of your {words} "
-    "words, most of all from {time}: {lost:quoted}. Listeners miss about a quarter of "
-    "well-sung words.",
-    habit=(0.9, 1.6),
+    Scale("words missed in a passage", "%", 0, 50, 100),
+    Said(
+        "Some words do not come across: a " + _MISSED,
+        "Some words are hard to make out, most of all {around}: {lost:quoted}. A computer judged "
+        "this, so ask a person too.",
+    ),
+    Said("A " + _MISSED, "A computer found your words hardest {around}: {lost:quoted}."),
 )
 ISSUE = Issue(
     "Unclear words",

@@ -7,7 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from coach.arrays import Floats, mean_db, n_frames, smooth
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.notes import Note, find_sections
@@ -67,16 +77,35 @@ def consonant_levels(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     consonant_levels,
-    Scale("consonants against vowels", "dB", -8, -27, -38, 0.55),
-    fault="{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” "
-    "lies about {amount:.0f} dB under your vowels. Singing on “la”, or a covered "
-    "microphone, sounds the same.",
-    fine="Your consonants come through. They are softest from {time}, where the crispest lie "
-    "about {amount:.0f} dB under your vowels.",
-    rare="Your consonants mostly come through. From {time} the crispest lie about {amount:.0f} "
-    "dB under your vowels, though those words may have no “s” or “t”.",
+    Scale("consonants against vowels", "dB", -8, -27, -38),
+    Said(
+        "{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” lies "
+        "about {amount:.0f} dB under your vowels. Singing on “la”, or a covered microphone, sounds "
+        "the same.",
+        "{Around}, sounds such as “s” and “t” are faint. Singing on “la”, or a covered "
+        "microphone, sounds the same.",
+    ),
+    Said(
+        "Your consonants are softest from {time}, where the crispest lie about {amount:.0f} dB "
+        "under your vowels.",
+        "Sounds such as “s” and “t” are softest {around}.",
+    ),
+    Stretch(
+        Said(
+            "Your consonants come through from {time}. The next step is to keep them as crisp when "
+            "you sing softly.",
+            "Sounds such as “s” and “t” come through {in}. The next step is to keep them as crisp "
+            "when you sing softly.",
+        ),
+        Drill(
+            do="Chant the line from {time} softly on {easy}, with every consonant as clear as "
+            "before. Then restore the tune at that volume.",
+            dose="Three times each way, about two minutes.",
+            check="a friend across the room can follow the words of the soft version.",
+            tones=("chant", "phrase"),
+        ),
+    ),
     hazards=LEVEL_HAZARDS | {Hazard.NO_TREBLE},
-    habit=(0.85, 1.6),
 )
 ISSUE = Issue(
     "Weak consonants",

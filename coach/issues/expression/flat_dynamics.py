@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.listening.analysis import Analysis
 
 _MIN_DYNAMICS_S = 5.0  # heuristic: one short line needs no contrast
@@ -33,11 +43,32 @@ def _measure(analysis: Analysis) -> Measure | None:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("range of note levels", "dB", 16, 4.4, 1, 0.7, whole_take=True),
-    fault="The take stays at one volume: your louder and softer notes are about {value:.1f} "
-    "dB apart. Listen from {time}. A recorder's automatic level can do this too.",
-    fine="There is contrast: your louder and softer notes are about {value:.1f} dB apart. "
-    "The phrase from {time} has room to try more.",
+    Scale("range of note levels", "dB", 16, 4.4, 1, whole_take=True),
+    Said(
+        "The take stays at one volume: your louder and softer notes are about {value:.0f} dB "
+        "apart. Listen from {time}. A recorder's automatic level can do this too.",
+        "You sing everything at much the same volume. Listen {from}. A phone that evens out the "
+        "volume can do this too.",
+    ),
+    Said(
+        "Your louder and softer notes are only about {value:.0f} dB apart. The phrase from {time} "
+        "has room for more contrast.",
+        "There is room for more loud and soft {in}.",
+    ),
+    Stretch(
+        Said(
+            "Your louder and softer notes are about {value:.0f} dB apart. The next step is to plan "
+            "that contrast, starting with your longest phrase, from {time}.",
+            "Your volume varies. The next step is to plan where, starting {in}.",
+        ),
+        Drill(
+            do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "
+            "softer, grow towards the peak, and ease away after it.",
+            dose="Four times, overdoing it at first: about two minutes.",
+            check="the phrase's waveform makes an arch with its top where you chose.",
+            tones=("arch",),
+        ),
+    ),
     hazards=LEVEL_HAZARDS,
 )
 ISSUE = Issue(
@@ -54,5 +85,4 @@ ISSUE = Issue(
     ),
     styles={"musical-theatre": -0.3},
     gist="it all stays at one volume",
-    praise="you use loud and soft",
 )

@@ -1,4 +1,4 @@
-"""The sound of the tone itself, and of its start."""
+"""The sound of the tone itself."""
 
 import numpy as np
 
@@ -30,3 +30,7 @@ def tone_passages(analysis: Analysis) -> list[list[Note]]:
     return [
         notes for notes in passages if len(loud_cores(analysis, notes)) >= n_frames(_MIN_TONE_S)
     ]
+
+
+def worded_passages(analysis: Analysis) -> list[list[Note]]:
+    return [n for n in tone_passages(analysis) if analysis.has_words(n[0].first, n[-1].stop)]

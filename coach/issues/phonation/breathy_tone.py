@@ -3,7 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.issues.phonation import loud_cores, tone_passages
 from coach.listening import tone
 from coach.listening.analysis import Analysis
@@ -29,15 +39,34 @@ def _measure(analysis: Analysis, *, words: bool) -> Measure | None:
     return breathiness(analysis) if words == (2 * worded_s >= analysis.sung_s) else None
 
 
+_RATES = "rates {value:.0f} on a scale from 0 (clear) to 100 (very breathy)."
 # Journals hold an earlier measure, in dB, under the issue's own id; so both have a variant.
 _IN_SONG = Detector(
     partial(_measure, words=True),
-    Scale("breathiness", "out of 100", 15, tone.BREATHY_FROM, 85, 0.8),
-    fault="{some:passages|sounds|sound} breathy, with air round the note: the one from {time}, "
-    "around {note}, rates {value:.0f} on a scale from 0 (clear) to 100 (very breathy).",
-    fine="Your tone is not breathy. The airiest passage, from {time} around {note}, rates "
-    "{value:.0f} on a scale from 0 (clear) to 100 (very breathy).",
-    habit=(1.05, 1.7),
+    Scale("breathiness", "out of 100", 15, tone.BREATHY_FROM, 85),
+    Said(
+        "{some:passages|sounds|sound} breathy, with air round the note: the one from {time}, "
+        "around {note}, " + _RATES,
+        "{Around}, your voice is breathy: you can hear air escaping round the notes.",
+    ),
+    Said(
+        "Your airiest passage, from {time} around {note}, " + _RATES,
+        "Your voice has most air in it {around}.",
+    ),
+    Stretch(
+        Said(
+            "Your tone from {time} is clear. The next step is to keep it as clear when you sing "
+            "softly.",
+            "Your voice is clear {in}. The next step is to keep it as clear when you sing softly.",
+        ),
+        Drill(
+            do="Sing the passage from {time} on “mee” at your usual volume, then softer each time, "
+            "keeping the same buzz. Then put the words back.",
+            dose="Four times, about two minutes. Stop before it becomes a whisper.",
+            check="the softest one has no more air in it than the first.",
+            tones=("easy", "phrase"),
+        ),
+    ),
     hazards=LEVEL_HAZARDS,
     variant="song",
 )
@@ -45,8 +74,7 @@ _IN_SONG = Detector(
 _ON_VOWEL = replace(
     _IN_SONG,
     measure=partial(_measure, words=False),
-    scale=Scale("breathiness without words", "out of 100", 10, 40, 80, 0.8),
-    habit=(0.7, 1.5),
+    scale=Scale("breathiness without words", "out of 100", 10, 40, 80),
     variant="vowel",
 )
 ISSUE = Issue(

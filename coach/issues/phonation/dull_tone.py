@@ -1,40 +1,43 @@
 """A tone with little ring."""
 
-import numpy as np
-
-from coach.issues.definition import LEVEL_HAZARDS, Detector, Drill, Event, Issue, Measure, Scale
-from coach.issues.phonation import loud_cores, tone_passages
-from coach.listening import harmonics
+from coach.issues.definition import (
+    LEVEL_HAZARDS,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
+from coach.issues.measures import ring_db, ring_of_db
+from coach.issues.phonation import worded_passages
 from coach.listening.analysis import Analysis
 
 
 def _measure(analysis: Analysis) -> Measure | None:
-    """dB of the harmonics from 2 to 3.6 kHz, which track ring (Omori et al. 1996)."""
-    ring_db = analysis.frames.harmonic_db[:, harmonics.HARMONIC_BANDS][:, -1]
-    # "Oo" and humming are dark by nature, so only words are judged, by their brighter vowels.
-    passages = [
-        notes
-        for notes in tone_passages(analysis)
-        if analysis.has_words(notes[0].first, notes[-1].stop)
-    ]
-    if len(passages) < 2:
+    if (bright_db := ring_db(analysis)) is None:
         return None
-    cores = [loud_cores(analysis, notes) for notes in passages]
-    bright_db = float(np.percentile(ring_db[np.concatenate(cores)], 75))
-    darkest = passages[int(np.argmin([np.median(ring_db[index]) for index in cores]))]
-
+    darkest = min(worded_passages(analysis), key=lambda notes: ring_of_db(analysis, notes))
     event = Event(bright_db, darkest[0].first, darkest[-1].stop, darkest[0].midi)
     return Measure([event], throughout=True)
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("overtones from 2 to 3.6 kHz", "dB", -5, -32, -42, 0.5, whole_take=True),
-    fault="The tone sounds muffled, most of all from {time}: even on your brighter vowels, "
-    "the overtones that give ring are about {amount:.0f} dB under the whole sound. A "
-    "covered or distant microphone can sound the same.",
-    fine="Your tone is bright enough: on the brighter vowels, the overtones that give ring "
-    "are about {amount:.0f} dB under the whole sound. It is darkest from {time}.",
+    Scale("overtones from 2 to 3.6 kHz", "dB", -5, -32, -42, whole_take=True),
+    Said(
+        "The tone sounds muffled, most of all from {time}: even on your brighter vowels, the "
+        "overtones that give ring are about {amount:.0f} dB under the whole sound. A covered or "
+        "distant microphone can sound the same.",
+        "Your voice sounds muffled, most of all {around}. A covered or distant microphone can "
+        "sound the same.",
+    ),
+    Said(
+        "Your tone is on the dark side, most of all from {time}: the overtones that give ring are "
+        "about {amount:.0f} dB under the whole sound.",
+        "Your voice is on the dark side, most of all {around}.",
+    ),
     hazards=LEVEL_HAZARDS,
 )
 ISSUE = Issue(

@@ -2,25 +2,28 @@
 
 import numpy as np
 
-from coach.issues.definition import Event
+from coach.issues.definition import Event, Said
 from coach.listening.analysis import Analysis
-from coach.listening.intonation import placed_notes, quarter_tones
 from coach.listening.notes import EDGE, Note
+from coach.listening.quarter_tones import quarter_tones
 from coach.listening.tuning import NEARLY_NEXT_CENTS, TunedNote
+from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
 
 JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
-_UNCLEAR_TRUST = 0.7  # heuristic: when the key itself is uncertain
 
-OFF_NOTE_DOUBTS = {
-    "nearly_next": " That is nearly the next note, so ignore this if the tune leaves the key there."
-}
+OFF_NOTE_DOUBTS = {"nearly_next": " Ignore this if the tune has an unusual note there."}
+OFF_NOTE_STEP = Said(
+    "Your least exact note is {where}, about {value:.0f} cents {way}.",
+    "{On}, a note is {much} too {high_or_low}.",
+)
 
 
 def meant_quarter_tones(analysis: Performance) -> set[Note]:
-    """With a melody there is no need to guess."""
-    songs = analysis.tuning.songs if analysis.tuning and not analysis.match else ()
+    """With a melody or the music there is no need to guess."""
+    guessed = not (analysis.match or analysis.harmony)
+    songs = analysis.tuning.songs if analysis.tuning and guessed else ()
     return {note for song in songs for note in quarter_tones(song)}
 
 
@@ -33,8 +36,7 @@ def tuned_songs(analysis: Performance) -> list[list[TunedNote]]:
 
 def judged_notes(analysis: Performance) -> list[TunedNote]:
     """The held notes that can be called flat, sharp or in tune."""
-    songs = tuned_songs(analysis)
-    notes = [each for song in songs for each in (song if analysis.match else placed_notes(song))]
+    notes = [each for song in tuned_songs(analysis) for each in song if each.sure]
     # The cards must cover every held note that the melody's own list can call flat or sharp.
     targets = analysis.match.targets if analysis.match else []
     listed = {each.note for each in targets if not each.quick}
@@ -45,8 +47,8 @@ def long_notes(analysis: Analysis) -> list[Note]:
     return [note for note in analysis.notes if note.core_s >= LONG_CORE_S]
 
 
-def key_trust(analysis: Analysis) -> float:
-    return 1.0 if analysis.holds_a_scale else _UNCLEAR_TRUST
+def is_in_tune(tuned: TunedNote) -> bool:
+    return tuned.in_key and abs(tuned.error_cents) < IN_TUNE_CENTS
 
 
 def meant_midi(analysis: Analysis, tuned: TunedNote) -> float:
@@ -66,6 +68,7 @@ def note_errors(analysis: Performance) -> list[Event]:
             error_cents = float(np.median([0, error_cents, early_cents]))
         facts = {
             "way": "sharp" if error_cents > 0 else "flat",
+            "high_or_low": "high" if error_cents > 0 else "low",
             "nearly_next": abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match,
         }
         events.append(Event(error_cents, note.first, note.stop, meant_midi(analysis, tuned), facts))

@@ -5,12 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from coach.arrays import HOP_S
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.issues.pitch import meant_midi
-from coach.listening.analysis import Analysis
 from coach.listening.tuning import TunedNote
+from coach.reference.performance import Performance
 
 _MIN_DRIFT_NOTES = 16  # heuristic: four to a quarter, for a median
+_MIN_FIT = 0.0  # with less, her notes fit no key better than chance, so none can drift
 _MIN_DRIFT_S = 12.0  # heuristic: nobody drifts within one line
 
 
@@ -20,10 +30,10 @@ def _drift_cents(song: Sequence[TunedNote]) -> float:
     return float(np.median(keys_cents[-len(song) // 4 :]) - np.median(keys_cents[: len(song) // 4]))
 
 
-def _measure(analysis: Analysis) -> Measure | None:
+def _measure(analysis: Performance) -> Measure | None:
     """Cents between the tuning of a song's first and last quarters. Ordinary singers drift about 11
     in 50 seconds (Mauch et al. 2014)."""
-    if not analysis.tuning or not analysis.tuning.clear:
+    if not analysis.tuning or not (analysis.match or (analysis.tuning.fit or 0) >= _MIN_FIT):
         return None
     songs = [
         song
@@ -46,11 +56,30 @@ def _measure(analysis: Analysis) -> Measure | None:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("drift of the key", "cents", 0, 35, 70, 0.75, whole_take=True),
-    fault="The key drifts: from {time} on, you sing about {value:.0f} cents {way} than at "
-    "{began_s:clock}.",
-    fine="The key mostly holds: from {time} on, you sing about {value:.0f} cents {way} than "
-    "at {began_s:clock}.",
+    Scale("drift of the key", "cents", 0, 40, 90, whole_take=True),
+    Said(
+        "The key drifts: from {time} on, you sing about {value:.0f} cents {way} than at "
+        "{began_s:clock}.",
+        "The whole tune slides as you go: {from}, you are {much} {way} than you were earlier.",
+    ),
+    Said(
+        "From {time} on, you sing about {value:.0f} cents {way} than at {began_s:clock}.",
+        "{From}, you sing slightly {way} than you were earlier.",
+    ),
+    Stretch(
+        Said(
+            "At {time} you are still in the key that you began in. The next step is to find that "
+            "key with no help.",
+            "You stay in the key that you began in. The next step is to find it with no help.",
+        ),
+        Drill(
+            do="After a minute of silence, hear the song in your head and hum {note}, where you "
+            "began. Then check it against a keyboard or app.",
+            dose="Three tries, spread over your practice.",
+            check="your hum is within a semitone of the note each time.",
+            tones=("note",),
+        ),
+    ),
 )
 ISSUE = Issue(
     "Drifting key",

@@ -4,57 +4,123 @@ from dataclasses import replace
 
 import numpy as np
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
-from coach.issues.pitch import OFF_NOTE_DOUBTS, meant_midi, note_errors, tuned_songs
-from coach.listening.intonation import misses_cents
+from coach.issues import cues
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.issues.pitch import (
+    OFF_NOTE_DOUBTS,
+    OFF_NOTE_STEP,
+    is_in_tune,
+    meant_midi,
+    note_errors,
+    tuned_songs,
+)
+from coach.listening.tuning import TunedNote
 from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
+from coach.taxonomy import Category
 
 _PASSAGE_NOTES = 4  # heuristic: so that no one note is pointed at
 _FULL_WEIGHT_S = 0.6  # heuristic: a longer note's pitch is heard no better
+# Heuristic: standings in pitch, and their sizes. About half of the rated amateurs lie under the
+# third, and a third of them under the second.
+_SIZES = ((-2.0, -0.42, -0.05, 2.0), (3.0, 2.0, 1.0, 0.0))
+_MIN_MISSES = 4  # heuristic: fewer are slips
+_MISSED_SHARE = 0.3  # heuristic: of the held notes; chance misses about 0.6
+# A long note's pitch is measured best, so many that miss are a fault whatever the cues say.
+_HEARD_CENTS = 25.0  # Vurma and Ross 2006
+_LONG_S, _LONG_MISSES, _LONG_SHARE, _PLAIN_SIZE = 0.3, 6, 1 / 3, 1.2  # heuristic
 
 
-def passage_errors(analysis: Performance) -> Measure | None:
-    """Mean cents from the nearest semitone, for each few held notes. Ordinary singers average 19
-    (Mauch et al. 2014); random pitches give 25."""
-    if analysis.match:
+def _with_music(heard: Performance) -> bool:
+    return bool(heard.harmony and not heard.harmony.away)
+
+
+def _least_cents(tuned: TunedNote) -> float:
+    """A note whose aim is unknown is given the nearer semitone."""
+    cents = abs(tuned.error_cents)
+    return cents if tuned.sure else min(cents, 100 - cents)
+
+
+def _passages(heard: Performance) -> Measure | None:
+    """Mean cents from the notes of the key, for each few held notes. Ordinary singers average 19
+    (Mauch et al. 2014)."""
+    if heard.match or "own_key" not in cues.cues_of(heard):
         return None
-    events = []
-    for song in tuned_songs(analysis):
-        misses = misses_cents([each.note for each in song])
+    events, notes = [], [each for song in tuned_songs(heard) for each in song]
+    facts = {
+        "held": len(notes),
+        "missed": sum(not is_in_tune(each) for each in notes),
+        "key": "the music's key" if _with_music(heard) else "your own key",
+    }
+    for song in tuned_songs(heard):
+        misses = [*map(_least_cents, song)]
         weights = np.minimum([each.note.core_s for each in song], _FULL_WEIGHT_S)
         for rows in np.array_split(np.arange(len(song)), max(len(song) // _PASSAGE_NOTES, 1)):
             first, last = song[rows[0]], song[rows[-1]]
-            cents = float(np.average(misses[rows], weights=weights[rows]))
-            events.append(
-                Event(cents, first.note.first, last.note.stop, meant_midi(analysis, first))
-            )
+            cents = float(np.average(np.take(misses, rows), weights=weights[rows]))
+            midi = meant_midi(heard, first)
+            events.append(Event(cents, first.note.first, last.note.stop, midi, facts))
     return Measure(events)
 
 
-def _notes(analysis: Performance) -> Measure:
-    """Cents either way from the melody, or from the singer's own scale where the notes round it
-    hold one, for each held note. Listeners accept about 25 (Vurma and Ross 2006)."""
-    return Measure([replace(each, value=abs(each.value)) for each in note_errors(analysis)])
+def _habit(heard: Performance) -> float:
+    """From the cues that listeners follow. It is no fault unless the notes themselves show it."""
+    standing = cues.standings(heard, "music" if _with_music(heard) else "nothing")[Category.PITCH]
+    notes = [each for song in tuned_songs(heard) for each in song]
+    if sum(not is_in_tune(each) for each in notes) < max(_MIN_MISSES, _MISSED_SHARE * len(notes)):
+        standing = max(standing, 0)
+    size = float(np.interp(standing, *_SIZES))
+    long = [_least_cents(each) >= _HEARD_CENTS for each in notes if each.note.core_s >= _LONG_S]
+    return max(size, _PLAIN_SIZE * (sum(long) >= max(_LONG_MISSES, _LONG_SHARE * len(long))))
 
 
+def _notes(heard: Performance) -> Measure:
+    """Cents either way, for each held note whose aim is known. Listeners accept about 25 (Vurma and
+    Ross 2006)."""
+    return Measure([replace(each, value=abs(each.value)) for each in note_errors(heard)])
+
+
+_STRETCH = Stretch(
+    Said(
+        "You sing in tune. The next step is to land on each note with no run-up, in the phrase "
+        "from {time}.",
+        "You sing in tune. The next step is to land on each note with no run-up, {in}.",
+    ),
+    Drill(
+        do="Sing the phrase from {time} in short, light notes on “dee”, with a small silence "
+        "after each, so that you must hear every note before you sing it.",
+        dose="Three times slowly and twice at speed, about two minutes.",
+        check="no note needs correcting after it starts.",
+        tones=("slow phrase", "phrase"),
+    ),
+)
 _PASSAGES = Detector(
-    passage_errors,
-    Scale("distance from the nearest note", "cents", 8, 24, 40, 0.9, repeats=2),
-    fault="{some:passages|is|are} out of tune, even allowing for your own "
-    "key. In the one from {time}, the held notes miss by about {value:.0f} cents on average. Add "
-    "the melody to see which are too high and which too low.",
-    fine="Your notes are well centred. They are least exact from {time}, where they miss by about "
-    "{value:.0f} cents on average.",
-    habit=(0.78, 1.05),
+    _passages,
+    Scale("distance from the key's notes", "cents", 8, 22, 45),
+    Said(
+        "Of your {held} held notes, {missed} miss the notes of {key}. The passage from {time} is "
+        "furthest out.",
+        "Many held notes are out of tune, most of all {around}.",
+    ),
+    Said(
+        "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
+        "Your tuning is least exact {around}.",
+    ),
+    _STRETCH,
+    habit=_habit,
 )
 _NOTES = Detector(
     _notes,
-    Scale("distance from the note", "cents", 0, IN_TUNE_CENTS, 60, 0.9),
-    fault="{some:held notes|is|are} out of tune: {where} is about {value:.0f} cents "
-    "{way}.{nearly_next}",
-    fine="Your notes are well centred. The least exact is {where}, by about {value:.0f} cents.",
-    habit=(0.85, 1.3),
+    Scale("distance from the note", "cents", 0, IN_TUNE_CENTS, 60),
+    Said(
+        "{some:held notes|is|are} out of tune: {where} is about {value:.0f} cents {way}."
+        "{nearly_next}",
+        "{On}, a note is {much} too {high_or_low}.{nearly_next}",
+    ),
+    OFF_NOTE_STEP,
+    _STRETCH,
+    several="{some} held notes are out of tune.",
+    by_note=True,
     clauses=OFF_NOTE_DOUBTS,
     variant="notes",
 )

@@ -1,24 +1,28 @@
 """Held notes over the pitch that was meant."""
 
-from coach.issues.definition import Detector, Drill, Issue, Measure, Scale
-from coach.issues.pitch import OFF_NOTE_DOUBTS, note_errors
+from coach.issues.definition import Detector, Drill, Issue, Measure, Said, Scale
+from coach.issues.pitch import OFF_NOTE_DOUBTS, OFF_NOTE_STEP, note_errors
 from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
 
 
 def _measure(analysis: Performance) -> Measure:
-    """Cents over the singer's own scale, or the melody, for each held note. Listeners accept about
+    """Cents over what was meant, for each held note. Listeners accept about
     25 (Vurma and Ross 2006)."""
     return Measure(note_errors(analysis))
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("distance over the note", "cents", 0, IN_TUNE_CENTS, 60, 0.9),
-    fault="{some:held notes|sits|sit} sharp: {where}, about {value:.0f} cents sharp.{nearly_next}",
-    fine="No held note is clearly sharp. The furthest that way is {where}, by about "
-    "{value:.0f} cents.",
-    habit=(0.7, 1.4),
+    Scale("distance over the note", "cents", 0, IN_TUNE_CENTS, 60),
+    Said(
+        "{some:held notes|sits|sit} sharp: {for_one}{where} is off by about {value:.0f} cents."
+        "{nearly_next}",
+        "{On}, a note is {much} too high.{nearly_next}",
+    ),
+    OFF_NOTE_STEP,
+    several="{some} held notes are too high.",
+    by_note=True,
     clauses=OFF_NOTE_DOUBTS,
 )
 ISSUE = Issue(

@@ -7,7 +7,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from coach.arrays import HOP_S, bridge, n_frames, runs, smooth
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.issues.pitch import long_notes
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE, Note
@@ -87,12 +96,33 @@ def _measure(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("wander of the held pitch", "cents", 0, 42, 100, 0.85),
-    fault="{some:long notes|wavers|waver}: {where} wanders up and down by about {value:.0f} "
-    "cents, not counting an ordinary vibrato.",
-    fine="Your long notes are steady. The one that moves most is {where}, by about "
-    "{value:.0f} cents.",
-    habit=(0.45, 0.85),
+    Scale("wander of the held pitch", "cents", 0, 42, 100),
+    Said(
+        "{some:long notes|wavers|waver}: {where} wanders up and down by about {value:.0f} cents, "
+        "not counting an ordinary vibrato.",
+        "{On}, a long note wanders up and down {by}.",
+    ),
+    Said(
+        "Your least steady long note is {where}, which wanders by about {value:.0f} cents.",
+        "{On}, a long note wanders up and down {by}.",
+    ),
+    Stretch(
+        Said(
+            "You hold {where} steady for {length_s:.1f} seconds. The next step is to keep it as "
+            "steady while it grows and fades.",
+            "You hold a long note steady {on}. The next step is to keep it as steady while it "
+            "grows and fades.",
+        ),
+        Drill(
+            do="On {easy}, grow from soft to medium over four counts and back over four. Then do "
+            "the same on {note}, in the phrase at {time}.",
+            dose="Four swells on each, about two minutes. Stay well short of your loudest.",
+            check="the pitch line stays level while the waveform widens and narrows.",
+            tones=("swell", "note"),
+        ),
+    ),
+    several="{some} long notes wobble.",
+    by_note=True,
 )
 ISSUE = Issue(
     "Unsteady pitch",

@@ -1,9 +1,14 @@
 """Notes of the melody that are sung as others, or left out."""
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from typing import Any
+
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
 from coach.reference.performance import Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
+_MANY_PERCENT = 30.0  # heuristic
+_NOT_EVERY = "Not every note is the one in the tune."
+_MANY = "Many notes are not the ones in the tune."
 
 
 def _measure(analysis: Performance) -> Measure | None:
@@ -12,24 +17,43 @@ def _measure(analysis: Performance) -> Measure | None:
         return None
     # The longest first: it is the surest, and the easiest to hear.
     lost = sorted((each for each in targets if not each.hit), key=lambda o: o.start_s - o.end_s)
-    facts: dict[str, float] = {"notes": len(targets), "wrong": 0, "missed": 0}
+    facts: dict[str, Any] = {"notes": len(targets), "wrong": 0, "missed": 0}
     for each in reversed(lost):
         kind, midi = each.status, analysis.in_own_tuning(each.midi)
         facts |= {kind: facts[kind] + 1, f"{kind}_s": each.start_s, f"{kind}_midi": midi}
         if kind == "wrong":
-            facts["sung_midi"] = midi + (each.error_cents or 0) / 100
+            facts["sung_midi"] = round(midi) + round((each.error_cents or 0) / 100)
     wrong, missed = facts["wrong"], facts["missed"]
     facts |= {"some_wrong": wrong, "some_missed": missed, "and": wrong and missed}
     percent = 100 * len(lost) / len(targets)
-    events = [Event.of(analysis, each, percent, **facts) for each in lost or targets[:1]]
+    facts["how_many"] = _MANY if percent > _MANY_PERCENT else _NOT_EVERY
+    events = [
+        Event.of(analysis, each, percent, **facts) for each in lost or [targets[len(targets) // 2]]
+    ]
     return Measure(events, slips=percent < _KNOWS_IT_PERCENT)
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("notes wrong or left out", "%", 0, 0.01, 15, 0.95, whole_take=True, fixed=True),
-    fault="Of {notes:note|notes} in the tune,{some_wrong}{and}{some_missed}.",
-    fine="Every note of the tune is there.",
+    Scale("notes wrong or left out", "%", 0, 0.01, 15, whole_take=True, fixed=True),
+    Said(
+        "Of {notes:note|notes} in the tune,{some_wrong}{and}{some_missed}.",
+        "{how_many} {On}, the tune has {note}, and you miss it.",
+    ),
+    stretch=Stretch(
+        Said(
+            "Every note of the tune is there. The next step is to sing it from memory, starting "
+            "anywhere, such as at {time}.",
+            "Every note of the tune is there. The next step is to start anywhere from memory.",
+        ),
+        Drill(
+            do="With the tune and its words out of sight, play only {note}, and sing on from "
+            "{time}.",
+            dose="Three different starting places, about three minutes.",
+            check="a take from the middle still has every note.",
+            tones=("note",),
+        ),
+    ),
     clauses={
         "some_wrong": " {wrong:note is|notes are} wrong: at {wrong_s:clock} you sing "
         "{sung_midi:note} for {wrong_midi:note}",

@@ -3,7 +3,16 @@
 import numpy as np
 
 from coach.arrays import HOP_S, n_frames, runs, windows
-from coach.issues.definition import MASKING, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    MASKING,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE
 
@@ -55,14 +64,18 @@ def _measure(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("silence between notes", "ms", 0, 45, 220, 0.7),
-    fault="The line from {time} comes out in separate pieces: three notes in a row are parted "
-    "by silences of {value:.0f} ms or more. Unless it is meant to be detached, join it "
-    "up.",
-    fine="Your notes mostly join up. From {time}, three notes in a row are parted by "
-    "silences of {value:.0f} ms or more.",
+    Scale("silence between notes", "ms", 0, 45, 220),
+    Said(
+        "The line from {time} comes out in separate pieces: three notes in a row are parted by "
+        "silences of {value:.0f} ms or more. Unless it is meant to be detached, join it up.",
+        "{Around}, there are little silences between the notes. Join them up, unless you mean it.",
+    ),
+    Said(
+        "Your line is least joined from {time}, with silences of {value:.0f} ms or more between "
+        "the notes.",
+        "Your notes are least joined {around}.",
+    ),
     hazards=MASKING,
-    habit=(0.24, 0.8),
 )
 ISSUE = Issue(
     "Choppy line",
@@ -77,7 +90,6 @@ ISSUE = Issue(
         tones=("slow phrase", "phrase"),
     ),
     styles={"classical": -0.3},
-    spoils=True,
     gist="the notes do not join up",
     praise="your notes join up smoothly",
 )

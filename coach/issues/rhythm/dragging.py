@@ -1,26 +1,12 @@
 """A passage slower than what came before it, or singing behind the music."""
 
-from dataclasses import replace
-from functools import partial
+from coach.issues.definition import Drill, Issue
+from coach.issues.rhythm import timing_detectors
 
-from coach.issues.definition import Detector, Drill, Issue
-from coach.issues.rhythm import AGAINST_TUNE, ALONE, beat_detector, tempo_against_tune, tempo_alone
-
-_ALONE = Detector(
-    partial(tempo_alone, sign=-1),
-    replace(ALONE, measure="loss of tempo"),
-    fault="You slow down: the passage from {time} runs about {value:.0f}% slower than what came "
-    "before it. If the song changes pace there, ignore this.",
-    fine="Your tempo holds well; the passage from {time} runs about {value:.0f}% slower than "
-    "what came before it.",
-)
-_WITH_TUNE = replace(
-    _ALONE, measure=partial(tempo_against_tune, sign=-1), scale=AGAINST_TUNE, variant="tune"
-)
 ISSUE = Issue(
     "Dragging",
     "Keeping the tempo moving",
-    [beat_detector(-1), _ALONE, _WITH_TUNE],
+    timing_detectors(-1),
     Drill(
         do="Set a metronome to the speed you began at. Speak the passage from {time} in "
         "rhythm, then sing it lightly, taking each breath early enough to come in on the "
@@ -31,5 +17,6 @@ ISSUE = Issue(
     ),
     styles={"musical-theatre": 0.5},
     spoils=True,
+    silences=("rushing",),
     gist="one passage slows down",
 )

@@ -1,26 +1,12 @@
 """A passage faster than what came before it, or singing ahead of the music."""
 
-from dataclasses import replace
-from functools import partial
+from coach.issues.definition import Drill, Issue
+from coach.issues.rhythm import timing_detectors
 
-from coach.issues.definition import Detector, Drill, Issue
-from coach.issues.rhythm import AGAINST_TUNE, ALONE, beat_detector, tempo_against_tune, tempo_alone
-
-_ALONE = Detector(
-    partial(tempo_alone, sign=1),
-    replace(ALONE, measure="gain in tempo"),
-    fault="You speed up: the passage from {time} runs about {value:.0f}% faster than what came "
-    "before it. If the song changes pace there, ignore this.",
-    fine="Your tempo holds well; the passage from {time} runs about {value:.0f}% faster than "
-    "what came before it.",
-)
-_WITH_TUNE = replace(
-    _ALONE, measure=partial(tempo_against_tune, sign=1), scale=AGAINST_TUNE, variant="tune"
-)
 ISSUE = Issue(
     "Rushing",
     "Holding the tempo back",
-    [beat_detector(1), _ALONE, _WITH_TUNE],
+    timing_detectors(1),
     Drill(
         do="Set a metronome to the speed you began at. Speak the passage from {time} in rhythm "
         "while you tap, then sing it, giving each long note its full length.",
@@ -30,5 +16,6 @@ ISSUE = Issue(
     ),
     styles={"musical-theatre": 0.5},
     spoils=True,
+    silences=("dragging",),
     gist="one passage speeds up",
 )

@@ -1,6 +1,6 @@
 """Notes that come early or late. Without a melody no detector found them in real takes."""
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
 from coach.reference.matching import ON_TIME_MS
 from coach.reference.performance import Performance
 
@@ -19,12 +19,18 @@ def _measure(analysis: Performance) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("distance from the tune's rhythm", "ms", 0, ON_TIME_MS, 300, 0.8),
-    fault="{some:notes|comes|come} in off the tune's rhythm, at your own tempo: {where}, "
-    "about {value:.0f} ms {way}.",
-    fine="You keep to the tune's rhythm. The note furthest from it is {where}, about "
-    "{value:.0f} ms {way}.",
-    habit=(0.65, 1.2),
+    Scale("distance from the tune's rhythm", "ms", 0, ON_TIME_MS, 300),
+    Said(
+        "{some:notes|comes|come} in off the tune's rhythm, at your own tempo: {where}, about "
+        "{value:.0f} ms {way}.",
+        "{On}, you come in {much} too {way}.",
+    ),
+    Said(
+        "The note furthest from the tune's rhythm is {where}, about {value:.0f} ms {way}.",
+        "{On}, you come in {much} too {way}.",
+    ),
+    several="{some} notes come early or late.",
+    by_note=True,
 )
 ISSUE = Issue(
     "Uneven pulse",

@@ -3,7 +3,16 @@
 import numpy as np
 
 from coach.arrays import n_frames, runs
-from coach.issues.definition import MASKING, Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    MASKING,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+)
 from coach.listening.analysis import Analysis
 
 _FLIP = n_frames(0.048)  # heuristic: faster than any ornament
@@ -36,18 +45,18 @@ def _measure(analysis: Analysis) -> Measure:
                 events.append(
                     Event(rise, up - 2 * _STEADY, down + 3 * _STEADY, float(np.median(sides)))
                 )
-    return Measure(events, sure=False)
+    return Measure(events)
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("flip in pitch", "semitones", 0, 3, 12, 0.65),
-    fault="The voice sounds as if it cracks: {where} flips up by about {value:.0f} semitones "
-    "and straight back. A yodel sounds the same.",
-    fine="There is a small catch in the line: {where} flips up by about {value:.0f} "
-    "semitones and straight back.",
+    Scale("flip in pitch", "semitones", 0, 3, 12),
+    Said(
+        "The voice sounds as if it cracks: {where} flips up by about {value:.0f} semitones and "
+        "straight back. A yodel sounds the same.",
+        "{On}, your voice seems to crack: it flips up and straight back. A yodel sounds the same.",
+    ),
     hazards=MASKING,
-    habit=(0.5, 1.5),
 )
 ISSUE = Issue(
     "Register break",

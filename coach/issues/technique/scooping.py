@@ -1,12 +1,24 @@
 """Notes that are reached by a slide from below."""
 
 from coach.arrays import HOP_S, n_frames
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note
 
 _UNDER_SEMITONES = 0.5  # nearer than this, the slide has arrived
-_MIN_DEPTH_SEMITONES = 1.0  # heuristic: a shallower start is the pitch settling
+_DEPTH_SEMITONES = (
+    1.0,
+    4.3,
+)  # heuristic: less is the pitch settling, and more a slide between notes
 _RIPPLE_SEMITONES = 0.12  # heuristic: the tracker's jitter
 _JUMP_SEMITONES = 1.5  # heuristic: in one frame, a break in the track and not a slide
 _LEGATO_MS = 270.0  # heuristic: a quicker glide up from the last note is ordinary legato
@@ -32,7 +44,9 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
     from_last_note = (
         before and before.held and abs(note.midi - depth - before.midi) < _UNDER_SEMITONES
     )
-    if depth < _MIN_DEPTH_SEMITONES or (from_last_note and length_ms < _LEGATO_MS):
+    if not _DEPTH_SEMITONES[0] <= depth <= _DEPTH_SEMITONES[1] or (
+        from_last_note and length_ms < _LEGATO_MS
+    ):
         return 0.0, 0.0, note.first
     return length_ms, depth, note.first - start + foot
 
@@ -54,18 +68,34 @@ def _measure(analysis: Analysis) -> Measure:
     return Measure(events)
 
 
+_SLIDE = "{where} starts about {depth_cents:.0f} cents low and takes {value:.0f} ms to arrive."
+_SLIDE_IN_PLAIN = "{On}, you start under the note and slide up to it."
 _DETECTOR = Detector(
     _measure,
-    Scale("time under the note", "ms", 0, 135, 330, 0.8),
-    fault="{some:notes|is|are} reached from below: {where} starts about "
-    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
-    fine="You start notes without much sliding. In the longest slide, {where} starts about "
-    "{depth_cents:.0f} cents low and takes {seconds:.2f} seconds to arrive.",
-    habit=(0.37, 0.56),
+    Scale("time under the note", "ms", 0, 135, 330),
+    Said("{some:notes|is|are} reached by a slow slide from below: " + _SLIDE, _SLIDE_IN_PLAIN),
+    Said("In your longest slide up to a note, " + _SLIDE, _SLIDE_IN_PLAIN),
+    Stretch(
+        Said(
+            "You start notes without sliding, so a slide can be a choice. The next step is to try "
+            "one, into {where}.",
+            "You start notes without sliding, so a slide can be a choice. The next step is to try "
+            "one {on}.",
+        ),
+        Drill(
+            do="Sing the phrase at {time} twice: once straight on to {note}, and once with a "
+            "quick, light slide up to it. Keep whichever suits the words.",
+            dose="Three of each, about two minutes.",
+            check="you can do either one on demand, and both end on the same pitch.",
+            tones=("slide", "phrase"),
+        ),
+    ),
+    several="{some} notes start too low.",
+    by_note=True,
 )
 ISSUE = Issue(
     "Scooping",
-    "Starting on the note",
+    "Choosing your slides",
     [_DETECTOR],
     Drill(
         do="Hear {note} in your head, then sing it short and light on “dee”, straight on the "
@@ -78,7 +108,6 @@ ISSUE = Issue(
     styles={"pop": 1.0, "classical": -0.25, "musical-theatre": 0.4},
     often_style=True,
     mend="level",
-    spoils=True,
     gist="you often slide up to notes from below",
     praise="you start notes without sliding",
 )

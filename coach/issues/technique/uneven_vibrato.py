@@ -2,11 +2,21 @@
 
 import numpy as np
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Scale
+from coach.issues.definition import (
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
+from coach.issues.pitch import long_notes
 from coach.listening.analysis import Analysis
 from coach.listening.vibrato import Vibrato
 
-FITTING_HZ = (4.5, 7.5)  # 6 Hz is rated most fitting (J Voice 2012), with our margin
+_ROOM_S = 0.7  # heuristic: a shorter note has no room for a vibrato
 _MIN_CYCLES = 4  # heuristic: fewer have no spread to speak of
 _MIN_EXTENT_CENTS = 25.0  # heuristic: narrower is heard as a straight tone
 
@@ -32,27 +42,70 @@ def _measure(analysis: Analysis) -> Measure:
     return Measure(events)
 
 
+def _straight_notes(analysis: Analysis) -> Measure:
+    """The long notes that have no vibrato."""
+    turns = np.concatenate([[], *(each.turns for each in analysis.vibratos)])
+    long = (note for note in long_notes(analysis) if note.held and note.duration_s >= _ROOM_S)
+    return Measure(
+        [Event.on(n, 0) for n in long if not ((n.first < turns) & (turns < n.stop)).any()]
+    )
+
+
+_LET_IT_COME = Drill(
+    do="Hum {easy} for five seconds, open to “oo”, and let the vibrato come by itself; "
+    "never shake the jaw or belly to make it. Then hold {note} from {time} just as "
+    "freely.",
+    dose="Five holds, about two minutes.",
+    check="the waves in the pitch line are evenly spaced.",
+    tones=("easy", "note"),
+)
 _DETECTOR = Detector(
     _measure,
-    Scale("spread of vibrato cycles", "%", 0, 18, 30, 0.7),
-    fault="{some:vibratos|speeds up and slows down|speed up and slow down}: on {where} the "
-    "swings differ in length by about {value:.0f}%.",
-    fine="Your vibrato is even. It varies most on {where}, where the swings differ in length "
-    "by about {value:.0f}%.",
-    habit=(0.88, 1.6),
+    Scale("spread of vibrato cycles", "%", 0, 18, 30),
+    Said(
+        "{some:vibratos|speeds up and slows down|speed up and slow down}: on {where} the swings "
+        "differ in length by about {value:.0f}%.",
+        "{On}, your vibrato speeds up and slows down.",
+    ),
+    Said(
+        "Your vibrato is least even on {where}, where the swings differ in length by about "
+        "{value:.0f}%.",
+        "Your vibrato is least even {on}.",
+    ),
+    Stretch(
+        Said(
+            "Your vibrato on {where} is even. The next step is to choose when it begins.",
+            "Your vibrato is even {on}. The next step is to choose when it begins.",
+        ),
+        Drill(
+            do="Hold {note} from {time} straight for two counts, then let the vibrato in for two. "
+            "Never shake the jaw or belly to make it.",
+            dose="Five holds, about two minutes.",
+            check="the pitch line is level at first, and then swings evenly round the same pitch.",
+            tones=("note", "phrase"),
+        ),
+    ),
+)
+_STRAIGHT = Detector(
+    _straight_notes,
+    _DETECTOR.scale,
+    _DETECTOR.fault,
+    stretch=Stretch(
+        Said(
+            "You hold {where} for {length_s:.1f} seconds with a straight tone, which is no fault. "
+            "A next step is to have a vibrato there when you want one.",
+            "You hold a long note {on} with a straight tone, which is no fault. A next step is to "
+            "have a vibrato there when you want one.",
+        ),
+        _LET_IT_COME,
+    ),
+    variant="straight",
 )
 ISSUE = Issue(
     "Uneven vibrato",
-    "A more even vibrato",
-    [_DETECTOR],
-    Drill(
-        do="Hum {easy} for five seconds, open to “oo”, and let the vibrato come by itself; "
-        "never shake the jaw or belly to make it. Then hold {note} from {time} just as "
-        "freely.",
-        dose="Five holds, about two minutes.",
-        check="the waves in the pitch line are evenly spaced.",
-        tones=("easy", "note"),
-    ),
+    "A free vibrato",
+    [_DETECTOR, _STRAIGHT],
+    _LET_IT_COME,
     styles={"classical": -0.2, "musical-theatre": 0.5},
     often_style=True,
     gist="your vibrato is uneven",
