@@ -11,7 +11,7 @@ from benchmark_bridge.own_results import ClaimsResult, ListenResult, kept
 from benchmark_bridge.own_results import scored_as as scored_as
 from coach.coaches.catalogue import DEFAULT_MODEL
 
-OWN_FIGURES = files(__package__) / "own_figures.json"  # `benchmarks.accuracy --write` makes it
+OWN_FIGURES = files(__package__) / "own_figures.json"  # `benchmarks.ledger --write` makes it
 # From MusicListenBench's paper, in percent. The figures of the other models were not to be had.
 _LISTEN = {"qwen2.5-omni": (61.2, 61.2, 36.7, 41.0), "audio-flamingo-3": (52.7, 51.4, 49.6, 47.6)}
 _LISTEN_LINES = (
@@ -57,8 +57,8 @@ def _own() -> Section:
         for row in json.loads(OWN_FIGURES.read_text(encoding="utf-8"))
     ]
     note = (
-        "Our own measurements, on singers left out of tuning; nobody else has checked them. "
-        "† Few clips or unnamed singers, not held out, and nothing was fitted to their labels."
+        "Our own measurements, on singers left out of fitting; nobody else has checked them. "
+        "† The measures were chosen with these ratings in view, so expect less on other singers."
     )
     return Section("In our own tests", [note], lines)
 

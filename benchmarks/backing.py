@@ -11,23 +11,20 @@ from dataclasses import replace
 
 import mir_eval
 import numpy as np
-from librosa.effects import pitch_shift
 
 from benchmarks.clips import share
 from benchmarks.karaoke import EXCERPT_S, Excerpt, take_of
 from benchmarks.songs import load_karaoke
-from coach.arrays import HOP_S, Floats, n_frames
+from coach.arrays import HOP_S, Floats
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
-from coach.issues.finding import Finding
+from coach.listening.analysis import with_backing
 from coach.listening.backing import Placing, beside, take_out
 from coach.listening.check import Hazard
 from coach.listening.scene import Source
 from coach.listening.transcription import transcribe
 from coach.pipeline import Request, Result, run
 
-_MOVED_SEMITONES = 1.5
-_LATE_S = 0.15
 _UNKNOWN_DB = -6.0
 _SONG_S = 180
 _MASKS = {Hazard.BACKING, Hazard.CROWD}
@@ -45,7 +42,7 @@ def _with_headphones(dry: Result, take: Take) -> Result:
     backing, heard = take_out(take), dry.performance.alone
     if not backing or backing.placing == Placing.HEARD:
         return run(Request(take))
-    placed = replace(heard, backing=beside(backing, take, heard.frames, heard.notes))
+    placed = with_backing(heard, beside(backing, take, heard.frames, heard.notes))
     return run(Request(take, analysis=placed))
 
 
@@ -72,11 +69,6 @@ def _coached(result: Result | None, labels: Floats) -> tuple[float, float]:
     return kept, phrased
 
 
-def _fault(result: Result | None, issue: str, variant: str = "") -> Finding | None:
-    own = (each for each in (result.findings if result else ()) if each.issue == issue)
-    return next((each for each in own if each.is_fault and each.detector.variant == variant), None)
-
-
 def _top(result: Result | None) -> set[str]:
     return {each.issue for each in result.findings[:3]} if result else set()
 
@@ -95,40 +87,6 @@ def _known(song: Excerpt, dry: Result | None, rows: _Rows) -> None:
     rows["Known: tone withheld"].append(bool(true and Hazard.BACKING in true.performance.hazards))
     if dry:
         rows["Known: top three shared with the dry voice #"].append(len(_top(true) & _top(dry)))
-    rows["True music: told off it"].append(bool(_fault(true, "off_the_music")))
-    rows["True time: told behind"].append(bool(_fault(true, "dragging", "beat")))
-    rows["True time: told ahead"].append(bool(_fault(true, "rushing", "beat")))
-    if true:
-        _early(true, rows)
-
-    semitones = _MOVED_SEMITONES * (-1) ** (song.seed // 2)
-    music = song.backing[: round((song.start_s + EXCERPT_S + 1) * RATE_HZ)]
-    music = pitch_shift(music, sr=RATE_HZ, n_steps=semitones)
-    moved = _review(take_of(song.heard(0, music), music))
-    rows["Music moved 1.5 semitones: told so"].append(bool(off := _fault(moved, "off_the_music")))
-    if off and moved and true:
-        way = "below" if semitones > 0 else "above"
-        rows["Music moved, and told: the right way"].append(off.events[0].facts["way"] == way)
-        lower = (moved.review.score or 0) < (true.review.score or 0)
-        rows["Music moved, and told: a lower score"].append(lower)
-
-    late = _review(take_of(song.heard(0, late_s=_LATE_S), song.backing))
-    rows["Voice 150 ms late: told behind"].append(bool(_fault(late, "dragging", "beat")))
-    rows["Voice 150 ms late: told ahead"].append(bool(_fault(late, "rushing", "beat")))
-
-
-def _early(true: Result, rows: _Rows) -> None:
-    """The same analysis, with the music's frames moved."""
-    heard = true.performance.alone
-    if (backing := heard.backing) and backing.music:
-        music = backing.music.at(np.arange(len(heard.frames)) - n_frames(_LATE_S))
-        moved = replace(heard, backing=replace(backing, music=music))
-        early = run(Request(true.performance.take(), analysis=moved))
-        behind = _fault(early, "dragging", "beat")
-        rows["Voice 150 ms early: told ahead"].append(bool(_fault(early, "rushing", "beat")))
-        rows["Voice 150 ms early: told behind"].append(bool(behind))
-        if behind:
-            rows["Early, told behind: with a doubt"].append(bool(behind.events[0].facts["rival"]))
 
 
 def _headphones(song: Excerpt, other: Excerpt, dry: Result, rows: _Rows) -> None:

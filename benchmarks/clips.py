@@ -51,6 +51,10 @@ class Clip:
         )
 
     @property
+    def is_trained(self) -> bool:
+        return self.dataset in ("csd", "gtsinger", "medleydb", "vocalset")
+
+    @property
     def held_out(self) -> bool:
         """Nothing is fitted or tuned on these singers, the piano, the drums or the full mixes."""
         singers = _HELD_OUT_SINGERS.get(self.dataset, "").split()

@@ -54,8 +54,10 @@ class Excerpt:
         """Through a loudspeaker on another clock and a real room, then saved as a 64 kbit/s MP3."""
         drift = np.random.default_rng(self.seed).choice([-1, 1]) * _MAX_DRIFT
         music = self.backing if backing is None else backing
-        first = round((self.start_s + late_s) * RATE_HZ)
-        music = np.pad(music, (RATE_HZ, len(self.voice)))[first:][: len(self.voice) + 2 * RATE_HZ]
+        first = round((self.start_s + late_s + 1) * RATE_HZ)
+        music = np.pad(music, (2 * RATE_HZ, len(self.voice)))[first:][
+            : len(self.voice) + 2 * RATE_HZ
+        ]
         music = soxr.resample(music, RATE_HZ * (1 + drift), RATE_HZ)
         music = signal.sosfilt(
             signal.butter(2, _SPEAKER_HZ, "band", fs=RATE_HZ, output="sos"), music

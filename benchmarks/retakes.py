@@ -70,6 +70,10 @@ class Judged:
         return self.verdict == _TRUTH[self.change]
 
     @property
+    def has_direction(self) -> bool:
+        return _TRUTH[self.change] in ("better", "worse")
+
+    @property
     def backwards(self) -> bool:
         return {self.verdict, _TRUTH[self.change]} == {"better", "worse"}
 
@@ -154,7 +158,7 @@ def judge(trials: Sequence[Trial]) -> Iterator[Judged]:
 def table_rows(judged: Sequence[Judged] = ()) -> dict[str, tuple[Figure, str]]:
     """Each row's figure and target."""
     judged = judged or list(judge(make_trials()))
-    turned = [(j.singer, j.backwards) for j in judged if _TRUTH[j.change] in ("better", "worse")]
+    turned = [(j.singer, j.backwards) for j in judged if j.has_direction]
     return {
         "Retakes judged rightly": (share_of([(j.singer, j.right) for j in judged]), "80%"),
         "Retakes judged backwards": (share_of(turned), "none"),

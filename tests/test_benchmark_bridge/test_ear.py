@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,6 @@ from benchmark_bridge.ear.plants import PLANTS, Excerpt
 from benchmark_bridge.ear.results import find_claim, score
 from benchmark_bridge.ear.trials import make_trials
 from benchmark_bridge.scorecard import OWN_FIGURES, scorecard
-from benchmarks.accuracy import TABLE
 from benchmarks.provider import Play
 from coach import Diagnosis, Region, Review
 from coach.audio.decoding import load_take
@@ -139,7 +139,9 @@ def test_the_built_in_coach_listens(singing):
 
 def test_scorecards_carry_our_figures_and_musiclistenbench():
     own = json.loads(OWN_FIGURES.read_text("utf-8"))
-    assert [(row["title"], row["target"]) for row in own] == list(TABLE.values())
+    manual = (Path(__file__).parents[2] / "docs" / "accuracy.md").read_text("utf-8")
+    for row in own:
+        assert "| {title} | {shown} | {count} | {target} |".format(**row) in manual
     assert "Our own measurements" in scorecard("acoustic")[0].notes[0]
     assert [line.shown for line in scorecard("audio-flamingo-3")[1].lines] == [
         "52.7%",

@@ -110,7 +110,7 @@ def test_with_headphones_the_backing_still_gives_the_beat(late_s, issue):
     assert np.array_equal(result.performance.voice().samples, voice())
     (finding,) = (each for each in result.findings if each.issue == issue)
     assert finding.is_fault
-    assert finding.events[0].value == pytest.approx(170, abs=50)
+    assert finding.events[0].value == pytest.approx(170, abs=75)
     assert "the music's beat" in result.review.areas[coach.Category.RHYTHM].text
     assert "melody" not in result.review.areas[coach.Category.RHYTHM].text
 

@@ -22,7 +22,7 @@ from examples.voice import Sung
 from tests.support import analysis_of, changed, span_of
 
 TUNE = tune()
-ENDS, STARTS = (6, 13, 20, 27), (0, 7, 14, 21)
+ENDS = (6, 13, 20, 27)
 
 
 def shifted(notes, semitones_at):
@@ -35,11 +35,6 @@ def timed(factor_at):
 
 def chopped():
     return [n if n.rest_s else replace(n, duration_s=0.3, rest_s=0.2, release_s=0.03) for n in TUNE]
-
-
-def arpeggios(top_cents):
-    steps = [0, 4, 0, 7 + top_cents / 100, 4, 2, 0]
-    return [replace(note, midi=57 + steps[i % 7]) for i, note in enumerate(TUNE)]
 
 
 def inside(index, *middle):
@@ -58,27 +53,20 @@ def mumbled():
 PLANTED = {
     "flat_notes": (shifted(TUNE, lambda i: -0.45 * (i == 9)), 9),
     "sharp_notes": (shifted(TUNE, lambda i: 0.45 * (i == 11)), 11),
-    "off_centre_notes": (shifted(TUNE, lambda i: {9: -0.45, 11: 0.45}.get(i, 0)), 9),
+    "off_centre_notes": (shifted(TUNE, lambda i: 0.4 * (-1) ** (i // 3) * (i % 3 == 0)), None),
     "unsteady_pitch": (changed(TUNE, [13], wobble_cents=45, vibrato_cents=0), 13),
     "key_drift": (shifted(TUNE, lambda i: -0.8 * i / 27), 26),
-    "missed_leaps": (arpeggios(-62), 10),
-    "rushing": (timed(lambda i: 1 - 0.2 * np.clip((i - 12) / 6, 0, 1)), 23),
-    "dragging": (timed(lambda i: 1 + 0.22 * np.clip((i - 12) / 6, 0, 1)), 23),
     "choppy_line": (chopped(), 9),
     "weak_consonants": (mumbled(), None),
     "fading_phrase_ends": (changed(TUNE, [13, 20], fade_db=16), 20),
     "sagging_phrase_ends": (changed(TUNE, [20], sag_cents=60, vibrato_cents=0), 20),
     "noisy_breaths": (changed(TUNE, ENDS[:3], breath_db=-13), None),
-    "broken_phrases": (inside(13), None),
     "breathy_tone": (changed(TUNE, range(14, 21), noise_db=-14, tilt_db=-5), 16),
     "dull_tone": (changed(TUNE, tilt_db=-9, noise_db=-70), None),
-    "hard_onsets": (changed(TUNE, STARTS, attack_s=0.003, consonant_db=None, level_db=0), 7),
     "scooping": (changed(TUNE, [2, 6, 13, 14], scoop_cents=280, vibrato_cents=0), 14),
     "register_break": (inside(13, Sung(62, 0.16, vowel="a", tilt_db=-4)), None),
     "uneven_vibrato": (changed(TUNE, ENDS, vibrato_cents=60, vibrato_unevenness=0.45), None),
     "flat_dynamics": (changed(TUNE, level_db=0), None),
-    "no_phrase_shape": (changed(TUNE, range(14), level_db=0), 3),
-    "abrupt_endings": (changed(TUNE, ENDS, release_s=0.005), 13),
 }
 
 
@@ -162,20 +150,25 @@ def test_a_loud_consonant_is_not_a_breath():
     assert analysis_of(changed(TUNE, consonant_db=0)).breaths == []
 
 
-def test_free_time_has_no_pulse_and_is_seldom_said_to_change_tempo():
-    claims = 0
-    for seed in range(7):
-        factors = np.exp(np.random.default_rng(seed).normal(0, 0.45, len(TUNE)))
-        analysis = analysis_of(timed(factors.__getitem__))
-        assert analysis.pulse is None
-        claims += bool({f.issue for f in find_faults(analysis)} & {"rushing", "dragging"})
-    assert claims <= 2
+def test_with_nothing_to_follow_timing_is_not_judged():
+    hurried = timed(lambda i: 1 - 0.2 * np.clip((i - 12) / 6, 0, 1))
+    assert not {f.issue for f in measure_faults(analysis_of(hurried))} & {"rushing", "dragging"}
 
 
-def test_a_professional_singing_to_a_click_does_not_rush(singing):
-    analysis = listen(load_take(singing / "csd" / "alphabet_en001b.mp3"))
-    sizes = {finding.issue: finding.size for finding in measure_faults(analysis)}
-    assert max(sizes["rushing"], sizes["dragging"]) < MINOR
+def test_a_warm_up_that_climbs_by_semitones_is_in_tune():
+    steps = [0, 2, 4, 5, 7, 5, 4, 2, 0]
+    notes = [
+        replace(TUNE[n % 6], midi=55 + up + step, rest_s=0.6 * (n == 8))
+        for up in range(4)
+        for n, step in enumerate(steps)
+    ]
+    assert not {issue for issue in faults(notes) if CATEGORY_OF[issue] == Category.PITCH}
+
+
+def test_a_chromatic_tune_sung_exactly_is_in_tune():
+    steps = np.random.default_rng(1).integers(0, 12, len(TUNE))
+    notes = [replace(note, midi=55 + int(step)) for note, step in zip(TUNE, steps, strict=True)]
+    assert not {issue for issue in faults(notes) if CATEGORY_OF[issue] == Category.PITCH}
 
 
 def test_a_real_vowel_exercise_gets_no_diction_claim(singing):

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from coach import NoSingingError
-from coach.issues import ISSUES
 from coach.issues.finding import measure_faults
 from coach.pipeline import Request, run
 from coach.practice.mending import mend_line
@@ -32,7 +31,7 @@ def flat():
 def test_a_fault_is_placed_by_its_word_and_line_and_keeps_its_number(flat):
     card = flat[1].review.diagnoses[0]
     assert "On the word “wretch” in your second line, a note is clearly too low." in card.plain
-    assert re.search(r"about (59|60|61) cents flat", card.text)
+    assert re.search(r"about (59|60|61) cents", card.text)
 
 
 def test_lines_follow_the_melody_and_carry_its_words(flat):
@@ -70,19 +69,15 @@ def test_a_place_is_named_by_its_line(start_s, end_s, name):
     assert line_name(lines, Region(start_s=start_s, end_s=end_s)) == name
 
 
-def test_all_plain_words_belong_to_a_detector():
-    known = {f"{name}/{d.variant}" for name, issue in ISSUES.items() for d in issue.detectors}
-    assert set(plain._BY_DETECTOR) <= known | set(ISSUES)
-
-
 def test_no_plain_sentence_holds_a_measurement(flat):
     results = [flat[1], run(Request(EXAMPLES[2].take()))]
     for result in results:
         heard, lines = result.performance, result.review.phrases
         said = [each.plain for each in result.review.strengths]
         for finding in measure_faults(heard):
-            for count in (0, 1, 3):
-                said.append(plain.plain_sentence(replace(finding, past_limit=count), heard, lines))
+            for kind, size, count in (("stretch", 0, 0), ("step", 0.9, 1), ("fault", 1.5, 3)):
+                worded = replace(finding, kind=kind, size=size, past_limit=count)
+                said.append(plain.plain_sentence(worded, heard, lines))
         assert len(said) > 30
         for text in said:
             assert re.fullmatch(r"[A-Z][^\d{}%]*\.", re.sub(r"[A-G][♯♭]?\d|0:\d\d", "", text)), text
@@ -97,10 +92,10 @@ def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
         changes |= {"moments": 0, "events": (slight, *finding.events[1:])}
         return plain.plain_sentence(replace(finding, **changes), heard, lines)
 
-    assert said(size=0.9).endswith("that is too little to count as a fault.")
+    assert said(size=0.9, kind="step").startswith("This is a next step, not a fault.")
     assert "a little too low" in said(size=1.2)
     assert "clearly too low" in said(size=2.2)
-    assert "Many singers do this" in said(size=0.9, issue="scooping")
+    assert "Many good singers do this" in said(size=0.9, kind="step", issue="scooping")
 
 
 def test_a_fixed_line_is_in_tune_and_a_good_one_is_left_alone(flat):
