@@ -35,7 +35,7 @@ def contradictions(review: Review) -> list[str]:
 
 def _found(review: Review) -> Iterator[str]:
     cards = review.diagnoses
-    for text in (each.text for each in (*cards, *review.corrections)):
+    for text in [each.text for each in cards] + [each.text for each in review.corrections]:
         yield from (f"{name}: {text}" for name, form in _NONSENSE.items() if re.search(form, text))
     faults = [each for each in cards if each.severity != "polish"]
     yield from (f"both {pair}" for pair in _OPPOSITES if pair <= {each.issue for each in faults})
@@ -71,9 +71,10 @@ def _of_take(source: tuple[Path, Path | None, bool]) -> list[tuple[str, list[str
 
 
 def main() -> None:
-    solos = (each for each in load_clips() if each.kind == "solo")
+    solos = [each.path for each in load_clips() if each.kind == "solo"]
+    solos += [each.path for each in load_karaoke()] + [each.path for each in load_exercises()]
     sources = [(each.path, each.backing, each.panel == BIRTHDAY) for each in load_panels()]
-    sources += [(each.path, None, False) for each in (*load_karaoke(), *load_exercises(), *solos)]
+    sources += [(path, None, False) for path in solos]
     reviews = [each for own in in_parallel(_of_take, sources) for each in own]
     wrong = [f"{name}: {each}" for name, own in reviews for each in own]
     print(*wrong, f"{len(wrong)} in {len(reviews)} reviews", sep="\n")

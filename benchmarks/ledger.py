@@ -43,7 +43,7 @@ Ledger = dict[Row, dict[str, list[bool]]]
 
 def of_rated(take: Heard, rows: Iterable[Row]) -> Iterator[Claim]:
     assert take.rated
-    said = {following(each): faults_in(each) for each in (take.following, take.alone) if each}
+    said = {str(following(each)): faults_in(each) for each in (take.following, take.alone) if each}
     for issue, follows in (row for row in rows if row[1] in said):
         if take.rated.third == 2:
             yield Claim(take.singer, issue, follows, "best", issue in said[follows])
@@ -114,7 +114,8 @@ def main() -> None:
     # The ear test plants rushing for any model; with nothing to follow, the coach never claims it.
     listed = [each for each in claims if (each.issue, each.following) != ("rushing", "nothing")]
     rows = {*ledger_of(listed), (_KNOWN_BY_RATING, "nothing"), (_KNOWN_BY_RATING, "music")}
-    rated, others, judged = hear_panels(load_panels()), hear_tuning_singers(), []
+    rated, others = hear_panels(load_panels()), hear_tuning_singers()
+    judged: list[targets.Judged] = []
     for panel in dict.fromkeys(take.rated.panel for take in rated if take.rated):
         own = [take for take in rated if take.rated and take.rated.panel == panel]
         with using(fit([take for take in (*rated, *others) if take not in own])):

@@ -76,7 +76,7 @@ def load_panels() -> list[Rated]:
         },
         MUSICIANS: {path: marks["overall"] for path, marks in load_rated().items()},
     }
-    found = []
+    found: list[Rated] = []
     for panel, own in ratings.items():
         values = np.array([*own.values()])
         thirds = 3 * (rankdata(values) - 0.5) // len(values)
@@ -102,7 +102,7 @@ def analysed(take: Take) -> Analysis | None:
 
 
 def performed(heard: Analysis | None, song: Song = NO_SONG) -> Performance | None:
-    return heard and listen(Take("", np.zeros(0, np.float32), heard.end_s), song, heard)
+    return listen(Take("", np.zeros(0, np.float32), heard.end_s), song, heard) if heard else None
 
 
 def with_changes(take: Take) -> list[Analysis | None]:
@@ -111,7 +111,8 @@ def with_changes(take: Take) -> list[Analysis | None]:
 
 def hearings(rated: Rated, *, changes: bool = True) -> list[Analysis | None]:
     take = load_take(rated.path)
-    backed = rated.backing and analysed(replace(take, backing=load_take(rated.backing).samples))
+    music = load_take(rated.backing).samples if rated.backing else None
+    backed = None if music is None else analysed(replace(take, backing=music))
     return [backed, *(with_changes(take) if changes else [analysed(take)])]
 
 

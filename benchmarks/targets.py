@@ -84,7 +84,7 @@ def judge(take: Heard) -> Judged:
     both = (take.alone, take.following)
     return Judged(
         take.rated,
-        tuple(each and score(each, counted_findings(each)) for each in both),
+        tuple(score(each, counted_findings(each)) if each else None for each in both),
         tuple(ratings(each, counted_findings(each)) if each else {} for each in both),
         {issue: each.severity for issue, each in faults_in(take.alone).items()},
         _kept(take.alone, take.changed),

@@ -9,6 +9,10 @@ class UnreadableTakeError(CoachError):
     """The file is missing, empty, corrupt, soundless or past a limit."""
 
 
+class TooLongError(UnreadableTakeError):
+    """The recording is past the limit on length."""
+
+
 class NoSingingError(CoachError):
     """The file plays, but holds too little singing to coach."""
 

@@ -137,7 +137,7 @@ def fit(takes: Sequence[Heard]) -> Fitted:
         for name, value in {name: n for own in measured for name, n in own.items()}.items():
             values[name].append(value)
     usual = {
-        name: Spread(mean=round(np.mean(own), 4), spread=round(np.std(own), 4))
+        name: Spread(mean=round(float(np.mean(own)), 4), spread=round(float(np.std(own)), 4))
         for name, own in sorted(values.items())
     }
     weights = {follows: _weights(takes, follows, usual) for follows in get_args(Following)}

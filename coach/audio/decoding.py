@@ -20,7 +20,7 @@ from coach.audio import headers
 from coach.audio.repair import repair
 from coach.audio.sound_tracks import voice_likeness
 from coach.audio.take import RATE_HZ, Samples, Take
-from coach.errors import UnreadableTakeError
+from coach.errors import TooLongError, UnreadableTakeError
 from coach.notation import clock, counted
 
 MAX_DURATION_S = 60 * 60  # a whole lesson
@@ -207,7 +207,7 @@ def _refuse_if_long(container: InputContainer, stream: AudioStream, longest_s: f
 
 def _check_duration(duration_s: float, longest_s: float) -> None:
     if duration_s > longest_s + _LENGTH_SLACK_S:
-        raise UnreadableTakeError(
+        raise TooLongError(
             f"The recording is longer than the limit of {longest_s // 60:g} minutes. {_SHORTEN}."
         )
 

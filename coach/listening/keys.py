@@ -33,7 +33,7 @@ _BREATH_S = 0.25  # heuristic
 
 
 def place_of(midi: Floats) -> np.ndarray:
-    return np.rint(midi * STEPS).astype(int) % KEYS
+    return np.asarray(np.rint(midi * STEPS), int) % KEYS
 
 
 @cache
@@ -47,7 +47,7 @@ def scale_odds(spread_semitones: float = _SPREAD_SEMITONES) -> Floats:
 def log_odds(midi: Floats, spread_semitones: float = _SPREAD_SEMITONES) -> Floats:
     """Of each pitch, in each key."""
     over = (place_of(midi)[:, None] - np.arange(KEYS)) % KEYS
-    return np.log(scale_odds(spread_semitones))[over]
+    return np.asarray(np.log(scale_odds(spread_semitones))[over])
 
 
 def votes_of(notes: Sequence[Note]) -> Floats:

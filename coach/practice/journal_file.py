@@ -68,7 +68,7 @@ def transaction(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connec
 
 
 def connect(path: Path | str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, _WAIT_S, isolation_level=None)
+    db = sqlite3.connect(path, timeout=_WAIT_S, isolation_level=None)
     db.text_factory = _text_or_bytes
     db.execute("PRAGMA secure_delete = ON")
     return db

@@ -29,7 +29,7 @@ def find_lateness(sung: Sung, music: Music, shift: int) -> Lateness | None:
     `shift` is how many of the music's steps the voice lies over it.
     """
     accents, lates_ms = sung.fit_by_lateness(music, _LATES), 1000 * HOP_S * _LATES - _USUAL_MS
-    chords = np.array([sung.fit_in_key(music, shift, late) for late in _LATES])
+    chords = np.array([sung.fit_in_key(music, shift, late) for late in _LATES.tolist()])
     odds = (accents + _CHORD_WEIGHT * chords) * np.sqrt(len(sung.accents))
     odds -= 0.5 * (lates_ms / _SPREAD_MS) ** 2
     best = int(odds.argmax())
