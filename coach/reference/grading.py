@@ -124,7 +124,7 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         title = f"{melody.name} ({melody.part})" if melody.parts else melody.name
         warnings.append(
             f"This does not sound like {title}: it is a different song, or too far off to "
-            "follow. Check the reference and its part."
+            "follow. Check that you chose the right melody."
         )
     elif match.by_outline:
         warnings.append(

@@ -24,9 +24,11 @@ from coach.reference.midi import is_midi, read_midi
 from coach.reference.musicxml import read_musicxml
 from coach.reference.table import midi_of
 from coach.reference.tracks import drawn, read_pitches
+from coach.reference.wrong_file import WrongFileError, no_tune
 from coach.textfiles import decode_text
 
-FORMATS = "MIDI, MusicXML, UltraStar, a recording, a pitch track or a list of notes"
+FORMATS = "A recording of the tune, MIDI, MusicXML, UltraStar, or a table of times and notes"
+_PICTURES = (b"%PDF", b"\xff\xd8\xff", b"\x89PNG")
 _HEAD_BYTES = 8192  # heuristic: enough to tell a format by
 _EXACT_SEMITONES = 0.02  # heuristic: notes this near the keys were written, not performed
 _SCORE_IN_XML = re.compile(r"<(?:!DOCTYPE )?score-(?:part|time)wise")
@@ -109,10 +111,19 @@ def read_score(data: bytes, name: str, part: str | None = None) -> Melody | None
 
 
 def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
+    try:
+        return _read_melody(data, name, part)
+    except WrongFileError as error:
+        raise no_tune(name, error.plainly) from None
+
+
+def _read_melody(data: bytes, name: str, part: str | None) -> Melody:
     if score := read_score(data, name, part):
         return score
     if decode_text(data[:_HEAD_BYTES]).lstrip().startswith("<"):  # the reader says what is wrong
         return parts.choose(name, *read_musicxml(data, name), part)
+    if data.startswith(_PICTURES):
+        raise no_tune(name, "It is a PDF or a picture, and printed music cannot be read.")
     if is_text(data):
         found = read_pitches(data, name)
         if isinstance(found, Line):
@@ -123,9 +134,7 @@ def read_melody(data: bytes, name: str, part: str | None = None) -> Melody:
         take = decode_take(data, name)
         check.require_sound(take)
     except CoachError as error:
-        raise CoachError(
-            f"The reference {name} cannot be used; it may be {FORMATS}. {error}"
-        ) from None
+        raise CoachError(f"{name} cannot be used as the melody. {error}") from None
     return _from_recording(take)
 
 
@@ -134,7 +143,7 @@ def _from_recording(take: Take) -> Melody:
     scene = hear_scene(frames)
     heard = scene.source[frames.sounding].mean(axis=0)
     if heard.argmax() == Source.SPEECH:
-        raise CoachError(f"The reference {take.name} sounds like speech, not a melody.")
+        raise no_tune(take.name, "It sounds like speech.")
     # A teacher may talk between the phrases.
     voiced = frames.voiced & (scene.source[:, Source.SPEECH] < _MIXED)
     line = Line.from_f0(frames.origin_s, frames.f0_hz, voiced, frames.level_db)

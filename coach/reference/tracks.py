@@ -13,6 +13,7 @@ from coach.notation import hz_to_midi, midi_to_hz
 from coach.reference.melody import MAX_NOTES, Line, Target
 from coach.reference.parts import top_line
 from coach.reference.table import Table, read_table
+from coach.reference.wrong_file import WrongFileError
 from coach.textfiles import decode_text
 
 MAX_TRACK_MB = 30  # heuristic: half an hour in fine steps
@@ -23,6 +24,11 @@ _LONGEST_NOTE_S = 20.0  # heuristic: a column of smaller numbers holds no pitche
 _CONFIDENT = 0.5  # heuristic: of the confidence that the tracker has in clear singing
 _OVERTONE_SEMITONES = 14  # heuristic: no tune leaps so far and straight back
 _MILLISECONDS = re.compile(r"(?<![a-z])(?:ms|msec|millisec\w*)\b")
+_ONLY_TEXT = "It holds only text. If that is the song's words, give it as the lyrics."
+_OTHER_NUMBERS = (
+    "Its numbers are not the times and pitches of notes: those need a column of seconds, one of Hz "
+    "or MIDI numbers, and each note's length."
+)
 # A title takes the first role that it fits.
 _ROLES = {
     "confidence": r"conf|prob|periodic|salien|clarity|strength",
@@ -48,7 +54,9 @@ def read_pitches(data: bytes, name: str) -> Line | list[Target]:
     if len(data) > MAX_TRACK_MB * 2**20:
         raise CoachError(f"{name} is larger than the limit of {MAX_TRACK_MB} MB for a pitch track.")
     if not (table := read_table(decode_text(data), name)):
-        raise CoachError(f"{name} is not a pitch track: it has no rows of time,frequency.")
+        raise WrongFileError(
+            f"{name} is not a pitch track: it has no rows of time,frequency.", _ONLY_TEXT
+        )
     columns = np.where(np.abs(table.columns) < 1e12, table.columns, np.nan)
     roles = _titled(table) or _guessed(columns)
     unit = next((each for each in ("hz", "midi", "pitch", "note", "cents") if each in roles), None)
@@ -83,14 +91,17 @@ def read_pitches(data: bytes, name: str) -> Line | list[Target]:
 
 
 def _no_pitch(name: str) -> CoachError:
-    return CoachError(f"{name} has no pitch in it. It needs a column of Hz or of MIDI numbers.")
+    return WrongFileError(
+        f"{name} has no pitch in it. It needs a column of Hz or of MIDI numbers.", _OTHER_NUMBERS
+    )
 
 
 def _not_seconds(name: str) -> CoachError:
-    return CoachError(
+    return WrongFileError(
         f"{name} does not look like a pitch track, whose first column is seconds, up to "
         f"{MAX_DURATION_S // 60} minutes, in steps of at most {_LONGEST_STEP_S} s. A list of notes "
-        "needs each one's length or end."
+        "needs each one's length or end.",
+        _OTHER_NUMBERS,
     )
 
 

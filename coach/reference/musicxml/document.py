@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from coach.errors import CoachError
 from coach.reference.parts import MAX_PARTS
+from coach.reference.wrong_file import WrongFileError
 from coach.textfiles import decode_text
 
 MAX_XML_MB = 20  # heuristic: bounds the memory that parsing takes
@@ -17,6 +18,10 @@ _MAX_TAGS = 1_200_000  # heuristic: bounds the time that parsing takes
 _SMALLER = "Export only the voice part."
 # Notation programs let these into titles and lyrics, where they would stop the parser.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&nbsp;|&(?!(?:amp|lt|gt|quot|apos|#\w{1,9});)")
+
+
+def _not_a_score(name: str, cause: str) -> CoachError:
+    return WrongFileError(f"{name} {cause}.", f"It {cause}.")
 
 
 def _too_large(name: str) -> CoachError:
@@ -49,7 +54,7 @@ def _unzipped(data: bytes, name: str) -> bytes:
         RuntimeError,
         StopIteration,
     ):
-        raise CoachError(f"{name} is damaged, or is a zip file with no score in it.") from None
+        raise _not_a_score(name, "is damaged, or has no sheet music in it") from None
 
 
 def _parsed(data: bytes, name: str) -> Element:
@@ -64,7 +69,8 @@ def _parsed(data: bytes, name: str) -> Element:
     try:
         return ElementTree.fromstring(text)
     except (ElementTree.ParseError, ValueError) as error:
-        raise CoachError(f"{name} is not well-formed XML ({error}).") from None
+        where = f" at line {error.position[0]}" if isinstance(error, ElementTree.ParseError) else ""
+        raise _not_a_score(name, f"is not sheet music, or is damaged{where}") from None
 
 
 def _in_parts(root: Element) -> Element:
@@ -87,7 +93,7 @@ def open_score(data: bytes, name: str) -> Element:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     if root.tag not in ("score-partwise", "score-timewise"):
-        raise CoachError(f"{name} is not a MusicXML score. Export it as MusicXML.")
+        raise _not_a_score(name, "is not sheet music in MusicXML")
     return root if root.tag == "score-partwise" else _in_parts(root)
 
 

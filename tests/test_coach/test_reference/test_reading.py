@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import mido
@@ -128,21 +129,37 @@ def test_a_score_with_a_repeat_a_tie_and_words(data):
             lambda: SCORE.replace('"backward"', '"backward" times="9999"').encode(),
             "too long to sing",
         ),
-        (lambda: SCORE[:400].encode(), "not well-formed"),
-        (lambda: b"<html></html>", "not a MusicXML score"),
+        (lambda: SCORE[:400].encode(), "damaged at line"),
+        (lambda: b"<html></html>", "not sheet music"),
         (lambda: zipped(SCORE)[:200], "damaged"),
         (lambda: midi_file(BAND)[:24], "damaged MIDI"),
         (lambda: midi_file({9: BAND[9]}), "no part has pitched notes"),
-        (lambda: b"Amazing grace", "not a pitch track"),
         (lambda: b"0,220\n0.01,x\n0.02,220", "line 2"),
-        (lambda: b"0,0\n0.01,0\n", "no pitch"),
-        (lambda: b"0,220\n1e9,220\n", "first column is seconds"),
+        (lambda: b"0,0\n0.01,0\n", "not the times and pitches"),
+        (lambda: b"0,220\n1e9,220\n", "a column of seconds"),
         (lambda: b"", "empty"),
     ],
 )
 def test_a_bad_reference_names_its_cause(make, cause):
     with pytest.raises(CoachError, match=cause):
         read(make())
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"Amazing grace\nhow sweet the sound", "give it as the lyrics"),
+        (b"[00:01.00]Amazing\n[00:04.00]grace\n", "give it as the lyrics"),
+        (b"2021,300\n2022,400\n", "Its numbers"),
+        (b"%PDF-1.4\n1 0 obj", "a PDF or a picture"),
+        (b"\xff\xd8\xff\xe0\x00\x10JFIF\x00", "a PDF or a picture"),
+        (b"<!doctype html><p>Amazing grace", "not sheet music"),
+    ],
+)
+def test_a_wrong_file_is_refused_in_a_singers_words(data, cause):
+    with pytest.raises(CoachError, match=f"No tune was found.*{cause}.*a recording of") as refusal:
+        read(data)
+    assert not re.search("pitch track|reference|formed", str(refusal.value))
 
 
 ROWS = [(n / 100, midi_to_hz(TUNE[n // 50]) * (n % 50 < 42)) for n in range(250)]
