@@ -11,8 +11,8 @@ from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
-from app.reviews import Question
-from app.take_store import TAKES
+from app.jobs.reviews import Question
+from app.jobs.take_store import TAKES
 from benchmarks.provider import KEYS, Play, Provider
 from benchmarks.speed import write_take
 from coach.audio.decoding import load_take

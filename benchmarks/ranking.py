@@ -7,7 +7,7 @@ from benchmarks.figures import Figure, resampled, share_of
 from benchmarks.songs import load_karaoke, load_rated, songs_folder
 from coach.audio.decoding import load_take
 from coach.pipeline import Request, run
-from coach.practice.ranking import rank_by_measure
+from coach.practice.ranking.by_measure import rank_by_measure
 from coach.reference.matching import match
 from coach.reference.song import Song
 from coach.reference.takes import load_line

@@ -24,7 +24,7 @@ from coach.audio.take import RATE_HZ, Take
 from coach.listening.analysis import Analysis, analyse
 from coach.listening.notes import Note
 from coach.pipeline import Request, Result, run
-from coach.practice.retake import Verdict, compare
+from coach.practice.retake.verdict import Verdict, compare
 from coach.reference.performance import line_of
 from coach.reference.reading import from_line
 from coach.reference.song import NO_SONG, Song

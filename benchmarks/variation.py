@@ -1,6 +1,7 @@
 """How far the journal's lines move when the singer has not changed: one song's two halves.
 
-The figures of `coach.practice.progress.ORDINARY` and `coach.practice.plan.ORDINARY_SIZE`.
+The figures of `coach.practice.journal.progress.ORDINARY` and
+`coach.practice.lessons.practice_plan.ORDINARY_SIZE`.
 """
 
 from collections import defaultdict
@@ -13,9 +14,9 @@ from coach import NoSingingError
 from coach.audio.decoding import load_take
 from coach.issues.definition import MINOR
 from coach.pipeline import Request, run
-from coach.practice.measures import GOOD_NOTES_OF_TUNE, SIZE, measures_of
-from coach.practice.plan import ORDINARY_SIZE
-from coach.practice.progress import ORDINARY
+from coach.practice.journal.measures import GOOD_NOTES_OF_TUNE, SIZE, measures_of
+from coach.practice.journal.progress import ORDINARY
+from coach.practice.lessons.practice_plan import ORDINARY_SIZE
 from coach.reference.reading import load_melody
 from coach.reference.song import NO_SONG, Song
 

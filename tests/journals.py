@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import soundfile
 
-from coach.practice.journal_export import export
+from coach.practice.journal.exporting import export
 
 
 def flac_holding(mark):

@@ -20,8 +20,8 @@ from benchmark_bridge.download import DEMO_COMMIT
 from benchmark_bridge.library import open_library
 from benchmark_bridge.runs.folder import RunFolder
 from coach.practice.classroom.book import row_of
-from coach.practice.journal import Journal
-from coach.practice.journal_damage import check
+from coach.practice.journal.damage import check
+from coach.practice.journal.store import Journal
 from examples.takes import EXAMPLES
 from tests.benchmark_files import rows, write_rows
 from tests.command_line import lines, run
@@ -132,7 +132,7 @@ def test_the_other_commands_on_takes(take, duet, tmp_path):
 
 @pytest.mark.parametrize("command", [[], ["app"]])
 def test_the_servers_flags_reach_it(command, take, duet, monkeypatch):
-    monkeypatch.setattr("app.server.serve", serve := Mock())
+    monkeypatch.setattr("app.server.start.serve", serve := Mock())
     flags = ["--host", "::1", "--port", 9, "--no-browser", "--allow-host-keys", 7, "--booth"]
     assert run(*command, *flags, "--tls-cert", take, "--tls-key", duet).exit_code == 0
     released = {"open_browser": False, "host_calls": 7, "booth": True, "tls": (take, duet)}

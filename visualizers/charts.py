@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from benchmark_bridge.ear.results import EarResult
 from benchmark_bridge.leaderboard import METRICS, Row, percent, published
-from coach.practice.progress import Line
+from coach.practice.journal.progress import Line
 
 _MAX_TICKS = 4  # heuristic: as many dates as fit a phone
 _COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}

@@ -1,12 +1,12 @@
-"""The class's table and its turns at a phrase, as the data that `app/web/class.js` draws."""
+"""The class's table and its turns at a phrase, as `app/widgets/web/class.js` draws them."""
 
 from collections.abc import Sequence
 
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.passages import Passage
 from coach.practice.classroom.table import AREAS, Row
-from coach.practice.measures import SCORE
-from coach.practice.progress import ORDINARY
+from coach.practice.journal.measures import SCORE
+from coach.practice.journal.progress import ORDINARY
 from coach.schema import Region
 from visualizers.view import View
 

@@ -7,7 +7,7 @@ from coach.audio.take import Take
 from coach.issues import ISSUES
 from coach.notation import note_name
 from coach.pipeline import Result
-from coach.practice.mending import is_mendable, mend_line
+from coach.practice.lessons.pitch_correction import is_mendable, mend_line
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe
 

@@ -13,7 +13,7 @@ from benchmark_bridge.scorecard import scorecard
 from coach.arrays import HOP_S
 from coach.audio.decoding import MAX_DURATION_S
 from coach.audio.take import Take
-from coach.coaches.plan import spent
+from coach.coaches.windows import spent
 from coach.listening.analysis import Analysis
 from coach.listening.frames import TAKE_HOP
 from coach.schema import N_SLOTS, Grade, Review

@@ -10,7 +10,7 @@ from benchmark_bridge.ear.trials import Trials, Version
 from coach import pipeline
 from coach.coaches import Coach
 from coach.coaches.catalogue import ModelSpec
-from coach.coaches.plan import dollars, plan_windows
+from coach.coaches.windows import dollars, plan_windows
 from coach.errors import CoachError, FailedCallError, ModelError, UnreachedError
 from coach.listening.analysis import Analysis
 from coach.notation import counted

@@ -12,7 +12,7 @@ from coach.coaches.backend import Sound
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.connection import connect
 from coach.coaches.draft import encodable
-from coach.coaches.plan import cost_usd
+from coach.coaches.windows import cost_usd
 from coach.errors import FailedCallError, LastingFailureError, ModelError, UnreachedError
 
 _THINKING_TOKENS = 800  # heuristic, for the estimate

@@ -11,7 +11,7 @@ from benchmark_bridge.download import Progress
 from benchmark_bridge.predictions import Task
 from benchmark_bridge.runs import calls
 from benchmark_bridge.runs.folder import Outcome
-from benchmark_bridge.runs.plan import HEARD_S, Audio, Item
+from benchmark_bridge.runs.needed_calls import HEARD_S, Audio, Item
 from benchmark_bridge.tables import Row
 from coach.coaches.catalogue import ModelSpec
 from coach.coaches.connection import connect, pair, paired_limit_s

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError, model_validator
 
 from benchmark_bridge.predictions import Task
-from benchmark_bridge.runs.plan import Item
+from benchmark_bridge.runs.needed_calls import Item
 from benchmark_bridge.tables import Row, read_rows, read_text, to_lines
 from coach.errors import CoachError
 from coach.storage import data_folder, write_whole

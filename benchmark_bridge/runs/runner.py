@@ -10,7 +10,7 @@ from benchmark_bridge.download import Progress
 from benchmark_bridge.own_results import scored_as
 from benchmark_bridge.release import Release, sha256_of
 from benchmark_bridge.runs.folder import Manifest, Outcome
-from benchmark_bridge.runs.plan import Item
+from benchmark_bridge.runs.needed_calls import Item
 from benchmark_bridge.tables import Row
 from coach.coaches.catalogue import ModelSpec
 from coach.errors import CoachError, UnreachedError

@@ -15,9 +15,9 @@ from coach.coaches.catalogue import Abilities, ModelSpec
 from coach.coaches.connection import connect
 from coach.coaches.draft import Draft, encodable
 from coach.coaches.merge import merge
-from coach.coaches.plan import MAX_WINDOWS, Plan, cost_usd, plan_windows
 from coach.coaches.prompt import build_prompt
 from coach.coaches.replies import read_reply
+from coach.coaches.windows import MAX_WINDOWS, Plan, cost_usd, plan_windows
 from coach.errors import CoachError, ModelError, NoSingingError, UnreachedError
 from coach.issues.choice import find_faults
 from coach.issues.finding import Finding, measure_faults

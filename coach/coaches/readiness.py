@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from coach import checkpoints
 from coach.coaches.catalogue import ModelSpec
-from coach.coaches.plan import footprint
+from coach.coaches.windows import footprint
 
 _PROBE_S = 1.0  # heuristic: a page waits this long; a server that is slower is busy, not down
 _MAX_LIST_BYTES = 2**20  # heuristic: thousands of models

@@ -95,7 +95,7 @@ class Drill:
     do: str
     dose: str
     check: str  # completes "It has worked when"
-    tones: Sequence[str]  # the parts of `coach.practice.guide_tones`
+    tones: Sequence[str]  # the parts of `coach.practice.sing_along.guide_tones`
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from coach.practice.journal import Journal
+from coach.practice.journal.store import Journal
 from coach.reference.reading import tunes
 from examples.voice import sing
 from tests.browser.actions import choose, click, keep, reviewed, upload

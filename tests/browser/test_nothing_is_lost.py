@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from coach.audio.take import RATE_HZ
 from coach.pipeline import Request, run
-from coach.practice.journal import Journal
-from coach.practice.measures import measures_of
+from coach.practice.journal.measures import measures_of
+from coach.practice.journal.store import Journal
 from examples.takes import EXAMPLES
 from tests.browser.actions import click, downloaded_review, press, reviewed
 from visualizers.playback import to_flac

@@ -6,7 +6,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from coach.audio.take import RATE_HZ
-from coach.practice.arranging import Arrangement, Music, arrange
+from coach.practice.sing_along.arranging import Arrangement, Music, arrange
 from coach.reference.reading import tunes
 from examples.voice import Sung, sing
 from tests.browser.actions import SPY, choose, click, press, reviewed

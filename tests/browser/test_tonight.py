@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from coach.audio.decoding import load_take
 from coach.pipeline import Request, run
-from coach.practice.journal import Journal
-from coach.practice.journal_setup import Settings, Setup
-from coach.practice.measures import measures_of
+from coach.practice.journal.measures import measures_of
+from coach.practice.journal.setup import Settings, Setup
+from coach.practice.journal.store import Journal
 from coach.reference.reading import tunes
 from examples.voice import sing
 from tests.browser.actions import click, press, reviewed, upload

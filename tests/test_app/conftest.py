@@ -9,4 +9,6 @@ from streamlit.testing.v1 import AppTest
 def new_page():
     """The real app, with no browser."""
     st.cache_data.clear()
-    return lambda: AppTest.from_file(Path(__file__).parents[2] / "app/main.py", default_timeout=90)
+    return lambda: AppTest.from_file(
+        Path(__file__).parents[2] / "app/server/script.py", default_timeout=90
+    )

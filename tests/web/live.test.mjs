@@ -3,7 +3,7 @@ import test from "node:test";
 import { load } from "./scripts.mjs";
 
 const { PitchTracker, chirp, CHIRPS_HZ, CHIRP_GAP_S, findDelay, chooseDelay, musicLevel, Along, fitRows, MatchANote, FindMyRange } = load(
-  ...["tracker", "delay", "along", "pitch_view", "game_rules"].map((name) => `app/web/${name}.js`),
+  ...["tracker", "delay", "along", "pitch_view", "game_rules"].map((name) => `app/widgets/web/${name}.js`),
 );
 const HOP_S = 0.016;
 

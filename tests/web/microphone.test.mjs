@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { load } from "./scripts.mjs";
 
-const { Microphone } = load("app/web/microphone.js");
+const { Microphone } = load("app/widgets/web/microphone.js");
 const settled = () => new Promise(setImmediate);
 
 function phone(allowed = true) {

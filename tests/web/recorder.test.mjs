@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { load } from "./scripts.mjs";
 
-const { Recording, wavFile, sendTake, steadyButton } = load("app/web/microphone.js", "app/web/recording.js", "app/web/sending.js");
+const { Recording, wavFile, sendTake, steadyButton } = load("app/widgets/web/microphone.js", "app/widgets/web/recording.js", "app/widgets/web/sending.js");
 const RATE_HZ = 1000;
 
 function recording(limits = {}, keep = () => {}) {

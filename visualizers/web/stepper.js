@@ -1,6 +1,6 @@
 // Steps through the song a line at a time: as it was sung, with its pitch fixed, and as it should go.
 
-const LINE_MARGIN_S = 0.25; // as in coach/practice/mending.py
+const LINE_MARGIN_S = 0.25; // as in coach/practice/lessons/pitch_correction.py
 
 class Stepper {
   index = -1;

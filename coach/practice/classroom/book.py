@@ -15,10 +15,10 @@ from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import told_apart
 from coach.practice.classroom.passages import SungPhrase
 from coach.practice.classroom.table import Row, in_order, unnamed
-from coach.practice.journal import Assignment, Entry, Journal
-from coach.practice.journal_file import DEFAULT_SINGER
-from coach.practice.journal_setup import Setup
-from coach.practice.measures import is_current
+from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.measures import is_current
+from coach.practice.journal.setup import Setup
+from coach.practice.journal.store import Assignment, Entry, Journal
 from coach.schema import Review
 
 _WRITING = threading.RLock()  # a take is measured again while the teacher types

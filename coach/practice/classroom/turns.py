@@ -10,7 +10,7 @@ import soundfile
 
 from coach.audio.take import RATE_HZ, Samples, Take, export_gain
 from coach.errors import CoachError
-from coach.practice import instruments
+from coach.practice.sing_along import instruments
 from coach.reference.melody import Melody
 from coach.schema import Region
 

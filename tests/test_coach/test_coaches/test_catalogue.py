@@ -10,8 +10,8 @@ from benchmarks.provider import Play
 from coach import CoachError
 from coach.coaches import readiness
 from coach.coaches.catalogue import all_models, find_model
-from coach.coaches.plan import cost_usd, plan_windows
 from coach.coaches.readiness import check_ready
+from coach.coaches.windows import cost_usd, plan_windows
 
 
 def test_every_leaderboard_model_is_offered_under_its_id(singing):

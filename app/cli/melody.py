@@ -1,0 +1,122 @@
+"""`vocal-coach grade` and `vocal-coach rank`."""
+
+import threading
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.common import (
+    BackingFile,
+    BaseUrl,
+    Json,
+    Model,
+    Part,
+    Reference,
+    SameKey,
+    Takes,
+    Yes,
+    confirm_spending,
+    for_each,
+    print_json,
+    progress_bar,
+    report_failure,
+    tell,
+)
+from coach import CoachError
+
+
+def grade(
+    takes: Takes,
+    reference: Annotated[str, typer.Option(metavar="FILE", help="The melody, as for `review`.")],
+    part: Part = None,
+    same_key: SameKey = False,
+    backing: BackingFile = None,
+    as_json: Json = False,
+) -> None:
+    """Grade takes, or their pitch tracks, against a melody."""
+    from app.cli.terminal import print_grade, say
+    from coach.audio.decoding import load_backing
+    from coach.reference import grading
+    from coach.reference.choice import best_match
+    from coach.reference.reading import load_melody
+    from coach.reference.takes import load_line
+    from coach.wording.warnings import removal_warnings
+
+    melody = cache(lambda: load_melody(reference, part))
+    music = cache(lambda: load_backing(backing))
+
+    def run(index: int, path: Path) -> None:
+        tune, (info, line, found) = melody(), load_line(path, music())
+        result = grading.grade(line, best_match(line, tune, same_key=same_key), same_key=same_key)
+        result = result.model_copy(update={"warnings": removal_warnings(found) + result.warnings})
+        if as_json:
+            print_json({"take": info.model_dump(mode="json")} | result.model_dump(mode="json"))
+            return
+        say(info.name, bold=True)
+        print_grade(result)
+        for warning in result.warnings:
+            say(f"Note: {warning}", "yellow")
+
+    for_each(takes, run, as_json=as_json)
+
+
+def rank(
+    takes: Takes,
+    model: Model = "acoustic",
+    base_url: BaseUrl = None,
+    reference: Reference = None,
+    part: Part = None,
+    backing: BackingFile = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Order takes of one song, best first, with reasons."""
+    from app.cli.terminal import say
+    from coach.audio.decoding import load_backing, load_take
+    from coach.coaches import environment_key
+    from coach.coaches.catalogue import find_model
+    from coach.pipeline import Request, Result, run
+    from coach.practice.ranking import by_ear, by_measure
+    from coach.reference.song import Song
+
+    contenders: dict[int, Result] = {}
+    results: dict[int, by_measure.Placed | Exception] = {}
+    try:
+        spec, song = find_model(model, base_url), Song.load(reference, part, False, None)
+        if song.melody and not spec.abilities.measures:
+            raise CoachError("Only the built-in coach ranks against a reference.")
+        music = load_backing(backing)
+        for index, path in enumerate(takes):
+            try:
+                contenders[index] = run(Request(partial(load_take, path, music), song=song))
+            except Exception as error:  # the other takes must still run
+                results[index] = error
+        usable = list(contenders.values())
+        if spec.abilities.measures:
+            placed = by_measure.rank_by_measure(usable)
+        elif len(usable) < by_measure.MIN_TAKES:
+            raise CoachError("A language model needs two takes to compare.")
+        else:
+            tell(by_ear.notice(spec, [each.review.take.duration_s for each in usable]))
+            if spec.hosted:
+                confirm_spending(yes)
+            with progress_bar() as progress:
+                key, stop = environment_key(spec), threading.Event()
+                placed = by_ear.rank_by_listening(usable, spec, key, stop, progress)
+        results |= dict(zip(contenders, placed, strict=True))
+    except CoachError as error:
+        results = dict.fromkeys(range(len(takes)), error) | results
+    for index, path in enumerate(takes):
+        if isinstance(result := results[index], Exception):
+            report_failure(path, result, as_json=as_json)
+        elif as_json:
+            print_json(result.model_dump(mode="json"))
+    ranked = [each for each in results.values() if isinstance(each, by_measure.Placed)]
+    for each in [] if as_json else sorted(ranked, key=lambda each: (each.rank, each.take.name)):
+        say(f"{each.rank}. {each.take.name} ({each.standing})", bold=True)
+        for text in (*each.reasons, *(f"Note: {warning}" for warning in each.warnings)):
+            say(text, indent="   ")
+    if len(ranked) < len(takes):
+        raise typer.Exit(1)

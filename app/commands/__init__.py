@@ -1,1 +1,0 @@
-"""The commands. Heavy modules load inside each one, so `--help` is instant."""

@@ -1,0 +1,1 @@
+"""Background work, its workers and limits, and the takes in memory."""

@@ -1,0 +1,181 @@
+"""An assignment's takes on their way from its inbox into the journal. Every page shares this work,
+and it goes on when they are closed."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from app.jobs.class_reviews import WORKERS, Scheme
+from app.jobs.work import Work
+from app.jobs.workers import STOPPED
+from coach import CoachError
+from coach.audio.decoding import decode_take
+from coach.practice.classroom.book import Book, Marked
+from coach.practice.classroom.folder import check_count
+from coach.practice.classroom.inbox import Inbox, Source, Waiting, waiting_id
+from coach.practice.classroom.names import student_names
+from coach.practice.classroom.table import Row
+
+_NOT_YET = "It has not been reviewed yet."
+_STOPPED = "You stopped its review."
+
+
+class Again(NamedTuple):
+    """A take of the journal that is being measured again."""
+
+    wanted: object
+    work: Work[None]
+
+
+@dataclass
+class Batch:
+    inbox: Inbox
+    jobs: list[Work[None]] = field(default_factory=list)  # since the bar was last full
+    _new: dict[str, Work[None]] = field(default_factory=dict)  # by file of the inbox
+    _again: dict[str, Again] = field(default_factory=dict)  # by take
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def n_done(self) -> int:
+        return sum(work.done for work in self.jobs)
+
+    @property
+    def busy(self) -> bool:
+        return self.n_done < len(self.jobs)
+
+    def files(self) -> list[Waiting]:
+        """The inbox's, with any error that a full disk kept out of it."""
+        with self._lock:
+            errors = {key: work.error for key, work in self._new.items() if work.error}
+            return [
+                each.model_copy(update={"error": _worded(errors.get(each.id, each.error))})
+                for each in self.inbox.files()
+            ]
+
+    def failed(self) -> list[Waiting]:
+        return [each for each in self.files() if each.error]
+
+    def rows(self) -> list[Row]:
+        """One for each file that has no review."""
+        return [Row(each.student, each.file, error=each.error or _NOT_YET) for each in self.files()]
+
+    def why_unmeasured(self, row: Row) -> str:
+        """Why a take cannot be measured again. Empty if it still may be."""
+        again = self._again.get(row.entry_id)
+        return (again.work.error or "") if again and again.work.error != STOPPED else ""
+
+    def add(self, book: Book, files: Sequence[tuple[str, Source]]) -> None:
+        """They are on the disk when this returns, and `advance` reviews them."""
+        with self._lock:
+            here = {each.id: each for each in self.files() if not each.error}
+            new = {waiting_id(*each): each for each in files}
+            new = {key: each for key, each in new.items() if key not in here}
+            check_count(len(new) + len(here))
+            taken = [*book.students(), *(each.student for each in here.values())]
+            paths = [file for file, _ in new.values()]
+            names = student_names(paths, book.assignment.name, book.journal.singers(), taken)
+            self._new = {key: work for key, work in self._new.items() if key not in new}
+            named = zip(names, new.values(), strict=True)
+            self.inbox.add([(file, name, source) for name, (file, source) in named])
+
+    def advance(self, book: Book, scheme: Scheme, setup_id: str) -> list[Row]:
+        """Starts on each file that waits, also since before a restart, and on each take that is
+        out of date, once for each change. Gives those takes."""
+        with self._lock:
+            for each in self.inbox.files():
+                if not each.error and each.id not in self._new:
+                    self._review(book, scheme, setup_id, each)
+            finished = {k for k, (_, work) in self._again.items() if work.done and not work.error}
+            for row in (stale := book.stale(setup_id)):
+                wanted, last = (setup_id, row.edits.is_this_song), self._again.get(row.entry_id)
+                if last and last.wanted == wanted and row.entry_id not in finished:
+                    continue
+                if last:
+                    last.work.cancel()
+                    self.jobs = [work for work in self.jobs if work is not last.work]
+                own = scheme.vouched() if row.edits.is_this_song else scheme
+                revise = partial(book.revise, row, setup_id=setup_id)
+                work = self._start(own, partial(_from_journal, book, own, row), revise)
+                self._again[row.entry_id] = Again(wanted, work)
+            return stale
+
+    def cancel(self) -> None:
+        for work in reversed(self.jobs):
+            work.cancel()
+
+    def retry(self, files: Sequence[Waiting]) -> None:
+        with self._lock:
+            for each in self._still_failed(files):
+                self.inbox.mark(each, "")
+                self._new.pop(each.id, None)
+
+    def remove(self, files: Sequence[Waiting]) -> None:
+        with self._lock:
+            for each in self._still_failed(files):
+                self.inbox.remove(each)
+                self._new.pop(each.id, None)
+
+    def measure_again(self) -> None:
+        with self._lock:
+            self._again = {key: each for key, each in self._again.items() if not each.work.done}
+
+    def take_out(self) -> dict[str, bytes]:
+        """Ends the work, and deletes the inbox. What is returned is the only copy."""
+        with self._lock:
+            held, self._new, self._again = self.inbox.take_out(), {}, {}
+            self.cancel()
+            return held
+
+    def put_back(self, held: dict[str, bytes]) -> None:
+        with self._lock:
+            self.inbox.put_back(held)
+
+    def _still_failed(self, files: Sequence[Waiting]) -> list[Waiting]:
+        """A second click, or another page, may have dealt with them."""
+        ids = {each.id for each in files}
+        return [each for each in self.failed() if each.id in ids]
+
+    def _review(self, book: Book, scheme: Scheme, setup_id: str, waiting: Waiting) -> None:
+        def job() -> Callable[[], Marked]:
+            return partial(scheme.mark, self.inbox.loader(waiting), waiting.file)
+
+        def keep(marked: Marked) -> None:
+            with self._lock:
+                book.keep(waiting.student, marked, setup_id)
+                self.inbox.remove(waiting)
+                self._new.pop(waiting.id, None)
+
+        def note_failure(_: object) -> None:
+            with self._lock, suppress(CoachError):
+                if self._new.get(waiting.id) is work:
+                    self.inbox.mark(waiting, work.error or STOPPED)
+
+        work = self._new[waiting.id] = self._start(scheme, job, keep)
+        work.future.add_done_callback(note_failure)
+
+    def _start(
+        self, scheme: Scheme, job: Callable[[], Callable[[], Marked]], use: Callable[[Marked], None]
+    ) -> Work[None]:
+        earlier = self.jobs if self.busy else []
+        self.jobs = [*earlier, work := scheme.start(job, use)]
+        work.future.add_done_callback(lambda _: None if self.busy else WORKERS.rest())
+        return work
+
+
+_BATCHES: dict[Inbox, Batch] = {}
+
+
+def batch_of(inbox: Inbox) -> Batch:
+    return _BATCHES.setdefault(inbox, Batch(inbox))
+
+
+def _worded(error: str) -> str:
+    return _STOPPED if error == STOPPED else error
+
+
+def _from_journal(book: Book, scheme: Scheme, row: Row) -> Callable[[], Marked]:
+    load = partial(decode_take, book.journal.sound(row.entry_id)[1], row.file)
+    return partial(scheme.mark, load, row.file)

@@ -1,0 +1,93 @@
+"""A class's takes, reviewed side by side in workers. Each leaves memory once it is done."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from app.jobs import work as lanes
+from app.jobs.music import demonstration_of
+from app.jobs.work import Lane, Work
+from app.jobs.workers import Workers
+from coach import UnreadableTakeError, checkpoints
+from coach.audio.decoding import MAX_DURATION_S, decode_music, decode_take
+from coach.audio.take import Take
+from coach.coaches.built_in import BuiltInCoach
+from coach.issues.preferences import DEFAULTS, Preferences
+from coach.pipeline import Request, Result, run
+from coach.practice.classroom.book import Marked
+from coach.practice.classroom.passages import sung_phrases
+from coach.practice.classroom.table import Row, unnamed
+from coach.practice.journal.measures import measures_of
+from coach.practice.journal.setup import Setup
+from coach.reference.lyrics import lyric_words
+from coach.reference.song import Song
+from visualizers.playback import other_mix, to_flac
+from visualizers.student_page import student_page
+from visualizers.view import build_tracks
+
+T = TypeVar("T")
+# Heuristic: a review keeps about two cores busy, and a second fills the gaps of the first.
+SIDE_BY_SIDE = max(2, (os.cpu_count() or 1) // 2)
+_LANE = Lane(SIDE_BY_SIDE, "Waiting")
+WORKERS = Workers(n_kept=SIDE_BY_SIDE, kept_mb=500)  # as `app.jobs.work.WORKERS`
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """What every take of the class is measured against. Loaders must pickle."""
+
+    song: Song
+    preferences: Preferences = DEFAULTS
+    backing: bytes = b""
+    demonstration: bytes = b""  # the teacher's recording, if the melody is one
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Scheme":
+        """Reads the files, and refuses a bad one before any take is measured."""
+        song, shown = setup.song(), b""
+        if song.lyrics:
+            lyric_words(song.lyrics)  # refuses too many
+        if setup.melody and song.melody:
+            recording = demonstration_of(song.melody, setup.melody.data)
+            shown = recording.flac if recording else b""
+        if setup.backing:
+            try:
+                decode_music(setup.backing.data, setup.backing.name, MAX_DURATION_S)
+            except UnreadableTakeError as error:
+                raise UnreadableTakeError(f"The backing cannot be used. {error}") from None
+        music = setup.backing.data if setup.backing else b""
+        return cls(song, setup.settings.preferences, music, shown)
+
+    def vouched(self) -> "Scheme":
+        melody = self.song.melody and replace(self.song.melody, vouched=True)
+        return replace(self, song=replace(self.song, melody=melody))
+
+    def _review(self, take: Take, name: str) -> tuple[Take, Result]:
+        music = decode_take(self.backing, "backing").samples if self.backing else None
+        take = replace(take, name=name, backing=music)
+        return take, run(Request(take, BuiltInCoach(self.preferences), self.song))
+
+    def mark(self, load: Callable[[], Take], name: str) -> Marked:
+        """For the journal."""
+        take, result = self._review(load(), name)
+        review, heard = result.review, result.performance
+        tracks = build_tracks(take, heard).model_dump_json()
+        return Marked(
+            review, sung_phrases(result), measures_of(review, heard), tracks, to_flac(take)
+        )
+
+    def page(self, load: Callable[[], Take], row: Row) -> tuple[Row, str]:
+        """For a folder."""
+        take, result = self._review(load(), row.file)
+        row = replace(row, review=result.review, phrases=sung_phrases(result))
+        tracks, other = build_tracks(take, result.performance), other_mix(take, result.performance)
+        shown = replace(row, review=unnamed(result.review))
+        return row, student_page(take, tracks, shown, other=other)
+
+    def start(self, job: Callable[[], Callable[[], T]], use: Callable[[T], None]) -> Work[None]:
+        """When its turn comes, `job()` gives what a worker runs. `use` takes the result away."""
+        lane, workers, limits = _LANE, WORKERS, lanes.TAKE_LIMITS
+        if self.song.lyrics and checkpoints.is_installed():
+            lane, workers, limits = lanes.LYRICS, lanes.LYRICS_WORKERS, lanes.LYRICS_LIMITS
+        return Work(lane, lambda own: use(workers.run(job(), limits, own.stop)))

@@ -1,0 +1,67 @@
+"""What a worker does with the journal's takes and songs."""
+
+from functools import partial
+from typing import NamedTuple
+
+from app.jobs.measuring import OtherSound, Sound
+from app.jobs.music import Recording, read_backing, read_reference
+from coach import NoSingingError, Review
+from coach.audio.decoding import decode_take
+from coach.listening.analysis import analyse
+from coach.practice.journal.measures import measured_again, review_again
+from coach.practice.journal.setup import Setup, SungTo
+from coach.practice.journal.store import Entry
+from coach.reference.melody import Melody
+from visualizers.playback import other_mix, to_flac
+from visualizers.view import build_tracks
+
+
+class Again(NamedTuple):
+    measures: dict[str, float]
+    review: Review | None = None
+    tracks: str | None = None
+
+
+class Opened(NamedTuple):
+    melody: Melody | None
+    demonstration: Recording | None
+    backing: Recording | None
+
+
+def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungTo | None) -> Again:
+    take = decode_take(flac, entry.review.take.name)
+    if span := entry.review.take.span:
+        take = take.span(span.start_s, span.end_s)
+    try:
+        result = review_again(take, entry.review, setup, sung_to)
+    except NoSingingError:
+        return Again(measured_again(entry.measures, None))
+    tracks = build_tracks(take, result.performance).model_dump_json()
+    measures = measured_again(entry.measures, result)
+    return Again(measures, result.review, tracks)
+
+
+def other_sound(entry: Entry, flac: bytes, sung_to: SungTo) -> OtherSound | None:
+    """The take with its music, or without what sounds of it, as its review first played it."""
+    sound, span = (
+        Sound(partial(decode_take, flac, "take"), 0, sung_to=sung_to),
+        entry.review.take.span,
+    )
+    take = sound.decode((span.start_s, span.end_s) if span else (None, None))
+    mix = other_mix(take, analyse(take))
+    return mix and OtherSound(to_flac(mix.take), take.start_s, mix.has_music)
+
+
+def open_setup(setup: Setup) -> Opened:
+    melody, demonstration, backing = None, None, None
+    if file := setup.melody:
+        melody, demonstration = read_reference(file.data, file.name, setup.settings.part or None)
+    if file := setup.backing:
+        backing = read_backing(file.data, file.name)
+        if file.data.startswith(b"fLaC"):  # encoded again, the journal would hold it twice
+            backing = Recording(file.name, file.data, backing.duration_s)
+    return Opened(melody, demonstration, backing)
+
+
+def size_bytes(setup: Setup) -> int:
+    return sum(len(each.data) for each in (setup.melody, setup.backing) if each)

@@ -1,0 +1,1 @@
+"""The Ear test, Experts and Leaderboard pages."""

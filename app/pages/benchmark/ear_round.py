@@ -1,0 +1,160 @@
+"""One round of the ear test, for a room: two sounds, of which one has a planted fault."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from app.jobs.measuring import OtherSound
+from app.jobs.reviews import SpanReviews
+from app.jobs.work import LONG, Work
+from app.state.remembered import state
+from app.widgets import common, components, model_calls, model_picker
+from benchmark_bridge.ear.ear_test import EarTest, notice
+from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
+from benchmark_bridge.ear.results import EarResult
+from benchmark_bridge.ear.trials import Trials, cut_excerpt, make_trials
+from benchmark_bridge.lineup import no_audio
+from coach import CoachError
+from coach.coaches import Options, make_coach
+from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
+from visualizers.playback import to_flac
+from visualizers.view import View
+
+# Faults of one note, which a room can hold in mind, and which leave the timing alone.
+_FAULTS = {
+    "flat_notes": "one note was moved down, so that it is flat",
+    "scooping": "one note slides up from below",
+    "sagging_phrase_ends": "the last note of a line sinks",
+    "sharp_notes": "one note was moved up, so that it is sharp",
+    "unsteady_pitch": "one note wobbles",
+}
+_MARGIN_S = 2.0  # heuristic: enough of the tune to hear the note in its key
+
+
+@dataclass(frozen=True)
+class _Round:
+    excerpt: Excerpt
+    trials: Trials
+    sounds: list[bytes]
+    changed: int
+    length_s: float
+    tests: dict[str, EarTest] = field(default_factory=dict)
+
+
+@dataclass
+class _Rounds:
+    number: int = 0
+    current: Work[_Round] | None = None
+    ours: Work[EarResult] | None = None
+    others: dict[object, ModelSpec] = field(default_factory=dict)
+
+
+def _make(reviews: SpanReviews, number: int) -> _Round:
+    """The fault is chosen before any coach has heard it, among those that the take lacks."""
+    first = reviews.first.result
+    excerpt = reviews.with_voice(lambda take: Excerpt(*cut_excerpt(take, first.performance)))
+    there = {each.issue for each in first.review.diagnoses if each.severity != "polish"}
+    flips = {each.issue: each for each in make_trials(excerpt, STRENGTHS[-1:], number).flips}
+    if not (issues := [issue for issue in _FAULTS if issue in flips and issue not in there]):
+        raise CoachError("This recording has no held note to change. Choose another in step 1.")
+    flip, take = flips[issues[number % len(issues)]], excerpt.take
+    start_s = max(flip.truth.start_s - _MARGIN_S, take.start_s)
+    end_s = min(flip.truth.end_s + _MARGIN_S, take.end_s)
+    changed = secrets.randbelow(2)
+    versions = (flip.control, flip.planted) if changed else (flip.planted, flip.control)
+    sounds = [to_flac(each.make().span(start_s, end_s)) for each in versions]
+    return _Round(excerpt, Trials(take, flip.control, [flip]), sounds, changed, end_s - start_s)
+
+
+def prepare(reviews: SpanReviews) -> Work[_Round]:
+    """Called early, so that the room need not wait."""
+    kept = state(_Rounds, reviews.page_states)
+    if kept.current is None or kept.current.cancelled:
+        kept.current = Work(LONG, lambda _: _make(reviews, kept.number))
+    return kept.current
+
+
+def _test(played: _Round, spec: ModelSpec) -> EarTest:
+    return played.tests.setdefault(spec.model_dump_json(), EarTest(played.trials, spec))
+
+
+def _ask(played: _Round, spec: ModelSpec, key: str | None) -> Work[EarResult]:
+    def run(own: Work[EarResult]) -> EarResult:
+        (test := _test(played, spec)).stop = own.stop
+        return test.run(make_coach(spec, key, Options(), own.stop), own.advance)
+
+    return Work(LONG, run)
+
+
+def _outcome(name: str, work: Work[EarResult]) -> View:
+    result = common.wait_for(work, lambda _: None, can_cancel=True)
+    flip = next(iter(result.flips), None) if result else None
+    if not flip or flip.error:
+        cause = flip.error if flip else result.warnings[0] if result else work.error
+        outcome, detail = "No answer.", cause
+    elif not flip.hit:
+        outcome, detail = "Missed it.", "It did not name that fault at that place."
+    elif flip.control_hit:
+        outcome, detail = "Cannot tell.", "It names that fault in both."
+    else:
+        outcome, detail = "Heard it.", f"“{flip.said}”"
+    return {"name": name, "outcome": outcome, "detail": detail, "right": outcome == "Heard it."}
+
+
+def _ask_another(reviews: SpanReviews, played: _Round) -> None:
+    kept, spec = state(_Rounds, reviews.page_states), model_picker.choose_one()
+    name = ("round", kept.number, spec.model_dump_json())
+    if not spec.abilities.prompted:
+        return
+    kept.others[name], test = spec, _test(played, spec)
+    if left := test.left:
+        st.text(notice(spec, played.trials, played.excerpt.analysis, len(test.heard)))
+        start = model_calls.paid_start(
+            reviews.asked, name, spec, left, lambda key: _ask(played, spec, key)
+        )
+        model_calls.start_button("Ask this model", [spec], start)
+
+
+def show(reviews: SpanReviews, *, answered: bool, again: Callable[[], None]) -> None:
+    """`again` takes the page back to the question."""
+    kept, ours = state(_Rounds, reviews.page_states), find_model(DEFAULT_MODEL)
+    waiting, place = st.container(key="waiting"), st.container()
+    with waiting:
+        if not (played := common.wait_for(prepare(reviews))):
+            return
+        if kept.ours is None or kept.ours.stop.is_set():
+            kept.ours = _ask(played, ours, None)
+        works = [(spec.name, reviews.asked.get(name)) for name, spec in kept.others.items()]
+        heard = [(ours.name, kept.ours), *works] if answered else []
+        rows = [_outcome(name, work) for name, work in heard if work]
+    take, fault = played.trials.take, _FAULTS[played.trials.flips[0].issue]
+    deaf = {"outcome": "Cannot tell.", "detail": "It gives one answer to everything."}
+    answer = {
+        "index": played.changed,
+        "text": f"In {'AB'[played.changed]}, {fault}.",
+        "rows": [*rows, {"name": no_audio().name, "right": False, **deaf}],
+    }
+    view = {
+        "kind": "round",
+        "length_s": played.length_s,
+        "question": "The same few seconds, twice. We put a fault into one. Hands up: A or B?",
+        "answer": answer if answered else None,
+        "about": f"{take.name}. Both went through the same processing. A model hears "
+        f"{take.end_s - take.start_s:.0f} seconds of each, apart, and is not told what to listen "
+        "for. One round proves little: the Ear test page runs dozens.",
+    }
+    with place:
+        components.timeline(view, played.sounds[0], other=OtherSound(played.sounds[1], 0.0, False))
+
+    def another() -> None:
+        if reviews.page_states[_Rounds] is kept:
+            reviews.page_states[_Rounds] = _Rounds(kept.number + 1)
+            again()
+
+    if answered:
+        with st.container(horizontal=True):
+            st.button("Another round", on_click=another)
+            with st.popover("Ask another model"):
+                _ask_another(reviews, played)

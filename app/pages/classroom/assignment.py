@@ -1,0 +1,126 @@
+"""An assignment's form: the teacher's demonstration or score, the words, backing and settings."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from app.pages.classroom.shared import SECTIONS, ClassState, Lesson, read_scheme
+from app.state.remembered import showing_errors, state
+from app.widgets import common, journal_changes
+from coach import CoachError
+from coach.issues.preferences import STRICTNESS, STYLES
+from coach.notation import counted
+from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.journal.rows import MAX_NAME_CHARS
+from coach.practice.journal.setup import File, Setup
+from coach.practice.journal.store import Journal
+from coach.reference.reading import FORMATS, tunes
+
+_KEPT = "kept"
+
+
+def show_new(*, can_go_back: bool) -> None:
+    st.subheader("A new assignment", anchor=False)
+    _form(None, Setup(), ())
+    if can_go_back:
+        st.button("Cancel", on_click=setattr, args=(state(ClassState), "is_new", False))
+
+
+def show_saved(book: Book, lesson: Lesson | None) -> None:
+    setup, melody = Setup(), lesson and lesson.scheme.song.melody
+    with suppress(CoachError):  # the page has said so, and saving again mends it
+        setup = book.setup
+    _form(book, setup, melody.parts if melody else ())
+    ids = [row.entry_id for row in book.takes()]
+    what = f"{book.assignment.name}, with {counted(len(ids), 'take')}"
+    journal_changes.delete_button(
+        "Delete this assignment", "Yes, delete it", what, ids, [book.assignment.id]
+    )
+
+
+def _named(name: str) -> str:
+    return name.replace("-", " ").capitalize()
+
+
+def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
+    was, key = old.settings, f"{book and book.assignment} {fingerprint(old)}"
+    with st.form(f"assignment {key}"):
+        given = book.assignment.name if book else ""
+        name = st.text_input("Song", given, max_chars=MAX_NAME_CHARS, key=f"song {key}")
+        left, right = st.columns(2, gap="medium")
+        with left:
+            titles = {_KEPT: old.melody.name} if old.melody else {}
+            titles |= {"": "None"} | {tune: each.name for tune, each in tunes().items()}
+            label = "Your demonstration, or a score"
+            melody = st.file_uploader(label, key=f"melody {key}", help=f"{FORMATS}.")
+            tune = st.selectbox(
+                "Or this melody",
+                list(titles),
+                list(titles).index(was.tune) if was.tune in titles and not old.melody else 0,
+                format_func=titles.__getitem__,
+                key=f"tune {key}",
+            )
+            part = ""
+            if parts:
+                part = st.selectbox(
+                    "Part",
+                    ("", *parts),
+                    1 + parts.index(was.part) if was.part in parts else 0,
+                    format_func=lambda each: each or "Whichever each student sings",
+                    key=f"part {key}",
+                )
+            backing = st.file_uploader("The backing that they sing to", key=f"backing {key}")
+            if keeps_backing := bool(old.backing):
+                label = f"Keep {common.unmarked(old.backing.name if old.backing else '')}"
+                keeps_backing = st.checkbox(label, True, key=f"keep {key}")
+        with right:
+            words = st.text_area("The words", was.lyrics, max_chars=20_000, key=f"words {key}")
+            st.caption("Checking words needs the speech recogniser, and takes much longer.")
+            style = st.selectbox("Style", STYLES, STYLES.index(was.style), _named, f"style {key}")
+            levels = list(STRICTNESS)
+            strictness = st.selectbox(
+                "Strictness", levels, levels.index(was.strictness), _named, f"strictness {key}"
+            )
+            same_key = st.toggle("Another key counts as wrong", was.same_key, key=f"key {key}")
+        if book:
+            st.caption("After a change the takes are measured again. What you wrote stays.")
+        if not st.form_submit_button("Save the assignment", type="primary"):
+            return
+        is_kept = tune == _KEPT and not melody
+        settings = was.model_copy(
+            update={
+                "tune": "" if melody or is_kept else tune,
+                "part": part * is_kept,
+                "lyrics": words,
+                "style": style,
+                "strictness": strictness,
+                "same_key": same_key,
+            }
+        )
+        files = (
+            File(new.name, new.getvalue()) if new else kept if stays else None
+            for new, kept, stays in (
+                (melody, old.melody, is_kept),
+                (backing, old.backing, keeps_backing),
+            )
+        )
+        with showing_errors():
+            _save(
+                book,
+                name.strip() or (titles[tune] if settings.tune else ""),
+                Setup(settings, *files),
+            )
+
+
+def _save(book: Book | None, name: str, setup: Setup) -> None:
+    """Only what can be read is saved."""
+    if not name:
+        raise CoachError("Give the song a name.")
+    page, journal, reading = state(ClassState), Journal(), read_scheme(setup)
+    if not common.wait_for(reading, lambda cause: common.failure("Nothing was saved.", cause)):
+        return
+    page.assignment = journal.save_assignment(name, setup, book.assignment.id if book else None)
+    page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, SECTIONS[0]
+    if book and name != book.assignment.name:
+        journal.move([row.entry_id for row in book.takes()], song=name)
+    st.rerun()

@@ -1,0 +1,56 @@
+"""What the sections of the Class page share."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from app.jobs.class_batch import Batch, batch_of
+from app.jobs.class_reviews import Scheme
+from app.jobs.work import FILES, WORKERS, Work, file_limits
+from app.widgets import common
+from coach import CoachError
+from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.classroom.inbox import Inbox
+from coach.practice.journal.setup import Setup
+
+SECTIONS = ("Table", "Listen", "Reviews", "Set-up")
+
+
+class Lesson(NamedTuple):
+    """An assignment that is ready for takes."""
+
+    book: Book
+    scheme: Scheme
+    setup_id: str
+    batch: Batch
+
+
+def read_scheme(setup: Setup) -> Work[Scheme]:
+    size_bytes = sum(len(each.data) for each in (setup.melody, setup.backing) if each)
+    job = partial(Scheme.of, setup)
+    return Work(FILES, lambda own: WORKERS.run(job, file_limits(size_bytes), own.stop))
+
+
+@dataclass
+class ClassState:
+    assignment: str = ""
+    is_new: bool = False
+    section: str = SECTIONS[0]
+    passage: str = ""
+    class_take: str = ""
+    reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen
+    turns: tuple[object, Work[Any]] | None = None  # of the phrase on screen
+
+    def lesson(self, book: Book) -> Lesson | None:
+        """Waits while the melody is read. None, with the cause shown, if it cannot be."""
+        refused = partial(common.failure, "This assignment cannot be used as it is.")
+        try:
+            setup_id = fingerprint(setup := book.setup)
+        except CoachError as error:
+            refused(str(error))
+            return None
+        if not self.reading or self.reading[0] != setup_id or self.reading[1].cancelled:
+            self.reading = setup_id, read_scheme(setup)
+        scheme = common.wait_for(self.reading[1], refused)
+        batch = batch_of(Inbox.of(book.assignment.id))
+        return Lesson(book, scheme, setup_id, batch) if scheme else None

@@ -1,0 +1,85 @@
+"""What the Class page asks for outside Streamlit's script, where no rerun can come between: saving
+a note, and the downloads. The zip is sent as it is made, since a download button would hold it all.
+"""
+
+import secrets
+from functools import partial
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from app.jobs import class_downloads
+from coach import CoachError
+from coach.practice.classroom.book import Book
+from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.names import file_stems
+from coach.practice.journal.exporting import zipped
+from coach.practice.journal.store import Journal
+
+# Only the Class page shows this address, and no visitor gets that page.
+_PATH = f"class-pages/{secrets.token_hex()}"
+_PRIVATE = {"Cache-Control": "no-store"}
+MAX_NOTE_CHARS = 20_000  # heuristic: several pages
+
+
+class _Note(BaseModel):
+    text: str = Field(max_length=MAX_NOTE_CHARS)
+    seen: list[str]
+
+
+def pages_path(assignment: str) -> str:
+    return f"{_PATH}/{quote(assignment)}"
+
+
+def spreadsheet_path(assignment: str) -> str:
+    return f"{pages_path(assignment)}?only=spreadsheet"
+
+
+def take_path(assignment: str, take: str) -> str:
+    """Gives the take's page, and takes its note."""
+    return f"{pages_path(assignment)}?take={quote(take)}"
+
+
+async def _serve(request: Request) -> Response:
+    body = await request.body()
+    try:
+        return await run_in_threadpool(_answer, request, body)
+    except CoachError as error:
+        return PlainTextResponse(str(error), 409, _PRIVATE)
+
+
+def _answer(request: Request, body: bytes) -> Response:
+    wanted, take = request.path_params["assignment"], request.query_params.get("take", "")
+    if not (book := next((Book(e) for e in Journal().assignments() if e.id == wanted), None)):
+        raise CoachError("That assignment has been deleted.")
+    if request.method == "POST":
+        return _save_note(book, take, body)
+    if take:
+        page = class_downloads.one_page(book, take)
+        return Response(page, 200, _attached(book, "review.html"), "text/html")
+    if request.query_params.get("only") == "spreadsheet":
+        sheet = class_downloads.only_spreadsheet(book)
+        return Response(sheet, 200, _attached(book, "class.csv"), "text/csv")
+    files = zipped(class_downloads.every_file(book))
+    return StreamingResponse(files, 200, _attached(book, "pages.zip"), "application/zip")
+
+
+def _save_note(book: Book, take: str, body: bytes) -> Response:
+    try:
+        note = _Note.model_validate_json(body)
+    except ValueError:
+        raise CoachError(f"A note is text of at most {MAX_NOTE_CHARS:,} characters.") from None
+    saved = book.edit(take, partial(Edits.noting, text=note.text, seen=note.seen))
+    return JSONResponse({"note": saved.note}, 200, _PRIVATE)
+
+
+def _attached(book: Book, ending: str) -> dict[str, str]:
+    name = quote(f"{file_stems([book.assignment.name])[0]}-{ending}")
+    return _PRIVATE | {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+
+
+CLASS_ROUTE = Route(f"/{_PATH}/{{assignment}}", _serve, methods=["GET", "POST"])

@@ -1,0 +1,1 @@
+"""All that the app remembers, by how long it lives."""

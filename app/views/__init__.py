@@ -1,1 +1,0 @@
-"""The app's pages, and the parts they are made of."""

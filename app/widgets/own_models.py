@@ -1,0 +1,106 @@
+"""Adding, editing and removing the host's own models."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from app.state import added_models
+from app.state.added_models import Added
+from app.state.remembered import brief_state, showing_errors, state
+from app.state.session import is_visitor
+from app.widgets import access
+from coach import CoachError
+from coach.coaches.backend import MIN_SECRET_CHARS
+from coach.coaches.catalogue import all_models
+
+# Given the id that a model had, if any, and the id that it has now.
+Select = Callable[[str | None, str], None]
+
+
+@dataclass
+class Changes:
+    count: int = 0  # in the popovers' keys, so that they close after each
+
+
+def show(select: Select) -> None:
+    if is_visitor():
+        return
+    count, kept = state(Changes).count, []
+    with st.popover("Add a model", key=f"add_model_{count}"), showing_errors():
+        kept = added_models.read()
+        _form("own", None, select)
+    if kept:
+        with st.popover("Edit your models", key=f"edit_models_{count}"):
+            for each in kept:
+                _form(f"edit {each.model} {each.base_url}", each, select)
+
+
+def _form(form: str, old: Added | None, select: Select) -> None:
+    with st.form(form, border=bool(old)):
+        st.text_input(
+            "Model",
+            old.model if old else "",
+            key=f"{form}_name",
+            help="The name that your server knows, or `ollama:NAME`, `openrouter:NAME`, or "
+            "`transformers:` and a folder or hub name.",
+        )
+        st.text_input(
+            "Base URL, if it has a server",
+            old.base_url if old else "",
+            placeholder="http://127.0.0.1:8000/v1",
+            key=f"{form}_url",
+        )
+        st.text_input(
+            "Key, if it needs one", type="password", key=f"{form}_key", autocomplete="off"
+        )
+        if problem := st.session_state.pop(f"{form}_problem", None) or (old and _problem(old)):
+            st.text(problem)
+        with st.container(horizontal=True):
+            st.form_submit_button(
+                "Save" if old else "Add", on_click=_submit, args=(form, old, select)
+            )
+            if old:
+                st.form_submit_button("Remove", on_click=_submit, args=(form, old, None))
+        if not old:
+            st.caption("The name and the address are kept on this machine. The key never is.")
+
+
+def _problem(added: Added) -> str | None:
+    try:
+        added_models.spec_of(added)
+    except CoachError as error:
+        return str(error)
+    return None
+
+
+def _submit(form: str, old: Added | None, select: Select | None) -> None:
+    """With no `select`, it is removed."""
+    if is_visitor():
+        return
+    try:
+        if select:
+            _save(form, old, select)
+        else:
+            added_models.change(old, None)
+    except CoachError as error:
+        st.session_state[f"{form}_problem"] = str(error)
+        return
+    for part in ("name", "url", "key") if old is None else ("key",):
+        st.session_state[f"{form}_{part}"] = ""
+    state(Changes).count += 1
+
+
+def _save(form: str, old: Added | None, select: Select) -> None:
+    name, url, key = (st.session_state[f"{form}_{part}"].strip() for part in ("name", "url", "key"))
+    if not name:
+        raise CoachError("Give the model's name.")
+    if len(key) >= MIN_SECRET_CHARS and key in f"{name} {url}":
+        raise CoachError("The name and the address are stored, so they may not hold the key.")
+    new = Added(model=name, base_url=url)
+    spec = added_models.spec_of(new)
+    was = added_models.spec_of(old).id if old and not _problem(old) else None
+    added_models.change(old, None if spec in all_models() else new)
+    if key:
+        brief_state(access.Own).keys[access.key_slot(spec)] = key
+    select(was, spec.id)

@@ -1,0 +1,22 @@
+"""With `--phone`, the QR code that makes a phone the owner's."""
+
+import streamlit as st
+
+from app.server.phone import qr_code
+from app.state.policy import POLICY
+from app.state.session import is_visitor
+
+
+def show() -> None:
+    if not POLICY.pairing or is_visitor() or POLICY.pairing.knows(st.context.cookies):
+        return
+    # It is made only when opened, and so is the newest, and never on a projector by chance.
+    with (popover := st.popover("Sing from my phone", key="phone_panel", on_change="rerun")):
+        if popover.open:
+            # Inline, since a picture's own address would be open to visitors.
+            st.image(qr_code(POLICY.pairing.link).png_data_uri(scale=6))
+            st.text(
+                "Scan it on the same Wi-Fi, and accept the warning about the certificate. It works "
+                "once, and gives that phone your journal and keys until the app stops. If the "
+                "phone's page stays empty, it will say how to install the certificate."
+            )

@@ -1,0 +1,154 @@
+"""A song of the journal, on the Coach page: its melody, words, music, settings."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from app.jobs.kept_takes import Opened, open_setup, size_bytes
+from app.state.remembered import reporting, state
+from app.state.session import is_visitor
+from app.state.voice_range import VoiceRange
+from app.widgets import file_reading, take_panel
+from app.widgets.music_panel import MusicChoice
+from app.widgets.song_panel import OWN_TUNE, OnPurpose, SongChoice
+from coach import CoachError, Review
+from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.setup import File, Settings, Setup
+from coach.practice.journal.store import Journal
+from coach.practice.journal.undo import Place
+from coach.reference.reading import tunes
+
+_OF_SONG = ("part", "same_key", "lyrics", "style", "strictness")
+_OF_MUSIC = ("source", "melody_is_timed", "with_guide", "semitones", "tempo_percent", "count_in")
+
+
+@dataclass
+class Singing:
+    """Who is at the Coach page, and which of their songs it is set up for."""
+
+    singer: str = ""  # until `who_sings` has asked the journal
+    song: str = ""
+    range_midi: tuple[int, int] | None = None  # as the journal last gave it or was given it
+
+
+def who_sings() -> Singing:
+    """At first, whoever last kept a take."""
+    if not (singing := state(Singing)).singer:
+        singing.singer = DEFAULT_SINGER
+        with suppress(CoachError):  # the Journal page says why
+            singing.singer = Journal().last_singer()
+    return singing
+
+
+def found_range() -> tuple[int, int] | None:
+    """One that was found at this page, and is not yet in the journal."""
+    found = state(VoiceRange).midi
+    return None if found == who_sings().range_midi else found
+
+
+def hand_to(singer: str) -> None:
+    """The page takes this singer's range, unless the one just found may be theirs."""
+    singing, known = who_sings(), Journal().range_midi(singer)
+    if not (found_range() and (singer == singing.singer or not known)):
+        voice = state(VoiceRange)
+        voice.low_midi, voice.high_midi = known or (None, None)
+    singing.singer, singing.range_midi = singer, known
+
+
+def on_page(review: Review) -> Setup:
+    """Without a melody that this take turned out not to sing."""
+    song, music = state(SongChoice), state(MusicChoice)
+    given = {name: getattr(song, name) for name in _OF_SONG}
+    given |= {name: getattr(music, name) for name in _OF_MUSIC}
+    is_own, melody = song.tune == OWN_TUNE, None
+    if review.melody and review.melody.same_song:
+        melody, given["tune"] = song.melody_file if is_own else None, "" if is_own else song.tune
+    backing = File(music.backing.name, music.backing.flac) if music.backing else None
+    return Setup(Settings(**given, on_purpose=tuple(review.on_purpose)), melody, backing)
+
+
+def filled_in(new: Setup, known: Setup | None) -> Setup:
+    """For a page that was never given this song: what it lacks, the song must not forget."""
+    if not known:
+        return new
+    changed = new.settings.model_dump(exclude_defaults=True)
+    melody = known.melody
+    if new.melody or new.settings.tune:
+        melody, changed = new.melody, {"tune": "", "part": ""} | changed
+    if new.backing:
+        changed |= new.settings.model_dump(include=set(_OF_MUSIC))
+    return Setup(known.settings.model_copy(update=changed), melody, new.backing or known.backing)
+
+
+def choose(place: Place | None) -> None:
+    """For a callback. None clears the page of the song that it had."""
+    singer, song = place or (who_sings().singer, "")
+    setup = (Journal().setup(singer, song) if place else None) or Setup()
+    use = partial(_apply, singer, song, setup)
+    if setup.melody or setup.backing:
+        file_reading.start("song", partial(open_setup, setup), size_bytes(setup), use)
+    else:
+        use(Opened(None, None, None))
+
+
+def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
+    given, file = setup.settings, setup.melody
+    chosen = SongChoice(
+        tune=OWN_TUNE if opened.melody else given.tune if given.tune in tunes() else "",
+        own_melody=opened.melody,
+        melody_file=file,
+        score_file=(file.data, file.name)
+        if file and opened.melody and opened.melody.parts
+        else None,
+        recording=opened.demonstration,
+        on_purpose=given.preferences.on_purpose,
+        **given.model_dump(include=set(_OF_SONG)),
+    )
+    music = MusicChoice(backing=opened.backing, **given.model_dump(include=set(_OF_MUSIC)))
+    music.source = music.source or "backing" * bool(music.backing)
+    # Widgets are bound to these very objects.
+    vars(state(SongChoice)).update(vars(chosen))
+    vars(state(MusicChoice)).update(vars(music))
+    take_panel.song_state(OnPurpose).issues = chosen.on_purpose
+    hand_to(singer)
+    who_sings().song = song
+
+
+def picker() -> None:
+    """Drawn before all that it changes, and only once something has been kept."""
+    if is_visitor():
+        return
+    file_reading.finish("song")
+    try:
+        places = Journal().places()
+    except CoachError:  # the Journal page says why, and the coach needs no journal
+        places = []
+    if ((singing := who_sings()).singer, singing.song) not in places:  # renamed or deleted
+        singing.song = ""
+    with st.container():
+        if places:
+            _menu(places)
+
+
+def _menu(places: list[Place]) -> None:
+    singing, several = state(Singing), len({singer for singer, _ in places}) > 1
+    st.session_state.known_song = (singing.singer, singing.song) if singing.song else ("", "")
+
+    def label(place: Place) -> str:
+        return "A new song" if not place[1] else place[1] + f" ({place[0]})" * several
+
+    @reporting()
+    def chosen() -> None:
+        choose(st.session_state.known_song if st.session_state.known_song[1] else None)
+
+    st.selectbox(
+        "Song from my journal",
+        [("", ""), *sorted(places, key=lambda place: place[0] != singing.singer)],
+        format_func=label,
+        key="known_song",
+        on_change=chosen,
+        help="Brings back the song's melody, words, music and settings.",
+        width=420,
+    )

@@ -1,0 +1,1 @@
+"""The journal: its storage and migrations, export and import, and progress."""

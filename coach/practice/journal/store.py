@@ -1,0 +1,406 @@
+"""Singers, their songs and takes, and assignments. Nothing is written until something is kept."""
+
+import hashlib
+import json
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import FiniteFloat, TypeAdapter
+
+from coach.errors import CoachError
+from coach.practice.journal import rows
+from coach.practice.journal.database import (
+    DAMAGE,
+    DEFAULT_SINGER,
+    copy_path,
+    salvage,
+    take_ids,
+    transaction,
+)
+from coach.practice.journal.export_format import Moment
+from coach.practice.journal.measures import stored_id
+from coach.practice.journal.repair import erase_from, repairing
+from coach.practice.journal.rows import SETUP, tidy_name
+from coach.practice.journal.setup import Setup, SungTo
+from coach.practice.journal.undo import Place, Removed, follow
+from coach.schema import Review
+from coach.storage import data_folder, write_whole
+
+T = TypeVar("T")
+_MEASURES = TypeAdapter(dict[str, FiniteFloat])
+_MOMENT = TypeAdapter[datetime](Moment)
+_EDITS = TypeAdapter(dict[str, Any])
+_GONE = "That {} has been deleted from the journal."
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    song: str
+    kept_at: datetime
+    review: Review
+    measures: dict[str, float]  # by id: see `coach.practice.journal.measures`
+    singer: str = DEFAULT_SINGER
+    assignment: str | None = None  # its id
+    edits: dict[str, Any] = field(default_factory=dict)  # the teacher's own
+
+
+@dataclass(frozen=True)
+class Damaged:
+    """A take, or a part of the journal, that cannot be read."""
+
+    id: str
+    name: str  # from whatever is left of it
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    name: str
+    made_at: datetime
+
+
+@dataclass(frozen=True)
+class Journal:
+    """Singers and songs go by their names, in which capitals make no difference."""
+
+    path: Path = field(default_factory=lambda: data_folder() / "journal.sqlite")
+
+    def _select(self, query: str, *values: str) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with transaction(self.path) as db:
+            return db.execute(query, values).fetchall()
+
+    def change(self, do: Callable[[sqlite3.Connection], T]) -> T:
+        """In one transaction, which may replace or delete damaged rows."""
+
+        def attempt() -> T:
+            with transaction(self.path, writing=True) as db:
+                return do(db)
+
+        return repairing(self.path, attempt)
+
+    def keep(
+        self,
+        song: str,
+        review: Review,
+        measures: dict[str, float],
+        tracks: str,
+        flac: bytes,
+        *,
+        singer: str = DEFAULT_SINGER,
+        assignment: str | None = None,
+        setup: Setup | None = None,
+        sung_to: SungTo | None = None,
+    ) -> str:
+        """Keeping the same review of the same sound again only files it under these names.
+
+        The song remembers `setup`. With none, it keeps what it had, or takes the assignment's.
+        """
+        singer, song = tidy_name(singer, "singer"), tidy_name(song, "song")
+        text, now = review.model_dump_json(), datetime.now(UTC).isoformat()
+        entry_id = take_id(review, flac, assignment)
+
+        def store(db: sqlite3.Connection) -> None:
+            rows.insert(
+                db, "takes", (entry_id, song, now, text, json.dumps(measures), tracks, flac)
+            )
+            place = rows.file_take(db, entry_id, singer, song)
+            if assignment:
+                _assign(db, entry_id, assignment, place)
+            if setup:
+                rows.remember(db, *place, setup)
+            if sung_to:
+                rows.put_sung_to(db, entry_id, sung_to)
+            rows.sweep(db)
+
+        self.change(store)
+        if not assignment:
+            with suppress(OSError):  # the take itself is safe
+                write_whole(self._last_kept, entry_id.encode(), private=True)
+        return entry_id
+
+    def entries(self, singer: str | None = None, assignment: str | None = None) -> list[Entry]:
+        """Those that can be read, oldest first."""
+        return self.read(singer, assignment)[0]
+
+    def read(
+        self, singer: str | None = None, assignment: str | None = None
+    ) -> tuple[list[Entry], list[Damaged]]:
+        """Row by row, so that damage to one take hides no other."""
+        entries, damaged = list[Entry](), list[Damaged]()
+        if self.path.exists():
+            with transaction(self.path) as db:
+                for entry_id in take_ids(db):
+                    try:
+                        entries += _entry(db, entry_id, singer, assignment)
+                    except DAMAGE:
+                        damaged.append(Damaged(entry_id, _describe(db, entry_id)))
+        return sorted(entries, key=lambda entry: entry.kept_at), damaged
+
+    def sound(self, entry_id: str) -> tuple[str, bytes]:
+        """The timeline's tracks, and the FLAC."""
+        query = "SELECT tracks, CAST(flac AS BLOB) FROM takes WHERE id = ?"
+        for tracks, flac in self._select(query, entry_id):
+            return tracks, flac or b""
+        raise CoachError(_GONE.format("take"))
+
+    def sung_to(self, entry_id: str, *, own_only: bool = False) -> SungTo | None:
+        """What was played for this take, or else its assignment's backing."""
+        query = """SELECT sung_to, backing, semitones, in_step
+            FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
+        for own, shared, semitones, in_step in self._select(query, entry_id):
+            if sha256 := own if own_only else own or shared:
+                with transaction(self.path) as db:
+                    return SungTo(rows.get_file(db, sha256), semitones or 0, bool(in_step))
+        return None
+
+    def revise(
+        self,
+        entry_id: str,
+        measures: dict[str, float],
+        review: Review | None = None,
+        tracks: str | None = None,
+    ) -> None:
+        """After measuring again. What is not given stays, as do the id and the teacher's edits."""
+        query = """UPDATE takes SET measures = ?, review = coalesce(?, review),
+            tracks = coalesce(?, tracks) WHERE id = ?"""
+        text = review and review.model_dump_json()
+        with transaction(self.path, writing=True) as db:
+            db.execute(query, (json.dumps(measures), text, tracks, entry_id))
+
+    def edit(self, entry_id: str, edits: Mapping[str, Any]) -> None:
+        """Replaces the teacher's edits, which may be any JSON object."""
+        text = json.dumps(dict(edits), allow_nan=False)
+        with transaction(self.path, writing=True) as db:
+            query = "UPDATE filed SET edits = ? WHERE take = ?"
+            if not db.execute(query, (text, entry_id)).rowcount:
+                raise CoachError(_GONE.format("take"))
+
+    def rename_take(self, entry: Entry, name: str) -> None:
+        take = entry.review.take.model_copy(update={"name": tidy_name(name, "take")})
+        with transaction(self.path, writing=True) as db:
+            text = entry.review.model_copy(update={"take": take}).model_dump_json()
+            db.execute("UPDATE takes SET review = ? WHERE id = ?", (text, entry.id))
+
+    def move(
+        self,
+        entry_ids: Iterable[str],
+        *,
+        singer: str | None = None,
+        song: str | None = None,
+        misfiled: bool = False,
+    ) -> None:
+        """To another singer, another song, or both. A name in use is joined.
+
+        To move all of a song's takes renames it, also for Undo, unless they were `misfiled`.
+        """
+        singer = None if singer is None else tidy_name(singer, "singer")
+        song = None if song is None else tidy_name(song, "song")
+        moved: dict[Place, Place] = {}
+        with transaction(self.path, writing=True) as db:
+            for each in entry_ids:
+                if was := rows.place_of(db, each):
+                    moved[was] = rows.file_take(db, each, singer or was[0], song or was[1])
+            for was, now in moved.items():
+                rows.hand_on_range(db, was[0], now[0])
+            rows.sweep(db)
+            renamed = {
+                was: now for was, now in moved.items() if was[1] not in rows.songs(db, was[0])
+            }
+        if not misfiled:
+            follow(self.path, lambda place: renamed.get(place, place))
+
+    def place_of(self, entry_id: str) -> Place | None:
+        return next(
+            iter(self._select("SELECT singer, song FROM filed WHERE take = ?", entry_id)), None
+        )
+
+    def ids(self, singer: str, song: str | None = None) -> list[str]:
+        """Of a singer's or a song's takes, damaged ones too. Move them all to rename either."""
+        singer = rows.spelt_as(singer, self.singers())
+        found = self._select("SELECT take, song FROM filed WHERE singer = ?", singer)
+        return [take for take, name in found if song in (None, name)]
+
+    def singers(self) -> list[str]:
+        found = self._select("SELECT name FROM singers")
+        return sorted((str(name) for (name,) in found), key=str.casefold)
+
+    def last_singer(self) -> str:
+        """Who last kept a take here, which neither a class nor an import changes."""
+        with suppress(OSError, ValueError):
+            if place := self.place_of(self._last_kept.read_text("ascii")):
+                return place[0]
+        query = """SELECT singer FROM filed JOIN takes ON id = take WHERE assignment IS NULL
+            ORDER BY kept_at DESC LIMIT 1"""
+        return next((str(singer) for (singer,) in self._select(query)), DEFAULT_SINGER)
+
+    @property
+    def _last_kept(self) -> Path:
+        """Holds a take's id, and so follows a singer who is renamed and names none who is gone."""
+        return self.path.with_suffix(".last-kept")
+
+    def songs(self, singer: str = DEFAULT_SINGER) -> list[str]:
+        found = self._select("SELECT name FROM songs WHERE singer = ?", singer)
+        return sorted((str(name) for (name,) in found), key=str.casefold)
+
+    def places(self) -> list[tuple[str, str]]:
+        """Every singer's songs."""
+        found = self._select("SELECT singer, name FROM songs ORDER BY singer, name COLLATE NOCASE")
+        return [(str(singer), str(name)) for singer, name in found]
+
+    def rename_singer(self, singer: str, name: str) -> None:
+        singer = rows.spelt_as(singer, self.singers())
+        self.move(self.ids(singer), singer=name)
+        name = rows.spelt_as(tidy_name(name, "singer"), self.singers())
+        follow(self.path, lambda place: (name, place[1]) if place[0] == singer else place)
+
+    def range_midi(self, singer: str) -> tuple[int, int] | None:
+        """The lowest and highest notes that the singer finds comfortable."""
+        query = "SELECT low_midi, high_midi FROM singers WHERE name = ? AND low_midi < high_midi"
+        return next(iter(self._select(query, singer)), None)
+
+    def set_range(self, singer: str, range_midi: tuple[int, int] | None) -> None:
+        with transaction(self.path, writing=True) as db:
+            query = "UPDATE singers SET low_midi = ?, high_midi = ? WHERE name = ?"
+            db.execute(
+                query, (*(range_midi or (None, None)), rows.spelt_as(singer, rows.singers(db)))
+            )
+
+    def setup(self, singer: str, song: str) -> Setup | None:
+        """None for a song of format 1, which was kept without one."""
+        query = f"SELECT {SETUP} FROM songs WHERE singer = ? AND name = ?"
+        return self._setup(query, singer, song)
+
+    def remember(self, singer: str, song: str, setup: Setup) -> None:
+        with transaction(self.path, writing=True) as db:
+            rows.remember(db, singer, song, setup)
+            rows.sweep(db)
+
+    def _setup(self, query: str, *values: str) -> Setup | None:
+        if not self.path.exists():
+            return None
+        with transaction(self.path) as db:
+            return rows.get_setup(db, db.execute(query, values).fetchone())
+
+    def assignments(self) -> list[Assignment]:
+        """Oldest first."""
+        found = []
+        for key, name, made_at in self._select("SELECT id, name, made_at FROM assignments"):
+            with suppress(ValueError):
+                found.append(Assignment(str(key), str(name), _MOMENT.validate_python(made_at)))
+        return sorted(found, key=lambda each: each.made_at)
+
+    def save_assignment(self, name: str, setup: Setup, assignment: str | None = None) -> str:
+        """A new one, or with its id a change, which its students' songs follow. Gives the id."""
+        name, key = tidy_name(name, "assignment"), assignment or secrets.token_hex(8)
+        with transaction(self.path, writing=True) as db:
+            query = "INSERT OR IGNORE INTO assignments (id, made_at) VALUES (?, ?)"
+            db.execute(query, (key, datetime.now(UTC).isoformat()))
+            values = rows.put_setup(db, setup)
+            query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
+                WHERE (singer, name) IN (SELECT singer, song FROM filed WHERE assignment = ?6)
+                AND ({SETUP}) IS (SELECT {SETUP} FROM assignments WHERE id = ?6)"""
+            db.execute(query, (*values, key))
+            query = f"UPDATE assignments SET (name, {SETUP}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
+            db.execute(query, (name, *values, key))
+            rows.sweep(db)
+        return key
+
+    def assignment_setup(self, assignment: str) -> Setup:
+        if setup := self._setup(f"SELECT {SETUP} FROM assignments WHERE id = ?", assignment):
+            return setup
+        raise CoachError(_GONE.format("assignment"))
+
+    def delete(self, *entry_ids: str, assignments: Iterable[str] = ()) -> Removed:
+        """Their bytes are overwritten, not only unlisted. The rows returned are the only copy.
+
+        An assignment's takes stay with their singers, unless they are named too.
+        """
+        lessons = list(assignments)
+
+        def remove(db: sqlite3.Connection) -> Removed:
+            removed: rows.Rows = []
+            for each in entry_ids:
+                removed += rows.remove(db, "takes", "id = ?", each)
+                removed += rows.remove(db, "filed", "take = ?", each)
+            for each in lessons:
+                removed += rows.remove(db, "assignments", "id = ?", each)
+            return Removed(self.path, removed + rows.sweep(db))
+
+        removed = self.change(remove)
+        # A deleted take must not live on in the copy that the migration made.
+        with suppress(CoachError, OSError):  # the journal's own deletion is done
+            if (copy := copy_path(self.path)).exists() and not erase_from(copy, entry_ids):
+                copy.unlink()
+        return removed
+
+    def restore(self, removed: Removed) -> None:
+        """Undo a deletion."""
+        self.change(removed.put_back)
+
+
+def take_id(review: Review, flac: bytes, assignment: str | None = None) -> str:
+    about = review.model_dump_json().encode() + flac + (assignment or "").encode()
+    return hashlib.sha256(about).hexdigest()[:16]
+
+
+def _assign(db: sqlite3.Connection, entry_id: str, assignment: str, place: tuple[str, str]) -> None:
+    if not (
+        setup := db.execute(
+            f"SELECT {SETUP} FROM assignments WHERE id = ?", (assignment,)
+        ).fetchone()
+    ):
+        raise CoachError(_GONE.format("assignment"))
+    db.execute("UPDATE filed SET assignment = ? WHERE take = ?", (assignment, entry_id))
+    query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
+        WHERE singer = ? AND name = ? AND settings IS NULL"""
+    db.execute(query, (*setup, *place))
+
+
+def _entry(
+    db: sqlite3.Connection, entry_id: str, wanted_singer: str | None, wanted: str | None
+) -> list[Entry]:
+    """Empty if it is another singer's, or another assignment's."""
+    query = """SELECT singer, song, coalesce(edits, '{}'), coalesce(id, '')
+        FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
+    singer, song, edits, assignment = _texts(db, query, entry_id)
+    if (wanted_singer or singer).casefold() != singer.casefold() or wanted not in (
+        None,
+        assignment,
+    ):
+        return []
+    query = "SELECT kept_at, review, measures FROM takes WHERE id = ?"
+    kept_at, review, measures = _texts(db, query, entry_id)
+    entry = Entry(
+        entry_id,
+        song,
+        _MOMENT.validate_python(kept_at),
+        Review.model_validate_json(review),
+        {stored_id(key): value for key, value in _MEASURES.validate_json(measures).items()},
+        singer,
+        assignment or None,
+        _EDITS.validate_json(edits),
+    )
+    return [entry]
+
+
+def _texts(db: sqlite3.Connection, query: str, entry_id: str) -> list[str]:
+    row = db.execute(query, (entry_id,)).fetchone()
+    if row is None or not all(isinstance(each, str) for each in row):
+        raise ValueError("not text")
+    return list(row)
+
+
+def _describe(db: sqlite3.Connection, entry_id: str) -> str:
+    song, day = salvage(db, "song", entry_id), salvage(db, "kept_at", entry_id)[:10]
+    with suppress(*DAMAGE):
+        song = (rows.place_of(db, entry_id) or ("", song))[1]
+    return f"a take of {song} kept on {day}" if song and day else f"take {entry_id}"

@@ -1,0 +1,1 @@
+"""Takes of one song, in order."""

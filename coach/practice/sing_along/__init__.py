@@ -1,0 +1,1 @@
+"""Music to sing to: keys, arranging, guide tones and the count-in."""

@@ -1,0 +1,216 @@
+"""Nothing that a class handed in is lost or misfiled. One real review stands in for all."""
+
+import csv
+import io
+import threading
+from concurrent.futures import wait
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from app.jobs import class_batch, class_downloads, class_reviews
+from app.jobs.class_reviews import Scheme
+from app.jobs.work import BRIEF, Work
+from app.pages.classroom import shared as class_state
+from coach import CoachError
+from coach.practice.classroom import inbox
+from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.classroom.edits import Edits
+from coach.practice.classroom.inbox import Inbox
+from coach.practice.classroom.table import Row
+from coach.practice.journal.setup import Settings, Setup
+from coach.practice.journal.store import Journal
+from coach.reference.song import Song
+from examples.voice import Sung, sing
+from tests.command_line import run
+from tests.pages import button, review_shown, said
+from tests.support import take_of, write_wav
+
+OTHER_SONG = [Sung(57 + step, 0.4) for step in (0, 9, 2, 11, 4, 1, 10, 3, 8, 0, 6, 11, 1, 7) * 2]
+
+
+@pytest.fixture(scope="module")
+def scheme():
+    song = Song.load("twinkle", None, False, None)
+    return Scheme(replace(song, melody=replace(song.melody, name="bo sings it best.wav")))
+
+
+@pytest.fixture(scope="module")
+def marked(scheme):
+    return scheme.mark(lambda: take_of(sing(OTHER_SONG)), "take")
+
+
+class Lesson:
+    def __init__(self, scheme):
+        self.scheme, self.failing, self.may_run = scheme, {b"corrupt"}, threading.Event()
+        self.may_run.set()
+        Journal().save_assignment("Week one", Setup())
+        self.book = Book(Journal().assignments()[0])
+
+    @property
+    def batch(self):
+        return class_batch.batch_of(Inbox.of(self.book.assignment.id))
+
+    def advance(self):
+        self.batch.advance(self.book, self.scheme, fingerprint(self.book.setup))
+        wait([work.future for work in self.batch.jobs])
+
+    def drop(self, *files):
+        self.batch.add(self.book, files)
+        self.advance()
+
+    def restart(self):
+        class_batch._BATCHES.clear()
+
+    def page(self):
+        code = "from app.pages.classroom.page import show; show()"
+        return AppTest.from_string(code, default_timeout=90).run()
+
+    def download(self):
+        files = dict(class_downloads.every_file(self.book))
+        lines = csv.DictReader(io.StringIO(files.pop("class.csv").decode("utf-8-sig")))
+        return files, [(row["student"], row["page"], row["note"], row["error"]) for row in lines]
+
+
+@pytest.fixture
+def lesson(scheme, marked, home, monkeypatch):
+    def mark(_, load, name):
+        sound = load.args[0] if isinstance(load.args[0], bytes) else load.args[0].read_bytes()
+        assert own.may_run.wait(60)
+        if sound.removeprefix(marked.flac) in own.failing:
+            raise CoachError("The file is corrupt.")
+        take = marked.review.take.model_copy(update={"name": name})
+        review = marked.review.model_copy(update={"take": take})
+        return marked._replace(review=review, flac=marked.flac + sound)
+
+    own = Lesson(scheme)
+    monkeypatch.setattr(Scheme, "mark", mark)
+    monkeypatch.setattr(class_reviews.WORKERS, "run", lambda job, *_: job())
+    monkeypatch.setattr(class_state, "read_scheme", lambda _: Work(BRIEF, lambda _: scheme))
+    monkeypatch.setattr(class_downloads, "decode_take", lambda *_: take_of(sing(OTHER_SONG[:2])))
+    return own
+
+
+def test_two_files_of_one_name_stay_two_students(lesson):
+    lesson.drop(("anna.wav", b"one"))
+    (anna,) = lesson.book.rows()
+    lesson.book.edit(anna.entry_id, lambda _: Edits(note="For the first."))
+    lesson.book.journal.rename_take(lesson.book.journal.entries()[0], "Her best")
+    lesson.drop(("anna.wav", b"two"), ("me.wav", b"three"))
+    lesson.drop(("anna.wav", b"one"))
+    assert lesson.download()[1] == [
+        ("Anna", "Anna.html", "For the first.", ""),
+        ("Anna (2)", "Anna-2.html", "It does not sound like this song.", ""),
+        ("Me (2)", "Me-2.html", "It does not sound like this song.", ""),
+    ]
+    assert "Files of one name are kept apart: Anna (2)." in said(lesson.page())
+
+    # A name that she gives while a file waits is not joined either.
+    lesson.batch.add(lesson.book, [("cy.wav", b"four")])
+    lesson.book.journal.move([anna.entry_id], singer="Cy")
+    lesson.advance()
+    assert [row.student for row in lesson.book.rows()][1:3] == ["Cy", "Cy (2)"]
+
+
+def test_a_restart_loses_neither_a_waiting_file_nor_a_failed_ones_row(lesson, tmp_path, home):
+    lesson.drop(("al.wav", b"corrupt"))
+    (tmp_path / "cy.wav").write_bytes(b"cy")
+    lesson.batch.add(lesson.book, [("bo.wav", b"bo"), ("cy.wav", tmp_path / "cy.wav")])
+    assert [row[3] for row in lesson.download()[1]][1:] == ["It has not been reviewed yet."] * 2
+    lesson.restart()
+    page = lesson.page()
+    wait([work.future for work in lesson.batch.jobs])
+    rows = [(row["student"], row["problem"]) for row in review_shown(page.run())["rows"]]
+    assert rows[0] == ("Al", "The file is corrupt.") and len(rows) == 3
+    assert [row[:2] for row in lesson.download()[1]] == [
+        ("Al", ""),
+        ("Bo", "Bo.html"),
+        ("Cy", "Cy.html"),
+    ]
+
+    lesson.failing.clear()
+    button(page, "Try again").click().run()
+    lesson.advance()
+    assert [row.student for row in lesson.book.rows()] == ["Al", "Bo", "Cy"]
+    assert list((home / "class-inbox").iterdir()) == [] and (tmp_path / "cy.wav").exists()
+
+
+def test_stopped_files_stay_until_she_removes_them(lesson):
+    lesson.may_run.clear()
+    running = [(f"student {n}.wav", b"%d" % n) for n in range(class_reviews.SIDE_BY_SIDE)]
+    lesson.batch.add(lesson.book, [*running, ("last.wav", b"last")])
+    lesson.batch.advance(lesson.book, lesson.scheme, fingerprint(Setup()))
+    lesson.batch.cancel()
+    lesson.may_run.set()
+    lesson.advance()
+    lesson.restart()
+    page = lesson.page()
+    assert "last.wav: You stopped its review." in said(page)
+    button(page, "Yes, remove").click().run()
+    assert lesson.batch.files() == []
+
+
+def test_a_file_that_a_full_disk_kept_out_has_a_row(lesson, monkeypatch):
+    def write(path, content, real=inbox.write_whole, **how):
+        if content == b"large":
+            raise OSError(28, "No space left on device")
+        real(path, content, **how)
+
+    with monkeypatch.context() as patch, pytest.raises(CoachError, match="No space left"):
+        patch.setattr(inbox, "write_whole", write)
+        lesson.batch.add(lesson.book, [("al.wav", b"small"), ("bo.wav", b"large")])
+    lesson.advance()
+    assert [row[3] for row in lesson.download()[1]] == [
+        "",
+        "It was not stored whole, so add it again.",
+    ]
+    lesson.drop(("bo.wav", b"large"))
+    assert [row[1] for row in lesson.download()[1]] == ["Al.html", "Bo.html"]
+
+
+def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, home, new_page):
+    lesson.drop(("al.wav", b"corrupt"))
+    waiting, page = lesson.batch.files(), new_page()
+    removed = Journal().delete(assignments=[lesson.book.assignment.id])
+    page.run()  # any page
+    assert list((home / "class-inbox").iterdir()) == []
+    Journal().restore(removed)
+    page.run()
+    assert lesson.batch.files() == waiting
+    assert lesson.batch.inbox.loader(waiting[0]).args[0].read_bytes() == b"corrupt"
+
+
+def test_a_download_is_of_one_set_up(lesson):
+    lesson.drop(("al.wav", b"al"), ("bo.wav", b"bo"))
+    Journal().save_assignment("Week one", Setup(Settings(style="pop")), lesson.book.assignment.id)
+    al = lesson.book.rows()[0].entry_id
+    for download in (class_downloads.every_file, class_downloads.only_spreadsheet):
+        with pytest.raises(CoachError, match="present set-up"):
+            download(lesson.book)
+    with pytest.raises(CoachError, match="present set-up"):
+        class_downloads.one_page(lesson.book, al)
+    lesson.failing.add(b"bo")
+    lesson.advance()
+    pages, rows = lesson.download()
+    assert (list(pages), rows[1]) == (["Al.html"], ("Bo", "", "", "The file is corrupt."))
+
+
+def test_no_page_names_the_file_of_the_melody(lesson, marked):
+    assert "bo sings it best" in marked.review.melody.warnings[0]
+    lesson.drop(("al.wav", b"al"))
+    _, from_folder = lesson.scheme.page(lambda: take_of(sing(OTHER_SONG)), Row("Al", "al.wav"))
+    for page in (lesson.download()[0]["Al.html"], from_folder):
+        assert "sound like" in page and "sings it best" not in page
+
+
+def test_a_worker_that_dies_at_its_start_costs_only_its_rows(tmp_path, monkeypatch, caplog):
+    (tmp_path / "dying").mkdir()
+    (tmp_path / "dying" / "sitecustomize.py").write_text("import os; os._exit(1)")
+    monkeypatch.syspath_prepend(tmp_path / "dying")
+    class_reviews.WORKERS.rest()
+    (takes := tmp_path / "takes").mkdir()
+    write_wav(takes / "al.wav", sing(OTHER_SONG[:2]))
+    done = run("class", takes, "--out", takes)
+    assert (done.exit_code, caplog.records) == (1, [])
+    assert "could not be started" in (takes / "class.csv").read_text("utf-8")
