@@ -171,7 +171,7 @@ def review(
     lyrics: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The words: text, LRC, subtitles, or a score.", readable=False
+            metavar="FILE", help="The lyrics: text, LRC, subtitles, sheet music.", readable=False
         ),
     ] = None,
     backing: BackingFile = None,

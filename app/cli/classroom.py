@@ -36,7 +36,7 @@ def review_class(
     part: Part = None,
     same_key: SameKey = False,
     lyrics: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The words.", readable=False)
+        Path | None, typer.Option(metavar="FILE", help="The lyrics.", readable=False)
     ] = None,
     backing: BackingFile = None,
     style: Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")] = "none",

@@ -31,7 +31,7 @@ Part = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="A score's part, by name or number. Default: the one that the take sings.",
+        help="A part of the sheet music, by name or number. Default: the one that the take sings.",
     ),
 ]
 BackingFile = Annotated[

@@ -86,7 +86,7 @@ def rank(
     try:
         spec, song = find_model(model, base_url), Song.load(reference, part, False, None)
         if song.melody and not spec.abilities.measures:
-            raise CoachError("Only the built-in coach ranks against a reference.")
+            raise CoachError("Only the built-in coach ranks against a melody.")
         music = load_backing(backing)
         for index, path in enumerate(takes):
             try:

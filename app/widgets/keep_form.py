@@ -107,7 +107,7 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
 def _say(outcome: Place | CoachError | None) -> None:
     if outcome is None:
         st.caption(
-            "The sound, the review and the song's melody, words and music are saved on this "
+            "The sound, the review and the song's melody, lyrics and music are saved on this "
             "machine, until you delete them."
         )
     elif isinstance(outcome, CoachError):

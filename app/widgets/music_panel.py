@@ -206,7 +206,7 @@ def _pace(choice: MusicChoice) -> None:
     if melody := _timed_melody():
         labels = _phrases(melody)
         tied = bound(choice, "phrase_s", choice.phrase_s if choice.phrase_s in labels else ())
-        st.selectbox("Loop a phrase", list(labels), format_func=labels.__getitem__, **tied)
+        st.selectbox("Loop a line", list(labels), format_func=labels.__getitem__, **tied)
     elif choice.backing:
         end_s = _last_mark_s(choice.backing)
         tied = bound(choice, "part_s", choice.part_s or (0.0, end_s))

@@ -56,7 +56,7 @@ def bring_in(
         live.recorder(bring, _KEY, music, subject=reviews.plain.id)
     with upload:
         uploaded = partial(bring, sung_to=sung_to and replace(sung_to, in_step=False))
-        intake.take_uploader("The phrase, or the whole take", uploaded, _KEY)
+        intake.take_uploader("The line, or the whole take", uploaded, _KEY)
 
 
 def _music(reviews: SpanReviews, sung_to: SungTo, phrase_s: Span | None) -> Prepared:

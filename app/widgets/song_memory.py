@@ -149,6 +149,6 @@ def _menu(places: list[Place]) -> None:
         format_func=label,
         key="known_song",
         on_change=chosen,
-        help="Brings back the song's melody, words, music and settings.",
+        help="Brings back the song's melody, lyrics, music and settings.",
         width=420,
     )

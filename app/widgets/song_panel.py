@@ -114,7 +114,7 @@ def _melody(choice: SongChoice) -> None:
     if own:
         titles[OWN_TUNE] = own.name
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
-    st.caption("The tune that you mean to sing: one of ours, or a recording or sheet-music file.")
+    st.caption("The notes that you mean to sing: one of ours, a recording or sheet music.")
     if choice.tune == OWN_TUNE and own and choice.score_file:
         st.session_state.part = choice.part
         st.selectbox(
@@ -126,7 +126,7 @@ def _melody(choice: SongChoice) -> None:
             args=choice.score_file,
         )
     if choice.tune:
-        about = "Otherwise you may sing the whole tune higher or lower than it is written."
+        about = "Otherwise you may sing the whole melody higher or lower than it is written."
         st.toggle("Another key counts as wrong", help=about, **bound(choice, "same_key"))
     intake.uploader("melody_file", "Or your own melody", _read, help=f"{FORMATS}.")
 
@@ -154,7 +154,7 @@ def _lyrics(choice: SongChoice) -> None:
     if melody and (words := melody.lyrics):
         use = partial(setattr, choice, "lyrics", words)
         st.button("Use this melody's words", on_click=use, disabled=bool(choice.lyrics))
-    kinds = "Text, a chord sheet, LRC, subtitles, or a score or karaoke file with words."
+    kinds = "Text, a chord sheet, LRC, subtitles, sheet music, or a karaoke file with words."
     intake.uploader(
         "lyrics_file", "Or a file of them", _lyrics_uploaded, max_upload_size=1, help=kinds
     )

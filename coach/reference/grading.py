@@ -128,13 +128,13 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         )
     elif match.by_outline:
         warnings.append(
-            "You follow the tune's rises and falls, but few of its notes, so which note you meant "
-            "is sometimes a guess."
+            "You follow the melody's rises and falls, but few of its notes, so which note you "
+            "meant is sometimes a guess."
         )
     elif semitones:
         counts = "That counts, as you asked." if same_key else "The grade allows any key."
         way = f"{counted(abs(semitones), 'semitone')} {'above' if semitones > 0 else 'below'}"
-        warnings.append(f"You sing {way} the reference's key. {counts}")
+        warnings.append(f"You sing {way} the melody's key. {counts}")
     sung = {each.index for each in match.targets}
     if match.same_song and len(sung) < len(melody.notes):
         warnings.append(

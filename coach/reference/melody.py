@@ -93,11 +93,11 @@ class Melody:
     def __post_init__(self) -> None:
         if len(self.notes) < MIN_NOTES:
             raise CoachError(
-                f"The reference {self.name} holds no melody: it has under {MIN_NOTES} notes."
+                f"The file {self.name} holds no melody: it has under {MIN_NOTES} notes."
             )
         if len(self.notes) > MAX_NOTES:
             raise CoachError(
-                f"The reference {self.name} has more than the limit of {MAX_NOTES:,} notes."
+                f"The melody {self.name} has more than the limit of {MAX_NOTES:,} notes."
             )
 
     @cached_property

@@ -130,7 +130,7 @@ def choose(
         if (sung := [line for line in player.lines if len(line.notes) >= MIN_NOTES])
     ]
     if not kept:
-        raise CoachError(f"The reference {name} holds no melody: no part has pitched notes.")
+        raise CoachError(f"The file {name} holds no melody: no part has pitched notes.")
     titles = _distinct([player.name for player in kept])
     owned = [(owner, line) for owner, player in enumerate(kept) for line in player.lines]
     names = _distinct(

@@ -39,8 +39,8 @@ _SLIP_GAP_S = 0.05  # heuristic: notes this close are touching
 _RINGING_S = 1.2  # heuristic: a piano's last note rings at least this long
 _RINGING_NOTES = 3  # heuristic: the most stray notes found in its ringing
 _MIX_WARNING = (
-    "The reference sounds like a full mix, so the notes taken from it may be the backing's. A "
-    "score, or one voice or piano line alone, is more reliable."
+    "The melody's recording sounds like a full mix, so its notes may be the backing's. "
+    "Sheet music, or one voice or piano line alone, is more reliable."
 )
 
 
@@ -79,9 +79,9 @@ def load_melody(source: str | os.PathLike[str], part: str | None = None) -> Melo
         return tune
     if not path.exists():
         raise CoachError(
-            f"The reference {take_name(path)} was not found. Ours are: {', '.join(tunes())}."
+            f"The melody {take_name(path)} was not found. Ours are: {', '.join(tunes())}."
         )
-    return read_melody(read_file(path, "reference"), take_name(path), part)
+    return read_melody(read_file(path, "melody"), take_name(path), part)
 
 
 def is_text(head: bytes) -> bool:

@@ -42,7 +42,7 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     url = f"{own_server().url}/class"
     laptop = visit(url)
     laptop.get_by_role("textbox", name="Song").fill("Autumn term")
-    upload(laptop, takes[0], into="Your demonstration, or a score")
+    upload(laptop, takes[0], into="Your demonstration, or sheet music")
     expect(laptop.get_by_role("button", name="Remove teacher.flac")).to_be_visible()
     press(laptop, "Save the assignment")
     field = laptop.get_by_role("region", name="Your students' takes").locator("input[type=file]")

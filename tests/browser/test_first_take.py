@@ -117,7 +117,7 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
     first.locator(".practise").click()
     window = page.get_by_role("dialog").filter(has_text="Practise: Flat notes")
     expect(window.locator(".prose .note").first).to_be_visible()
-    upload(page, takes[1], into="The phrase, or the whole take")
+    upload(page, takes[1], into="The line, or the whole take")
     expect(window.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
     expect(window.get_by_text("Better: Flat notes")).to_be_in_viewport()
     keep(page, "Keep the new take in my journal")

@@ -54,7 +54,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     expect(window.locator(".st-key-mended audio")).to_have_count(2)
     assert playable_s(window.locator(".st-key-mended audio").last) > 3
     assert playable_s(window.locator(".st-key-drill audio")) > 5
-    upload(page, takes[1], into="The phrase, or the whole take")
+    upload(page, takes[1], into="The line, or the whole take")
     expect(window.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
     keep(page, "Keep the new take in my journal")
 

@@ -38,7 +38,7 @@ def test_ten_minutes_and_the_plan_moves_on(visit, own_server, tmp_path):
     expect(tonight.get_by_text("Ten minutes on: flat notes")).to_be_in_viewport()
     expect(page.locator(".st-key-ahead")).to_contain_text("rest")
     press(page, "Next")
-    press(page, "Sing the drill")
+    press(page, "Sing the exercise")
     expect(tonight).to_contain_text("The line is your voice")
     press(page, "Next")
     expect(page.locator(".st-key-weak_phrase audio")).to_have_count(3)
@@ -48,7 +48,7 @@ def test_ten_minutes_and_the_plan_moves_on(visit, own_server, tmp_path):
     )
     for name, said in (("tuesday.wav", "One more like it"), ("friday.wav", "plan has moved on")):
         click(page.get_by_text("4. Sing it again"))
-        upload(page, mended, name, into="The phrase, or the whole take")
+        upload(page, mended, name, into="The line, or the whole take")
         expect(page.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
         press(page, "Keep this take")
         expect(tonight.get_by_text(said)).to_be_in_viewport()

@@ -12,7 +12,7 @@ function noteByNote(melody, press) {
   const legend = [[NOTE_COLOURS.in_tune, "in tune"], [OFF_COLOUR, "low, high, early, late or short"],
     [NOTE_COLOURS.wrong, "wrong, or missed (hollow)"], [NOTE_COLOURS.extra, "extra"]];
   return el("section", { class: "notes" },
-    el("p", { class: "hint" }, el("b", {}, "The bars on the chart are the tune: "),
+    el("p", { class: "hint" }, el("b", {}, "The bars on the chart are the melody: "),
       legend.map(([colour, text]) => el("span", {}, el("i", { style: `background: ${colour}` }), text))),
     off.length > 0 && el("details", {}, el("summary", {}, `Note by note: ${off.length} to look at`), el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
       const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };

@@ -80,10 +80,10 @@ class Stepper {
       button("You", () => this.stage.player.press(span, null), { class: "time" }),
       clips?.fixed ? this.clipButton("You, in tune", mp3(clips.fixed), span) : send ? button("You, in tune", () => {}, { class: "time", disabled: "" }) : "",
       clips?.reference ? this.clipButton("The original", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : "",
-      notes?.length ? this.clipButton("The tune", toneFile(notes, span), span) : "");
+      notes?.length ? this.clipButton("The melody", toneFile(notes, span), span) : "");
     this.remark.textContent = [
       send && (!clips ? "Tuning this line…" : clips.fixed ? "“In tune” is your own voice, tuned by the computer." : "No note here needs tuning."),
-      notes?.length ? "“The tune” is synthetic, as high and as fast as you sang." : send && "Choose the song's melody to hear how it should go.",
+      notes?.length ? "“The melody” is synthetic, as high and as fast as you sang." : send && "Choose the song's melody to hear how it should go.",
     ].filter(Boolean).join(" ");
   }
 

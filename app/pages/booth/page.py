@@ -138,13 +138,13 @@ def _invitation(phones_url: str | None) -> None:
     music = _with_tune() if st.session_state.get("with_tune") else None
     # With a subject, it neither offers nor erases what was left unsent on another page.
     live.recorder(_bring, music=music, timed_s=RECORDING_S, max_s=BOOTH_S, subject="booth")
-    st.toggle("Play the tune while I sing", key="with_tune")
+    st.toggle("Play the melody while I sing", key="with_tune")
     tune, upload, *rest = st.columns(3 if phones_url else 2)
     if phones_url:
         with rest[0]:
             st.write("Or sing on your own phone")
             take_home.show_code(phones_url, 200)
-    tune.write("Hear the tune (synthetic)")
+    tune.write("Hear the melody (synthetic)")
     with tune:
         sounds.player(_guide_tones())
     with upload:

@@ -51,7 +51,7 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
         with left:
             titles = {_KEPT: old.melody.name} if old.melody else {}
             titles |= {"": "None"} | {tune: each.name for tune, each in tunes().items()}
-            label = "Your demonstration, or a score"
+            label = "Your demonstration, or sheet music"
             melody = st.file_uploader(label, key=f"melody {key}", help=f"{FORMATS}.")
             tune = st.selectbox(
                 "Or this melody",
@@ -74,8 +74,8 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
                 label = f"Keep {common.unmarked(old.backing.name if old.backing else '')}"
                 keeps_backing = st.checkbox(label, True, key=f"keep {key}")
         with right:
-            words = st.text_area("The words", was.lyrics, max_chars=20_000, key=f"words {key}")
-            st.caption("Checking words needs the speech recogniser, and takes much longer.")
+            words = st.text_area("Lyrics", was.lyrics, max_chars=20_000, key=f"words {key}")
+            st.caption("Checking lyrics needs the speech recogniser, and takes much longer.")
             style = st.selectbox("Style", STYLES, STYLES.index(was.style), _named, f"style {key}")
             levels = list(STRICTNESS)
             strictness = st.selectbox(

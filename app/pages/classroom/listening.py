@@ -17,7 +17,9 @@ from coach.practice.classroom.turns import cut, in_turn, played
 from visualizers.class_table import turns_view
 from visualizers.playback import to_flac
 
-NEEDS_MELODY = f"This needs the melody. Add your demonstration or a score under **{SECTIONS[-1]}**."
+NEEDS_MELODY = (
+    f"This needs the melody. Add a demonstration or sheet music under **{SECTIONS[-1]}**."
+)
 
 
 def open_on(passage: Passage) -> None:
@@ -66,7 +68,7 @@ def _join(
         for count, (name, (entry_id, span)) in enumerate(
             zip(passage.sung, spans.items(), strict=True)
         ):
-            work.advance("Finding the phrase in each take", count / len(spans))
+            work.advance("Finding the line in each take", count / len(spans))
             try:
                 yield cut(lesson.book.journal.sound(entry_id)[1], span)
             except CoachError as error:

@@ -95,7 +95,7 @@ def button(own: list[Entry]) -> None:
             st.popover("Measure again", key=key),
         ):
             st.text(
-                f"This judges {counted(len(mine), 'take')} with the melody, words and settings "
+                f"This judges {counted(len(mine), 'take')} with the melody, lyrics and settings "
                 "that the song has now, each with its own music. The built-in coach's reviews are "
                 "written anew."
             )

@@ -7,7 +7,7 @@ class LiveDrill {
   microphone = null;
   gone = false;
   view = new PitchView();
-  button = steadyButton("Sing the drill", () => (this.microphone ? this.stop() : this.start()), { class: "main" });
+  button = steadyButton("Sing the exercise", () => (this.microphone ? this.stop() : this.start()), { class: "main" });
   status = el("p", { role: "status" }, noMicrophone() ? `${noMicrophone()}.` : DRILL_READY);
   remark = el("small");
 
@@ -34,7 +34,7 @@ class LiveDrill {
       });
       if (this.gone) return microphone.close();
       this.microphone = microphone;
-      Object.assign(this.button, { disabled: false, textContent: "Stop the drill" });
+      Object.assign(this.button, { disabled: false, textContent: "Stop the exercise" });
       say(this.status, "Two short chirps come first.");
       const { zero_s, remark, voice } = await startMusic(microphone, music);
       if (microphone.closed) return;
@@ -54,7 +54,7 @@ class LiveDrill {
     this.microphone?.close();
     this.microphone = null;
     this.view.close();
-    Object.assign(this.button, { disabled: false, textContent: "Sing the drill" });
+    Object.assign(this.button, { disabled: false, textContent: "Sing the exercise" });
     say(this.status, DRILL_READY);
     say(this.remark, "");
   }

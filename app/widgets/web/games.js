@@ -47,7 +47,7 @@ class Games {
     const { low_midi, high_midi } = range;
     this.forget.hidden = !low_midi;
     say(this.known, low_midi && high_midi
-      ? `Your comfortable range is ${noteName(low_midi)} to ${noteName(high_midi)}. Drills and suggested keys now fit it.`
+      ? `Your comfortable range is ${noteName(low_midi)} to ${noteName(high_midi)}. Exercises and suggested keys now fit it.`
       : "Two games of about a minute. The first teaches you to sing a note that you hear. The second finds how low and high you can sing, so that exercises and songs fit your voice. Nothing is recorded.");
     if (!low_midi && this.game instanceof FindMyRange && this.game.done) say(this.cue, "");
   }

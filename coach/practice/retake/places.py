@@ -15,7 +15,7 @@ from coach.practice.retake.note_pairs import Pairing
 from coach.reference.matching import WRONG_CENTS, Outcome
 from coach.reference.performance import Performance
 
-NOTE_ERROR = Scale("distance from the tune's note", "cents", 0, WRONG_CENTS, 2 * WRONG_CENTS)
+NOTE_ERROR = Scale("distance from the melody's note", "cents", 0, WRONG_CENTS, 2 * WRONG_CENTS)
 _MISSED_CENTS = 200.0  # heuristic: a note left out is as bad as this
 _OVERLAP = 0.5  # heuristic: of the shorter, for two events to be at one place
 _SAME_START_S = 0.3  # heuristic

@@ -57,7 +57,7 @@ class Suggestion(NamedTuple):
         way = "higher" if self.octaves > 0 else "lower"
         sung = f", sung {counted(abs(self.octaves), 'octave')} {way}" * bool(self.octaves)
         return (
-            f"For your range: {key_change(self.semitones)}{sung}. The tune then runs from "
+            f"For your range: {key_change(self.semitones)}{sung}. The melody then runs from "
             f"{note_name(self.low_midi)} to {note_name(self.high_midi)}"
         ) + ("." if self.fits else ", which is still wider than your range, so go gently.")
 

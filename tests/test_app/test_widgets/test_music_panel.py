@@ -121,7 +121,7 @@ def test_a_retake_is_sung_to_the_same_music_in_the_same_key(
     take.page_states[PracticeWindow] = PracticeWindow(review_shown(page)["cards"][0]["issue"])
     played = []
     monkeypatch.setattr(live, "recorder", lambda *given, **_: played.extend(given[2:]))
-    upload(page.run(), "The phrase, or the whole take", "again.flac", scale_a_third_down)
+    upload(page.run(), "The line, or the whole take", "again.flac", scale_a_third_down)
     assert (played[-1].sung_to.semitones, played[-1].sung_to.in_step) == (-4, True)
     again = TAKES.get(take.retake_key)
     assert again.sound.sung_to == first

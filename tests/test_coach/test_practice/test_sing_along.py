@@ -139,12 +139,12 @@ def test_every_line_and_form_moves_with_the_key():
 @pytest.mark.parametrize(
     ("voice", "text"),
     [
-        ((55, 79), "the original key. The tune then runs from D4 to D5."),
+        ((55, 79), "the original key. The melody then runs from D4 to D5."),
         (
             (43, 59),
-            "four semitones down, sung one octave lower. The tune then runs from B♭2 to B♭3.",
+            "four semitones down, sung one octave lower. The melody then runs from B♭2 to B♭3.",
         ),
-        ((67, 75), "three semitones up. The tune then runs from F4 to F5, which is still wider"),
+        ((67, 75), "three semitones up. The melody then runs from F4 to F5, which is still wider"),
     ],
 )
 def test_a_key_is_suggested_for_the_range(voice, text):
