@@ -27,7 +27,7 @@ from coach.reference.tracks import drawn, read_pitches
 from coach.reference.wrong_file import WrongFileError, no_tune
 from coach.textfiles import decode_text
 
-FORMATS = "A recording of the tune, MIDI, MusicXML, UltraStar, or a table of times and notes"
+FORMATS = "A recording of the melody, MIDI, MusicXML, UltraStar, or a table of times and notes"
 _PICTURES = (b"%PDF", b"\xff\xd8\xff", b"\x89PNG")
 _HEAD_BYTES = 8192  # heuristic: enough to tell a format by
 _EXACT_SEMITONES = 0.02  # heuristic: notes this near the keys were written, not performed

@@ -1,4 +1,4 @@
-"""What a singer is told when the file that they gave as the melody holds no tune."""
+"""What a singer is told when the file that they gave as the melody holds none."""
 
 from coach.errors import CoachError
 
@@ -13,6 +13,6 @@ class WrongFileError(CoachError):
 
 def no_tune(name: str, cause: str) -> CoachError:
     return CoachError(
-        f"No tune was found in {name}. {cause} For the melody, choose a recording of the tune, or "
+        f"No melody was found in {name}. {cause} Choose a recording of the melody, or "
         "a sheet-music file (MIDI, MusicXML or UltraStar)."
     )

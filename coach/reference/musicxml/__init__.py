@@ -29,7 +29,7 @@ def read_musicxml(data: bytes, name: str) -> tuple[list[Player], tuple[str, ...]
     read = [(title, read_staves(part)) for title, part in named]
     readable = [(title, staves) for title, staves in read if staves]
     if read and not readable:
-        raise CoachError(f"{name} could not be read as a score: its notes are damaged.")
+        raise CoachError(f"{name} could not be read as sheet music: its notes are damaged.")
     voices = [(title, find_voices(staves.chords)) for title, staves in readable]
     notes = (note for _, own in voices for voice in own for note in voice.notes)
     bars = plays.total() * sum(len(own) for _, own in voices)

@@ -25,7 +25,7 @@ def _not_a_score(name: str, cause: str) -> CoachError:
 
 
 def _too_large(name: str) -> CoachError:
-    return CoachError(f"{name} expands past the limit of {MAX_XML_MB} MB for a score. {_SMALLER}")
+    return CoachError(f"{name} expands past the limit of {MAX_XML_MB} MB for MusicXML. {_SMALLER}")
 
 
 def _unzipped(data: bytes, name: str) -> bytes:

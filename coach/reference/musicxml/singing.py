@@ -30,7 +30,7 @@ class _Graces(IntEnum):
     LONG = 3
 
 
-_STRAIGHT = Way("swing", 0, "The score is marked swing, and you sing it in even notes.")
+_STRAIGHT = Way("swing", 0, "The sheet music is marked swing, and you sing it in even notes.")
 _SHARED = Way("shared", 0, "You rest where your voice has no notes of its own.")
 _CRUSHED = Way("crushed", _Graces.QUICK, "You sing the short grace notes.")
 _SMALL = (

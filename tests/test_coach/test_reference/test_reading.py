@@ -157,7 +157,9 @@ def test_a_bad_reference_names_its_cause(make, cause):
     ],
 )
 def test_a_wrong_file_is_refused_in_a_singers_words(data, cause):
-    with pytest.raises(CoachError, match=f"No tune was found.*{cause}.*a recording of") as refusal:
+    with pytest.raises(
+        CoachError, match=f"No melody was found.*{cause}.*a recording of"
+    ) as refusal:
         read(data)
     assert not re.search("pitch track|reference|formed", str(refusal.value))
 
