@@ -1,14 +1,16 @@
 """Real singers to try the coach on. A clip comes from its publisher when it is first asked for."""
 
-import io
 import os
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 import requests
+from remotezip import RemoteFetcher, RemoteIOError, RemoteZip, RemoteZipError
+from urllib3.exceptions import HTTPError as TransferError
 
 from coach import CoachError
 from coach.audio.decoding import decode_take, load_take
@@ -65,14 +67,22 @@ class RealExample:
     def download(self) -> None:
         """Only this clip's bytes, out of an archive of up to 2 GB. Its CRC is checked."""
         host = urlsplit(self.dataset.url).hostname
+        unavailable = f"This example could not be downloaded: {host}"
         try:
             with requests.Session() as session:
-                sound = self._read(zipfile.ZipFile(_Remote(session, self.dataset.url)))
+                session.hooks["response"].append(_check_range)
+                session.headers["Accept-Encoding"] = "identity"
+                with RemoteZip(self.dataset.url, session=session, timeout=_TIMEOUT_S) as archive:
+                    sound = self._read(archive)
             decode_take(sound, self.file)
             write_whole(self.path, sound)
         except _Unavailable as error:
-            raise CoachError(f"This example could not be downloaded: {host} {error}.") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, CoachError):
+            raise CoachError(f"{unavailable} {error}.") from None
+        except (RemoteIOError, TransferError):
+            raise CoachError(
+                f"{unavailable} could not be reached. Check the network, and try again."
+            ) from None
+        except (RemoteZipError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, CoachError):
             raise CoachError(f"{host} sent something else in place of {self.file}.") from None
         except OSError as error:
             raise CoachError(f"{self.path} could not be written: {error.strerror}.") from None
@@ -88,43 +98,15 @@ class _Unavailable(Exception):
     """Not an OSError, which zipfile would take for a damaged archive."""
 
 
-class _Remote(io.RawIOBase):
-    """A file on the web, read by ranges."""
-
-    def __init__(self, session: requests.Session, url: str) -> None:
-        self._session, self._url, self._at = session, url, 0
-        self._size = self._get(0, 1)[1]
-
-    def _get(self, first: int, count: int) -> tuple[bytes, int]:
-        """Those bytes, and the size of the whole."""
-        asked = {"Range": f"bytes={first}-{first + count - 1}", "Accept-Encoding": "identity"}
-        try:
-            with self._session.get(
-                self._url, headers=asked, stream=True, timeout=_TIMEOUT_S
-            ) as got:
-                size = got.headers.get("Content-Range", "").rpartition("/")[2]
-                if got.status_code != 206 or not size.isdecimal():
-                    raise _Unavailable(f"would not send it (HTTP {got.status_code})")
-                data = b""
-                for piece in got.iter_content(count):
-                    if len(data := data + piece) > count:
-                        raise _Unavailable("sent more than was asked for")
-                return data, int(size)
-        except requests.RequestException:
-            raise _Unavailable("could not be reached. Check the network, and try again") from None
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._at = max(offset + (0, self._at, self._size)[whence], 0)
-        return self._at
-
-    def read(self, size: int = -1) -> bytes:
-        count = min(self._size - self._at, _MAX_BYTES if size < 0 else size, _MAX_BYTES)
-        data = self._get(self._at, count)[0] if count > 0 else b""
-        self._at += len(data)
-        return data
+def _check_range(answer: requests.Response, **_: object) -> None:
+    """Before its body is read, since that could be the whole archive."""
+    if answer.is_redirect:
+        return
+    if answer.status_code != HTTPStatus.PARTIAL_CONTENT:
+        raise _Unavailable(f"would not send it (HTTP {answer.status_code})")
+    first, last = RemoteFetcher.parse_range_header(answer.headers.get("Content-Range", "bytes 0-"))
+    if last and last - first > _MAX_BYTES:
+        raise _Unavailable("offered more than any clip holds")
 
 
 REAL_EXAMPLES = (

@@ -22,7 +22,9 @@ class Publisher(BaseHTTPRequestHandler):
 
     def do_GET(self):
         archive = self.server.archive
-        first, last = map(int, re.findall(r"\d+", self.headers["Range"]))
+        first, last = re.fullmatch(r"bytes=(\d*)-(\d+)", self.headers["Range"]).groups()
+        tail = (max(len(archive) - int(last), 0), len(archive) - 1)
+        first, last = (int(first), int(last)) if first else tail
         body = archive[first : last + 1]
         is_known = self.path == "/api/records/5578807/files/vocadito.zip/content"
         self.send_response(self.server.status if is_known else 404)
