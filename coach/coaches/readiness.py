@@ -38,29 +38,33 @@ def ask_server(base_url: str, key: str | None) -> Listing:
         with httpx2.stream(
             "GET",
             f"{base_url.rstrip('/')}/models",
-            headers={"Authorization": f"Bearer {key}"} if key and _fits_a_header(key) else {},
+            headers={"Authorization": f"Bearer {key}"} if key and fits_a_header(key) else {},
             timeout=_PROBE_S,
             trust_env=False,
             verify=base_url.startswith("https"),
         ) as response:
-            return Listing(True, response.status_code, _names(response.iter_bytes()))
+            return Listing(True, response.status_code, _names(body_start(response.iter_bytes())))
     except httpx2.ReadTimeout:
         return Listing(True)
     except (httpx2.HTTPError, httpx2.InvalidURL):
         return Listing(False)
 
 
-def _fits_a_header(key: str) -> bool:
+def fits_a_header(key: str) -> bool:
     return key.isascii() and key.isprintable()
 
 
-def _names(pieces: Iterable[bytes]) -> tuple[str, ...]:
-    """From the start of a body, since it may never end."""
+def body_start(pieces: Iterable[bytes]) -> bytes:
+    """Only the start, since a body may never end."""
     body, deadline_s = b"", time.monotonic() + _PROBE_S
     for piece in pieces:
         body += piece
         if len(body) > _MAX_LIST_BYTES or time.monotonic() > deadline_s:
             break
+    return body
+
+
+def _names(body: bytes) -> tuple[str, ...]:
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         return tuple(str(entry["id"]) for entry in json.loads(body)["data"])
     return ()

@@ -60,6 +60,10 @@ def explain(
     return ServiceError(said, raw, passing, wait_s, reached, lasting=reached and lasting)
 
 
+def is_about_the_key(status: int | None, text: str) -> bool:
+    return status == 401 or bool(_BAD_KEY.search(text))
+
+
 def _cause(
     spec: ModelSpec, status: int | None, text: str, wait_s: float | None
 ) -> tuple[str, bool]:
@@ -73,7 +77,7 @@ def _cause(
         return f"{who} refused the take in moderation.", False
     if _REGION.search(text):
         return f"{who} does not offer this model where you are. Choose another.", False
-    if status == 401 or _BAD_KEY.search(text):
+    if is_about_the_key(status, text):
         named = f" for {spec.key_env}" if spec.key_env else ""
         return f"{who} did not accept the key{named}. {spec.key_hint}".strip(), False
     if status == 403:
