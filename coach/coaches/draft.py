@@ -10,6 +10,8 @@ from coach.notation import parse_clock
 from coach.schema import Severity
 from coach.taxonomy import Category
 
+UNMATCHED = "A correction that matched no free diagnosis was left out."
+
 _TIME = r"\d{1,2}:\d\d(?:\.\d+)?"
 _SECONDS = r"\d{1,4}(?:\.\d+)?"
 _TO = r"\s*(?:-|\u2013|\u2014|to|and)\s*"
@@ -52,6 +54,7 @@ class Draft:
     top3: list[Category] = field(default_factory=list)
     score: float | None = None
     warnings: list[str] = field(default_factory=list)
+    is_doubtful: bool = False  # prose in which problems could not be told from praise
 
 
 def read_severity(label: str) -> Severity | None:

@@ -1,10 +1,12 @@
 """A reply in prose as claims in the model's own words: one for each item, or else each sentence."""
 
 import re
+from dataclasses import dataclass, field
 
 from coach.coaches import claims
-from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_spans
-from coach.coaches.items import Block, blocks
+from coach.coaches.draft import UNMATCHED, Claim, Draft, read_score, read_severity, read_spans
+from coach.coaches.outline import Item, Kind, label_of, sections
+from coach.issues import issue_named
 
 _SENTENCE_END = re.compile(
     r"(?<=[^\d\s][.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z])|;\s+"
@@ -14,10 +16,23 @@ _ITEM_PART = re.compile(
     r"(?<=[.!?;])\s+(?=\D)|(?:,| [-\u2013\u2014|]|(?<=[\d)]):?) (?=(?:so )?[Tt]ry )"
     r"|, (?=which can be \w+ (?:by|with|through) )"
 )
-_EXERCISE_LABEL = re.compile(r"^(?:exercises?|correction|fix|tip|suggestion)\s?:\s*", re.I)
-_TRY = re.compile(r"(?:so )?try\b|exercises?\s?:", re.I)
-_DETAIL = re.compile(r"(?:when|time\w*|severity)\s?:|\W*(?:major|minor|\d+:\d\d)", re.I)
-_TOPIC = re.compile(r"(?:\W*(?:major|minor)\W+)?((?:[\w/]+ ){0,2}[\w/]+)\s?[:(\u2013\u2014-]", re.I)
+_EXERCISE_LABEL = re.compile(
+    r"^(?:(?:suggested |recommended )?(?:exercise|correction|fix|tip|suggestion|recommendation|"
+    r"prescription|solution|drill)s?|(?:how )?to (?:fix|improve)(?: it| this)?|what to (?:do|try))"
+    r"\s?:\s*",
+    re.I,
+)
+_TRY = re.compile(rf"(?:so )?try\b|{_EXERCISE_LABEL.pattern}", re.I)
+_DETAIL = re.compile(r"\W*(?:major|minor|\d+:\d\d)", re.I)
+_FIELD = re.compile(
+    r"(?:(?P<category>category|area|aspect)|(?P<severity>severity|priority)"
+    r"|(?P<when>when|where|time\w*(?<!timing)|regions?)|(?P<praise>strengths?|positives?)"
+    r"|issues?|problems?|diagnosis|text|description|observation|what (?:i|you) \w+)"
+    r"\s?:\s*(?P<said>.*)",
+    re.I,
+)
+_OUT_OF = re.compile(r"\b\d+(?:\.\d+)?\s*(?:/|out of)\s*\d+")
+_NO_FAULT = re.compile(r"\bno (?:\w+ )?(?:issues?|problems?|concerns?)\b", re.I)
 _SCORE = re.compile(
     r"\b(?:score|rating|rate)\b\D{0,25}(\d+(?:\.\d+)?(?:\s*(?:/|out of)\s*\d+)?)", re.I
 )
@@ -29,7 +44,7 @@ _ADVICE = re.compile(
 )
 _PRAISE = re.compile(
     r"^strengths?\b|\b(?:good|great|strong|excellent|lovely|beautiful|pleasant|"
-    r"accurate|warm|clear|steady|well)\b",
+    r"accurate|warm|clear|steady|well|solid|nice|easy to|in (?:time|tune))\b",
     re.I,
 )
 _COMPLAINT = re.compile(
@@ -48,58 +63,164 @@ _MIN_WORDS = 3  # heuristic: fewer make a heading, not a claim
 
 
 def read_prose(text: str) -> Draft:
-    draft = Draft()
-    listed: list[tuple[int, Claim]] = []  # with each one's number
-    for block in blocks(text):
-        if block.number is None:
-            _read_line(draft, block.lines[0])
+    reader = _Reader()
+    for section in sections(text):
+        said = " ".join(line for item in section.items for line in item.lines())
+        if section.kind == "top3":
+            reader.top3 += section.items
+        elif section.kind == "score":
+            number = _OUT_OF.search(said) or re.search(r"\d+(?:\.\d+)?", said)
+            reader.draft.score = read_score(number and number[0])
         else:
-            _read_item(draft, block, listed)
-    if items := [claim for _, claim in listed]:  # an opening or a summary only repeats them
-        covered = {claim.category for claim in items}
-        draft.claims = items + [each for each in draft.claims if each.category not in covered]
-    draft.top3 = list(dict.fromkeys(claim.category for claim in draft.claims if claim.category))
-    return draft
+            reader.read(section.items, section.kind)
+    return reader.finish()
 
 
-def _read_item(draft: Draft, item: Block, listed: list[tuple[int, Claim]]) -> None:
-    """Whatever words it uses, an item that is neither praise nor advice alone is one problem."""
-    heard, advice = _parts(item)
-    text, exercise = _joined(heard), _joined(advice)
-    if item.kind == "strengths":
-        draft.strengths += [(claims.category_of(text), text)] if text else []
-        return
-    if not heard or item.kind == "exercises":
-        target = next((claim for n, claim in listed if n and n == item.number), None)
-        whole = _joined(heard + advice)
-        if target and target.correction is None and whole:
-            target.correction = whole
-        elif whole:
-            _link(draft.claims, [], whole)
-        return
-    topic = _TOPIC.match(text)
-    readings = [Claim.read(each, topic[1] if topic else "") for each in heard]
-    category = next((each.category for each in readings if each.category), None)
-    issue = next(
-        (each.issue for each in readings if each.issue and each.category == category), None
-    )
-    severity = _SEVERITY.search(text)
-    fine = _PRAISE.search(text) or claims.denied_issues(text)
-    complains = _COMPLAINT.search(text) and not claims.denied_issues(text)
-    if fine and not (issue or severity or complains or exercise):
-        draft.strengths.append((category, text))
-    elif category or severity or exercise or complains or read_spans(text):
-        grade = read_severity(severity[1]) if severity else None
-        spans_s = list(dict.fromkeys(read_spans(text) or _clock_spans(exercise)))
-        draft.claims.append(Claim(text, category, issue, grade, spans_s, exercise or None))
-        listed.append((item.number or 0, draft.claims[-1]))
+@dataclass
+class _Reader:
+    draft: Draft = field(default_factory=Draft)
+    listed: list[tuple[int, Claim]] = field(default_factory=list)  # with each one's number
+    top3: list[Item] = field(default_factory=list)
+    unsure: list[Claim] = field(default_factory=list)  # neither a complaint nor praise
+    lists_praise: bool = False  # among its problems, so that an item need not be one
+
+    def read(self, items: list[Item], kind: Kind | None, topic: str = "") -> None:
+        for place, item in enumerate(items, 1):
+            own = item.words if item.is_title and claims.category_of(item.words) else ""
+            if _holds_items(item):
+                self.read(item.under, kind, own or topic)
+            elif kind == "strengths":
+                self._praise(_joined(item.lines()), own or topic)
+                self.draft.is_doubtful |= any(map(read_spans, item.lines())) and any(
+                    map(claims.issue_of, item.lines())
+                )
+            elif kind == "exercises":
+                if item.style and len(items) == len(self.listed):  # one for each, in order
+                    item.number = item.number or place
+                self._advise(item, own or topic)
+            elif kind == "summary" or not (item.style or topic):
+                for line in item.lines():
+                    _read_line(self.draft, line)
+            else:
+                self._weigh(item, kind, own or topic)
+
+    def finish(self) -> Draft:
+        draft = self.draft
+        if not (self.listed or draft.claims):  # then its top three are its problems
+            self.read(self.top3, "problems")
+        if items := [claim for _, claim in self.listed]:  # an opening or a summary repeats them
+            covered = {claim.category for claim in items}
+            placed = {span for claim in items for span in claim.spans_s}
+            draft.is_doubtful |= any(
+                each.category in covered and not placed >= set(each.spans_s)
+                for each in draft.claims
+            )
+            draft.claims = items + [each for each in draft.claims if each.category not in covered]
+        ranked = (
+            claims.categories_of(item.words)[: 1 if item.style else None] for item in self.top3
+        )
+        named = [each for row in ranked for each in row] or [c.category for c in draft.claims]
+        draft.top3 = list(dict.fromkeys(filter(None, named)))
+        draft.is_doubtful |= self.lists_praise and bool(self.unsure)
+        return draft
+
+    def _praise(self, text: str, topic: str) -> None:
+        if text := re.sub(r"^(?:\w+ )?strengths?\s?:\s*", "", text, flags=re.I):
+            found = claims.category_of(topic) or claims.category_of(text), text
+            self.draft.strengths.append(found)
+
+    def _advise(self, item: Item, topic: str) -> None:
+        """For the problem that it is labelled with, or else for the one with its number."""
+        text = _EXERCISE_LABEL.sub("", _joined(item.lines()))
+        category = claims.category_of(topic or label_of(text))
+        free = [(n, claim) for n, claim in self.listed if claim.correction is None]
+        fitting = [claim for _, claim in free if category and claim.category == category]
+        topics = claims.categories_of(text)
+        fitting += [
+            claim
+            for n, claim in free
+            if n == item.number and (not topics or claim.category in topics)
+        ]
+        fitting += [claim for _, claim in free if claim.category in topics]
+        fitting += [claim for n, claim in free if n == item.number]
+        if text and fitting:
+            fitting[0].correction = text
+        elif text and item.style and len(free) > 1:
+            self.draft.warnings.append(UNMATCHED)
+        elif text:
+            _link(self.draft.claims, [], text)
+
+    def _weigh(self, item: Item, kind: Kind | None, topic: str) -> None:
+        """Whatever words it uses, an item that is neither praise nor advice alone is a problem."""
+        fields, lines = _fields(item)
+        heard, advice = _parts(lines)
+        text, exercise = _joined(heard), _joined(advice)
+        topic = fields.get("category") or topic or label_of(text)
+        if "praise" in fields:
+            self._praise(fields["praise"], topic)
+        if not (text := text or fields.get("issue", "").replace("_", " ")):
+            self._advise(Item(exercise, number=item.number), "")
+            return
+        readings = [Claim.read(each, topic, fields.get("issue", "")) for each in heard or [text]]
+        category = next((each.category for each in readings if each.category), None)
+        issue = next((r.issue for r in readings if r.issue and r.category == category), None)
+        titled = f"{item.words * item.is_title} {text}"
+        graded = _SEVERITY.search(_NO_FAULT.sub("", titled))
+        severity = read_severity(fields.get("severity") or (graded[1] if graded else ""))
+        places = read_spans(f"{titled} {fields.get('when', '')}")
+        spans_s = list(dict.fromkeys(places or _clock_spans(exercise)))
+        denies = claims.denied_issues(text) or _NO_FAULT.search(text)
+        complains = issue or severity or exercise or (_COMPLAINT.search(text) and not denies)
+        if not complains and (denies or _PRAISE.search(text)):
+            self._praise(text, topic)
+            self.lists_praise = True
+        elif complains or category or spans_s or kind == "problems" or self.listed:
+            claim = Claim(text, category, issue, severity, spans_s, exercise or None)
+            self.draft.claims.append(claim)
+            self.listed.append((item.number or len(self.listed) + 1, claim))
+            self.unsure += [claim] * (not complains and kind != "problems")
 
 
-def _parts(item: Block) -> tuple[list[str], list[str]]:
+def _holds_items(item: Item) -> bool:
+    """It is a heading over points, and not itself a point with its details."""
+    if not item.is_title or claims.issue_of(item.words):
+        return False
+    if not (item.number or claims.category_of(item.words)):
+        detailed = any(_FIELD.match(each.words) or _TRY.match(each.words) for each in item.under)
+        return not detailed or any(each.number for each in item.under)
+    points = [each.words for each in item.under if each.style and not _is_detail(each.words)]
+    return sum(bool(claims.issue_of(each) or _PRAISE.search(each)) for each in points) > 1
+
+
+def _is_detail(words: str) -> bool:
+    return bool(_FIELD.match(words) or _ADVICE.match(words) or _EXERCISE_LABEL.match(words))
+
+
+def _fields(item: Item) -> tuple[dict[str, str], list[str]]:
+    """What it gives as JSON would, such as "Severity: major", and its other lines."""
+    fields: dict[str, str] = {}
+    lines = []
+    for line in item.lines():
+        labelled = _FIELD.match(line)
+        said = labelled["said"] if labelled else line
+        names = ("category", "severity", "when", "praise")
+        name = labelled and next((each for each in names if labelled[each]), None)
+        if labelled and issue_named(said):
+            name = "issue"
+        if name:
+            first, _, rest = said.partition(". ") if name != "praise" else (said, "", "")
+            fields[name] = first if name == "praise" else first.rstrip(".")
+            said = rest
+        lines.append(said)
+    only_topic = item.is_title and item.under and not claims.issue_of(item.words)
+    return fields, lines[1:] if only_topic and claims.category_of(item.words) else lines
+
+
+def _parts(lines: list[str]) -> tuple[list[str], list[str]]:
     """What was heard, and what to do: all from the first advice on, but for a time or a grade."""
     heard: list[str] = []
     advice: list[str] = []
-    parts = [each.strip() for line in item.lines for each in _ITEM_PART.split(line)]
+    parts = [each.strip() for line in lines for each in _ITEM_PART.split(line)]
     # Before the "Try" that we ask for, "Use of vibrato is uneven" is no advice.
     first_try = next((n for n, part in enumerate(parts) if _TRY.match(part)), 0)
     for n, part in enumerate(parts):
@@ -120,7 +241,7 @@ def _clock_spans(advice: str) -> list[tuple[float, float]]:
 
 def _joined(parts: list[str]) -> str:
     ended = (each if each.endswith((".", "!", "?", ":", ";")) else f"{each}." for each in parts)
-    return " ".join(ended)
+    return " ".join(each for each in ended if each != ".")
 
 
 def _read_line(draft: Draft, line: str) -> None:
@@ -129,12 +250,22 @@ def _read_line(draft: Draft, line: str) -> None:
         sentence = part.strip()
         if score := _SCORE.search(sentence):
             draft.score = read_score(score[1])
+        elif re.search(r"\bgive\b", sentence) and (score := _OUT_OF.search(sentence)):
+            draft.score = read_score(score[0])
         elif sentence.endswith(":") or len(sentence.split()) < _MIN_WORDS:
             continue
         elif _ADVICE.search(sentence):
-            _link(draft.claims, on_line, sentence)
+            _link(draft.claims, on_line, _EXERCISE_LABEL.sub("", sentence))
+        elif on_line and _is_only_a_place(sentence):
+            on_line[-1].spans_s += read_spans(sentence)
         else:
             on_line += filter(None, (_add(draft, each) for each in _unlisted(sentence)))
+
+
+def _is_only_a_place(sentence: str) -> bool:
+    """As in "It is worst at 0:05-0:08"."""
+    claim = Claim.read(sentence)
+    return bool(read_spans(sentence) and not claim.category and not _PRAISE.search(sentence))
 
 
 def _unlisted(sentence: str) -> list[str]:
@@ -156,6 +287,8 @@ def _add(draft: Draft, sentence: str) -> Claim | None:
             praise = re.sub(r"^strengths?:\s*", "", sentence, flags=re.I)
             place = 0 if labelled else len(draft.strengths)
             draft.strengths.insert(place, (claims.category_of(praise), praise))
+        elif read_spans(sentence) and not (denied or _PRAISE.search(sentence)):
+            draft.is_doubtful = True
         return None
     severity = _SEVERITY.search(sentence)
     claim.severity = read_severity(severity[1]) if severity else None

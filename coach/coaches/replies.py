@@ -10,7 +10,15 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from coach.coaches import claims, refusals
 from coach.coaches.backend import MAX_REPLY_CHARS
-from coach.coaches.draft import Claim, Draft, read_score, read_severity, read_spans, read_time
+from coach.coaches.draft import (
+    UNMATCHED,
+    Claim,
+    Draft,
+    read_score,
+    read_severity,
+    read_spans,
+    read_time,
+)
 from coach.coaches.prose import read_prose
 from coach.errors import ModelError
 
@@ -89,6 +97,11 @@ def read_reply(text: str) -> Draft:
         draft.top3 = [category for category in draft.top3 if category not in gone]
     if not draft.claims:
         raise ModelError("The model's reply holds no diagnosis.")
+    if draft.is_doubtful:
+        raise ModelError(
+            "The model's reply is unparsed: its problems could not be told from its praise. Read "
+            "it as it came, or ask again."
+        )
     return draft
 
 
@@ -156,7 +169,7 @@ def _read_json(table: dict[str, Any]) -> Draft:
             if target and target.correction is None:
                 target.correction = item.text.strip()
             else:
-                draft.warnings.append("A correction that matched no free diagnosis was left out.")
+                draft.warnings.append(UNMATCHED)
     draft.strengths = [
         (claims.category_of(item.category) or claims.category_of(item.text), item.text.strip())
         for item in map(_item, body.strengths)
