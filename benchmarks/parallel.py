@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from app.jobs.reviews import Question
-from app.jobs.take_store import TAKES
+from app.jobs.shares import Share
+from app.state.server_run import server_run
 from benchmarks.provider import KEYS, Play, Provider
 from benchmarks.speed import write_take
 from coach.audio.decoding import load_take
@@ -30,7 +31,10 @@ _TARGET = 1.2  # heuristic: our overhead should not be felt
 
 
 def time_calls_s(provider: Provider, take: Path, delays_s: dict[str, float]) -> float:
-    reviews, calls = TAKES.get(TAKES.add(partial(load_take, take))), []
+    reviews, calls = (
+        server_run().takes.get(server_run().takes.add(Share(), partial(load_take, take))),
+        [],
+    )
     assert reviews
     reviews.plain.future.result()
     began_s = time.perf_counter()

@@ -165,11 +165,12 @@ class Batch:
         return work
 
 
-_BATCHES: dict[Inbox, Batch] = {}
+class Batches:
+    def __init__(self) -> None:
+        self._by_inbox: dict[Inbox, Batch] = {}
 
-
-def batch_of(inbox: Inbox) -> Batch:
-    return _BATCHES.setdefault(inbox, Batch(inbox))
+    def of(self, inbox: Inbox) -> Batch:
+        return self._by_inbox.setdefault(inbox, Batch(inbox))
 
 
 def _worded(error: str) -> str:

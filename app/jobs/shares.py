@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 from weakref import WeakSet
 
 from starlette.exceptions import HTTPException
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from coach.audio.decoding import MAX_FILE_MB
 
@@ -36,15 +35,6 @@ class Share:
 
     allowance: Allowance | None = None
     device: str = ""  # its network address, since one person can open many pages
-
-
-def current_share() -> Share:
-    """That of the page being run, so that no caller can forget to name it."""
-    context = get_script_run_ctx(suppress_warning=True)
-    if not context or "visit" not in context.session_state:
-        return Share()
-    share: Share = context.session_state["visit"].share
-    return share
 
 
 class Arrival(Protocol):
@@ -94,6 +84,3 @@ class Arrivals:
                 raise HTTPException(503, "Too much is being sent. Try again in a minute.")
             del held[largest]
             largest.drop()
-
-
-ARRIVALS = Arrivals()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from app.jobs.measuring import SungTo
 from app.jobs.reviews import WHOLE, Sound, Span, SpanReviews
-from app.jobs.shares import Share, current_share
+from app.jobs.shares import Share
 from coach import CoachError
 from coach.audio.take import Take
 
@@ -62,10 +62,13 @@ class TakeStore:
         self._lock = threading.RLock()
 
     def add(
-        self, load: Callable[[], Take], size_bytes: int = 0, sung_to: SungTo | None = None
+        self,
+        share: Share,
+        load: Callable[[], Take],
+        size_bytes: int = 0,
+        sung_to: SungTo | None = None,
     ) -> str:
         """Start reviewing a new take, and return its key. `load` must pickle."""
-        share = current_share()
         with self._lock:
             self._check_room(share, size_bytes)
             key = secrets.token_hex()
@@ -149,6 +152,3 @@ class TakeStore:
                     over.append(key)
                 parts[share.device] += max(sizes[key] / MAX_KEPT_BYTES, 1 / MAX_TAKES)
         return next(iter(over[::-1] or idle), None)
-
-
-TAKES = TakeStore()

@@ -8,29 +8,14 @@ from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from app.jobs.shares import ARRIVALS
-from app.server.routes.recording import find_inbox
 from app.server.uploads import Upload
-from app.state import session
-from app.state.policy import POLICY
-from app.state.visits import VISITS
+from app.state.server_run import server_run
+from app.state.streamlit_internals import MEDIA, PAGE_NEEDS, UPLOADS, playing
 from app.widgets import components
 
 _PAGES = ""  # Streamlit mounts its page and scripts at the root
-_UPLOADS = "/_stcore/upload_file/"
 # A route that is not named here, by the start of its path, is the host's alone.
-_FOR_VISITORS = (
-    "/_stcore/bidi-components/",
-    "/_stcore/health",
-    "/_stcore/host-config",
-    "/_stcore/stream",
-    _UPLOADS,
-    "/certificate",
-    "/media/",
-    "/phone",
-    "/recording/",
-    "/report/",
-)
+_FOR_VISITORS = (*PAGE_NEEDS, "/certificate", "/phone", "/recording/", "/report/")
 _WRONG_NAME = (
     "Vocal Coach does not answer to this name. Open the address that it printed when it started. "
     "Behind a proxy, start it with --shared or --trust-proxy."
@@ -48,7 +33,7 @@ class Gate:
         asking, (route, names) = HTTPConnection(scope), _route(scope)
         try:
             _admit(asking, route, names)
-            upload = _upload(asking, names, receive) if route.startswith(_UPLOADS) else None
+            upload = _upload(asking, names, receive) if route.startswith(UPLOADS) else None
         except HTTPException as refusal:
             text = PlainTextResponse(refusal.detail, refusal.status_code)
             reply: ASGIApp = text if scope["type"] == "http" else WebSocketClose()
@@ -72,10 +57,10 @@ def _route(scope: Scope) -> tuple[str, dict[str, str]]:
 
 
 def _admit(asking: HTTPConnection, route: str, names: dict[str, str]) -> None:
-    if not POLICY.answers_to(asking.headers.get("host", "")):
+    if not server_run().policy.answers_to(asking.headers.get("host", "")):
         raise HTTPException(403, _WRONG_NAME)
     peer = asking.client.host if asking.client else None
-    if not POLICY.is_visitor(asking.headers, peer, asking.cookies):
+    if not server_run().policy.is_visitor(asking.headers, peer, asking.cookies):
         return
     if not (route == _PAGES or route.startswith(_FOR_VISITORS)) or _is_the_hosts(route, names):
         raise HTTPException(403, _HOSTS_ALONE)
@@ -84,11 +69,13 @@ def _admit(asking: HTTPConnection, route: str, names: dict[str, str]) -> None:
 def _is_the_hosts(route: str, names: dict[str, str]) -> bool:
     """Some routes serve every page, each at addresses of its own."""
     if route.startswith("/recording/"):
-        return bool((inbox := find_inbox(names["ticket"])) and not inbox.share.allowance)
-    if route.startswith(_UPLOADS):
-        return bool((visit := VISITS.at(names["session_id"])) and visit.browser)
-    if route.startswith("/media/") and not POLICY.shared:
-        visits = [VISITS.at(each) for each in session.playing(names["file_id"])]
+        return bool(
+            (inbox := server_run().inboxes.find(names["ticket"])) and not inbox.share.allowance
+        )
+    if route.startswith(UPLOADS):
+        return bool((visit := server_run().visits.at(names["session_id"])) and visit.browser)
+    if route.startswith(MEDIA) and not server_run().policy.shared:
+        visits = [server_run().visits.at(each) for each in playing(names["file_id"])]
         return bool(visits) and all(each and each.browser for each in visits)
     return False
 
@@ -96,11 +83,11 @@ def _is_the_hosts(route: str, names: dict[str, str]) -> bool:
 def _upload(asking: HTTPConnection, names: dict[str, str], receive: Receive) -> Upload | None:
     if asking.scope["method"] != "PUT":
         return None
-    if not (visit := VISITS.at(names["session_id"])):
+    if not (visit := server_run().visits.at(names["session_id"])):
         raise HTTPException(404, "That page has closed. Reload it.")
     if not visit.share.allowance:
         return None
-    ARRIVALS.check(visit.share, int(asking.headers.get("content-length", 0)))
+    server_run().arrivals.check(visit.share, int(asking.headers.get("content-length", 0)))
     return Upload(visit.share, names["session_id"], names["file_id"], receive)
 
 

@@ -5,12 +5,12 @@ import socket
 import sys
 
 import psutil
-import segno
 from cryptography import x509
 
 from app.server.certificates import fingerprint
 from app.server.routes import certificate as certificate_route
 from app.state.phone_owner import Pairing
+from app.widgets.qr_code import qr_code
 from coach import CoachError
 
 # Containers, virtual machines and tunnels, which a phone does not reach.
@@ -42,10 +42,6 @@ def network_addresses() -> list[str]:
     if not found:
         raise CoachError("This machine is on no network. Join the phone's Wi-Fi, and try again.")
     return [address for *_, address in found]
-
-
-def qr_code(url: str) -> segno.QRCode:
-    return segno.make_qr(url, error="l")
 
 
 def invite(

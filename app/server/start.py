@@ -23,16 +23,17 @@ from app.jobs import measuring
 from app.jobs.work import BRIEF, TAKE_LIMITS, WORKERS, Work
 from app.server import certificates, phone
 from app.server.gate import Gate
+from app.server.routes.booth_report import BOOTH_REPORT_ROUTE
 from app.server.routes.certificate import certificate_routes
-from app.server.routes.classroom import CLASS_ROUTE
-from app.server.routes.journal import EXPORT_ROUTE
+from app.server.routes.classroom import class_route
+from app.server.routes.journal import export_route
 from app.server.routes.phone import PHONE_ROUTE
 from app.server.routes.recording import RECORDING_ROUTES
-from app.state import session
-from app.state.booth_reports import KEEPSAKE_ROUTE
+from app.state import streamlit_internals
 from app.state.phone_owner import Pairing
-from app.state.policy import POLICY
-from app.state.visits import GONE_S, SWEEP_S, VISITS
+from app.state.policy import Policy
+from app.state.server_run import ServerRun, begin
+from app.state.visits import GONE_S, SWEEP_S, Visits
 from coach import CoachError
 from coach.audio.decoding import MAX_FILE_MB
 from coach.coaches.catalogue import all_models, is_loopback
@@ -74,10 +75,10 @@ def serve(
     all_models()  # a broken models file is reported here, not in the browser
     if booth and present:
         raise CoachError("--present ends in the booth already: leave out --booth or --present.")
-    POLICY.present = present
-    POLICY.shared, POLICY.booth = shared or booth or not (for_phone or is_loopback(host)), booth
-    POLICY.host_calls_left, POLICY.trusted_proxy = host_calls, trusted_proxy
-    if (POLICY.shared or for_phone) and trusted_proxy:
+    policy = Policy(booth=booth, present=present, host_calls_left=host_calls)
+    policy.shared = shared or booth or not (for_phone or is_loopback(host))
+    policy.trusted_proxy = trusted_proxy
+    if (policy.shared or for_phone) and trusted_proxy:
         raise CoachError(
             "--trust-proxy is for you alone: leave out --shared, --booth, --phone and --host."
         )
@@ -89,8 +90,8 @@ def serve(
         if not tls:
             pem = certificates.certificate(addresses[0])
             tls, issuer = (pem, pem), certificates.issuer_in(pem)
-        if not POLICY.shared:
-            POLICY.pairing = Pairing(addresses[0], _url(addresses[0], port, secure=True))
+        if not policy.shared:
+            policy.pairing = Pairing(addresses[0], _url(addresses[0], port, secure=True))
     if tls:
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*tls)
@@ -99,12 +100,12 @@ def serve(
                 f"{tls[0]} and {tls[1]} are not a PEM certificate and its key."
             ) from None
         settings |= {"server.sslCertFile": str(tls[0]), "server.sslKeyFile": str(tls[1])}
-    POLICY.network_url = _network_url(host, port, secure=bool(tls))
-    POLICY.names = frozenset({trusted_proxy or addresses[0]})
+    policy.network_url = _network_url(host, port, secure=bool(tls))
+    policy.names = frozenset({trusted_proxy or addresses[0]})
     # Starlette would move any upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * 2**20
     url = _url(addresses[0], port, secure=True)
-    invite = partial(phone.invite, url, POLICY.pairing, addresses[1:], issuer)
+    invite = partial(phone.invite, url, policy.pairing, addresses[1:], issuer)
     threading.Thread(
         target=_announce,
         args=(host, port, open_browser, bool(tls), invite if for_phone else None),
@@ -113,31 +114,32 @@ def serve(
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
     with suppress(KeyboardInterrupt):
-        build(issuer).run(config=settings)
+        build(begin(policy), issuer).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.
     os._exit(0)
 
 
-def build(issuer: x509.Certificate | None) -> st.App:
-    routes = [CLASS_ROUTE, EXPORT_ROUTE, KEEPSAKE_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
+def build(run: ServerRun, issuer: x509.Certificate | None) -> st.App:
+    routes = [class_route(run.class_path), export_route(run.export_path)]
+    routes += [BOOTH_REPORT_ROUTE, PHONE_ROUTE, *RECORDING_ROUTES]
     return st.App(
         Path(__file__).with_name("script.py"),
         routes=routes + certificate_routes(issuer),
         middleware=[Middleware(Gate)],
-        lifespan=_sweeping,
+        lifespan=partial(_sweeping, run.visits),
     )
 
 
 @asynccontextmanager
-async def _sweeping(_: st.App) -> AsyncIterator[None]:
+async def _sweeping(visits: Visits, _: st.App) -> AsyncIterator[None]:
     """Streamlit itself lets go of a closed page only when it next needs the room."""
 
     async def sweep() -> None:
         while True:
             await asyncio.sleep(SWEEP_S)
-            if gone := VISITS.sweep(session.is_open, session.withdraw):
+            if gone := visits.sweep(streamlit_internals.is_open, streamlit_internals.withdraw):
                 for each in gone:
-                    session.close(each)
+                    streamlit_internals.close(each)
                 gc.collect()  # a page's callbacks hold its takes, and are held in cycles
 
     task = asyncio.create_task(sweep())

@@ -4,9 +4,10 @@ import asyncio
 
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
-from streamlit import runtime
 
-from app.jobs.shares import ARRIVALS, Share
+from app.jobs.shares import Share
+from app.state import streamlit_internals
+from app.state.server_run import server_run
 
 
 class Upload:
@@ -16,14 +17,13 @@ class Upload:
         self.share, self._session, self._file_id, self._receive = share, session, file_id, receive
         self._received_bytes, self._is_arriving = 0, True
         self._dropped = asyncio.Event()
-        ARRIVALS.add(self)
+        server_run().arrivals.add(self)
 
     @property
     def held_bytes(self) -> int:
         if self._is_arriving:
             return self._received_bytes
-        files = runtime.get_instance().uploaded_file_mgr.get_files(self._session, [self._file_id])
-        return sum(len(each.data) for each in files)
+        return streamlit_internals.upload_bytes(self._session, self._file_id)
 
     async def receive(self) -> Message:
         """Also ends a wait on a sender who has stalled, or the memory would not come back."""
@@ -37,21 +37,18 @@ class Upload:
         if self._dropped.is_set():
             raise HTTPException(503, "This upload had to make room for others. Try again.")
         size_bytes = len(coming.result().get("body", b""))
-        ARRIVALS.make_room(self, size_bytes)
+        server_run().arrivals.make_room(self, size_bytes)
         self._received_bytes += size_bytes
         return coming.result()
 
     def end(self) -> None:
         self._is_arriving = False
-        _UNCOLLECTED[self._session, self._file_id] = self
-        for name in [name for name, each in _UNCOLLECTED.items() if not each.held_bytes]:
-            del _UNCOLLECTED[name]
+        waiting = server_run().uncollected_uploads
+        waiting[self._session, self._file_id] = self
+        for name in [name for name, each in waiting.items() if not each.held_bytes]:
+            del waiting[name]
 
     def drop(self) -> None:
         self._received_bytes = 0
         self._dropped.set()
-        if remove := getattr(runtime.get_instance().uploaded_file_mgr, "remove_file", None):
-            remove(self._session, self._file_id)
-
-
-_UNCOLLECTED: dict[tuple[str, str], Upload] = {}
+        streamlit_internals.drop_upload(self._session, self._file_id)

@@ -6,12 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
-from starlette.routing import Route
-
-from app.jobs.shares import Share, current_share
-from app.server.routes.plain_page import plain_page
+from app.jobs.shares import Share
 from coach import CoachError
 
 KEPT_MIN = 15  # heuristic: time to find a phone and join the Wi-Fi
@@ -19,34 +14,28 @@ FILE_NAME = "vocal-coach-review.html"
 MAX_KEPT_BYTES = 200 * 2**20  # heuristic: a few hundred booth takes
 _BYTES_PER_S = 16_500  # of a report: MP3 at 96 kbit/s in base64, and its tracks
 _SECRET_BYTES = 16
-_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_OFFER = """<p><a href="?as=file">Save my report</a></p>
-<p><a href="?as=page">Open it now</a></p>
-<p>It is one file, with your singing in it, and plays in a browser with no network.
-Our copy is erased within {} minutes, so save it to keep it.</p>"""
-_GONE = f"<p>There is no report here. Each is erased {KEPT_MIN} minutes after it was made.</p>"
 
 
 @dataclass(frozen=True)
-class Keepsake:
+class BoothReport:
     html: bytes = field(repr=False)
     until_s: float  # on the wall clock, which also runs while a laptop sleeps
     device: str
 
 
-class Keepsakes:
+class BoothReports:
     def __init__(self) -> None:
-        self._kept: dict[str, Keepsake] = {}
+        self._kept: dict[str, BoothReport] = {}
         self._building: dict[Share, float] = {}  # the bytes set aside for each
         self._lock = threading.Lock()
 
-    def add(self, duration_s: float, build: Callable[[], str]) -> str:
+    def add(self, share: Share, duration_s: float, build: Callable[[], str]) -> str:
         """Its secret. It is built outside the lock, so that nobody waits for another's."""
-        share, secret = current_share(), secrets.token_urlsafe(_SECRET_BYTES)
+        secret = secrets.token_urlsafe(_SECRET_BYTES)
         self._set_aside(share, duration_s * _BYTES_PER_S)
         try:
             html = build().encode()
-            self._kept[secret] = Keepsake(html, time.time() + 60 * KEPT_MIN, share.device)
+            self._kept[secret] = BoothReport(html, time.time() + 60 * KEPT_MIN, share.device)
         finally:
             del self._building[share]
         timer = threading.Timer(60 * KEPT_MIN, self.erase, [secret])
@@ -67,7 +56,7 @@ class Keepsakes:
                 raise CoachError("Too many reports are waiting. Try again in a few minutes.")
             self._building[share] = size_bytes
 
-    def get(self, secret: str) -> Keepsake | None:
+    def get(self, secret: str) -> BoothReport | None:
         if (found := self._kept.get(secret)) and time.time() >= found.until_s:
             self.erase(secret)
         return self._kept.get(secret)
@@ -78,17 +67,3 @@ class Keepsakes:
 
 def path_of(secret: str) -> str:
     return f"/report/{secret}"
-
-
-def _send(request: Request) -> Response:
-    if not (found := KEEPSAKES.get(request.path_params["secret"])):
-        return HTMLResponse(plain_page(_GONE), 404, _HEADERS)
-    if (form := request.query_params.get("as")) not in ("page", "file"):
-        left_min = max(2, -int((time.time() - found.until_s) // 60))
-        return HTMLResponse(plain_page(_OFFER.format(left_min)), headers=_HEADERS)
-    saved = {"Content-Disposition": f'attachment; filename="{FILE_NAME}"'}
-    return HTMLResponse(found.html, headers=_HEADERS | (saved if form == "file" else {}))
-
-
-KEEPSAKES = Keepsakes()
-KEEPSAKE_ROUTE = Route(path_of("{secret}"), _send)

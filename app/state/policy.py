@@ -78,6 +78,3 @@ def _name(url: str) -> str:
         return urlsplit(url).hostname or url
     except ValueError:
         return url
-
-
-POLICY = Policy()

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
-from app.jobs.shares import ARRIVALS, Share
-from app.jobs.take_store import IDLE_S, TAKES
+from app.jobs.shares import Share
+from app.jobs.take_store import IDLE_S, TakeStore
 from app.jobs.work import Work
-from app.server.routes.recording import close_inboxes
+from app.state.inboxes import Inboxes
 
 AWAY_S = 10  # heuristic: longer than a reload
 GONE_S = 120  # heuristic: a dropped connection, such as a locked phone's, can resume this long
@@ -34,7 +34,8 @@ class Visit:
 
 
 class Visits:
-    def __init__(self) -> None:
+    def __init__(self, takes: TakeStore, inboxes: Inboxes) -> None:
+        self._takes, self._inboxes = takes, inboxes
         self._visits: set[Visit] = set()
         self._lock = threading.Lock()
 
@@ -65,23 +66,18 @@ class Visits:
                 away_s = time.monotonic() - visit.seen_at_s
                 if away_s > AWAY_S and visit.withdrawals < _WITHDRAWALS:
                     visit.withdrawals += 1
-                    TAKES.stop(*visit.take_keys)
+                    self._takes.stop(*visit.take_keys)
                     for work in list(visit.works):
                         work.cancel()
                     for session in visit.sessions:
                         withdraw(session)
                 if away_s > GONE_S:
-                    for arrival in ARRIVALS.of(visit.share):
-                        arrival.drop()
-                    close_inboxes(visit.share)
+                    self._inboxes.close(visit.share)
                     visit.brief_states.clear()
                     gone |= visit.sessions
                     visit.sessions = set()
                 if away_s > (IDLE_S if visit.browser else GONE_S):
-                    TAKES.forget(*visit.take_keys)
+                    self._takes.forget(*visit.take_keys)
                     visit.states.clear()
                     self._visits.remove(visit)
         return gone
-
-
-VISITS = Visits()

@@ -6,9 +6,8 @@ import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
 from app.state import added_models
-from app.state.policy import POLICY
-from app.state.remembered import brief_state
-from app.state.session import is_visitor
+from app.state.server_run import server_run
+from app.state.visit import brief_state, is_visitor
 from coach import CoachError
 from coach.coaches import environment_key
 from coach.coaches.catalogue import ModelSpec, all_models
@@ -46,7 +45,7 @@ def own_key(spec: ModelSpec) -> str | None:
 
 
 def host_key(spec: ModelSpec) -> str | None:
-    if not spec.key_env or (is_visitor() and not POLICY.host_calls_left):
+    if not spec.key_env or (is_visitor() and not server_run().policy.host_calls_left):
         return None
     try:
         secret = st.secrets.get(spec.key_env)
@@ -59,7 +58,7 @@ def spend(spec: ModelSpec, calls: int) -> str | None:
     """The key for these calls. Raises if they would pass what the host allows."""
     own, lent = own_key(spec), host_key(spec)
     if is_visitor() and not own and (lent or spec.needs_key):
-        POLICY.spend(calls)
+        server_run().policy.spend(calls)
     return own or lent
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from app.jobs.work import DOWNLOADS, INDEXING, Work
-from app.state.session import is_visitor
+from app.state.page import Once
+from app.state.visit import is_visitor
 from app.widgets import common
 from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
@@ -46,9 +47,9 @@ def download_button(label: str, get: Callable[[Progress], object], **options: An
     elif st.button(label, **options):
         work = Work(DOWNLOADS, lambda own: get(partial(_advance, own)))
         common.wait_for(work)
-        st.session_state[f"problems {label}"] = work.error
+        Once[str | None](f"problems {label}").put(work.error)
         st.rerun()
-    if problems := st.session_state.pop(f"problems {label}", None):
+    if problems := Once[str | None](f"problems {label}").take():
         st.warning("Not everything could be downloaded. The rest of the app works without it.")
         st.text(problems)
 

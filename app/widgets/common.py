@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from app.jobs.work import Work
-from app.state.session import visit
+from app.state.page import kept
+from app.state.visit import visit
 from app.widgets import sounds
 from app.widgets.components import asset
 from coach.audio.take import Take
@@ -72,7 +73,7 @@ def wait_for(
         bar.empty()
         button.empty()
         if work.error:
-            seen = st.session_state.setdefault("errors seen", set())
+            seen = kept("errors seen", set[str])
             with noticed(work.id, is_new=work.id not in seen):
                 show_error(work.error)
             seen.add(work.id)

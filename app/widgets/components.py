@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from app.jobs.measuring import OtherSound
+from app.state.page import widget_value
 from app.widgets import sounds
 from visualizers import view
 
@@ -28,7 +29,7 @@ def asset(name: str) -> str:
 
 def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any], None]) -> None:
     def deliver() -> None:
-        if event := st.session_state[name].get("event"):
+        if event := widget_value(name, dict[str, Any]()).get("event"):
             on_event(event)
 
     component = st.components.v2.component(name, js=js, css=css)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from app.jobs.reviews import SpanReviews
-from app.jobs.take_store import TAKES
-from app.state.remembered import state
+from app.state.server_run import server_run
+from app.state.visit import state
 from app.widgets import take_panel
 from coach.notation import span_label
 
@@ -16,7 +16,7 @@ def _others(shown: SpanReviews | None) -> list[tuple[take_panel.CurrentTake, Spa
     return [
         (replace(take, span=each.span, earlier=None), each)
         for take in (state(take_panel.PutAside).takes | {now.key: now}).values()
-        for each in TAKES.with_replies(take.key)
+        for each in server_run().takes.with_replies(take.key)
         if each is not shown
     ]
 

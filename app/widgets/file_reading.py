@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from app.jobs.work import FILES, WORKERS, Work, file_limits
-from app.state.remembered import T, state
-from app.state.session import visit
+from app.state.visit import T, state, visit
 from app.widgets import common
 
 

@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from app.jobs.music import Playing
-from app.state.session import is_visitor
+from app.state.page import kept, widget_value
+from app.state.streamlit_internals import UploadedFile, drop_upload, this_session
+from app.state.visit import is_visitor
 from app.widgets import benchmark_data, live
 from app.widgets.live import TAKE, Bring
 from benchmark_bridge.sources import AUTHORS, audio_credit
@@ -23,9 +23,13 @@ from examples.real import REAL_EXAMPLES
 from examples.takes import EXAMPLES
 
 
+def _arrivals() -> dict[str, str]:
+    return kept("arrivals", dict[str, str])
+
+
 def arrival(name: str) -> str:
     """Changes whenever that uploader hands a file over, and only then, since that empties it."""
-    return str(st.session_state.setdefault(f"arrival {name}", secrets.token_hex()))
+    return _arrivals().setdefault(name, secrets.token_hex())
 
 
 def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
@@ -65,7 +69,7 @@ def _real_examples(bring: Bring) -> None:
         return
 
     def chosen(load: Callable[[], Take], example_id: str | None) -> None:
-        st.session_state.pop("arrival real singers", None)  # a new key closes the list
+        _arrivals().pop("real singers", None)  # a new key closes the list
         bring(load, 0, example_id)
 
     key = arrival("real singers")
@@ -96,17 +100,15 @@ def many_uploader(
     key = arrival(name)
 
     def collect() -> None:
-        given = st.session_state.get(key)
+        given = widget_value(key, object())
         # A timed rerun can report again the files that were just handed over, as deleted ones.
         listed = given if isinstance(given, list) else [given]
         if not (files := [each for each in listed if isinstance(each, UploadedFile)]):
             return
         # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
-        st.session_state.pop(f"arrival {name}", None)
-        context = get_script_run_ctx()
-        if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
-            for file in files:
-                remove(context.session_id, file.file_id)
+        _arrivals().pop(name, None)
+        for file in files:
+            drop_upload(this_session(), file.file_id)
         on_files([(file.getvalue(), file.name) for file in files])
 
     options.setdefault("accept_multiple_files", True)

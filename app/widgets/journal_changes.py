@@ -10,9 +10,11 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from app.jobs.work import LONG, Work
-from app.server.routes.journal import EXPORT_PATH
-from app.state.remembered import brief_state, reporting, showing_errors, state
+from app.state.page import Once, widget_value
+from app.state.server_run import server_run
+from app.state.visit import brief_state, state
 from app.widgets import common, intake
+from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import Singing
 from coach.audio.decoding import MAX_FILE_MB
 from coach.notation import counted
@@ -23,6 +25,7 @@ from coach.practice.journal.store import Entry, Journal
 from coach.practice.journal.undo import Removed
 
 _UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
+_JUST_DELETED = Once[bool]("just deleted")
 
 
 @dataclass
@@ -57,7 +60,7 @@ def delete_button(
     def delete() -> None:
         if rows := Journal().delete(*entry_ids, assignments=assignments):
             deletions[:] = [*(each for each in deletions if each.rows), _Deletion(what, rows)]
-            st.session_state.just_deleted = True
+            _JUST_DELETED.put(True)
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
     key = f"{label} {entry_ids}"
@@ -87,7 +90,7 @@ def undo_button() -> None:
                 st.text(text if each.rows else f"Brought back {each.what}.", width="stretch")
             if each.rows:
                 break
-        if st.session_state.pop("just_deleted", False):
+        if _JUST_DELETED.take():
             common.scroll_to("undo", "center")
 
 
@@ -144,12 +147,14 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)
         if chosen and (assignments or journal.singers() != [DEFAULT_SINGER]):
-            st.link_button("Export this singer", f"{EXPORT_PATH}?{urlencode({'singer': chosen})}")
+            st.link_button(
+                "Export this singer", f"{server_run().export_path}?{urlencode({'singer': chosen})}"
+            )
             own = journal.ids(chosen)
             what = f"{chosen}, with their songs and {counted(len(own), 'take')}"
             delete_button("Delete this singer", "Yes, delete the singer", what, own)
         if every_id or assignments:
-            st.link_button("Export everything", EXPORT_PATH)
+            st.link_button("Export everything", server_run().export_path)
             held = counted(len(every_id), "take")
             held += f" and {counted(len(assignments), 'assignment')}" * bool(assignments)
             what = f"everything in {journal.path} ({held})"
@@ -164,7 +169,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
 
 
 def _begin_import(data: bytes, _: str) -> None:
-    singer = st.session_state.import_singer.strip() or None
+    singer = widget_value("import_singer", "").strip() or None
 
     def do(work: Work[Imported]) -> Imported:
         work.advance("Importing", None)

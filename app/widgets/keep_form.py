@@ -8,8 +8,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from app.jobs.measuring import Measured, Sound
-from app.state.remembered import state
-from app.state.session import is_visitor
+from app.state.page import widget_value
+from app.state.visit import is_visitor, state
 from app.widgets import song_memory, take_panel
 from app.widgets.journal_changes import Looking
 from app.widgets.song_memory import who_sings
@@ -69,12 +69,12 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
     found = song_memory.found_range() or take_panel.song_state(_RangeGiven).midi
 
     def submitted() -> None:
-        typed = {name: st.session_state.get(f"{key} {name}") for name in _FIELDS}
-        name = typed["known"] or typed["song"] or ""
+        typed = {name: widget_value(f"{key} {name}", "") for name in _FIELDS}
+        name = typed["known"] or typed["song"]
         if name == song and not (typed["known"] or chosen or kept.song):
             name = _usual_place(sound, review)[1]  # another window may have used it since
         try:
-            place = tidy_name(typed["singer"] or "", "singer"), tidy_name(name, "song")
+            place = tidy_name(typed["singer"], "singer"), tidy_name(name, "song")
             form.outcome = _file(form, place, sound, measured, review)
             kept.singer, kept.song = form.outcome
             _give_range(kept.singer, found if typed["range"] else None)

@@ -11,11 +11,12 @@ import streamlit as st
 from app.jobs.measuring import Recorded, SungTo
 from app.jobs.music import Prepared, read_played
 from app.jobs.work import WORKERS, file_limits
-from app.server.routes.recording import PIECE_BYTES, Inbox
-from app.state.remembered import brief_state, reporting, state
-from app.state.session import is_visitor
+from app.state.inboxes import PIECE_BYTES, Inbox
+from app.state.server_run import server_run
+from app.state.visit import brief_state, is_visitor, state, visit
 from app.state.voice_range import VoiceRange
 from app.widgets import components
+from app.widgets.messages import MESSAGE, reporting
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import CoachError, WorkerLostError
 from coach.practice.sing_along.keys import MAX_SEMITONES
@@ -43,7 +44,7 @@ class _Recordings:
 
 
 def _inbox(name: str, along: SingAlong | None) -> Inbox:
-    inbox = brief_state(_Inboxes).by_name.setdefault(name, Inbox())
+    inbox = brief_state(_Inboxes).by_name.setdefault(name, server_run().inboxes.open(visit().share))
     inbox.music = along.sound if along else None
     return inbox
 
@@ -107,7 +108,7 @@ def recorder(
         made = state(_Recordings)
         name = f"Your recording {made.count + 1}" if made.count else "Your recording"
         bring(Recorded(wav, name, tuple(warnings)), len(wav), None, sung_to=sung_to)
-        if "message" not in st.session_state:  # or else it was turned away, and will ask again
+        if not MESSAGE.is_waiting:  # or else it was turned away, and will ask again
             made.count += 1
             inbox.confirm()
 

@@ -10,9 +10,9 @@ import streamlit as st
 
 from app.jobs.reviews import Question, SpanReviews
 from app.jobs.work import HOSTED_MODELS, Work
-from app.state.remembered import bound, reporting, state
-from app.state.session import visit
+from app.state.visit import bound, state, visit
 from app.widgets import access, common, take_panel
+from app.widgets.messages import reporting
 from coach import Review
 from coach.coaches import Options
 from coach.coaches.catalogue import ModelSpec

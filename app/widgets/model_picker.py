@@ -7,8 +7,8 @@ from itertools import count
 import streamlit as st
 from streamlit.errors import StreamlitDuplicateElementKey
 
-from app.state.remembered import bound, brief_state, state
-from app.state.session import is_visitor
+from app.state.page import set_widget, widget_value
+from app.state.visit import bound, brief_state, is_visitor, state
 from app.widgets import access, own_models
 from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec
 from coach.coaches.readiness import Readiness
@@ -118,7 +118,8 @@ def _key_field(label: str, spec: ModelSpec, place: str) -> None:
     slot = access.key_slot(spec)
 
     def keep() -> None:
-        key, st.session_state[f"{place} {slot}"] = st.session_state[f"{place} {slot}"].strip(), ""
+        key = widget_value(f"{place} {slot}", "").strip()
+        set_widget(f"{place} {slot}", "")
         if key:
             brief_state(access.Own).keys[slot] = key
             st.toast("The key will be used from the next call on.")

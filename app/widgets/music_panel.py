@@ -9,7 +9,7 @@ import streamlit as st
 from app.jobs.music import Playing, Prepared, Recipe, Recording, read_backing
 from app.jobs.reviews import SpanReviews
 from app.jobs.work import FILES, WORKERS, Work, file_limits
-from app.state.remembered import bound, brief_state, state
+from app.state.visit import bound, brief_state, state
 from app.state.voice_range import VoiceRange
 from app.widgets import common, file_reading, intake, live, song_panel, sounds, take_panel
 from app.widgets.song_panel import SongChoice

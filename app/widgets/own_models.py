@@ -7,9 +7,10 @@ import streamlit as st
 
 from app.state import added_models
 from app.state.added_models import Added
-from app.state.remembered import brief_state, showing_errors, state
-from app.state.session import is_visitor
+from app.state.page import Once, set_widget, widget_value
+from app.state.visit import brief_state, is_visitor, state
 from app.widgets import access
+from app.widgets.messages import showing_errors
 from coach import CoachError
 from coach.coaches.backend import MIN_SECRET_CHARS
 from coach.coaches.catalogue import all_models
@@ -54,7 +55,7 @@ def _form(form: str, old: Added | None, select: Select) -> None:
         st.text_input(
             "Key, if it needs one", type="password", key=f"{form}_key", autocomplete="off"
         )
-        if problem := st.session_state.pop(f"{form}_problem", None) or (old and _problem(old)):
+        if problem := Once[str](f"{form} problem").take() or (old and _problem(old)):
             st.text(problem)
         with st.container(horizontal=True):
             st.form_submit_button(
@@ -84,15 +85,15 @@ def _submit(form: str, old: Added | None, select: Select | None) -> None:
         else:
             added_models.change(old, None)
     except CoachError as error:
-        st.session_state[f"{form}_problem"] = str(error)
+        Once[str](f"{form} problem").put(str(error))
         return
     for part in ("name", "url", "key") if old is None else ("key",):
-        st.session_state[f"{form}_{part}"] = ""
+        set_widget(f"{form}_{part}", "")
     state(Changes).count += 1
 
 
 def _save(form: str, old: Added | None, select: Select) -> None:
-    name, url, key = (st.session_state[f"{form}_{part}"].strip() for part in ("name", "url", "key"))
+    name, url, key = (widget_value(f"{form}_{part}", "").strip() for part in ("name", "url", "key"))
     if not name:
         raise CoachError("Give the model's name.")
     if len(key) >= MIN_SECRET_CHARS and key in f"{name} {url}":

@@ -9,7 +9,7 @@ import streamlit as st
 from app.jobs.measuring import Measured, SungTo
 from app.jobs.music import Prepared
 from app.jobs.reviews import SpanReviews
-from app.state.remembered import state
+from app.state.visit import state
 from app.widgets import common, intake, live, sounds
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take

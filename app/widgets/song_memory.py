@@ -7,10 +7,11 @@ from functools import partial
 import streamlit as st
 
 from app.jobs.kept_takes import Opened, open_setup, size_bytes
-from app.state.remembered import reporting, state
-from app.state.session import is_visitor
+from app.state.page import set_widget, widget_value
+from app.state.visit import is_visitor, state
 from app.state.voice_range import VoiceRange
 from app.widgets import file_reading, take_panel
+from app.widgets.messages import reporting
 from app.widgets.music_panel import MusicChoice
 from app.widgets.song_panel import OWN_TUNE, OnPurpose, SongChoice
 from coach import CoachError, Review
@@ -134,14 +135,15 @@ def picker() -> None:
 
 def _menu(places: list[Place]) -> None:
     singing, several = state(Singing), len({singer for singer, _ in places}) > 1
-    st.session_state.known_song = (singing.singer, singing.song) if singing.song else ("", "")
+    set_widget("known_song", (singing.singer, singing.song) if singing.song else ("", ""))
 
     def label(place: Place) -> str:
         return "A new song" if not place[1] else place[1] + f" ({place[0]})" * several
 
     @reporting()
     def chosen() -> None:
-        choose(st.session_state.known_song if st.session_state.known_song[1] else None)
+        place = widget_value("known_song", ("", ""))
+        choose(place if place[1] else None)
 
     st.selectbox(
         "Song from my journal",

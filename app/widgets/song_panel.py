@@ -7,8 +7,8 @@ import streamlit as st
 
 from app.jobs.music import Recording, read_reference
 from app.jobs.reviews import Measured, SpanReviews
-from app.state.remembered import bound, state
-from app.state.session import is_visitor
+from app.state.page import set_widget, widget_value
+from app.state.visit import bound, is_visitor, state
 from app.state.voice_range import VoiceRange
 from app.widgets import common, file_reading, intake, take_panel
 from coach import checkpoints
@@ -116,7 +116,7 @@ def _melody(choice: SongChoice) -> None:
     st.selectbox("Melody", list(titles), format_func=titles.__getitem__, **bound(choice, "tune"))
     st.caption("The notes that you mean to sing: one of ours, a recording or sheet music.")
     if choice.tune == OWN_TUNE and own and choice.score_file:
-        st.session_state.part = choice.part
+        set_widget("part", choice.part)
         st.selectbox(
             "Part",
             ("", *own.parts),
@@ -132,7 +132,7 @@ def _melody(choice: SongChoice) -> None:
 
 
 def _part_chosen(data: bytes, name: str) -> None:
-    _read(data, name, st.session_state.part or None)
+    _read(data, name, widget_value("part", "") or None)
 
 
 def _read(data: bytes, name: str, part: str | None = None) -> None:

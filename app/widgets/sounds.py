@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from app.state.session import visit
+from app.state.visit import visit
 from coach.audio.take import Take
 from visualizers.playback import to_wav
 

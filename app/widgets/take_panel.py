@@ -12,14 +12,18 @@ import streamlit as st
 from app.jobs.measuring import Recorded, SungTo
 from app.jobs.music import Playing
 from app.jobs.reviews import WHOLE, Measured, Span, SpanReviews
-from app.jobs.take_store import TAKES
-from app.state.remembered import T, reporting, show_message, state
-from app.state.session import visit
+from app.state.page import Once, page_state, widget_value
+from app.state.server_run import server_run
+from app.state.visit import T, state, visit
 from app.widgets import common, intake, sounds
+from app.widgets.messages import MESSAGE, reporting, show_message
 from coach import CoachError
 from coach.audio.take import Take
 from coach.listening.check import MIN_SOUND_S
 from coach.notation import clock, parse_clock
+
+_REFUSAL = Once[tuple[str, str | None]]("refusal")  # its title and its cause
+_SPAN_PROBLEM = Once[str]("span problem")
 
 
 @dataclass
@@ -39,6 +43,11 @@ class PutAside:
     waiting: set[str] = field(default_factory=set)  # keys that made way for another song
 
 
+@dataclass
+class _PartsAsked:
+    count: int = 0
+
+
 def current() -> CurrentTake:
     return state(CurrentTake)
 
@@ -54,8 +63,8 @@ def song_state(kind: type[T]) -> T:
 
 
 def add_take(load: Callable[[], Take], size_bytes: int = 0, sung_to: SungTo | None = None) -> str:
-    """As `TAKES.add`, for a take that goes when its visitor goes."""
-    visit().take_keys.add(key := TAKES.add(load, size_bytes, sung_to))
+    """Starts its review, and gives its key. It goes when its visitor goes."""
+    visit().take_keys.add(key := server_run().takes.add(visit().share, load, size_bytes, sung_to))
     return key
 
 
@@ -66,19 +75,19 @@ def _keys(take: CurrentTake | None) -> set[str]:
 def _become(take: CurrentTake) -> None:
     aside = state(PutAside).takes
     for old in filter(None, (current().earlier, current())):
-        if TAKES.with_replies(old.key):
+        if server_run().takes.with_replies(old.key):
             aside[old.key] = replace(old, retake_key="", earlier=None)
-    paid_for = {key for key in aside if TAKES.with_replies(key)}
+    paid_for = {key for key in aside if server_run().takes.with_replies(key)}
     unneeded = _keys(current()) - _keys(take) - paid_for - state(PutAside).waiting
     visit().states[CurrentTake] = take
-    TAKES.forget(*unneeded)
+    server_run().takes.forget(*unneeded)
     if any(unneeded):
         sounds.forget()
 
 
 def _try(take: CurrentTake) -> None:
     """The review on screen is put aside, and not lost, until this one's is ready."""
-    shown = TAKES.get(current().key, current().span)
+    shown = server_run().takes.get(current().key, current().span)
     earlier = (
         replace(current(), earlier=None) if shown and shown.plain.result else current().earlier
     )
@@ -95,7 +104,7 @@ def return_to(take: CurrentTake) -> None:
 
 
 def clear() -> None:
-    TAKES.forget(current().key)
+    server_run().takes.forget(current().key)
     _become(CurrentTake())
 
 
@@ -110,7 +119,7 @@ def make_way() -> CurrentTake:
 def let_go(take: CurrentTake) -> None:
     """Erases one that made way."""
     state(PutAside).waiting -= _keys(take)
-    TAKES.forget(*_keys(take))
+    server_run().takes.forget(*_keys(take))
 
 
 def keep_only_retake() -> None:
@@ -141,10 +150,10 @@ def span_dragged(span: dict[str, float]) -> None:
 
 def show(playing: Playing | None = None) -> SpanReviews | None:
     intake.show(bring, playing)
-    reviews = TAKES.get(current().key, current().span)
+    reviews = server_run().takes.get(current().key, current().span)
     if current().key and reviews is None:
         clear()
-        st.session_state.message = "Your last take was cleared from memory. Bring it again."
+        MESSAGE.put("Your last take was cleared from memory. Bring it again.")
     show_message()
     return reviews
 
@@ -162,12 +171,12 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
     # was not refused, and stays: it may be the only copy.
     elif earlier and reviews and not reviews.plain.broke_down:
         what = "part" if earlier.key == current().key else "take"
-        st.session_state.refusal = f"That {what} could not be coached", reviews.plain.error
+        _REFUSAL.put((f"That {what} could not be coached", reviews.plain.error))
         _go_back()
         st.rerun()
     with place if ready else place.container():
         with st.empty():
-            if measured and (refusal := st.session_state.pop("refusal", None)):
+            if measured and (refusal := _REFUSAL.take()):
                 with st.container(key="refusal"):
                     st.error(refusal[1], title=refusal[0])
                     common.scroll_to("refusal")
@@ -202,7 +211,7 @@ def checked(
 def take_buttons(reviews: SpanReviews) -> None:
     if reviews.sound.flac:
         # A new key closes it, so that it covers neither the new review nor a refusal.
-        key = f"part_{st.session_state.get('parts_asked', 0)}"
+        key = f"part_{page_state(_PartsAsked).count}"
         with (
             st.container(key=key, width="content"),
             st.popover("Review a part", key=f"{key}_popover"),
@@ -210,7 +219,7 @@ def take_buttons(reviews: SpanReviews) -> None:
         ):
             st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
             st.text_input("To (m:ss)", placeholder=clock(reviews.sound.duration_s), key="span_to")
-            if problem := st.session_state.pop("span_problem", ""):
+            if problem := _SPAN_PROBLEM.take():
                 st.warning(problem)
             typed = partial(_span_typed, reviews.sound.duration_s)
             st.form_submit_button("Review this part", on_click=typed)
@@ -223,13 +232,13 @@ def take_buttons(reviews: SpanReviews) -> None:
 
 
 def _span_typed(duration_s: float) -> None:
-    typed = st.session_state
+    start, end = widget_value("span_from", ""), widget_value("span_to", "")
     try:
-        choose_span(typed_span(typed.span_from, typed.span_to, duration_s))
+        choose_span(typed_span(start, end, duration_s))
     except CoachError as error:
-        typed.span_problem = str(error)
+        _SPAN_PROBLEM.put(str(error))
     else:
-        typed.parts_asked = typed.get("parts_asked", 0) + 1
+        page_state(_PartsAsked).count += 1
 
 
 def typed_span(start: str, end: str, duration_s: float) -> Span:

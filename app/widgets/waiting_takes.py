@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from app.jobs.take_store import TAKES
-from app.state.remembered import state
+from app.state.server_run import server_run
+from app.state.visit import state
 from app.state.voice_range import VoiceRange
 from app.widgets import common, take_panel
 from app.widgets.music_panel import MusicChoice
@@ -57,7 +57,7 @@ def offer() -> None:
     shelf.takes = [each for each in shelf.takes if each.take.key != take_panel.current().key]
     with st.container():
         for each in shelf.takes:
-            if not (reviews := TAKES.get(each.take.key)):
+            if not (reviews := server_run().takes.get(each.take.key)):
                 continue
             done = reviews.plain.result
             name = f"“{done.result.review.take.name}”" if done else "Your last take"

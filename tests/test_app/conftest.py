@@ -4,6 +4,16 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from app.state import server_run
+from app.state.policy import Policy
+
+
+@pytest.fixture
+def fresh_run(monkeypatch):
+    """A run of the server that no other test shares."""
+    monkeypatch.setattr(server_run, "_current", server_run.ServerRun(Policy()))
+    return server_run.server_run()
+
 
 @pytest.fixture
 def new_page():

@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.jobs.reviews import SpanReviews
 from app.jobs.work import LONG, Work
-from app.state.remembered import bound, state
+from app.state.visit import bound, state
 from app.widgets import common, earlier_takes, model_calls, model_picker, take_panel
 from benchmark_bridge.ear.ear_test import EarTest, notice
 from benchmark_bridge.ear.plants import STRENGTHS, Excerpt

@@ -9,7 +9,7 @@ import streamlit as st
 from app.jobs.measuring import OtherSound
 from app.jobs.reviews import SpanReviews
 from app.jobs.work import LONG, Work
-from app.state.remembered import state
+from app.state.visit import state
 from app.widgets import common, components, model_calls, model_picker
 from benchmark_bridge.ear.ear_test import EarTest, notice
 from benchmark_bridge.ear.plants import STRENGTHS, Excerpt

@@ -8,7 +8,7 @@ import streamlit as st
 from app.jobs.reviews import Measured, SpanReviews
 from app.jobs.work import HOSTED_MODELS, Work
 from app.pages.benchmark import story
-from app.state.remembered import bound, show_message, state
+from app.state.visit import bound, state
 from app.widgets import (
     access,
     benchmark_data,
@@ -18,6 +18,7 @@ from app.widgets import (
     model_picker,
     take_panel,
 )
+from app.widgets.messages import show_message
 from benchmark_bridge.claimset import ClaimSet
 from benchmark_bridge.judges import OFFICIAL_MODEL, OFFLINE
 from benchmark_bridge.judges.language import LanguageJudge, find_judge

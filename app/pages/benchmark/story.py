@@ -8,8 +8,8 @@ from pathlib import Path
 import streamlit as st
 
 from app.jobs.reviews import Measured, SpanReviews
-from app.jobs.take_store import TAKES
-from app.state.remembered import bound, state
+from app.state.server_run import server_run
+from app.state.visit import bound, state
 from app.widgets import benchmark_data, take_panel
 from benchmark_bridge import lineup
 from benchmark_bridge.library import Library
@@ -56,11 +56,11 @@ def sound(library: Library | None, recording: Recording) -> SpanReviews | None:
         return None
     keys, name = state(Story).take_keys, (recording.id, path)
     for other in keys.keys() - {name}:
-        if not ((kept := TAKES.get(keys[other])) and kept.asked):
-            TAKES.forget(keys.pop(other))
-    if not TAKES.get(keys.get(name, "")):
+        if not ((kept := server_run().takes.get(keys[other])) and kept.asked):
+            server_run().takes.forget(keys.pop(other))
+    if not server_run().takes.get(keys.get(name, "")):
         keys[name] = take_panel.add_take(load)
-    return TAKES.get(keys[name])
+    return server_run().takes.get(keys[name])
 
 
 def _missing(library: Library | None, recording: Recording) -> None:

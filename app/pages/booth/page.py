@@ -11,12 +11,12 @@ from app.jobs.measuring import Measured, OtherSound, SungTo
 from app.jobs.music import Prepared, Recipe
 from app.jobs.reviews import SpanReviews
 from app.jobs.shares import BOOTH, BOOTH_S
-from app.jobs.take_store import TAKES
 from app.pages.booth import take_home
-from app.state import session
-from app.state.policy import POLICY
-from app.state.remembered import reporting, show_message, state
+from app.state.page import widget_value
+from app.state.server_run import server_run
+from app.state.visit import start_afresh, state
 from app.widgets import common, components, intake, live, sounds, take_panel
+from app.widgets.messages import reporting, show_message
 from coach.audio.decoding import decode_music
 from coach.audio.take import Take
 from coach.issues.preferences import DEFAULTS
@@ -75,13 +75,15 @@ def _uploaded(data: bytes, name: str) -> None:
 
 
 def _clear() -> None:
-    TAKES.forget(state(_Turn).key)
+    server_run().takes.forget(state(_Turn).key)
 
 
 def _next_singer() -> None:
     _clear()
-    if POLICY.booth:  # a presenter keeps their keys, and the replies that they paid for
-        session.start_afresh()
+    if (
+        server_run().policy.booth
+    ):  # a presenter keeps their keys, and the replies that they paid for
+        start_afresh()
 
 
 def show() -> None:
@@ -92,7 +94,7 @@ def show() -> None:
 
 def turn(phones_url: str | None = None) -> None:
     """One singer's. With `phones_url`, the room is invited to sing there too."""
-    reviews = TAKES.get(state(_Turn).key)
+    reviews = server_run().takes.get(state(_Turn).key)
     show_message()
     # While a take is awaited the invitation goes at once, with its sound.
     place = st.container() if reviews and reviews.plain.done else st.empty()
@@ -135,7 +137,7 @@ def _invitation(phones_url: str | None) -> None:
         f"{RECORDING_S} seconds, and waits if you need longer."
     )
     st.header(f"“{first}, {second[0].lower()}{second[1:]}”", anchor=False)
-    music = _with_tune() if st.session_state.get("with_tune") else None
+    music = _with_tune() if widget_value("with_tune", False) else None
     # With a subject, it neither offers nor erases what was left unsent on another page.
     live.recorder(_bring, music=music, timed_s=RECORDING_S, max_s=BOOTH_S, subject="booth")
     st.toggle("Play the melody while I sing", key="with_tune")

@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from app.jobs.reviews import Measured, SpanReviews
-from app.server.phone import qr_code
-from app.state.booth_reports import FILE_NAME, KEEPSAKES, KEPT_MIN, path_of
-from app.state.policy import POLICY
-from app.state.remembered import reporting, state
+from app.state.booth_reports import FILE_NAME, KEPT_MIN, path_of
+from app.state.server_run import server_run
+from app.state.visit import state, visit
+from app.widgets.messages import reporting
+from app.widgets.qr_code import qr_code
 from coach.coaches.catalogue import DEFAULT_MODEL, is_loopback
 from visualizers.playback import other_mix
 from visualizers.report import build_report
@@ -28,7 +29,7 @@ def address() -> str | None:
     page = urlsplit(st.context.url or "")
     if page.hostname and not is_loopback(page.hostname):
         return f"{page.scheme}://{page.netloc}"
-    return POLICY.network_url
+    return server_run().policy.network_url
 
 
 def show_code(url: str, size_px: int) -> None:
@@ -39,7 +40,7 @@ def show_code(url: str, size_px: int) -> None:
 @st.dialog("Your report", width="large")
 def _open(secret: str) -> None:
     """Not in a tab: that, and its place in the history, would be there for the next singer."""
-    if found := KEEPSAKES.get(secret):
+    if found := server_run().booth_reports.get(secret):
         st.download_button("Save it on this device", found.html, FILE_NAME, on_click="ignore")
     st.iframe(f"{path_of(secret)}?as=page", height=_FRAME_PX, alt="Your report")
 
@@ -49,8 +50,10 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
 
     @reporting()
     def make() -> None:
-        if not KEEPSAKES.get(asked.secret):
-            asked.secret = KEEPSAKES.add(reviews.sound.duration_s, report)
+        if not server_run().booth_reports.get(asked.secret):
+            asked.secret = server_run().booth_reports.add(
+                visit().share, reviews.sound.duration_s, report
+            )
 
     def report() -> str:
         view = build_view(measured.tracks, measured.result.review, DEFAULT_MODEL)
@@ -59,7 +62,7 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
         return build_report(take, view, other_mix(take, heard))
 
     st.subheader("Take it home", anchor=False)
-    if not KEEPSAKES.get(asked.secret):
+    if not server_run().booth_reports.get(asked.secret):
         st.write(
             f"Your full report holds your singing. If you ask for it, we keep it for {KEPT_MIN} "
             "minutes, for anyone who has its code."
@@ -74,4 +77,4 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
     with st.container(horizontal=True):
         if st.button("Open it here"):
             _open(asked.secret)
-        st.button("Erase it now", on_click=KEEPSAKES.erase, args=(asked.secret,))
+        st.button("Erase it now", on_click=server_run().booth_reports.erase, args=(asked.secret,))

@@ -5,8 +5,9 @@ from contextlib import suppress
 import streamlit as st
 
 from app.pages.classroom.shared import SECTIONS, ClassState, Lesson, read_scheme
-from app.state.remembered import showing_errors, state
+from app.state.visit import state
 from app.widgets import common, journal_changes
+from app.widgets.messages import showing_errors
 from coach import CoachError
 from coach.issues.preferences import STRICTNESS, STYLES
 from coach.notation import counted

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from app.jobs.class_batch import batch_of
 from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
-from app.state.remembered import brief_state, reporting, showing_errors, state
+from app.state.server_run import server_run
+from app.state.visit import brief_state, state
 from app.widgets import intake
+from app.widgets.messages import reporting, showing_errors
 from coach.notation import counted
 from coach.practice.classroom.folder import files_in, is_litter
 from coach.practice.classroom.inbox import Inbox
@@ -30,9 +31,9 @@ def follow_deletions() -> None:
         return
     wanted = {Inbox.of(each.id) for each in Journal().assignments()}
     for inbox in Inbox.every() - wanted:
-        held[inbox] = batch_of(inbox).take_out()
+        held[inbox] = server_run().class_batches.of(inbox).take_out()
     for inbox in held.keys() & wanted:
-        batch_of(inbox).put_back(held[inbox])
+        server_run().class_batches.of(inbox).put_back(held[inbox])
         del held[inbox]
 
 

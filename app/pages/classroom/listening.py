@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from app.jobs.work import BRIEF, Work
-from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
-from app.state.remembered import bound, state
+from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
+from app.state.visit import bound, state
 from app.widgets import common, components
 from coach import CoachError, Region
 from coach.audio.take import Samples
@@ -24,7 +24,7 @@ NEEDS_MELODY = (
 
 def open_on(passage: Passage) -> None:
     state(ClassState).section, state(ClassState).passage = SECTIONS[1], passage.name
-    st.session_state.class_jump = True
+    JUMPED.put(True)
 
 
 def show(lesson: Lesson) -> None:

@@ -4,15 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from app.jobs.class_downloads import why_not_yet
 from app.pages.classroom import assignment as class_assignment
 from app.pages.classroom import files as class_files
 from app.pages.classroom import listening as class_listening
 from app.pages.classroom import review as class_review
-from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
-from app.server.routes.classroom import pages_path, spreadsheet_path, take_path
-from app.state.remembered import bound, show_message, showing_errors, state
+from app.pages.classroom.addresses import pages_path, spreadsheet_path, take_path
+from app.pages.classroom.downloads import why_not_yet
+from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
+from app.state.visit import bound, state
 from app.widgets import common, components, journal_changes
+from app.widgets.messages import show_message, showing_errors
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.names import namesakes, told_apart
 from coach.practice.classroom.passages import hardest
@@ -55,7 +56,7 @@ def show() -> None:
         if lesson:
             class_files.show_work(lesson)
     with st.container():
-        if st.session_state.pop("class_jump", False):
+        if JUMPED.take():
             common.scroll_to("section")
     with st.container(key=f"class_{SECTIONS.index(page.section)}"):
         if not lesson or page.section == SECTIONS[-1]:

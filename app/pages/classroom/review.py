@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
-from app.server.routes.classroom import MAX_NOTE_CHARS, take_path
-from app.state.remembered import bound, reporting, showing_errors, state
+from app.pages.classroom.addresses import MAX_NOTE_CHARS, take_path
+from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
+from app.state.visit import bound, state
 from app.widgets import components, journal_changes
+from app.widgets.messages import reporting, showing_errors
 from coach import CoachError, Region, Review
 from coach.notation import clock, parse_clock
 from coach.practice.classroom.book import Book
@@ -27,7 +28,7 @@ Edit = Callable[[Callable[[Edits], Edits]], None]
 
 def open_on(event: dict[str, Any]) -> None:
     state(ClassState).section, state(ClassState).class_take = SECTIONS[2], str(event.get("take"))
-    st.session_state.class_jump = True
+    JUMPED.put(True)
 
 
 def show(lesson: Lesson) -> None:

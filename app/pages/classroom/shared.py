@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from app.jobs.class_batch import Batch, batch_of
+from app.jobs.class_batch import Batch
 from app.jobs.class_reviews import Scheme
 from app.jobs.work import FILES, WORKERS, Work, file_limits
+from app.state.page import Once
+from app.state.server_run import server_run
 from app.widgets import common
 from coach import CoachError
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.inbox import Inbox
 from coach.practice.journal.setup import Setup
 
+JUMPED = Once[bool]("to a section of the class")
 SECTIONS = ("Table", "Listen", "Reviews", "Set-up")
 
 
@@ -52,5 +55,5 @@ class ClassState:
         if not self.reading or self.reading[0] != setup_id or self.reading[1].cancelled:
             self.reading = setup_id, read_scheme(setup)
         scheme = common.wait_for(self.reading[1], refused)
-        batch = batch_of(Inbox.of(book.assignment.id))
+        batch = server_run().class_batches.of(Inbox.of(book.assignment.id))
         return Lesson(book, scheme, setup_id, batch) if scheme else None

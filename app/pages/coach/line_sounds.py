@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.jobs.music import Recording
 from app.jobs.reviews import Measured, SpanReviews
-from app.state.remembered import state
+from app.state.visit import state
 from app.widgets import song_panel
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take

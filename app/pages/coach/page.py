@@ -8,7 +8,7 @@ import streamlit as st
 
 from app.jobs.reviews import SpanReviews
 from app.pages.coach import line_sounds, practice
-from app.state.remembered import bound
+from app.state.visit import bound
 from app.widgets import (
     benchmark_data,
     common,

@@ -7,8 +7,8 @@ import streamlit as st
 
 from app.jobs.measuring import SungTo
 from app.jobs.reviews import Measured, SpanReviews
-from app.jobs.take_store import TAKES
-from app.state.remembered import reporting, show_message, state
+from app.state.server_run import server_run
+from app.state.visit import state
 from app.state.voice_range import VoiceRange
 from app.widgets import (
     common,
@@ -20,6 +20,7 @@ from app.widgets import (
     sounds,
     take_panel,
 )
+from app.widgets.messages import reporting, show_message
 from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.lessons.pitch_correction import is_mendable, mend
@@ -72,12 +73,14 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     st.subheader("Sing it again", anchor=False)
     retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
     show_message()
-    if (again := TAKES.get(take_panel.current().retake_key)) and take_panel.checked(again):
+    if (again := server_run().takes.get(take_panel.current().retake_key)) and take_panel.checked(
+        again
+    ):
         _compared(measured, again, finding.issue)
 
 
 def _forget_retake() -> None:
-    TAKES.forget(take_panel.current().retake_key)
+    server_run().takes.forget(take_panel.current().retake_key)
 
 
 @reporting()

@@ -10,7 +10,8 @@ import streamlit as st
 from app.jobs.reviews import Measured, SpanReviews
 from app.jobs.work import Work
 from app.pages.compare import ranking_panel, references
-from app.state.remembered import bound, state
+from app.state.page import widget_value
+from app.state.visit import bound, state
 from app.widgets import (
     common,
     components,
@@ -163,7 +164,7 @@ def _draw(comparison: Comparison, sound: bytes, offset_s: float) -> None:
 def _blind_changed() -> None:
     """Turning it on starts a new round on what is shown. Turning it off keeps the pick."""
     page = state(CompareState)
-    page.blind = st.session_state.blind
+    page.blind = widget_value("blind", False)
     if page.blind:
         page.shuffle = secrets.token_hex()
         page.picks.pop(page.shown, None)

@@ -9,10 +9,11 @@ import streamlit as st
 
 from app.jobs.measuring import SungTo
 from app.jobs.reviews import SpanReviews
-from app.jobs.take_store import TAKES
 from app.jobs.work import BRIEF, LONG, TAKE_LIMITS, WORKERS, Work
-from app.state.remembered import reporting, show_message, state
+from app.state.server_run import server_run
+from app.state.visit import state
 from app.widgets import common, intake, model_calls, model_picker, song_panel, sounds, take_panel
+from app.widgets.messages import reporting, show_message
 from coach import CoachError
 from coach.audio.take import Take
 from coach.coaches.catalogue import ModelSpec
@@ -35,12 +36,12 @@ def show() -> None:
     intake.show(_add)
     show_message()
     page, spec = state(RankingState), model_picker.choose_one()
-    takes = {key: reviews for key in page.keys if (reviews := TAKES.get(key))}
+    takes = {key: reviews for key in page.keys if (reviews := server_run().takes.get(key))}
     page.keys, placed = list(takes), None
     with st.container():
         for key in page.keys:
             if not take_panel.checked(takes[key]):
-                st.button("Remove it", key, on_click=TAKES.forget, args=(key,))
+                st.button("Remove it", key, on_click=server_run().takes.forget, args=(key,))
                 del takes[key]
     with st.container():
         if len(takes) < MIN_TAKES:
@@ -99,4 +100,6 @@ def _row(key: str, reviews: SpanReviews, placed: Placed | None) -> None:
             words.text("\n".join([f"• {each}" for each in placed.reasons] + notes))
         with sound:
             sounds.player(reviews.sound.flac)
-        sound.button("Remove", key, on_click=TAKES.forget, args=(key,), type="tertiary")
+        sound.button(
+            "Remove", key, on_click=server_run().takes.forget, args=(key,), type="tertiary"
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from app.jobs.reviews import WHOLE
-from app.state.remembered import bound, state
+from app.state.visit import bound, state
 from app.widgets import benchmark_data, take_panel
 from benchmark_bridge.leaderboard import published
 from benchmark_bridge.lineup import Contender, no_audio, published_replies

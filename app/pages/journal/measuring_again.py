@@ -9,13 +9,16 @@ import streamlit as st
 from app.jobs.kept_takes import measure_again, other_sound
 from app.jobs.measuring import OtherSound
 from app.jobs.work import BRIEF, LONG, LYRICS_LIMITS, LYRICS_WORKERS, TAKE_LIMITS, WORKERS, Work
-from app.state.remembered import brief_state
+from app.state.page import Once
+from app.state.visit import brief_state
 from app.widgets import common
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
 from coach.practice.journal.measures import is_current
 from coach.practice.journal.store import Entry, Journal
+
+_OUTCOME = Once[tuple[str | None, list[str]]]("measured again")  # the error, and each take's
 
 
 @dataclass
@@ -106,9 +109,10 @@ def finish() -> None:
     held = brief_state(_Measuring)
     if held.asked:
         failures = common.wait_for(held.asked, can_cancel=True)
-        st.session_state.measured_again, held.asked = (held.asked.error, failures or []), None
+        _OUTCOME.put((held.asked.error, failures or []))
+        held.asked = None
         st.rerun()
-    if outcome := st.session_state.pop("measured_again", None):
+    if outcome := _OUTCOME.take():
         if outcome[0] or outcome[1]:
             common.failure(
                 "Not every take was measured again.", outcome[0] or "\n".join(outcome[1])

@@ -1,11 +1,15 @@
 """The Journal page: tonight's practice, a song's progress, and its takes. Visitors get none."""
 
+from functools import partial
+
 import streamlit as st
 
 from app.pages.journal import measuring_again, tonight
-from app.state.remembered import show_message, showing_errors, state
+from app.state.page import showing
+from app.state.visit import state
 from app.widgets import common, components, journal_changes, song_memory, waiting_takes
 from app.widgets.journal_changes import Looking, delete_button
+from app.widgets.messages import show_message, showing_errors
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.issues import CATEGORY_OF
@@ -62,14 +66,8 @@ def _menu(label: str, name: str, labels: dict[str, str], usual: str) -> str:
     """For one field of `Looking`."""
     looking, key = state(Looking), f"looking_{name}"
     wanted = spelt_as(getattr(looking, name), labels)
-    st.session_state[key] = wanted if wanted in labels else usual
-
-    def chosen() -> None:
-        setattr(looking, name, st.session_state[key])
-
-    return st.selectbox(
-        label, labels, format_func=labels.__getitem__, key=key, on_change=chosen, width=420
-    )
+    tied = showing(key, wanted if wanted in labels else usual, partial(setattr, looking, name))
+    return str(st.selectbox(label, labels, format_func=labels.__getitem__, width=420, **tied))
 
 
 def _singer(entries: list[Entry]) -> str | None:

@@ -11,11 +11,13 @@ import streamlit as st
 from app.jobs.kept_takes import size_bytes
 from app.jobs.measuring import Measured, SungTo
 from app.jobs.reviews import WHOLE, SpanReviews
-from app.jobs.take_store import TAKES
 from app.jobs.work import FILES, WORKERS, Work, file_limits
-from app.state.remembered import reporting, showing_errors, state
+from app.state.page import Once, showing
+from app.state.server_run import server_run
+from app.state.visit import state
 from app.state.voice_range import VoiceRange
 from app.widgets import common, components, keep_form, live, retake_panel, sounds, take_panel
+from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import found_range, who_sings
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
@@ -50,6 +52,8 @@ _STEPS = (
     "3. Your weakest line · 2 minutes",
     "4. Sing it again · 3 minutes",
 )
+_DONE = Once[str]("tonight is done")
+_MOVED = Once[bool]("to another step")
 
 
 @dataclass
@@ -85,7 +89,7 @@ def show(entries: Sequence[Entry]) -> Plan | None:
         return None
     with st.container(key="tonight"):
         with st.container(gap="xsmall"):
-            if (done := st.session_state.pop("tonight_done", None)) is not None:
+            if (done := _DONE.take()) is not None:
                 with st.container(key="tonight_done"):
                     st.success(f"Kept. That is tonight done. {done}")
                     common.scroll_to("tonight_done", "center")
@@ -153,22 +157,21 @@ def _day(stretch: Stretch, found: Plan) -> str:
 def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
     """One is open at a time, and only that one is worked out."""
     evening, key = state(_Evening), f"tonight_{step}"
-    st.session_state[key] = evening.step == step
 
-    def toggled() -> None:
-        evening.step = step if st.session_state[key] else None
-        st.session_state.tonight_moved = st.session_state[key]
+    def toggled(is_open: bool) -> None:
+        evening.step = step if is_open else None
+        _MOVED.put(is_open)
 
     def go_on() -> None:
         evening.step = step + 1
-        st.session_state.tonight_moved = True
+        _MOVED.put(True)
 
-    with st.expander(_STEPS[step], key=key, on_change=toggled), showing_errors():
+    with st.expander(_STEPS[step], **showing(key, evening.step == step, toggled)), showing_errors():
         if evening.step == step:
             draw(found)
             if step + 1 < len(_STEPS):
                 st.button("Next", f"after_{step}", on_click=go_on, type="primary")
-            if st.session_state.pop("tonight_moved", False):
+            if _MOVED.take():
                 common.scroll_to(key, after_ms=_FOLDING_MS)
 
 
@@ -205,11 +208,11 @@ def _measured(found: Plan) -> _Ready | None:
     source, span = evening.source, entry.review.take.span
     part = (span.start_s, span.end_s) if span else WHOLE
     about = entry.id, entry.singer, entry.song, entry.measures
-    reviews = TAKES.get(source.key, part) if source.about == about else None
+    reviews = server_run().takes.get(source.key, part) if source.about == about else None
     if not (reviews and source.song) or source.song.cancelled:
-        TAKES.forget(source.key, source.retake_key)
+        server_run().takes.forget(source.key, source.retake_key)
         source = evening.source = _begin(entry, about)
-        reviews = TAKES.get(source.key, part)
+        reviews = server_run().takes.get(source.key, part)
     assert reviews and source.song
     if not ((song := common.wait_for(source.song)) and common.wait_for(reviews.plain)):
         return None
@@ -290,7 +293,7 @@ def _bring(
     load: Callable[[], Take], size_bytes: int, _: str | None, sung_to: SungTo | None = None
 ) -> None:
     source = state(_Evening).source
-    TAKES.forget(source.retake_key)
+    server_run().takes.forget(source.retake_key)
     source.retake_key = take_panel.add_take(load, size_bytes, sung_to)
 
 
@@ -300,7 +303,7 @@ def _retake(found: Plan) -> None:
     source = state(_Evening).source
     st.text(f"Sing “{ready.entry.song}” once through, as much of it as last time.")
     retake_panel.bring_in(ready.reviews, _bring)
-    if not ((again := TAKES.get(source.retake_key)) and take_panel.checked(again)):
+    if not ((again := server_run().takes.get(source.retake_key)) and take_panel.checked(again)):
         return
     song = retake_panel.song_for(again, ready.measured, ready.song)
     if second := common.wait_for(again.measure(song, source.preferences)):
@@ -320,8 +323,8 @@ def _keep(first: Entry, again: SpanReviews, second: Measured) -> None:
         journal.set_range(first.singer, found)
         who_sings().range_midi = found
     counts = entry_id in {each.id for each in whole_takes(journal.entries(first.singer))}
-    st.session_state.tonight_done = (
+    _DONE.put(
         "" if counts else "It is only a part of the song, so it changes neither plan nor progress."
     )
-    TAKES.forget(evening.source.retake_key)
+    server_run().takes.forget(evening.source.retake_key)
     evening.step = None

@@ -7,8 +7,8 @@ import streamlit as st
 from app.pages.benchmark import ear_round, leaderboard_page, story
 from app.pages.booth import page as booth_page
 from app.pages.booth import take_home
-from app.state.remembered import show_message
 from app.widgets import benchmark_data, components, take_panel
+from app.widgets.messages import show_message
 from benchmark_bridge.leaderboard import TOP3, published
 from benchmark_bridge.library import Library
 from benchmark_bridge.lineup import is_planted

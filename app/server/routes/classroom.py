@@ -2,7 +2,6 @@
 a note, and the downloads. The zip is sent as it is made, since a download button would hold it all.
 """
 
-import secrets
 from functools import partial
 from urllib.parse import quote
 
@@ -12,7 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from app.jobs import class_downloads
+from app.pages.classroom import downloads
+from app.pages.classroom.addresses import MAX_NOTE_CHARS
 from coach import CoachError
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.edits import Edits
@@ -20,28 +20,12 @@ from coach.practice.classroom.names import file_stems
 from coach.practice.journal.exporting import zipped
 from coach.practice.journal.store import Journal
 
-# Only the Class page shows this address, and no visitor gets that page.
-_PATH = f"class-pages/{secrets.token_hex()}"
 _PRIVATE = {"Cache-Control": "no-store"}
-MAX_NOTE_CHARS = 20_000  # heuristic: several pages
 
 
 class _Note(BaseModel):
     text: str = Field(max_length=MAX_NOTE_CHARS)
     seen: list[str]
-
-
-def pages_path(assignment: str) -> str:
-    return f"{_PATH}/{quote(assignment)}"
-
-
-def spreadsheet_path(assignment: str) -> str:
-    return f"{pages_path(assignment)}?only=spreadsheet"
-
-
-def take_path(assignment: str, take: str) -> str:
-    """Gives the take's page, and takes its note."""
-    return f"{pages_path(assignment)}?take={quote(take)}"
 
 
 async def _serve(request: Request) -> Response:
@@ -59,12 +43,12 @@ def _answer(request: Request, body: bytes) -> Response:
     if request.method == "POST":
         return _save_note(book, take, body)
     if take:
-        page = class_downloads.one_page(book, take)
+        page = downloads.one_page(book, take)
         return Response(page, 200, _attached(book, "review.html"), "text/html")
     if request.query_params.get("only") == "spreadsheet":
-        sheet = class_downloads.only_spreadsheet(book)
+        sheet = downloads.only_spreadsheet(book)
         return Response(sheet, 200, _attached(book, "class.csv"), "text/csv")
-    files = zipped(class_downloads.every_file(book))
+    files = zipped(downloads.every_file(book))
     return StreamingResponse(files, 200, _attached(book, "pages.zip"), "application/zip")
 
 
@@ -82,4 +66,5 @@ def _attached(book: Book, ending: str) -> dict[str, str]:
     return _PRIVATE | {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
 
 
-CLASS_ROUTE = Route(f"/{_PATH}/{{assignment}}", _serve, methods=["GET", "POST"])
+def class_route(path: str) -> Route:
+    return Route(f"/{path}/{{assignment}}", _serve, methods=["GET", "POST"])

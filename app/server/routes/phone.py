@@ -5,7 +5,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from app.state.phone_owner import COOKIE, PATH
-from app.state.policy import POLICY
+from app.state.server_run import server_run
 
 _COOKIE_S = 30 * 24 * 60 * 60  # heuristic: a phone closes its browser unasked
 _HEADERS = {"Cache-Control": "no-store"}
@@ -40,7 +40,9 @@ pair();
 def _pair(request: Request) -> Response:
     if request.method != "POST":
         return HTMLResponse(_PAGE, headers=_HEADERS)
-    if not (pairing := POLICY.pairing) or not POLICY.may_be_a_phone(request.headers):
+    if not (pairing := server_run().policy.pairing) or not server_run().policy.may_be_a_phone(
+        request.headers
+    ):
         return Response(status_code=403)
     cookie = pairing.redeem(request.headers.get(_CODE_HEADER, "").encode())
     reply = Response(status_code=204 if cookie or pairing.knows(request.cookies) else 403)

@@ -42,7 +42,7 @@ def test_five_at_once_all_finish_but_only_two_run_together(load, monkeypatch):
         return run(*given, **callbacks)
 
     monkeypatch.setattr(WORKERS, "run", held)
-    keys = [store.add(load) for _ in range(5)]
+    keys = [store.add(Share(), load) for _ in range(5)]
     wait([store.get(key).plain.future for key in keys], timeout=0.5)
     started = len(running)
     gate.set()
@@ -52,7 +52,7 @@ def test_five_at_once_all_finish_but_only_two_run_together(load, monkeypatch):
 
 def test_a_span_is_analysed_once(load):
     store = TakeStore()
-    key = store.add(load)
+    key = store.add(Share(), load)
     works = [finish(store, key, span) for span in (WHOLE, (1, 5), WHOLE, (1, 5))]
     assert works[:2] == works[2:]
     assert works[1].result.result.review.take.span.start_s == 1
@@ -60,18 +60,18 @@ def test_a_span_is_analysed_once(load):
 
 def test_the_least_recently_used_take_makes_room(load, monkeypatch):
     store = TakeStore()
-    first, second = (store.add(load) for _ in range(2))
+    first, second = (store.add(Share(), load) for _ in range(2))
     for key in (second, first):
         finish(store, key)
     monkeypatch.setattr(module, "MAX_KEPT_BYTES", 2.5 * store._takes[first].kept_bytes)
-    third = store.add(load)
+    third = store.add(Share(), load)
     finish(store, third)
     assert [store.get(key) is None for key in (first, second, third)] == [False, True, False]
 
 
 def test_an_idle_take_is_dropped(load, monkeypatch):
     store = TakeStore()
-    key = store.add(load)
+    key = store.add(Share(), load)
     finish(store, key)
     monkeypatch.setattr(module, "IDLE_S", -1)
     assert store.get(key) is None
@@ -79,7 +79,7 @@ def test_an_idle_take_is_dropped(load, monkeypatch):
 
 def test_the_queue_has_a_limit(load):
     with pytest.raises(CoachError, match="Too many takes"):
-        TakeStore().add(load, module.MAX_WAITING_BYTES + 1)
+        TakeStore().add(Share(), load, module.MAX_WAITING_BYTES + 1)
 
 
 @pytest.fixture
@@ -91,8 +91,7 @@ def add_as(monkeypatch):
         return Mock(plain=plain, work=[plain])
 
     def add(store, share, size_mb=0):
-        monkeypatch.setattr(module, "current_share", lambda: share)
-        return store.add(pytest.fail, size_mb * 2**20)
+        return store.add(share, pytest.fail, size_mb * 2**20)
 
     monkeypatch.setattr(module, "SpanReviews", span)
     add.are_done = False
@@ -124,14 +123,14 @@ def test_a_device_with_more_than_its_part_loses_its_own_takes_first(add_as, monk
 
 def test_a_bad_file_is_an_error_and_is_not_kept():
     store = TakeStore()
-    key = store.add(partial(decode_take, b"junk" * 99, "a.wav"), 396)
+    key = store.add(Share(), partial(decode_take, b"junk" * 99, "a.wav"), 396)
     assert "corrupt" in finish(store, key).error
     assert store.get(key).sound.waiting_bytes == 0
 
 
 def test_a_new_style_aligns_nothing_again_and_no_review_keeps_the_samples(monkeypatch):
     store, calls, match = TakeStore(), [], performance.with_melody
-    key, song = store.add(EXAMPLES[0].take), Song(tunes()["amazing-grace"])
+    key, song = store.add(Share(), EXAMPLES[0].take), Song(tunes()["amazing-grace"])
     first = finish(store, key).result
     samples = weakref.ref(first.result.performance.take())
     gc.collect()

@@ -12,9 +12,10 @@ from app.jobs.booth_takes import within_limit
 from app.jobs.shares import BOOTH, BOOTH_S, Share
 from app.pages.booth import take_home
 from app.server import start as server
+from app.server.routes.booth_report import BOOTH_REPORT_ROUTE
 from app.state import booth_reports
-from app.state.booth_reports import KEEPSAKE_ROUTE, KEEPSAKES, KEPT_MIN, Keepsakes
-from app.state.policy import POLICY
+from app.state.booth_reports import KEPT_MIN, BoothReports
+from app.state.server_run import server_run
 from coach import CoachError, pipeline
 from coach.audio.decoding import decode_take
 from examples.takes import EXAMPLES
@@ -28,16 +29,16 @@ DESK = "https://192.0.2.7:8501"  # only ever drawn as a code
 
 def fetch(secret, **query):
     request = SimpleNamespace(path_params={"secret": secret}, query_params=query)
-    return KEEPSAKE_ROUTE.endpoint(request)
+    return BOOTH_REPORT_ROUTE.endpoint(request)
 
 
 def test_from_a_refusal_to_a_report_that_was_asked_for(
     new_page, synthetic_take, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(POLICY, "booth", True)
-    monkeypatch.setattr(POLICY, "shared", True)
-    monkeypatch.setattr(POLICY, "network_url", DESK)
-    monkeypatch.setattr(KEEPSAKES, "_kept", kept := {})
+    monkeypatch.setattr(server_run().policy, "booth", True)
+    monkeypatch.setattr(server_run().policy, "shared", True)
+    monkeypatch.setattr(server_run().policy, "network_url", DESK)
+    monkeypatch.setattr(server_run().booth_reports, "_kept", kept := {})
     codes = []
     monkeypatch.setattr(take_home, "show_code", lambda url, _: codes.append(url))
     silence = write_wav(tmp_path / "silence.wav", np.zeros(96_000, np.float32))
@@ -72,11 +73,11 @@ def test_from_a_refusal_to_a_report_that_was_asked_for(
 
 
 def test_a_report_leaves_memory_unasked_and_one_too_many_is_not_built(monkeypatch):
-    store = Keepsakes()
+    store = BoothReports()
     with pytest.raises(CoachError, match="Too many reports"):
-        store.add(4 * 3_600, pytest.fail)
+        store.add(Share(), 4 * 3_600, pytest.fail)
     monkeypatch.setattr(booth_reports, "KEPT_MIN", 0)
-    store.add(1, lambda: "a report")
+    store.add(Share(), 1, lambda: "a report")
     deadline_s = time.monotonic() + 30
     while store._kept and time.monotonic() < deadline_s:
         time.sleep(0.01)
@@ -84,12 +85,11 @@ def test_a_report_leaves_memory_unasked_and_one_too_many_is_not_built(monkeypatc
 
 
 def test_nobody_waits_for_anothers_report_or_loses_their_room_to_it(monkeypatch):
-    store, began, may_end = Keepsakes(), threading.Event(), threading.Event()
+    store, began, may_end = BoothReports(), threading.Event(), threading.Event()
     monkeypatch.setattr(booth_reports, "MAX_KEPT_BYTES", 10 * booth_reports._BYTES_PER_S)
 
     def add(share, duration_s, build):
-        monkeypatch.setattr(booth_reports, "current_share", lambda: share)
-        return store.add(duration_s, build)
+        return store.add(share, duration_s, build)
 
     with ThreadPoolExecutor(1) as other:
         slow = other.submit(add, own := Share(BOOTH, "a"), 4, lambda: began.set() or ended(may_end))

@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app.jobs.class_batch import batch_of
 from app.jobs.class_reviews import Scheme
+from app.state.server_run import server_run
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.inbox import Inbox
@@ -81,7 +81,7 @@ def assign(name, key=None, **settings):
 
 
 def hand_in(lesson, takes, **files):
-    batch = batch_of(Inbox.of(lesson[0].assignment.id))
+    batch = server_run().class_batches.of(Inbox.of(lesson[0].assignment.id))
     batch.add(lesson[0], [(f"{n}.wav", takes / f"{t}.wav") for n, t in files.items()])
     batch.advance(*lesson)
     wait([work.future for work in batch.jobs])
@@ -123,7 +123,12 @@ def test_she_says_that_it_is_this_song_and_hears_it_beside_the_tune(takes, home)
     assert "No take of this song" in page.info[0].value
     page.segmented_control[0].select("Reviews").run()
     button(page, "It is this song").click().run()
-    wait([work.future for work in batch_of(Inbox.of(week[0].assignment.id)).jobs])
+    wait(
+        [
+            work.future
+            for work in server_run().class_batches.of(Inbox.of(week[0].assignment.id)).jobs
+        ]
+    )
     assert "You said that it is this song" in said(page.run())
     assert review_shown(page)["melody"]["notes"]
     page.segmented_control[0].select("Listen").run()

@@ -9,10 +9,12 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app.jobs import class_batch, class_downloads, class_reviews
+from app.jobs import class_batch, class_reviews
 from app.jobs.class_reviews import Scheme
 from app.jobs.work import BRIEF, Work
+from app.pages.classroom import downloads
 from app.pages.classroom import shared as class_state
+from app.state.server_run import server_run
 from coach import CoachError
 from coach.practice.classroom import inbox
 from coach.practice.classroom.book import Book, fingerprint
@@ -50,7 +52,7 @@ class Lesson:
 
     @property
     def batch(self):
-        return class_batch.batch_of(Inbox.of(self.book.assignment.id))
+        return server_run().class_batches.of(Inbox.of(self.book.assignment.id))
 
     def advance(self):
         self.batch.advance(self.book, self.scheme, fingerprint(self.book.setup))
@@ -61,14 +63,14 @@ class Lesson:
         self.advance()
 
     def restart(self):
-        class_batch._BATCHES.clear()
+        server_run().class_batches = class_batch.Batches()
 
     def page(self):
         code = "from app.pages.classroom.page import show; show()"
         return AppTest.from_string(code, default_timeout=90).run()
 
     def download(self):
-        files = dict(class_downloads.every_file(self.book))
+        files = dict(downloads.every_file(self.book))
         lines = csv.DictReader(io.StringIO(files.pop("class.csv").decode("utf-8-sig")))
         return files, [(row["student"], row["page"], row["note"], row["error"]) for row in lines]
 
@@ -88,7 +90,7 @@ def lesson(scheme, marked, home, monkeypatch):
     monkeypatch.setattr(Scheme, "mark", mark)
     monkeypatch.setattr(class_reviews.WORKERS, "run", lambda job, *_: job())
     monkeypatch.setattr(class_state, "read_scheme", lambda _: Work(BRIEF, lambda _: scheme))
-    monkeypatch.setattr(class_downloads, "decode_take", lambda *_: take_of(sing(OTHER_SONG[:2])))
+    monkeypatch.setattr(downloads, "decode_take", lambda *_: take_of(sing(OTHER_SONG[:2])))
     return own
 
 
@@ -185,11 +187,11 @@ def test_a_download_is_of_one_set_up(lesson):
     lesson.drop(("al.wav", b"al"), ("bo.wav", b"bo"))
     Journal().save_assignment("Week one", Setup(Settings(style="pop")), lesson.book.assignment.id)
     al = lesson.book.rows()[0].entry_id
-    for download in (class_downloads.every_file, class_downloads.only_spreadsheet):
+    for download in (downloads.every_file, downloads.only_spreadsheet):
         with pytest.raises(CoachError, match="present set-up"):
             download(lesson.book)
     with pytest.raises(CoachError, match="present set-up"):
-        class_downloads.one_page(lesson.book, al)
+        downloads.one_page(lesson.book, al)
     lesson.failing.add(b"bo")
     lesson.advance()
     pages, rows = lesson.download()

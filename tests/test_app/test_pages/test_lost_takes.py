@@ -6,7 +6,8 @@ from streamlit.testing.v1 import AppTest
 
 from app.jobs import work
 from app.jobs.measuring import Recorded
-from app.jobs.take_store import TAKES
+from app.jobs.shares import Share
+from app.state.server_run import server_run
 from app.widgets.take_panel import CurrentTake
 from coach.errors import WorkerLostError
 from examples.takes import EXAMPLES
@@ -37,7 +38,9 @@ def wav(tmp_path_factory):
 def record(page, wav, name):
     states = page.session_state.visit.states
     earlier = states[CurrentTake] if states[CurrentTake].key else None
-    states[CurrentTake] = CurrentTake(TAKES.add(Recorded(wav, name), len(wav)), earlier=earlier)
+    states[CurrentTake] = CurrentTake(
+        server_run().takes.add(Share(), Recorded(wav, name), len(wav)), earlier=earlier
+    )
     return page.run()
 
 

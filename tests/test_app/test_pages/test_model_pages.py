@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from app.jobs.reviews import Question
-from app.jobs.take_store import TAKES, TakeStore
+from app.jobs.take_store import TakeStore
 from app.state import added_models, visits
-from app.state.policy import POLICY
+from app.state.server_run import server_run
 from app.widgets import model_calls
 from app.widgets.take_panel import CurrentTake
 from benchmarks.provider import KEYS, Play
@@ -25,10 +25,10 @@ GPT, GEMINI, KEY = "gpt-audio-1.5", "gemini-3-flash-preview", KEYS["OPENAI_API_K
 PICKERS = """
 import streamlit as st
 from app.widgets import model_picker
-from app.state import remembered as state
+from app.state.visit import state
 from coach.coaches.catalogue import find_model
 
-choice = state.state(model_picker.ModelChoice)
+choice = state(model_picker.ModelChoice)
 model_picker.choose_several("Models", choice, "compared")
 for _ in range(2):
     model_picker.set_up([find_model("gpt-audio-1.5")] * st.session_state.get("twice", 0))
@@ -131,7 +131,7 @@ def test_a_refused_model_names_the_cause_and_stays_in_the_form(home, parts, caus
 def test_visitors_neither_see_nor_change_the_hosts_models(home, monkeypatch):
     added_models.change(None, added_models.Added(model="ollama:private"))
     assert "private" in str(open_page(PICKERS).multiselect[0].options)
-    monkeypatch.setattr(POLICY, "shared", True)
+    monkeypatch.setattr(server_run().policy, "shared", True)
     page = open_page(PICKERS)
     assert "private" not in str(page.multiselect[0].options)
     assert (labels(page), list(page.text_input)) == ([], [])
@@ -154,7 +154,7 @@ def test_paid_replies_outlast_another_take_until_theirs_is_cleared(compare, wavs
     assert review_shown(bring(page, wavs, 0)) == paid  # the same file, brought again
     assert len(provider.received) == 1
     button(page, "Clear this take").click().run()
-    assert (TAKES.get(key), "Go back" in labels(page)) == (None, False)
+    assert (server_run().takes.get(key), "Go back" in labels(page)) == (None, False)
 
 
 def test_blind_offers_a_way_on_when_models_fail(compare, provider):
@@ -212,16 +212,22 @@ def test_a_hung_call_can_be_stopped_and_ends_with_its_page(compare, wavs, provid
         assert hung.wait(60)
         button(bring(page, wavs, 1), "Compare").click().run()
         button(page, "Stop the earlier call").click().run()
-        (call,) = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked.values()
+        (call,) = (
+            server_run().takes.get(page.session_state.visit.states[CurrentTake].key).asked.values()
+        )
         call.future.result(60)
     assert call.result
 
     with hanging(provider, "vllm") as hung:
         button(page.toggle(key="with_measurements").set_value(True).run(), "Compare").click().run()
         assert hung.wait(60)
-        _, call = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked.values()
+        _, call = (
+            server_run().takes.get(page.session_state.visit.states[CurrentTake].key).asked.values()
+        )
         monkeypatch.setattr(visits, "AWAY_S", -1)
-        (own := visits.Visits()).see(page.session_state.visit, "closed")
+        (own := visits.Visits(server_run().takes, server_run().inboxes)).see(
+            page.session_state.visit, "closed"
+        )
         own.sweep(lambda _: False, lambda _: None)
         call.future.result(60)
     assert "cancelled" in call.error

@@ -1,7 +1,6 @@
 from streamlit.testing.v1 import AppTest
 
-from app.jobs.take_store import TAKES
-from app.state.policy import POLICY
+from app.state.server_run import server_run
 from app.widgets.take_panel import CurrentTake
 from benchmarks.provider import Play
 from tests.pages import button, review_shown, said, upload
@@ -34,8 +33,10 @@ def test_a_round_asks_another_model_twice_and_a_failed_call_is_no_miss(home, pro
 def test_the_rooms_turn_neither_shows_nor_erases_the_presenters_take(
     home, provider, synthetic_take, monkeypatch
 ):
-    monkeypatch.setattr(POLICY, "shared", True)  # the harder case: the presenter is a visitor too
-    monkeypatch.setattr(POLICY, "host_calls_left", 1)
+    monkeypatch.setattr(
+        server_run().policy, "shared", True
+    )  # the harder case: the presenter is a visitor too
+    monkeypatch.setattr(server_run().policy, "host_calls_left", 1)
     code = """
 import streamlit as st
 from app.pages.coach import page as coach_page
@@ -51,5 +52,7 @@ from app.pages.present import page as present_page
     assert review_shown(upload(page, UPLOAD, "guest.wav", synthetic_take.read_bytes()))
     assert review_shown(button(page, "Next singer").click().run()) is None
     visit = page.session_state.visit
-    assert [key for key in visit.take_keys if TAKES.get(key)] == [visit.states[CurrentTake].key]
-    assert len(TAKES.with_replies(own)) == 1
+    assert [key for key in visit.take_keys if server_run().takes.get(key)] == [
+        visit.states[CurrentTake].key
+    ]
+    assert len(server_run().takes.with_replies(own)) == 1

@@ -11,15 +11,13 @@ from streamlit import config
 from streamlit.runtime import Runtime
 
 from app.jobs import shares
-from app.jobs.shares import ARRIVALS, BOOTH, VISITOR, Allowance, Share
+from app.jobs.shares import BOOTH, VISITOR, Allowance, Share
 from app.server import certificates, gate
 from app.server import start as server
-from app.server.routes.journal import EXPORT_PATH
-from app.server.routes.recording import Inbox
 from app.state import visits as visits_module
 from app.state.phone_owner import COOKIE, Pairing
-from app.state.policy import POLICY
-from app.state.visits import GONE_S, Visit, Visits
+from app.state.server_run import server_run
+from app.state.visits import GONE_S, Visit
 from tests.support import awaited
 
 MB = 2**20
@@ -43,14 +41,12 @@ OPEN_TO_VISITORS = {
 
 
 @pytest.fixture
-def app(monkeypatch, home):
+def app(monkeypatch, home, fresh_run):
     """All that `serve` mounts."""
     monkeypatch.setattr(Runtime, "_instance", None)
     monkeypatch.setattr(config, "_main_script_path", config._main_script_path)
-    monkeypatch.setattr(gate, "VISITS", Visits())
-    monkeypatch.setattr(ARRIVALS, "_all", type(ARRIVALS._all)())
     issuer = certificates.issuer_in(certificates.certificate(DESK))
-    return server.build(issuer)._build_starlette_app()
+    return server.build(fresh_run, issuer)._build_starlette_app()
 
 
 async def call(app, path, headers=(), method="GET", pieces=(), stall=None, peer="127.0.0.1"):
@@ -104,30 +100,30 @@ def reached(app, headers, peer="127.0.0.1"):
 
 def test_every_route_asks_who_is_asking(app, monkeypatch):
     everything = {route.path for route in app.routes}
-    assert reached(app, {}) == everything > OPEN_TO_VISITORS | {f"/{EXPORT_PATH}"}
+    assert reached(app, {}) == everything > OPEN_TO_VISITORS | {f"/{server_run().export_path}"}
     for name in ("other.example", "localhost.other.example:8501", "[", ""):
         assert reached(app, {"host": name}) == set()
     for headers in (PROXIED, {"origin": "https://other.example"}, {"origin": "null"}):
         assert reached(app, headers) == OPEN_TO_VISITORS
 
-    monkeypatch.setattr(POLICY, "names", {DESK, "me.example"})
-    monkeypatch.setattr(POLICY, "trusted_proxy", "me.example")
+    monkeypatch.setattr(server_run().policy, "names", {DESK, "me.example"})
+    monkeypatch.setattr(server_run().policy, "trusted_proxy", "me.example")
     assert reached(app, PROXIED | {"host": "me.example"}) == everything
-    monkeypatch.setattr(POLICY, "pairing", pairing := Pairing(DESK, ""))
+    monkeypatch.setattr(server_run().policy, "pairing", pairing := Pairing(DESK, ""))
     cookie = f"{COOKIE}={pairing.redeem(pairing.link.partition('#')[2].encode())}"
     assert reached(app, {"host": DESK, "cookie": cookie}, PHONE) == everything
     assert reached(app, {"host": DESK}, PHONE) == reached(app, {}, PHONE) == OPEN_TO_VISITORS
-    monkeypatch.setattr(POLICY, "shared", True)
+    monkeypatch.setattr(server_run().policy, "shared", True)
     assert reached(app, {}) == reached(app, {"host": "other.example"}) == OPEN_TO_VISITORS
 
 
 def test_what_the_hosts_page_holds_is_not_served_to_a_visitor_who_has_its_address(app):
     media, sounds = Runtime.instance().media_file_mgr, {}
     for name, visit in (("host", Visit("host")), ("visitor", Visit("", Share(VISITOR)))):
-        gate.VISITS.see(visit, name)
+        server_run().visits.see(visit, name)
         sounds[name] = media.add(name.encode(), "audio/flac", name)
         media._files_by_session_and_coord[name] = media._files_by_session_and_coord.pop("dontcare")
-    inbox = Inbox()
+    inbox = server_run().inboxes.open(Share())
     for path, method in ((sounds["host"], "GET"), (f"/{inbox.path}/take/0", "PUT")):
         assert [ask(app, path, each, method)[0] for each in ({}, PROXIED)] == [200, 403]
     assert ask(app, "/_stcore/upload_file/host/1", PROXIED, "PUT") == (
@@ -156,11 +152,11 @@ def upload(app, monkeypatch):
 
 
 def test_a_pages_uploads_and_recordings_count_together(app, upload):
-    gate.VISITS.see(Visit("", share := Share(Allowance(3))), "visitor")
-    gate.VISITS.see(Visit("host"), "host")
+    server_run().visits.see(Visit("", share := Share(Allowance(3))), "visitor")
+    server_run().visits.see(Visit("host"), "host")
     assert awaited(upload("visitor", "huge", 0, {"content-length": str(4 * MB)})) == 413
     assert [awaited(upload("visitor", name, 2)) for name in "ab"] == [204, 413]
-    inbox = Inbox(share=share)
+    inbox = server_run().inboxes.open(share)
     put = [ask(app, f"/{inbox.path}/take/{at}", (), "PUT", [bytes(MB)])[0] for at in (0, MB)]
     assert put == [200, 413]
     Runtime.instance().uploaded_file_mgr.remove_file("visitor", "a")  # its page collects it
@@ -170,8 +166,12 @@ def test_a_pages_uploads_and_recordings_count_together(app, upload):
 
 def test_stalled_senders_give_way_to_one_who_sends_less(app, upload, monkeypatch):
     monkeypatch.setattr(shares, "MAX_ARRIVING_BYTES", 6 * MB + 1000)
-    gate.VISITS.see(Visit("", Share(VISITOR)), "stalled")
-    large, small, host = Inbox(share=Share(VISITOR)), Inbox(share=Share(VISITOR)), Inbox()
+    server_run().visits.see(Visit("", Share(VISITOR)), "stalled")
+    large, small, host = (
+        server_run().inboxes.open(Share(VISITOR)),
+        server_run().inboxes.open(Share(VISITOR)),
+        server_run().inboxes.open(Share()),
+    )
     large.add("take", 0, bytes(2 * MB))
     host.add("take", 0, bytes(7 * MB))
 
@@ -189,21 +189,21 @@ def test_stalled_senders_give_way_to_one_who_sends_less(app, upload, monkeypatch
 
 def test_many_pages_on_one_device_give_way_to_another_device(app, monkeypatch):
     monkeypatch.setattr(shares, "MAX_ARRIVING_BYTES", 60)
-    many = [Inbox(share=Share(VISITOR, DESK)) for _ in range(6)]
+    many = [server_run().inboxes.open(Share(VISITOR, DESK)) for _ in range(6)]
     for each in many:
         each.add("take", 0, bytes(10))
-    (other := Inbox(share=Share(VISITOR, PHONE))).add("take", 0, bytes(20))
+    (other := server_run().inboxes.open(Share(VISITOR, PHONE))).add("take", 0, bytes(20))
     assert (other.held_bytes, sum(each.held_bytes for each in many)) == (20, 40)
 
 
 def test_an_inbox_is_freed_in_two_minutes_though_a_session_still_holds_it(app, monkeypatch):
     monkeypatch.setattr(visits_module, "time", clock := SimpleNamespace(monotonic=lambda: 0))
-    gate.VISITS.see(visit := Visit("", Share(BOOTH)), "closed")
-    inbox = Inbox(share=visit.share)
+    server_run().visits.see(visit := Visit("", Share(BOOTH)), "closed")
+    inbox = server_run().inboxes.open(visit.share)
 
     def after(elapsed_s):
         clock.monotonic = lambda: elapsed_s
-        closed = gate.VISITS.sweep(lambda _: False, lambda _: None)
+        closed = server_run().visits.sweep(lambda _: False, lambda _: None)
         return closed, ask(app, f"/{inbox.path}/take/0", (), "PUT", [b"la"])[0], inbox.held_bytes
 
     assert after(GONE_S - 1) == (set(), 200, 2)

@@ -23,7 +23,8 @@ from app.server import start as server
 from app.server.certificates import certificate, issuer_in
 from app.server.routes import phone as phone_route
 from app.state.phone_owner import COOKIE, Pairing
-from app.state.policy import POLICY, Policy
+from app.state.policy import Policy
+from app.state.server_run import server_run
 from coach import CoachError
 from tests.support import awaited
 
@@ -33,8 +34,8 @@ URL = f"https://{DESK}:8501"
 
 @pytest.fixture
 def pairing(monkeypatch):
-    monkeypatch.setattr(POLICY, "pairing", Pairing(DESK, URL))
-    return POLICY.pairing
+    monkeypatch.setattr(server_run().policy, "pairing", Pairing(DESK, URL))
+    return server_run().policy.pairing
 
 
 def code_of(pairing):
@@ -57,7 +58,7 @@ def test_a_code_works_once_and_its_cookie_is_hidden_from_scripts(pairing):
     assert post(code, Origin="https://other.example").status_code == 403
     cookie = post(code).headers["set-cookie"]
     assert {"HttpOnly", "Secure", "SameSite=strict"} <= set(cookie.split("; "))
-    assert code not in cookie + repr(POLICY)
+    assert code not in cookie + repr(server_run().policy)
     assert post(code).status_code == 403
     assert post(code, Cookie=cookie.split(";")[0]).status_code == 204
     assert post(code_of(pairing)).status_code == 204
@@ -78,19 +79,20 @@ def test_only_this_machine_and_the_paired_phone_are_the_owner(
     pairing, headers, peer, with_cookie, without
 ):
     cookies = {COOKIE: pairing.redeem(code_of(pairing).encode())}
-    assert POLICY.is_visitor(headers, peer, cookies) == with_cookie
-    assert POLICY.is_visitor(headers, peer, {COOKIE: "é"}) == without
+    assert server_run().policy.is_visitor(headers, peer, cookies) == with_cookie
+    assert server_run().policy.is_visitor(headers, peer, {COOKIE: "é"}) == without
     assert Policy(shared=True, pairing=pairing).is_visitor(headers, peer, cookies)
 
 
 @pytest.mark.parametrize("flags", [[], ["--shared"], ["--booth"]])
+@pytest.mark.usefixtures("fresh_run")
 def test_the_flag_serves_https_and_pairs_unless_all_are_visitors(monkeypatch, tmp_path, flags):
     monkeypatch.setenv("VOCAL_COACH_HOME", str(tmp_path))
     for name in ("st", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
-    monkeypatch.setattr(server, "POLICY", policy := Policy())
     monkeypatch.setattr(phone, "network_addresses", lambda: [DESK])
     CliRunner().invoke(cli, ["--phone", *flags], catch_exceptions=False)
+    policy = server_run().policy
     settings = server.st.App().run.call_args.kwargs["config"]
     assert settings["server.address"] == "0.0.0.0"
     assert settings["server.sslCertFile"] == str(certificate(DESK))

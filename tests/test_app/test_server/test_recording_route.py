@@ -5,7 +5,9 @@ import pytest
 from starlette.applications import Starlette
 
 from app.jobs.shares import BOOTH, BOOTH_S, Share
-from app.server.routes.recording import PIECE_BYTES, RECORDING_ROUTES, Inbox
+from app.server.routes.recording import RECORDING_ROUTES
+from app.state.inboxes import PIECE_BYTES
+from app.state.server_run import server_run
 from tests.support import awaited
 
 
@@ -25,7 +27,7 @@ def put(path, body=b""):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_pieces_may_repeat_and_come_out_of_turn(seed):
-    chance, inbox, held = random.Random(seed), Inbox(), 0
+    chance, inbox, held = random.Random(seed), server_run().inboxes.open(Share()), 0
     wav = chance.randbytes(50)
     while held < len(wav):
         assert inbox.whole("take", len(wav)) is None
@@ -35,7 +37,7 @@ def test_pieces_may_repeat_and_come_out_of_turn(seed):
 
 
 def test_a_confirmed_take_is_not_taken_twice():
-    inbox = Inbox()
+    inbox = server_run().inboxes.open(Share())
     assert put(f"{inbox.path}/take/0", b"sung") == {"held_bytes": 4, "confirmed": False}
     inbox.confirm()
     assert put(f"{inbox.path}/take/0", b"sung") == {"held_bytes": 0, "confirmed": True}
@@ -43,17 +45,17 @@ def test_a_confirmed_take_is_not_taken_twice():
 
 
 def test_too_much_is_refused_and_an_inbox_goes_with_its_page():
-    inbox = Inbox()
+    inbox = server_run().inboxes.open(Share())
     path = inbox.path
     assert put(f"{path}/take/0", bytes(PIECE_BYTES + 1)) == 413
     assert put(f"{path}/take/{2**40}", b"la") == 413
     assert not inbox.wav
-    assert put(f"{Inbox().path}/take/0") == 404
+    assert put(f"{server_run().inboxes.open(Share()).path}/take/0") == 404
 
 
 @pytest.mark.parametrize(("stated_hz", "rate_hz"), [(8_000, 8_000), (2**32 - 1, 384_000)])
 def test_a_booths_recording_stops_at_its_limit_whatever_the_page_does(stated_hz, rate_hz):
-    inbox = Inbox(share=Share(BOOTH))
+    inbox = server_run().inboxes.open(Share(BOOTH))
     wav = bytes(24) + stated_hz.to_bytes(4, "little") + bytes(16 + 2 * rate_hz * BOOTH_S)
     for at in range(0, len(wav), PIECE_BYTES):
         answer = put(f"{inbox.path}/take/{at}", wav[at : at + PIECE_BYTES])

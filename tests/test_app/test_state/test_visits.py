@@ -8,10 +8,12 @@ from types import SimpleNamespace
 import pytest
 
 from app.jobs import work as lanes
-from app.jobs.take_store import IDLE_S, TAKES
+from app.jobs.shares import Share
+from app.jobs.take_store import IDLE_S
 from app.jobs.work import FILES, TAKE_LIMITS, WORKERS, Work
 from app.jobs.workers import Limits
 from app.state import visits as module
+from app.state.server_run import server_run
 from app.state.visits import AWAY_S, GONE_S, Visit, Visits
 from app.widgets import file_reading, song_panel
 from examples.takes import EXAMPLES
@@ -46,7 +48,10 @@ def test_a_wrong_file_or_a_refused_span_leaves_the_review(new_page):
     assert review_shown(page) == shown
     button(page, "Scooping").click().run()
     assert ("still" in said(page), review_shown(page) == shown) == (False, False)
-    assert sum(TAKES.get(key) is not None for key in page.session_state.visit.take_keys) == 1
+    assert (
+        sum(server_run().takes.get(key) is not None for key in page.session_state.visit.take_keys)
+        == 1
+    )
 
 
 def test_on_purpose_does_not_pass_to_another_take(new_page):
@@ -72,35 +77,45 @@ def test_a_files_limits_follow_its_size():
 
 
 def test_stuck_files_block_no_take_and_stop_when_their_visitors_go(after):
-    visits, gone, here = Visits(), Visit(""), Visit("")
+    visits, gone, here = Visits(server_run().takes, server_run().inboxes), Visit(""), Visit("")
     visits.see(gone, "closed")
     visits.see(here, "open")
     stuck = [Work(FILES, lambda own: WORKERS.run(costly.hang, TAKE_LIMITS, own.stop)) for _ in "ab"]
     gone.works.update(stuck)
-    gone.take_keys.add(key := TAKES.add(costly.hang))
-    stuck.append(TAKES.get(key).plain)
-    here.take_keys.add(other := TAKES.add(EXAMPLES[0].take))
-    TAKES.get(other).plain.future.result(60)
+    gone.take_keys.add(key := server_run().takes.add(Share(), costly.hang))
+    stuck.append(server_run().takes.get(key).plain)
+    here.take_keys.add(other := server_run().takes.add(Share(), EXAMPLES[0].take))
+    server_run().takes.get(other).plain.future.result(60)
     assert (after(visits, AWAY_S - 1), [work.done for work in stuck]) == ([], [False] * 3)
     assert after(visits, AWAY_S + 1) == ["closed"]
     assert not wait([work.future for work in stuck], 60).not_done
     after(visits, GONE_S + 1)
-    assert (TAKES.get(key), bool(TAKES.get(other).plain.result)) == (None, True)
+    assert (server_run().takes.get(key), bool(server_run().takes.get(other).plain.result)) == (
+        None,
+        True,
+    )
 
 
 def test_a_review_that_was_stopped_resumes_when_its_page_is_back(monkeypatch):
     gate, run = threading.Event(), WORKERS.run
     monkeypatch.setattr(WORKERS, "run", lambda *a, **k: gate.wait(60) and run(*a, **k))
-    stopped = TAKES.get(key := TAKES.add(partial(EXAMPLES[0].take().span, 0, 6))).plain
-    TAKES.stop(key)
+    stopped = (
+        server_run()
+        .takes.get(key := server_run().takes.add(Share(), partial(EXAMPLES[0].take().span, 0, 6)))
+        .plain
+    )
+    server_run().takes.stop(key)
     gate.set()
     wait([stopped.future], 60)
-    TAKES.get(key).plain.future.result(60)
-    assert (stopped.result, bool(TAKES.get(key).plain.result)) == (None, True)
+    server_run().takes.get(key).plain.future.result(60)
+    assert (stopped.result, bool(server_run().takes.get(key).plain.result)) == (None, True)
 
 
 def test_only_the_hosts_own_browser_continues_a_visit_and_keys_do_not_wait_long(after):
-    visits, own = Visits(), Visit("host", states={str: "review"}, brief_states={str: "key"})
+    visits, own = (
+        Visits(server_run().takes, server_run().inboxes),
+        Visit("host", states={str: "review"}, brief_states={str: "key"}),
+    )
     for visit, session in ((own, "closed"), (Visit("host"), "open"), (Visit(""), "left")):
         visits.see(visit, session)
     left_by = partial(visits.left_by, is_open="open".__eq__)

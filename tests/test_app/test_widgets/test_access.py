@@ -10,9 +10,10 @@ from typer.testing import CliRunner
 
 from app.cli import cli
 from app.jobs.reviews import Question
-from app.jobs.take_store import TAKES, TakeStore
+from app.jobs.take_store import TakeStore
 from app.server import start as server
-from app.state.policy import POLICY, Policy
+from app.state.policy import Policy
+from app.state.server_run import server_run
 from app.widgets.take_panel import CurrentTake
 from benchmarks.provider import KEYS, REVIEW, Play
 from coach.coaches import Options
@@ -36,8 +37,8 @@ def open_page(new_page):
 
 @pytest.fixture
 def shared(monkeypatch):
-    monkeypatch.setattr(POLICY, "shared", True)
-    monkeypatch.setattr(POLICY, "host_calls_left", 0)
+    monkeypatch.setattr(server_run().policy, "shared", True)
+    monkeypatch.setattr(server_run().policy, "host_calls_left", 0)
 
 
 def test_nothing_is_sent_until_asked_and_no_rerun_sends_it_again(open_page, provider):
@@ -58,7 +59,7 @@ def test_a_models_claims_are_checked_against_the_melody(open_page, provider):
     for tune in ("", "twinkle"):
         page.selectbox(key="tune").select(tune).run()
         button(page, "Ask this model").click().run()
-    asked = TAKES.get(page.session_state.visit.states[CurrentTake].key).asked
+    asked = server_run().takes.get(page.session_state.visit.states[CurrentTake].key).asked
     alone, with_tune = (work.result for work in asked.values())
     assert [each.diagnoses[0].check.mark for each in (alone, with_tune)] == [
         "not_measured",
@@ -93,11 +94,12 @@ def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, prov
         (["app", "--shared"], True),
     ],
 )
+@pytest.mark.usefixtures("fresh_run")
 def test_the_flags_decide_who_is_a_visitor(monkeypatch, flags, is_shared):
     for name in ("st", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
-    monkeypatch.setattr(server, "POLICY", policy := Policy())
     CliRunner().invoke(cli, [*flags, "--allow-host-keys", "7"], catch_exceptions=False)
+    policy = server_run().policy
     assert (policy.is_visitor({"Host": "localhost"}), policy.host_calls_left) == (is_shared, 7)
     settings = server.st.App().run.call_args.kwargs["config"]
     assert settings["browser.gatherUsageStats"] is False
@@ -145,7 +147,7 @@ def test_visitors_get_no_address_field_and_only_their_own_key(open_page, provide
 
 
 def test_the_hosts_keys_are_lent_up_to_the_cap(open_page, provider, shared):
-    POLICY.host_calls_left = 1
+    server_run().policy.host_calls_left = 1
     first, second = open_page(), open_page()
     for page in (first, second):
         button(page, "Ask this model").click().run()

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from app.jobs.take_store import TAKES
 from app.pages.coach.practice import PracticeWindow
 from app.server.routes import recording as recording_route
+from app.state.server_run import server_run
 from app.state.voice_range import VoiceRange
 from app.widgets import live
 from app.widgets.take_panel import CurrentTake
@@ -33,7 +33,7 @@ def music_given(page):
 
 
 def reviews_of(page):
-    return TAKES.get(page.session_state.visit.states[CurrentTake].key)
+    return server_run().takes.get(page.session_state.visit.states[CurrentTake].key)
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +123,7 @@ def test_a_retake_is_sung_to_the_same_music_in_the_same_key(
     monkeypatch.setattr(live, "recorder", lambda *given, **_: played.extend(given[2:]))
     upload(page.run(), "The line, or the whole take", "again.flac", scale_a_third_down)
     assert (played[-1].sung_to.semitones, played[-1].sung_to.in_step) == (-4, True)
-    again = TAKES.get(take.retake_key)
+    again = server_run().takes.get(take.retake_key)
     assert again.sound.sung_to == first
     assert again.work[-1].result.result.review.melody.key_semitones == 0
     assert not page.exception

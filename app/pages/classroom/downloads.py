@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from app.jobs.class_batch import Batch, batch_of
+from app.jobs.class_batch import Batch
 from app.jobs.work import DECODING_TURN
+from app.state.server_run import server_run
 from coach import CoachError
 from coach.audio.decoding import decode_take
 from coach.practice.classroom.book import Book, fingerprint
@@ -19,7 +20,7 @@ _DAMAGED = "This take is damaged."
 
 
 def _batch(book: Book) -> Batch:
-    return batch_of(Inbox.of(book.assignment.id))
+    return server_run().class_batches.of(Inbox.of(book.assignment.id))
 
 
 def why_not_yet(book: Book, setup_id: str) -> str:
