@@ -9,22 +9,11 @@ from coach.audio.silencing import silenced
 from coach.audio.take import Take
 from coach.schema import Excluded
 from coach.wording.warnings import amount_of, talk_in
-from visualizers import plain_review
+from visualizers import plain_review, shapes
 from visualizers.playback import OtherMix, to_mp3
-from visualizers.view import View, script, style
+from visualizers.scripts import WEB, linked, review_style
+from visualizers.view import View
 
-_START = """
-const view = JSON.parse(document.getElementById("view").textContent);
-const plain = document.getElementById("plain");
-const [source, other] = [...plain.querySelectorAll("audio")].map((audio) => {
-  const sound = unpack(audio.getAttribute("src").split(",")[1]);
-  const url = URL.createObjectURL(new Blob([sound], {type: "audio/mpeg"}));
-  return {url: () => url, offset_s: view.tracks.start_s};
-});
-if (other) source.other = {...other, has_music: view.other_has_music};
-mountReview(document.getElementById("review"), view, source);
-plain.remove();
-"""
 PAGE_STYLE = """
 :root { color-scheme: light dark; }
 body { margin: 0 auto; padding: 1.5rem 1rem 3rem; max-width: 76rem;
@@ -54,14 +43,16 @@ def build_report(
     if other:
         label = "With the music" if other.has_music else "Without the music"
         players += _player(label, silenced(other.take, talk))
-    code = script(last="review.js") + _START
+    code = linked(WEB / "report.js")
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; media-src "
         "blob: data:"
     )
+    view = view | {"other_has_music": other and other.has_music}
+    shapes.check(shapes.ReportView, view)
     # With every "<" escaped, no text can close the element that holds it.
-    data = json.dumps(view | {"other_has_music": other and other.has_music}).replace("<", "\\u003c")
+    data = json.dumps(view).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -69,7 +60,7 @@ def build_report(
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>Vocal Coach: {escape(take.name)}</title>
-<style>{PAGE_STYLE}{plain_review.STYLE}{style()}</style>
+<style>{PAGE_STYLE}{plain_review.STYLE}{review_style()}</style>
 </head>
 <body>
 <h1>Vocal Coach review</h1>

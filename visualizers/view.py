@@ -1,9 +1,7 @@
-"""A review as the plain data, script and style that draw it, in the app and in the report."""
+"""A review as the plain data that the scripts draw, in the app and in the report."""
 
 import base64
 from dataclasses import asdict
-from functools import cache
-from importlib.resources import files
 from typing import Any, Self
 
 import numpy as np
@@ -23,38 +21,6 @@ from coach.wording.second_opinion import CAVEAT
 from coach.wording.warnings import HEALTH_CAUTIONS
 
 View = dict[str, Any]
-
-_SCRIPTS = (
-    "dom.js",
-    "tones.js",
-    "prose.js",
-    "player.js",
-    "chart.js",
-    "timeline.js",
-    "trust.js",
-    "melody.js",
-    "cards.js",
-    "profile.js",
-    "stepper.js",
-    "review.js",
-    "comparison.js",
-    "experts.js",
-    "public.js",
-)
-
-
-def script(last: str = _SCRIPTS[-1]) -> str:
-    """Defines a `mount…` function for each view. The files share one scope, with no bundler."""
-    return "\n".join(asset(name) for name in _SCRIPTS[: _SCRIPTS.index(last) + 1])
-
-
-def style() -> str:
-    return asset("review.css") + asset("public.css")
-
-
-@cache
-def asset(name: str) -> str:
-    return (files(__package__) / "web" / name).read_text(encoding="utf-8")
 
 
 class Tracks(BaseModel):

@@ -102,7 +102,7 @@ def _with_socket_help(scope: Scope, send: Send) -> Send:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             if headers.get("content-type", "").startswith("text/html"):
-                script = f"<script>{components.asset('no_socket.js')}</script>".encode()
+                script = f"<script>{components.script('no_socket')}</script>".encode()
                 del headers["content-length"]
         elif not message.get("more_body"):
             message["body"] = message.get("body", b"") + script

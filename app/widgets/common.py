@@ -13,8 +13,7 @@ import streamlit as st
 from app.jobs.work import Work
 from app.state.page import kept
 from app.state.visit import visit
-from app.widgets import sounds
-from app.widgets.components import asset
+from app.widgets import components, sounds
 from coach.audio.take import Take
 
 T = TypeVar("T")
@@ -34,7 +33,7 @@ def unmarked(text: str) -> str:
 
 def scroll_to(key: str, block: str = "start", after_ms: int = 0) -> None:
     """Once, to the container with that key. On a phone it is far below what was pressed."""
-    script = f'{asset("scroll.js")}bringIntoView("{key}", "{block}")'
+    script = f'{components.script("scroll")}.bringIntoView("{key}", "{block}")'
     script = f"setTimeout(() => {{{script}}}, {after_ms})" if after_ms else script
     st.html(f"<script>{script} // {secrets.token_hex()}</script>", unsafe_allow_javascript=True)
 

@@ -4,34 +4,48 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from app.jobs.measuring import OtherSound
 from app.state.page import widget_value
-from app.widgets import sounds
+from app.widgets import shapes, sounds
 from visualizers import view
+from visualizers.scripts import linked, review_style
+from visualizers.shapes import check
 
-_LIVE = ("microphone", "delay", "along", "pitch_view")
-_LISTENERS = {
-    "recorder": ("recording", "keeping", "sending", "outbox", "recorder"),
-    "drill": ("drill",),
-    "games": ("game_rules", "games"),
+_WEB = Path(__file__).parent / "web"
+# What each entry module is sent.
+_SHAPES = {
+    "recorder": shapes.RecorderData,
+    "drill": shapes.DrillData,
+    "games": shapes.VoiceRange,
+    "prose_mount": shapes.ProseData,
+    "class": shapes.ClassData,
+    "class_note": shapes.NoteData,
+    "mount": shapes.TimelineData,
 }
 
 
 @cache
 def asset(name: str) -> str:
-    return (files("app.widgets") / "web" / name).read_text(encoding="utf-8")
+    return (_WEB / name).read_text(encoding="utf-8")
 
 
-def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any], None]) -> None:
+def script(module: str) -> str:
+    """An expression that runs that module of `web/`, and gives its exports."""
+    return linked(_WEB / f"{module}.js")
+
+
+def _mount(name: str, module: str, css: str, data: object, on_event: Callable[[Any], None]) -> None:
     def deliver() -> None:
         if event := widget_value(name, dict[str, Any]()).get("event"):
             on_event(event)
 
+    check(_SHAPES[module], data)
+    js = f"export default {script(module)}.default;"
     component = st.components.v2.component(name, js=js, css=css)
     component(key=name, data=data, on_event_change=deliver)
 
@@ -39,21 +53,14 @@ def _mount(name: str, js: str, css: str, data: object, on_event: Callable[[Any],
 def listener(
     name: str, kind: str, data: object, on_event: Callable[[Any], None] = lambda _: None
 ) -> None:
-    """Something that uses the microphone: one of `_LISTENERS`."""
-    _mount(name, _listener_script(kind), asset("recorder.css"), data, on_event)
-
-
-@cache
-def _listener_script(kind: str) -> str:
-    worklet = f"const WORKLET = {json.dumps(asset('tracker.js') + asset('tap.js'))};"
-    own = (asset(f"{each}.js") for each in (*_LIVE, *_LISTENERS[kind]))
-    return "".join([worklet, view.asset("dom.js"), *own])
+    """Something that uses the microphone: "recorder", "drill" or "games"."""
+    _mount(name, kind, asset("recorder.css"), data, on_event)
 
 
 def prose(name: str, text: str, tuning_cents: int | None = None) -> None:
     """Plain text in which notes play, in the singer's tuning, and terms explain themselves."""
-    script = "".join(map(view.asset, ("dom.js", "tones.js", "prose.js"))) + asset("prose_mount.js")
-    _mount(name, script, view.style(), {"text": text, "tuning_cents": tuning_cents}, lambda _: None)
+    data = shapes.ProseData(text=text, tuning_cents=tuning_cents)
+    _mount(name, "prose_mount", review_style(), data, lambda _: None)
 
 
 def class_view(
@@ -63,16 +70,13 @@ def class_view(
     if sound:
         with st.container(key="take_sound"):
             sounds.player(sound)
-    script = view.asset("dom.js") + view.asset("player.js")
-    script += asset("class_drafts.js") + asset("class.js")
     data = {"id": hashlib.sha256(json.dumps(shown).encode()).hexdigest(), "view": shown}
-    _mount(f"class_{shown['kind']}", script, asset("class.css"), data, on_event)
+    _mount(f"class_{shown['kind']}", "class", asset("class.css"), data, on_event)
 
 
-def class_note(data: object) -> None:
+def class_note(data: shapes.NoteData) -> None:
     """The teacher's note on one take, and that take's download."""
-    script = view.asset("dom.js") + asset("class_drafts.js") + asset("class_note.js")
-    _mount("class_note", script, asset("class.css"), data, lambda _: None)
+    _mount("class_note", "class_note", asset("class.css"), data, lambda _: None)
 
 
 def timeline(
@@ -96,4 +100,4 @@ def timeline(
             sounds.player(sound)
         if other:
             sounds.player(other.flac)
-    _mount("review", view.script() + asset("mount.js"), view.style(), data, on_event)
+    _mount("review", "mount", review_style(), data, on_event)

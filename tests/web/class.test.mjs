@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { load } from "./scripts.mjs";
-
-const { NoteKeeper } = load("app/widgets/web/class_drafts.js");
+import "./browser.mjs";
+import { NoteKeeper } from "../../app/widgets/web/class_drafts.js";
 const stored = new Map();
 Object.defineProperty(globalThis, "localStorage", {
   value: { getItem: (key) => stored.get(key) ?? null, setItem: (key, text) => stored.set(key, text), removeItem: (key) => stored.delete(key) },

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { load } from "./scripts.mjs";
-
-const { PitchTracker, chirp, CHIRPS_HZ, CHIRP_GAP_S, findDelay, chooseDelay, musicLevel, Along, fitRows, MatchANote, FindMyRange } = load(
-  ...["tracker", "delay", "along", "pitch_view", "game_rules"].map((name) => `app/widgets/web/${name}.js`),
-);
+import "./browser.mjs";
+import { Along, musicLevel } from "../../app/widgets/web/along.js";
+import { chirp, CHIRP_GAP_S, CHIRPS_HZ, chooseDelay, findDelay } from "../../app/widgets/web/delay.js";
+import { FindMyRange, MatchANote } from "../../app/widgets/web/game_rules.js";
+import { fitRows } from "../../app/widgets/web/pitch_view.js";
+import { PitchTracker } from "../../app/widgets/web/tracker.js";
 const HOP_S = 0.016;
 
 function noise(count, level, seed = 1) {

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { load } from "./scripts.mjs";
-
-const { Microphone } = load("app/widgets/web/microphone.js");
+import "./browser.mjs";
+import { Microphone } from "../../app/widgets/web/microphone.js";
 const settled = () => new Promise(setImmediate);
 
 function phone(allowed = true) {
@@ -13,7 +12,6 @@ function phone(allowed = true) {
   });
   document.querySelectorAll = () => [];
   Object.assign(globalThis, {
-    WORKLET: "",
     AudioWorkletNode: class { port = {}; },
     AudioContext: class {
       audioWorklet = { async addModule() {} };

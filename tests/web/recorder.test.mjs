@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { load } from "./scripts.mjs";
-
-const { Recording, wavFile, sendTake, steadyButton } = load("app/widgets/web/microphone.js", "app/widgets/web/recording.js", "app/widgets/web/sending.js");
+import "./browser.mjs";
+import { steadyButton } from "../../app/widgets/web/microphone.js";
+import { Recording, wavFile } from "../../app/widgets/web/recording.js";
+import { sendTake } from "../../app/widgets/web/sending.js";
 const RATE_HZ = 1000;
 
 function recording(limits = {}, keep = () => {}) {

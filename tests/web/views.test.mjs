@@ -1,8 +1,14 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { load, textOf } from "./scripts.mjs";
-
-const { Chart, Player, Timeline, agreementGrid, clock, el, midiOf, moments, prose, spansOf, tuningNote, unheard, unpack, wordLane } = load();
+import { textOf } from "./browser.mjs";
+import { moments, spansOf } from "../../visualizers/web/cards.js";
+import { Chart } from "../../visualizers/web/chart.js";
+import { agreementGrid } from "../../visualizers/web/comparison.js";
+import { clock, el, unpack } from "../../visualizers/web/dom.js";
+import { wordLane } from "../../visualizers/web/melody.js";
+import { Player } from "../../visualizers/web/player.js";
+import { midiOf, prose } from "../../visualizers/web/prose.js";
+import { Timeline, tuningNote, unheard } from "../../visualizers/web/timeline.js";
 
 const span = (start_s, end_s) => ({ start_s, end_s });
 const card = (regions, fields) => ({ regions, number: 1, heading: "Flat", category: "PITCH", severity: "major", ...fields });

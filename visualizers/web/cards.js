@@ -1,6 +1,12 @@
 // The words of the review: five cards, the strength and the cautions.
+import { button, clock, el, spanLabel } from "./dom.js";
+import { areaName } from "./profile.js";
+import { prose } from "./prose.js";
+import { similarClaims } from "./trust.js";
+/** @import { Card, Cautions, Item, Placed, Review } from "./data.js" */
+/** @import { Attributes, Child, Press, Send } from "./types.js" */
 
-const SHOWN_MOMENTS = 2;
+export const SHOWN_MOMENTS = 2;
 
 /** @type {Record<string, string[]>} */
 const SEVERITIES = {
@@ -12,13 +18,13 @@ const SEVERITIES = {
 /** @type {Record<string, string>} */
 const MARKS = { agrees: "✓ Our measurement agrees", differs: "≠ Our measurement differs", not_measured: "? Not measured" };
 
-/** Where a model placed its claim; failing that, where we measured the same fault. @param {Item} item */
-function spansOf(item) {
+/** Where a model placed its claim; failing that, where we measured the same fault. @param {Placed} item */
+export function spansOf(item) {
   return item.regions.length ? item.regions : item.check?.regions ?? [];
 }
 
 /** The worst two, and the rest on request. `lead` stands beside the first. @param {Item} item @param {Press} press @param {Child} lead */
-function moments(item, press, lead = null) {
+export function moments(item, press, lead = null) {
   const [first, ...others] = spansOf(item).map((span, index) => button(
     index ? clock(span.start_s) : ["Hear it ", el("small", {}, clock(span.start_s))],
     () => press(span, item),
@@ -60,8 +66,8 @@ function actions(card, send) {
 }
 
 /** `folded`, it is one line that opens. @param {Card} card @param {boolean} first @param {Press} press @param {Send | null} send */
-function diagnosisCard(card, first, press, send, folded = false) {
-  const [severity, meaning] = SEVERITIES[card.severity] ?? [];
+export function diagnosisCard(card, first, press, send, folded = false) {
+  const [severity, meaning] = SEVERITIES[card.severity ?? ""] ?? [];
   const kicker = card.severity === "polish" ? "Refine this first" : "Work on this first";
   const { practise, ...otherActions } = actions(card, send);
   const head = el("header", {},
@@ -85,24 +91,24 @@ function diagnosisCard(card, first, press, send, folded = false) {
 }
 
 /** @param {number} index */
-function openSlot(index) {
+export function openSlot(index) {
   return el("article", { class: "card open" },
     el("header", {}, el("span", { class: "number" }, String(index + 1)), el("p", {}, "Nothing more was reported, and nothing is made up to fill this place.")));
 }
 
 /** @param {Review} review */
-function notes(review) {
+export function notes(review) {
   const given = review.given_measurements ? ["This model was given our measurements as well as the audio, so its claims get no marks."] : [];
   return [...given, ...(review.warnings ?? [])].map((text) => el("p", { class: "warning" }, prose(text)));
 }
 
 /** @param {{raw_replies?: string[]}} review */
-function rawReplies(review) {
+export function rawReplies(review) {
   return (review.raw_replies ?? []).map((text) => el("details", { class: "raw" }, el("summary", {}, "Raw reply"), el("pre", {}, text)));
 }
 
 /** @param {Item} strength @param {Press} press */
-function strengthCard(strength, press) {
+export function strengthCard(strength, press) {
   return playable(strength, press, { class: "card strength" },
     el("header", {},
       el("span", { class: "number" }, "★"),
@@ -113,7 +119,7 @@ function strengthCard(strength, press) {
 }
 
 /** @param {Cautions} view */
-function cautions(view) {
+export function cautions(view) {
   const [first, ...others] = view.cautions;
   return el("footer", {},
     view.caveat && el("p", {}, el("b", {}, view.caveat)),

@@ -1,13 +1,17 @@
 // Draws the pitch trace on named notes, the waveform and the time axis. The work for one drawing
 // is one pass over the frames in view, whatever the take's length.
+import { clamp, clock, el, noteName, unpack } from "./dom.js";
+import { NOTE_COLOURS, OFF_COLOUR } from "./melody.js";
+/** @import { Target, Tracks } from "./data.js" */
+/** @import { Frame } from "./types.js" */
 
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
-const GUTTER_PX = 36;
-const AXIS_PX = 20;
+export const GUTTER_PX = 36;
+export const AXIS_PX = 20;
 const WAVE_SHARE = 0.22;
 const PITCH_PX_PER_S = 8; // with less room, a pitch line is only dust
 
-class Chart {
+export class Chart {
   /** @param {Tracks} tracks @param {Target[]} targets */
   constructor(tracks, targets = []) {
     this.tracks = tracks;

@@ -1,9 +1,16 @@
 // Several models on one timeline: a lane and a column for each, and a grid of where they agree.
+import { cautions, notes, rawReplies, strengthCard } from "./cards.js";
+import { button, el, titled } from "./dom.js";
+import { slots, takeHeading } from "./review.js";
+import { Stage } from "./stage.js";
+import { scorecard } from "./trust.js";
+/** @import { Column, ComparisonView } from "./data.js" */
+/** @import { Send, Source } from "./types.js" */
 
 const CATEGORIES = ["PITCH", "RHYTHM", "DICTION", "BREATH", "PHONATION", "TECHNIQUE", "EXPRESSION"];
 
 /** @param {Column[]} columns */
-function agreementGrid(columns) {
+export function agreementGrid(columns) {
   const answered = columns.filter((column) => column.cards.length);
   const rows = CATEGORIES.map((category) => {
     const found = columns.map((column) => column.cards.filter((card) => card.category === category));
@@ -27,7 +34,7 @@ function modelColumn(view, column, stage, onPick) {
     view.blind ? button(`${column.name} is the most useful`, onPick, { class: "pick" }) : facts(column),
     notes(column),
     slots(view, column, stage, false, null),
-    column.strengths.map((strength) => stage.lit(strength, strengthCard(strength, stage.press))),
+    column.strengths?.map((strength) => stage.lit(strength, strengthCard(strength, stage.press))),
   ] : [el("p", { class: column.error ? "failure" : "waiting", role: "status" }, column.error ?? `${column.stage}…`)];
   return el("section", { class: "column" },
     el("h3", {}, column.name, column.picked && el("span", { class: "severity" }, "★ Your pick")),
@@ -41,7 +48,7 @@ function facts(column) {
 }
 
 /** @param {ParentNode} parent @param {ComparisonView} view @param {Source} source @param {Send} send */
-function mountComparison(parent, view, source, send) {
+export function mountComparison(parent, view, source, send) {
   const lanes = view.columns.map((column) => ({ label: column.name, cards: column.cards, heard: column.heard }));
   const stage = new Stage(view, lanes, [], source, view.saved_on ? null : (span) => send({ span }));
   const caveat = view.columns.find((column) => column.caveat)?.caveat;

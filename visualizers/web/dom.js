@@ -1,11 +1,13 @@
 // Helpers shared by the other scripts. Text only ever enters the page as text nodes.
+/** @import { Span } from "./data.js" */
+/** @import { Attributes, Child } from "./types.js" */
 
 // Whoever starts a sound, or a recording, sends this on `window`; everyone else stops.
-const SOUND_EVENT = "vocal-coach-sound";
-const NOTE_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
+export const SOUND_EVENT = "vocal-coach-sound";
+export const NOTE_NAMES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: Attributes, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
-function el(tag, attributes = {}, ...children) {
+export function el(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Object.assign(node, { [name]: value });
@@ -16,12 +18,12 @@ function el(tag, attributes = {}, ...children) {
 }
 
 /** @param {Child} label @param {(event: MouseEvent) => void} onclick @param {Attributes} attributes */
-function button(label, onclick, attributes = {}) {
+export function button(label, onclick, attributes = {}) {
   return el("button", { type: "button", onclick, ...attributes }, label);
 }
 
 /** @param {number} time_s */
-function clock(time_s, decimals = 0) {
+export function clock(time_s, decimals = 0) {
   const scale = 10 ** decimals;
   const shown_s = Math.floor(time_s * scale + 1e-6) / scale;
   const seconds = (shown_s % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0");
@@ -29,28 +31,28 @@ function clock(time_s, decimals = 0) {
 }
 
 /** @param {number} midi */
-function noteName(midi) {
+export function noteName(midi) {
   const nearest = Math.round(midi);
   return `${NOTE_NAMES[nearest % 12]}${Math.floor(nearest / 12) - 1}`;
 }
 
 /** @param {Span} span */
-function spanLabel(span) {
+export function spanLabel(span) {
   return `${clock(span.start_s, 1)}–${clock(span.end_s, 1)}`;
 }
 
 /** @param {string | null} word */
-function titled(word) {
+export function titled(word) {
   return word ? word[0] + word.slice(1).toLowerCase() : "Other";
 }
 
 /** @param {number} value @param {number} low @param {number} high */
-function clamp(value, low, high) {
+export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
 }
 
 /** @param {string} base64 */
-function unpack(base64) {
+export function unpack(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);

@@ -1,4 +1,10 @@
 // A recording on one screen: a row for the trainers, and one for each model. A row opens into its claims.
+import { rawReplies } from "./cards.js";
+import { button, el, spanLabel, titled } from "./dom.js";
+import { mountStill, Stage } from "./stage.js";
+import { prescribed } from "./trust.js";
+/** @import { BoardClaim, BoardRow, ExpertsView, Trainer, Verdict } from "./data.js" */
+/** @import { Child, Source } from "./types.js" */
 
 /** @type {Record<string, string>} */
 const VERDICTS = {
@@ -121,7 +127,7 @@ function board(view, stage) {
 }
 
 /** @param {ParentNode} parent @param {ExpertsView} view @param {Source} source */
-function mountExperts(parent, view, source) {
+export function mountExperts(parent, view, source) {
   const lanes = view.part === "take" ? [] : view.lanes;
   const stage = view.tracks && new Stage({ tracks: view.tracks }, lanes, [], source, null);
   const content = el("div", { class: `public story ${view.part === "take" ? "" : "compact"}` },

@@ -1,12 +1,17 @@
 // A take against its melody and lyrics: the list of notes that were off, and the lane of words.
+import { button, clock, el } from "./dom.js";
+import { prose } from "./prose.js";
+/** @import { ReviewView, Word } from "./data.js" */
+/** @import { Timeline } from "./timeline.js" */
+/** @import { Press } from "./types.js" */
 
 /** @type {Record<string, string>} */
-const NOTE_COLOURS = { in_tune: "#16a34a", wrong: "#e5484d", missed: "#e5484d", extra: "#8a8f9c" };
-const OFF_COLOUR = "#f0a800";
+export const NOTE_COLOURS = { in_tune: "#16a34a", wrong: "#e5484d", missed: "#e5484d", extra: "#8a8f9c" };
+export const OFF_COLOUR = "#f0a800";
 const MAX_LISTED_NOTES = 60;
 
 /** @param {ReviewView["melody"]} melody @param {Press} press */
-function noteByNote(melody, press) {
+export function noteByNote(melody, press) {
   if (!melody) return null;
   const off = melody.notes.filter((note) => note.faults.length);
   const legend = [[NOTE_COLOURS.in_tune, "in tune"], [OFF_COLOUR, "low, high, early, late or short"],
@@ -23,7 +28,7 @@ function noteByNote(melody, press) {
 
 // Words take turns on three rows, which gives each the room of three.
 /** @param {Word[] | undefined} words @param {Timeline} timeline */
-function wordLane(words, timeline) {
+export function wordLane(words, timeline) {
   if (!words?.length) return null;
   const rows = [0, 1, 2].map((row) => words.filter((_, index) => index % 3 === row));
   return el("div", { class: "words", "aria-label": "Lyrics" }, rows.map((row) => el("div", { class: "lane" }, row.map((word, index) => {

@@ -1,13 +1,16 @@
 // Plays exact spans of the take. Times are on the file's own clock.
+import { clamp, el, SOUND_EVENT } from "./dom.js";
+/** @import { Placed, Span } from "./data.js" */
+/** @import { Source } from "./types.js" */
 
-class Player {
+export class Player {
   /** @param {Source} source @param {Span} whole @param {() => void} onChange */
   constructor(source, whole, onChange) {
     this.source = this.recorded = source;
     this.whole = whole;
     this.onChange = onChange;
     this.span = whole;
-    this.owner = /** @type {Item | null} */ (null); // the card whose span is playing
+    this.owner = /** @type {Placed | null} */ (null); // the card whose span is playing
     this.clip = /** @type {Source | null} */ (null); // another sound that stands in for that span
     this.loop = false;
     this.failed = false;
@@ -49,7 +52,7 @@ class Player {
     if (this.wanted_s === null) this.audio.currentTime = time_s - source.offset_s;
   }
 
-  /** @param {Item | null} owner @param {Source | null} clip */
+  /** @param {Placed | null} owner @param {Source | null} clip */
   play(span = this.whole, owner = null, from_s = span.start_s, clip = span === this.span ? this.clip : null) {
     window.dispatchEvent(new CustomEvent(SOUND_EVENT, { detail: this }));
     Object.assign(this, { span, owner, clip, failed: false });
@@ -61,7 +64,7 @@ class Player {
     this.onChange();
   }
 
-  /** Pressing what is playing stops it. @param {Span} span @param {Item | null} owner @param {Source | null} clip */
+  /** Pressing what is playing stops it. @param {Span} span @param {Placed | null} owner @param {Source | null} clip */
   press(span, owner, clip = null) {
     if (this.playing && this.span === span) this.audio.pause();
     else this.play(span, owner, span.start_s, clip);

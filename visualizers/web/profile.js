@@ -1,4 +1,7 @@
 // The take as a whole: its score, or its result against a melody, and a bar for each area.
+import { el, titled } from "./dom.js";
+import { prose } from "./prose.js";
+/** @import { Area, ReviewView } from "./data.js" */
 
 /** @type {Record<string, string>} */
 const AREA_MEANINGS = {
@@ -12,7 +15,7 @@ const AREA_MEANINGS = {
 };
 
 /** The seven categories in a singer's words. @param {string | null} category */
-function areaName(category) {
+export function areaName(category) {
 	return (
 		{ DICTION: "Words", PHONATION: "Tone" }[category ?? ""] ?? titled(category)
 	);
@@ -47,7 +50,7 @@ function summary(view) {
 	);
 }
 
-/** @param {string} category @param {{rating: number | null, text: string}} area */
+/** @param {string} category @param {Area} area */
 function areaRow(category, { rating, text }) {
 	return el(
 		"details",
@@ -72,8 +75,8 @@ function areaRow(category, { rating, text }) {
 }
 
 /** A language model, or an older release, gave no ratings but only an order. @param {ReviewView} view */
-function profile(view) {
-	const rows = Object.entries(view.areas ?? {}).map(([category, area]) =>
+export function profile(view) {
+	const rows = Object.entries(view.areas).map(([category, area]) =>
 		areaRow(category, area),
 	);
 	return el(
@@ -87,7 +90,7 @@ function profile(view) {
 					el("p", { class: "kicker" }, "Area by area, out of 5"),
 					rows,
 				)
-			: view.top3.length > 0 &&
+			: !!view.top3?.length &&
 					el(
 						"div",
 						{},

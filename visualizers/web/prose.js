@@ -1,4 +1,7 @@
 // Sentences in which each note can be played and each term opens its meaning where it stands.
+import { button, el, NOTE_NAMES } from "./dom.js";
+import { playNote } from "./tones.js";
+/** @import { Child } from "./types.js" */
 
 /** Each pattern matches the start of a word. @type {[string, string][]} */
 const TERMS = [
@@ -58,7 +61,7 @@ const TERMS = [
 const MARKED = new RegExp(`“[^”]*”|\\b(?:([A-G][♯♭#b]?[1-7])(?![\\w'-]|\\.\\d)|${TERMS.map(([start]) => `(${start}\\w*)`).join("|")})`, "gi");
 
 /** @param {string} name */
-function midiOf(name) {
+export function midiOf(name) {
   const shift = "♯#".includes(name[1]) ? 1 : "♭b".includes(name[1]) ? -1 : 0;
   return NOTE_NAMES.indexOf(name[0]) + shift + 12 * (Number(name.at(-1)) + 1);
 }
@@ -83,7 +86,7 @@ function termButton(term, meaning) {
 }
 
 /** A term is marked the first time that it occurs. @param {string} text @returns {Child[]} */
-function prose(text) {
+export function prose(text) {
   const [parts, seen] = [/** @type {Child[]} */ ([]), new Set()];
   let done = 0;
   for (const match of text.matchAll(MARKED)) {

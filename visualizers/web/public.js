@@ -1,4 +1,10 @@
 // Two screens that others watch: the booth's ending, and one round of the ear test. Each plays two sounds.
+import { button, el } from "./dom.js";
+import { Player } from "./player.js";
+import { prose } from "./prose.js";
+import { mountStill, Stage } from "./stage.js";
+/** @import { RewardView, RoundView, Span } from "./data.js" */
+/** @import { Mounted, Source } from "./types.js" */
 
 /** A large button for one sound, lit while that plays. @param {string} label @param {Source} source @param {Span} span */
 function soundButton(label, source, span) {
@@ -18,7 +24,7 @@ function withSounds(mounted, sounds) {
 }
 
 /** @param {ParentNode} parent @param {RewardView} view @param {Source} source */
-function mountReward(parent, view, source) {
+export function mountReward(parent, view, source) {
   const { strength, fixed, next } = view;
   const own = { ...source, other: undefined };
   const stage = new Stage(view, [], view.excluded, own, null);
@@ -38,7 +44,7 @@ function mountReward(parent, view, source) {
 }
 
 /** @param {ParentNode} parent @param {RoundView} view @param {Source} source */
-function mountRound(parent, view, source) {
+export function mountRound(parent, view, source) {
   const sounds = [source, source.other ?? source].map((each, index) => soundButton(`Play ${"AB"[index]}`, { ...each, offset_s: 0 }, { start_s: 0, end_s: view.length_s }));
   const { answer } = view;
   return withSounds(mountStill(parent, el("div", { class: "public round" },

@@ -1,8 +1,14 @@
 // Steps through the song a line at a time: as it was sung, with its pitch fixed, and as it should go.
+import { spansOf } from "./cards.js";
+import { button, el, unpack } from "./dom.js";
+import { toneFile } from "./tones.js";
+/** @import { LineClips, Phrase, ReviewView, Span } from "./data.js" */
+/** @import { Stage } from "./stage.js" */
+/** @import { Send } from "./types.js" */
 
 const LINE_MARGIN_S = 0.25; // as in coach/practice/lessons/pitch_correction.py
 
-class Stepper {
+export class Stepper {
   index = -1;
   clips = /** @type {LineClips | null} */ (null);
   urls = /** @type {string[]} */ ([]);

@@ -1,4 +1,10 @@
 // The timeline: transport, numbered regions, the chart, a playhead, zoom and span selection.
+import { spansOf } from "./cards.js";
+import { AXIS_PX, Chart, GUTTER_PX } from "./chart.js";
+import { button, clamp, clock, el, spanLabel } from "./dom.js";
+import { wordLane } from "./melody.js";
+/** @import { Excluded, Lane, Mark, Placed, Span, Staged, Word } from "./data.js" */
+/** @import { Player } from "./player.js" */
 
 const SPEEDS = [1, 0.75, 0.5];
 const CLOSEST_S = 1.5;
@@ -12,13 +18,21 @@ const LEFT_OUT = {
 };
 
 /** @param {number | null} cents */
-function tuningNote(cents) {
+export function tuningNote(cents) {
   if (cents == null) return "";
   return `Note lines follow your own tuning, ${Math.abs(cents) < 2 ? "which is" : `${Math.abs(cents)} cents ${cents < 0 ? "below" : "above"}`} A440.`;
 }
 
-class Timeline {
-  /** @type {[HTMLElement, Span, Card?][]} All that sits on the time axis, and the card that lights it up. */
+/** @param {Lane["heard"]} heard @param {Span} whole */
+export function unheard(heard, whole) {
+  if (!heard?.length) return [];
+  return [[whole.start_s, heard[0].start_s], [heard[heard.length - 1].end_s, whole.end_s]]
+    .filter(([start_s, end_s]) => end_s - start_s > 0.05)
+    .map(([start_s, end_s]) => ({ start_s, end_s, heard: "unheard" }));
+}
+
+export class Timeline {
+  /** @type {[HTMLElement, Span, Mark?][]} All that sits on the time axis, and the card that lights it up. */
   placed = [];
   selection = /** @type {Span | null} */ (null);
   playButton = button("", () => this.player.toggle(), { class: "play" });
@@ -73,7 +87,7 @@ class Timeline {
         button("All", () => this.zoom(Infinity), { title: "Show the whole take" })));
   }
 
-  /** @param {HTMLElement} element @param {Span} span @param {Card=} card */
+  /** @param {HTMLElement} element @param {Span} span @param {Mark=} card */
   place(element, span, card) {
     this.placed.push([element, span, card]);
     return element;
@@ -161,7 +175,7 @@ class Timeline {
     this.player.play(this.whole, null, at_s);
   }
 
-  /** @param {Span} span @param {Item | null} owner */
+  /** @param {Span} span @param {Placed | null} owner */
   press(span, owner) {
     const length_s = span.end_s - span.start_s;
     const tiny = (length_s / this.length_s) * this.surface.clientWidth < 12;

@@ -1,12 +1,14 @@
 // Synthetic notes, as a sound file that any audio element plays: a phone's mute switch would
 // silence Web Audio.
+import { clamp, el, SOUND_EVENT } from "./dom.js";
+/** @import { Span } from "./data.js" */
 
 const TONE_RATE_HZ = 22050;
-const OVERTONES = [1, 0.45, 0.3, 0.15, 0.08]; // a phone's speaker needs overtones
+export const OVERTONES = [1, 0.45, 0.3, 0.15, 0.08]; // a phone's speaker needs overtones
 const TONE_EDGE_S = 0.02; // a shorter fade clicks
 
 /** A 16-bit WAV file of that span. @param {(Span & {midi: number})[]} notes @param {Span} span */
-function toneFile(notes, span) {
+export function toneFile(notes, span) {
   const samples = new Int16Array(Math.ceil((span.end_s - span.start_s) * TONE_RATE_HZ));
   for (const { start_s, end_s, midi } of notes) {
     const turn = (2 * Math.PI * 440 * 2 ** ((midi - 69) / 12)) / TONE_RATE_HZ;
@@ -23,7 +25,7 @@ function toneFile(notes, span) {
 }
 
 /** @param {number} midi */
-function playNote(midi) {
+export function playNote(midi) {
   const span = { start_s: 0, end_s: 1.4 };
   const audio = el("audio", { src: URL.createObjectURL(toneFile([{ ...span, midi }], span)) });
   window.dispatchEvent(new CustomEvent(SOUND_EVENT));

@@ -1,6 +1,8 @@
 // Reasons to trust or doubt a review: the model's scorecard, and trainers' words on the same fault.
+import { clamp, el, titled } from "./dom.js";
+/** @import { Card, Claim, Line, Review } from "./data.js" */
 
-/** @param {ScoreLine} line */
+/** @param {Line} line */
 function scoreLine(line) {
   const marks = Object.entries(line.baselines);
   const percent = (/** @type {number} */ share) => `${(100 * share).toFixed(1)}%`;
@@ -13,7 +15,7 @@ function scoreLine(line) {
 }
 
 /** @param {Review["scorecard"]} sections @param {boolean} open */
-function scorecard(sections, open) {
+export function scorecard(sections, open) {
   if (!sections) return null;
   return el("details", { class: "scorecard", open: open && "" },
     el("summary", {}, "How far to trust this coach"),
@@ -24,12 +26,12 @@ function scorecard(sections, open) {
 }
 
 /** @param {Claim} claim */
-function prescribed(claim) {
+export function prescribed(claim) {
   return claim.prescribed.map((text) => el("p", { class: "exercise" }, el("b", {}, "Prescribed. "), text));
 }
 
 /** @param {Card} card */
-function similarClaims(card) {
+export function similarClaims(card) {
   if (!card.similar) return null;
   return el("details", { class: "more similar" },
     el("summary", {}, "What trainers told other singers"),

@@ -40,7 +40,7 @@ def _move(by: int) -> None:
 def show() -> None:
     step, library = _step(), benchmark_data.library()
     real = [recording for recording, _ in demo_takes(library)] if library else []
-    st.html(f"<script>{components.asset('steps.js')}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script>{components.script('steps')}</script>", unsafe_allow_javascript=True)
     _heading(step, "What was planted" if step == "trainers" and not real else _STEPS[step])
     with st.container(key=f"showing_{step}"):
         if step == "leaderboard":

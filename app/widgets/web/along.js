@@ -1,5 +1,11 @@
 // Singing to music: where in it the singer is, and which of its notes they have hit.
-const HIT_SEMITONES = 0.5; // nearer to this note than to the next
+import { aboutDelay, measureDelay } from "./delay.js";
+/** @import { Span } from "../../../visualizers/web/data.js" */
+/** @import { Music } from "./data.js" */
+/** @import { Microphone } from "./microphone.js" */
+/** @import { Playing, ShownNote } from "./types.js" */
+
+export const HIT_SEMITONES = 0.5; // nearer to this note than to the next
 const HIT_SHARE = 0.4; // heuristic: of a note, since consonants and slides take the rest
 const HIT_S = 0.4; // heuristic: enough of a long note
 const LEAD_S = 0.15; // heuristic: time to schedule a sound
@@ -7,12 +13,12 @@ const OVER_MUSIC = 2; // heuristic: 6 dB, since a room adds to what a chirp show
 const RING_S = 0.15; // heuristic: a room still sounds a note that has ended
 
 /** Into the octave nearest to `near`. @param {number} midi @param {number} near */
-function fold(midi, near) {
+export function fold(midi, near) {
   return midi - 12 * Math.round((midi - near) / 12);
 }
 
 /** Times count from the music's start, and run on through each time round a loop. */
-class Along {
+export class Along {
   /** @type {Map<string, number>} */
   held_s = new Map();
 
@@ -62,7 +68,7 @@ function rms(samples) {
 
 /** How loud the music is at a time, or was just before it.
  * @param {Float32Array} music @param {number} rate_hz @param {number[] | null} loop_s @param {number} at_s */
-function musicLevel(music, rate_hz, loop_s, at_s) {
+export function musicLevel(music, rate_hz, loop_s, at_s) {
   const own_s = loop_s && at_s > loop_s[0] ? loop_s[0] + ((at_s - loop_s[0]) % (loop_s[1] - loop_s[0])) : at_s;
   const between = (/** @type {number} */ from_s, /** @type {number} */ to_s) =>
     rms(music.subarray(Math.max((own_s + from_s) * rate_hz, 0), Math.max((own_s + to_s) * rate_hz, 0)));
@@ -71,7 +77,7 @@ function musicLevel(music, rate_hz, loop_s, at_s) {
 
 /** Plays the music. Its start reaches the microphone at `zero_s` on the microphone's clock.
  * @param {Microphone} microphone @param {Music} music @returns {Promise<Playing>} */
-async function startMusic(microphone, music) {
+export async function startMusic(microphone, music) {
   if (!music.url) return { zero_s: microphone.context.currentTime + LEAD_S, remark: "", voice: (heard) => heard.midi };
   const loading = fetch(music.url).then(async (reply) => {
     const file = await reply.arrayBuffer();

@@ -1,8 +1,12 @@
 // The Class page's table, and a phrase from each singer in turn.
+import { button, el } from "../../../visualizers/web/dom.js";
+import { Player } from "../../../visualizers/web/player.js";
+import { sendHeldNotes } from "./class_drafts.js";
+/** @import { ClassRow, ClassTable, ClassTurns } from "../../../visualizers/web/data.js" */
+/** @import { Child, Send } from "../../../visualizers/web/types.js" */
+/** @import { ClassData } from "./data.js" */
+/** @import { Component } from "./types.js" */
 
-/** @typedef {{take: string, student: string, score: number | null, change: number | null, is_ordinary: boolean, since: string, marks: (number | null)[], notes_hit: number | null, first_fix: string, problem: string, is_edited: boolean}} ClassRow */
-/** @typedef {{kind: "table", areas: string[], rows: ClassRow[], notes: Record<string, string>}} ClassTable */
-/** @typedef {{kind: "turns", turns: (Span & {name: string, is_wrong: boolean})[]}} ClassTurns */
 /** @typedef {{title: string, kind: string, value(row: ClassRow): string | number | null, cell(row: ClassRow): Child}} ClassColumn */
 
 const UNMEASURED = "–";
@@ -90,7 +94,7 @@ function mountClassTurns(parent, { turns }) {
   };
 }
 
-/** @param {Component<{id: string, view: ClassTable | ClassTurns}>} component */
+/** @param {Component<ClassData>} component */
 export default function ({ data: { id, view }, parentElement, setTriggerValue }) {
   if (classViews.get(parentElement)?.id !== id) {
     classViews.get(parentElement)?.destroy();

@@ -4,10 +4,10 @@
  * @typedef {{text: string, seen: string[]}} NoteDraft */
 /** @typedef {{url(): string, show(text: string): void, tell(state: string, isSaved: boolean): void}} NoteBox */
 
-const NOTE_RETRY_MS = 2000; // heuristic
+export const NOTE_RETRY_MS = 2000; // heuristic
 const NOTE_AWAY = "Vocal Coach cannot be reached. This browser keeps the note until it can.";
 
-class NoteKeeper {
+export class NoteKeeper {
   /** @type {NoteDraft | null} */
   draft = null;
   /** @type {Promise<boolean> | null} */
@@ -83,6 +83,6 @@ class NoteKeeper {
 
 /** A restart opens on the table, whose downloads must have what she typed while the app was away.
  * @param {Record<string, string>} addresses by take */
-function sendHeldNotes(addresses) {
+export function sendHeldNotes(addresses) {
   for (const [take, url] of Object.entries(addresses)) new NoteKeeper(take, "", { url: () => url, show() {}, tell() {} }).save();
 }

@@ -1,6 +1,8 @@
 // The box for a teacher's note, and the download that waits for it to be saved.
-
-/** @typedef {{take: string, note: string, url: string, page_name: string, max_chars: number}} NoteData */
+import { button, el } from "../../../visualizers/web/dom.js";
+import { NOTE_RETRY_MS, NoteKeeper } from "./class_drafts.js";
+/** @import { NoteData } from "./data.js" */
+/** @import { Component } from "./types.js" */
 
 const NOTE_PREVIEW_MS = 600; // heuristic: a pause in typing
 const noteViews = new WeakMap();

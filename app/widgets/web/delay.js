@@ -1,8 +1,11 @@
 // How long a sound takes from the page to the speaker, and from the microphone back. Two chirps are
 // played and looked for in what is heard. One rises and one falls, so neither passes for the other.
-const CHIRPS_HZ = [[800, 4000], [4000, 800]]; // what the smallest speakers can play
+/** @import { Microphone } from "./microphone.js" */
+/** @import { Delay } from "./types.js" */
+
+export const CHIRPS_HZ = [[800, 4000], [4000, 800]]; // what the smallest speakers can play
 const CHIRP_S = 0.05; // heuristic
-const CHIRP_GAP_S = 0.2; // heuristic: past a room's first echoes
+export const CHIRP_GAP_S = 0.2; // heuristic: past a room's first echoes
 const CHIRP_LEVEL = 0.25; // heuristic: under the music's peaks
 const MAX_DELAY_S = 0.6; // heuristic: slow Bluetooth, both ways
 const WAKE_S = 0.3; // heuristic: a wireless speaker loses the start of a sound
@@ -15,7 +18,7 @@ const SAME_DEVICE_S = 0.03; // heuristic: a larger change in the browser's figur
 let lastMeasured = null;
 
 /** @param {number[]} sweep @param {number} rate_hz */
-function chirp([from_hz, to_hz], rate_hz) {
+export function chirp([from_hz, to_hz], rate_hz) {
   return Float32Array.from({ length: Math.round(CHIRP_S * rate_hz) }, (_, at) => {
     const time_s = at / rate_hz;
     const turns = time_s * (from_hz + ((to_hz - from_hz) * time_s) / (2 * CHIRP_S));
@@ -26,7 +29,7 @@ function chirp([from_hz, to_hz], rate_hz) {
 /** The delay, and how loudly the speaker is heard. Null unless both chirps are clear and agree.
  * `heard` starts as the first is played.
  * @param {Float32Array} heard @param {number} rate_hz */
-function findDelay(heard, rate_hz) {
+export function findDelay(heard, rate_hz) {
   const step = Math.max(Math.round(rate_hz / SEARCH_HZ), 1);
   const [rising, falling] = CHIRPS_HZ.map((sweep, index) => {
     const [sought, first] = [chirp(sweep, rate_hz / step), Math.round(index * CHIRP_GAP_S * rate_hz)];
@@ -45,7 +48,7 @@ function findDelay(heard, rate_hz) {
 }
 
 /** @param {{delay_s: number, gain: number} | null} measured @param {number} reported_s @returns {Delay} */
-function chooseDelay(measured, reported_s) {
+export function chooseDelay(measured, reported_s) {
   if (measured) {
     lastMeasured = { delay_s: measured.delay_s, reported_s };
     return { ...measured, source: "measured" };
@@ -55,7 +58,7 @@ function chooseDelay(measured, reported_s) {
 }
 
 /** @param {Microphone} microphone @returns {Promise<Delay>} */
-function measureDelay(microphone) {
+export function measureDelay(microphone) {
   const { rate_hz, context } = microphone;
   const start = Math.round((context.currentTime + WAKE_S) * rate_hz);
   const heard = new Float32Array((CHIRP_GAP_S + MAX_DELAY_S + 2 * CHIRP_S) * rate_hz);
@@ -72,7 +75,7 @@ function measureDelay(microphone) {
 }
 
 /** @param {Delay} delay */
-function aboutDelay({ delay_s, source }) {
+export function aboutDelay({ delay_s, source }) {
   const delay = `${Math.round(1000 * delay_s)} ms`;
   return {
     measured: `Your speaker's delay of ${delay} is allowed for. Your line shows only while you are louder than the music, so turn it down or use headphones.`,

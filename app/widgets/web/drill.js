@@ -1,5 +1,10 @@
-
 // A drill's guide tones, round and round, with the singer's pitch over them. Nothing is recorded.
+import { el } from "../../../visualizers/web/dom.js";
+import { Along, startMusic } from "./along.js";
+import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { PitchView } from "./pitch_view.js";
+/** @import { DrillData } from "./data.js" */
+
 const DRILL_READY = "Sing with the tones, and see your pitch as a line. Nothing is recorded.";
 
 class LiveDrill {
@@ -11,14 +16,14 @@ class LiveDrill {
   status = el("p", { role: "status" }, noMicrophone() ? `${noMicrophone()}.` : DRILL_READY);
   remark = el("small");
 
-  /** @param {ParentNode} parent @param {{music: Music}} data */
+  /** @param {ParentNode} parent @param {DrillData} data */
   constructor(parent, { music }) {
     this.music = music;
     this.button.disabled = !!noMicrophone();
     parent.append(el("div", { class: "live" }, this.button, this.view.root, this.status, this.remark));
   }
 
-  /** @param {{music: Music}} data */
+  /** @param {DrillData} data */
   update({ music }) {
     this.music = music;
   }

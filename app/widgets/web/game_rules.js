@@ -1,9 +1,14 @@
 // The rules of the two games. Each is told the pitch as it is sung, and says what to show and play.
+import { clamp, noteName } from "../../../visualizers/web/dom.js";
+import { fold, HIT_SEMITONES } from "./along.js";
+/** @import { VoiceRange } from "./data.js" */
+/** @import { Game } from "./types.js" */
+
 const HOLD_S = 0.6; // heuristic: longer than a slide rests on any note
 const HOLD_SEMITONES = 0.8; // heuristic: allows vibrato and a beginner's wobble
 const HOLD_SHARE = 0.8; // heuristic: allows a few wild frames
 const CUE_S = 0.25; // heuristic: about one cycle of vibrato
-const TONE_S = 1.2; // heuristic
+export const TONE_S = 1.2; // heuristic
 const AFTER_TONE_S = 0.5; // heuristic: a slow speaker and the room still sound it
 const STUCK_S = 8; // heuristic: by then the note is forgotten
 const STEPS = [0, 2, 0, -2, 3]; // heuristic: semitones from the singer's own note
@@ -30,7 +35,7 @@ class Lately {
 }
 
 /** @implements {Game} */
-class MatchANote {
+export class MatchANote {
   lately = new Lately();
   target = /** @type {{midi: number, hit: boolean} | null} */ (null);
   cue = "Sing “ah”";
@@ -98,7 +103,7 @@ class MatchANote {
 }
 
 /** The note held last counts, not the furthest, so a singer may go too far and come back. @implements {Game} */
-class FindMyRange {
+export class FindMyRange {
   lately = new Lately();
   target = /** @type {{midi: number, hit: boolean} | null} */ (null);
   cue = "↓ Slide down";

@@ -1,6 +1,12 @@
-
 // Match a note, and Find my range. The sound never leaves the browser.
-const OVERTONES = [1, 0.45, 0.3, 0.15, 0.08]; // as the drills' guide tones: a phone's speaker needs them
+import { button, el, noteName } from "../../../visualizers/web/dom.js";
+import { OVERTONES } from "../../../visualizers/web/tones.js";
+import { FindMyRange, MatchANote, TONE_S } from "./game_rules.js";
+import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { PitchView } from "./pitch_view.js";
+/** @import { Send } from "../../../visualizers/web/types.js" */
+/** @import { VoiceRange } from "./data.js" */
+/** @import { Game } from "./types.js" */
 
 /** @param {number} midi @param {number} rate_hz */
 function guideTone(midi, rate_hz) {

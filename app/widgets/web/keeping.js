@@ -1,5 +1,7 @@
 // Takes wait in the browser's own storage, from their first second until the server has them.
 // A tab locks the take that it is recording or sending, and the lock goes with the page.
+/** @import { KeptTake } from "./types.js" */
+
 const DATABASE = "vocal-coach-recordings";
 
 /** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
@@ -29,7 +31,7 @@ function piecesRange({ id }) {
   return IDBKeyRange.bound([id, 0], [id, Infinity]);
 }
 
-const keeping = {
+export const keeping = {
   /** @param {KeptTake} take @param {Int16Array} piece @param {number} index */
   async add(take, piece, index) {
     if (!index) {

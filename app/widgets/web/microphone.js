@@ -1,5 +1,9 @@
 // The microphone at its own rate, with the browser's voice processing off: gain control and noise
 // suppression flatten the very things the coach judges. The speaker shares its clock.
+import { button, SOUND_EVENT } from "../../../visualizers/web/dom.js";
+/** @import { Attributes } from "../../../visualizers/web/types.js" */
+/** @import { Component, Heard, Listener } from "./types.js" */
+
 const PROCESSING = ["autoGainControl", "noiseSuppression", "echoCancellation"];
 /** @type {Record<string, string>} */
 const CAUSES = {
@@ -8,11 +12,11 @@ const CAUSES = {
   NotReadableError: "The microphone is busy or switched off. Close other programs that use it",
   MusicError: "The music could not be loaded. Check the connection and try again",
 };
-const INTERRUPTED = "The microphone was interrupted, as by a call, a locked screen or a pulled plug";
+export const INTERRUPTED = "The microphone was interrupted, as by a call, a locked screen or a pulled plug";
 const DOUBLE_PRESS_MS = 600; // heuristic: a little over the usual double click
 const TAKEN_EVENT = "vocal-coach-microphone"; // one listener at a time
 
-class Microphone {
+export class Microphone {
   hear = (/** @type {Heard} */ _) => {};
   closed = false;
 
@@ -42,7 +46,7 @@ class Microphone {
     });
     const microphone = new Microphone(stream, letSleep);
     const { context, track } = microphone;
-    const address = URL.createObjectURL(new Blob([WORKLET], { type: "text/javascript" }));
+    const address = new URL("./tap.js", import.meta.url).href; // once linked, a blob's
     try {
       await context.audioWorklet.addModule(address);
       const tap = new AudioWorkletNode(context, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
@@ -87,20 +91,20 @@ class Microphone {
 }
 
 /** Why this page can never have the microphone, if so. */
-function noMicrophone() {
+export function noMicrophone() {
   if (!window.isSecureContext) return "Browsers allow the microphone only on HTTPS or localhost. Use your own recorder app";
   return navigator.mediaDevices ? "" : "This browser cannot record. Try another";
 }
 
 /** @param {unknown} error */
-function causeOf(error) {
+export function causeOf(error) {
   const { name } = /** @type {Error} */ (error);
   return CAUSES[name] ?? `The microphone could not be started (${name}). Try again`;
 }
 
 /** A button whose meaning changes when pressed, so the second half of a double click must not count.
  * @param {string} label @param {() => void} onPress @param {Attributes} attributes */
-function steadyButton(label, onPress, attributes = {}) {
+export function steadyButton(label, onPress, attributes = {}) {
   const made = button(label, () => {
     if (made.ariaDisabled) return;
     made.ariaDisabled = "true";
@@ -111,14 +115,14 @@ function steadyButton(label, onPress, attributes = {}) {
 }
 
 /** Only a change is written, or a screen reader would repeat it. @param {HTMLElement} node @param {string} text */
-function say(node, text, urgent = false) {
+export function say(node, text, urgent = false) {
   if (node.textContent !== text) node.textContent = text;
   node.classList.toggle("urgent", urgent);
 }
 
 /** Streamlit calls this on every change of data, and the listener carries on.
  * @template Data @param {new (parent: ParentNode, data: Data) => Listener<Data>} Kind */
-function mounting(Kind) {
+export function mounting(Kind) {
   /** @type {WeakMap<ShadowRoot, Listener<Data>>} */
   const made = new WeakMap();
   return (/** @type {Component<Data>} */ { data, parentElement, setTriggerValue }) => {

@@ -1,9 +1,15 @@
+import { mountComparison } from "../../../visualizers/web/comparison.js";
+import { mountExperts } from "../../../visualizers/web/experts.js";
+import { mountReward, mountRound } from "../../../visualizers/web/public.js";
+import { mountReview } from "../../../visualizers/web/review.js";
+/** @import { TimelineData } from "./data.js" */
+/** @import { Component } from "./types.js" */
 
 // Streamlit calls this on every change of data or theme. A review is built once and then kept,
 // so a rerun leaves its zoom and its playback alone.
 const mounted = new WeakMap();
 
-/** @param {Component<{id: string, view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView, clips: LineClips | null, offset_s: number, other: {offset_s: number, has_music: boolean} | null}>} component */
+/** @param {Component<TimelineData>} component */
 export default function ({ data: { id, view, offset_s, other, clips }, parentElement, setTriggerValue }) {
   let shown = mounted.get(parentElement);
   if (shown?.id !== id) {

@@ -1,6 +1,14 @@
 // The recorder's finished take: sending it, saving it, and finding it again after a reload.
+import { button, clock, el } from "../../../visualizers/web/dom.js";
+import { keeping } from "./keeping.js";
+import { steadyButton } from "./microphone.js";
+import { wavFile } from "./recording.js";
+import { sendTake } from "./sending.js";
+/** @import { Send } from "../../../visualizers/web/types.js" */
+/** @import { RecorderData } from "./data.js" */
+/** @import { KeptTake } from "./types.js" */
 
-class Outbox {
+export class Outbox {
   announce = /** @type {Send} */ (() => {});
   /** @type {{take: KeptTake, discarded: boolean} | null} */
   sending = null;

@@ -1,4 +1,9 @@
 // The singer's pitch, scrolling over named notes, with any melody coming towards the playhead.
+import { clamp, el, NOTE_NAMES, noteName } from "../../../visualizers/web/dom.js";
+import { say } from "./microphone.js";
+/** @import { Along } from "./along.js" */
+/** @import { Sheet, ShownNote } from "./types.js" */
+
 const MIN_ROWS = 15; // an octave and a little
 const PX_PER_S = 110; // heuristic: room for a word on a quick note
 const NAMES_PX = 34;
@@ -11,7 +16,7 @@ const HIT_COLOUR = "#1a9a4b"; // 3 to 1 or more on both themes
 
 /** The rows to show so that all these pitches are in view, moving no more than it must.
  * @param {number[]} rows @param {number[]} pitches */
-function fitRows([low, high], pitches) {
+export function fitRows([low, high], pitches) {
   if (!pitches.length) return [low, high];
   const [least, most] = [Math.min(...pitches) - 2, Math.max(...pitches) + 2];
   const count = Math.max(most - least, MIN_ROWS);
@@ -19,7 +24,7 @@ function fitRows([low, high], pitches) {
   return [bottom, bottom + count];
 }
 
-class PitchView {
+export class PitchView {
   canvas = el("canvas", { role: "img", "aria-label": "Your pitch as you sing, over named notes" });
   name = el("output", { class: "note", "aria-label": "The note that you are singing", "aria-live": "off" });
   root = el("div", { class: "stage", hidden: "" }, this.canvas, this.name);

@@ -1,5 +1,15 @@
-
 // The Record button, with its meter, its clock and the pitch line.
+import { clock, el } from "../../../visualizers/web/dom.js";
+import { Along, startMusic } from "./along.js";
+import { keeping } from "./keeping.js";
+import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { Outbox } from "./outbox.js";
+import { PitchView } from "./pitch_view.js";
+import { LOUD_DB, METER_FLOOR_DB, QUIET_DB, Recording } from "./recording.js";
+/** @import { Send } from "../../../visualizers/web/types.js" */
+/** @import { RecorderData } from "./data.js" */
+/** @import { KeptTake, Playing } from "./types.js" */
+
 const READY = "Sing for 10 seconds or more, a hand's length from the microphone.";
 const READY_WITH_MUSIC = "Press Record. After two short chirps the music starts. Headphones give the best review.";
 

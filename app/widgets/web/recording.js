@@ -1,12 +1,14 @@
 // A take as it grows: its samples, its level, and when it is over.
-const METER_FLOOR_DB = -60; // heuristic: a quiet room
-const LOUD_DB = -1; // about to clip
-const QUIET_DB = -40; // heuristic: singing that never peaks above this is too far away
+import { clamp } from "../../../visualizers/web/dom.js";
+
+export const METER_FLOOR_DB = -60; // heuristic: a quiet room
+export const LOUD_DB = -1; // about to clip
+export const QUIET_DB = -40; // heuristic: singing that never peaks above this is too far away
 const FINISHED_S = 3; // heuristic: longer than a slow singer's breath
 const MIN_SUNG_S = 0.1; // heuristic: a shorter pitch is a noise
 const SUNG_THROUGH = 2 / 3; // heuristic: of the singing in a loop's fullest round
 
-class Recording {
+export class Recording {
   pieces = /** @type {Int16Array<ArrayBuffer>[]} */ ([]);
   filled = 0;
   count = 0;
@@ -85,7 +87,7 @@ class Recording {
 
 /** Mono 16-bit WAV. Of a loop it has the lead-in and one `round`, so it fits the music.
  * @param {Int16Array<ArrayBuffer>[]} pieces @param {number} rate_hz @param {number[] | null} loop_s */
-function wavFile(pieces, rate_hz, loop_s = null, round = 0) {
+export function wavFile(pieces, rate_hz, loop_s = null, round = 0) {
   let sound = new Blob(pieces);
   if (loop_s) {
     const byte = (/** @type {number} */ at_s) => 2 * Math.round(at_s * rate_hz);

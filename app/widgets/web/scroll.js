@@ -1,7 +1,7 @@
 // What is above it may still come or go as the page is drawn, so it is followed for a few seconds,
 // or until the user does something.
 /** @param {string} key @param {ScrollLogicalPosition} block */
-function bringIntoView(key, block) {
+export function bringIntoView(key, block) {
   let [until_ms, was_px] = [performance.now() + 4000, -1];
   for (const name of ["pointerdown", "keydown", "wheel"]) addEventListener(name, () => (until_ms = 0), { once: true, capture: true });
   const follow = () => {

@@ -1,12 +1,14 @@
 // Sends a take in pieces, from wherever the server has got to, until the server confirms it.
+/** @import { Connection } from "./types.js" */
+
 const RETRY_MS = 1000; // heuristic
 const CHECK_MS = 250; // heuristic: between looks for the confirmation
 const CHECKS_PER_ASK = 12; // heuristic: the page's own message may have been dropped too
 const PIECE_TIMEOUT_MS = 30_000; // heuristic: a connection can stall without failing
 
 /** True once it is confirmed, and false if it stopped being wanted first.
- * @param {string} id @param {() => Blob} content It may grow. @param {Line} line */
-async function sendTake(id, content, line) {
+ * @param {string} id @param {() => Blob} content It may grow. @param {Connection} line */
+export async function sendTake(id, content, line) {
   let [held_bytes, checks, asking] = [0, 0, true];
   for (;;) {
     const [file, wanted] = [content(), line.wanted()];

@@ -1,4 +1,7 @@
 // Runs on the audio thread, and hands the page every sample, with its time and its pitch.
+import { PitchTracker } from "./tracker.js";
+/** @import { Heard } from "./types.js" */
+
 const HOP_S = 0.016; // about one picture
 const QUANTUM = 128; // samples in a call, by the Web Audio standard
 

@@ -8,7 +8,7 @@ const DIP_MARGIN = 0.1; // heuristic: the shortest period this close to the best
 const MAX_APERIODICITY = 0.4; // heuristic
 const MIN_POWER = 1e-7; // heuristic: -70 dB
 
-class PitchTracker {
+export class PitchTracker {
   /** @param {number} rate_hz */
   constructor(rate_hz) {
     this.step = Math.max(Math.round(rate_hz / TRACKER_HZ), 1);

@@ -1,8 +1,4 @@
-// Loads the page's scripts into one scope, as the app does, over the least of a browser they need.
-import { readdirSync, readFileSync } from "node:fs";
-
-const ROOT = new URL("../../", import.meta.url);
-const VIEWS = readdirSync(new URL("visualizers/web", ROOT)).filter((name) => name.endsWith(".js"));
+// The least of a browser that the scripts need.
 
 class Element extends EventTarget {
   children = [];
@@ -30,14 +26,6 @@ Object.assign(globalThis, {
   document: { createElement: (tag) => (tag === "audio" ? new Audio() : new Element()) },
   ResizeObserver: class { observe() {} },
 });
-
-// Any name in that scope can be read off the result.
-export function load(...more) {
-  const paths = [...VIEWS.map((name) => `visualizers/web/${name}`), ...more];
-  const code = paths.map((path) => readFileSync(new URL(path, ROOT), "utf8")).join("\n");
-  const find = new Function(`${code.replace("export default", "const mount =")}; return (name) => eval(name);`)();
-  return new Proxy({}, { get: (_, name) => find(name) });
-}
 
 export function textOf(node) {
   return typeof node === "string" ? node : node.children.map(textOf).join("");

@@ -1,0 +1,80 @@
+"""The data that the scripts in `web/` are sent.
+
+`python -m tests.web.script_types` writes `web/data.d.ts` from it.
+"""
+
+from typing_extensions import TypedDict
+
+from coach.practice.sing_along.playback import Cue
+from visualizers.shapes import (
+    ClassTable,
+    ClassTurns,
+    ComparisonView,
+    ExpertsView,
+    LineClips,
+    ReviewView,
+    RewardView,
+    RoundView,
+)
+
+
+class OtherSound(TypedDict):
+    offset_s: float
+    has_music: bool
+
+
+class TimelineData(TypedDict):
+    id: str
+    view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView
+    offset_s: float
+    other: OtherSound | None
+    clips: LineClips | None
+
+
+class ProseData(TypedDict):
+    text: str
+    tuning_cents: int | None
+
+
+class ClassData(TypedDict):
+    id: str
+    view: ClassTable | ClassTurns
+
+
+class NoteData(TypedDict):
+    take: str
+    note: str
+    url: str
+    page_name: str
+    max_chars: int
+
+
+class Music(TypedDict):
+    url: str | None
+    notes: list[Cue]
+    loop_s: list[float] | None
+    end_s: float
+
+
+class DrillData(TypedDict):
+    music: Music
+
+
+class VoiceRange(TypedDict):
+    low_midi: int | None
+    high_midi: int | None
+
+
+class RecorderData(TypedDict):
+    key: str
+    subject: str
+    url: str
+    piece_bytes: int
+    confirmed_id: str
+    is_visitor: bool
+    max_s: int
+    timed_s: int
+    music: Music | None
+    music_id: str
+    music_semitones: int
+    takes_music: bool

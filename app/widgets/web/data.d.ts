@@ -1,0 +1,78 @@
+// Written from ../shapes.py by `python -m tests.web.script_types`. Do not edit.
+import type { ClassTable } from "../../../visualizers/web/data.js";
+import type { ClassTurns } from "../../../visualizers/web/data.js";
+import type { ComparisonView } from "../../../visualizers/web/data.js";
+import type { ExpertsView } from "../../../visualizers/web/data.js";
+import type { LineClips } from "../../../visualizers/web/data.js";
+import type { ReviewView } from "../../../visualizers/web/data.js";
+import type { RewardView } from "../../../visualizers/web/data.js";
+import type { RoundView } from "../../../visualizers/web/data.js";
+
+export interface OtherSound {
+  offset_s: number;
+  has_music: boolean;
+}
+
+export interface TimelineData {
+  id: string;
+  view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView;
+  offset_s: number;
+  other: OtherSound | null;
+  clips: LineClips | null;
+}
+
+export interface ProseData {
+  text: string;
+  tuning_cents: number | null;
+}
+
+export interface ClassData {
+  id: string;
+  view: ClassTable | ClassTurns;
+}
+
+export interface NoteData {
+  take: string;
+  note: string;
+  url: string;
+  page_name: string;
+  max_chars: number;
+}
+
+export interface Music {
+  url: string | null;
+  notes: Cue[];
+  loop_s: number[] | null;
+  end_s: number;
+}
+
+export interface DrillData {
+  music: Music;
+}
+
+export interface VoiceRange {
+  low_midi: number | null;
+  high_midi: number | null;
+}
+
+export interface RecorderData {
+  key: string;
+  subject: string;
+  url: string;
+  piece_bytes: number;
+  confirmed_id: string;
+  is_visitor: boolean;
+  max_s: number;
+  timed_s: number;
+  music: Music | null;
+  music_id: string;
+  music_semitones: number;
+  takes_music: boolean;
+}
+
+export interface Cue {
+  start_s: number;
+  end_s: number;
+  midi: number;
+  word: string;
+}
