@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from app.cli import review
+from app.cli.review import review
 from benchmarks.speed import write_take
 
 # Zoom all the way in and out again, waiting for each drawing to reach the screen.
