@@ -1,6 +1,5 @@
 """Three ways to bring a take: upload, record, or pick an example."""
 
-import re
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +12,7 @@ from app.jobs.music import Playing
 from app.state.page import kept, widget_value
 from app.state.streamlit_internals import UploadedFile, drop_upload, this_session
 from app.state.visit import is_visitor
-from app.widgets import benchmark_data, live
+from app.widgets import benchmark_data, common, live
 from app.widgets.live import TAKE, Bring
 from benchmark_bridge.sources import AUTHORS, audio_credit
 from coach.audio.decoding import MAX_DURATION_S, MAX_FILE_MB, decode_take
@@ -82,7 +81,7 @@ def _real_examples(bring: Bring) -> None:
             st.caption("The first press downloads that clip, a few MB, from zenodo.org.")
         for recording, path in takes:
             load = partial(benchmark_take, recording, path)
-            label = re.sub(r"[^\w .'-]", " ", recording.title)
+            label = common.unmarked(recording.title)
             st.button(label, recording.id, on_click=chosen, args=(load, recording.id))
             st.text(audio_credit(recording.source))
         if takes:

@@ -1,9 +1,6 @@
 """The button that keeps a take in the journal. Visitors get none."""
 
-import re
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
 import streamlit as st
 
@@ -15,10 +12,11 @@ from app.widgets.journal_changes import Looking
 from app.widgets.song_memory import who_sings
 from coach import CoachError, Review
 from coach.notation import note_name
+from coach.practice.journal.filing import filled_in, usual_place
 from coach.practice.journal.measures import measures_of
-from coach.practice.journal.rows import MAX_NAME_CHARS, spelt_as, tidy_name, unused
+from coach.practice.journal.rows import MAX_NAME_CHARS, spelt_as, tidy_name
 from coach.practice.journal.setup import Setup
-from coach.practice.journal.store import Journal, take_id
+from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place
 
 _FIELDS = ("song", "known", "singer", "range")
@@ -127,28 +125,8 @@ def _file(form: _Form, place: Place, sound: Sound, measured: Measured, review: R
 
 
 def _usual_place(sound: Sound, review: Review) -> Place:
-    """A file's name does not tell which song it is, so it joins none unless the melody does."""
-    journal, singer, melody = Journal(), who_sings().singer, review.melody
-    name, page = PurePath(review.take.name).stem, song_memory.on_page(review)
-    if melody and melody.same_song:
-        name = re.sub(r"\.[a-z]\w+$", "", melody.reference)  # a title, or a file's name
-    name = tidy_name(name.strip()[:MAX_NAME_CHARS] or "Song", "song")
-    with suppress(CoachError):  # Keep will say why
-        if place := journal.place_of(take_id(review, sound.flac)):
-            return place
-        places = journal.places()
-        namesakes = [each for each in places if each[1].casefold().startswith(name.casefold())]
-        for place in sorted(namesakes, key=lambda each: each[0] != singer):
-            if _has_melody(journal.setup(*place), page):
-                return singer, place[1]
-        name = unused(name, (song for _, song in places))
-    return singer, name
-
-
-def _has_melody(known: Setup | None, page: Setup) -> bool:
-    if known and known.melody and page.melody:
-        return known.melody.data == page.melody.data
-    return bool(known and page.settings.tune and known.settings.tune == page.settings.tune)
+    given = song_memory.on_page(review)
+    return usual_place(Journal(), who_sings().singer, review, sound.flac, given)
 
 
 def _give_range(singer: str, range_midi: tuple[int, int] | None) -> None:
@@ -179,7 +157,7 @@ def _setup(singer: str, song: str, measured: Measured) -> Setup:
     if (singer, song) == (singing.singer, singing.song) and not strayed:
         return new
     try:
-        return song_memory.filled_in(new, journal.setup(singer, song))
+        return filled_in(new, journal.setup(singer, song))
     except CoachError:  # what it remembered is damaged
         return new
 

@@ -16,13 +16,13 @@ from app.widgets.music_panel import MusicChoice
 from app.widgets.song_panel import OWN_TUNE, OnPurpose, SongChoice
 from coach import CoachError, Review
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.filing import OF_MUSIC
 from coach.practice.journal.setup import File, Settings, Setup
 from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place
 from coach.reference.reading import tunes
 
 _OF_SONG = ("part", "same_key", "lyrics", "style", "strictness")
-_OF_MUSIC = ("source", "melody_is_timed", "with_guide", "semitones", "tempo_percent", "count_in")
 
 
 @dataclass
@@ -62,25 +62,12 @@ def on_page(review: Review) -> Setup:
     """Without a melody that this take turned out not to sing."""
     song, music = state(SongChoice), state(MusicChoice)
     given = {name: getattr(song, name) for name in _OF_SONG}
-    given |= {name: getattr(music, name) for name in _OF_MUSIC}
+    given |= {name: getattr(music, name) for name in OF_MUSIC}
     is_own, melody = song.tune == OWN_TUNE, None
     if review.melody and review.melody.same_song:
         melody, given["tune"] = song.melody_file if is_own else None, "" if is_own else song.tune
     backing = File(music.backing.name, music.backing.flac) if music.backing else None
     return Setup(Settings(**given, on_purpose=tuple(review.on_purpose)), melody, backing)
-
-
-def filled_in(new: Setup, known: Setup | None) -> Setup:
-    """For a page that was never given this song: what it lacks, the song must not forget."""
-    if not known:
-        return new
-    changed = new.settings.model_dump(exclude_defaults=True)
-    melody = known.melody
-    if new.melody or new.settings.tune:
-        melody, changed = new.melody, {"tune": "", "part": ""} | changed
-    if new.backing:
-        changed |= new.settings.model_dump(include=set(_OF_MUSIC))
-    return Setup(known.settings.model_copy(update=changed), melody, new.backing or known.backing)
 
 
 def choose(place: Place | None) -> None:
@@ -107,7 +94,7 @@ def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
         on_purpose=given.preferences.on_purpose,
         **given.model_dump(include=set(_OF_SONG)),
     )
-    music = MusicChoice(backing=opened.backing, **given.model_dump(include=set(_OF_MUSIC)))
+    music = MusicChoice(backing=opened.backing, **given.model_dump(include=set(OF_MUSIC)))
     music.source = music.source or "backing" * bool(music.backing)
     # Widgets are bound to these very objects.
     vars(state(SongChoice)).update(vars(chosen))
