@@ -80,9 +80,8 @@ def _clear() -> None:
 
 def _next_singer() -> None:
     _clear()
-    if (
-        server_run().policy.booth
-    ):  # a presenter keeps their keys, and the replies that they paid for
+    # A presenter keeps their keys, and the replies that they paid for.
+    if server_run().policy.booth:
         start_afresh()
 
 

@@ -73,9 +73,8 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     st.subheader("Sing it again", anchor=False)
     retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
     show_message()
-    if (again := server_run().takes.get(take_panel.current().retake_key)) and take_panel.checked(
-        again
-    ):
+    again = server_run().takes.get(take_panel.current().retake_key)
+    if again and take_panel.checked(again):
         _compared(measured, again, finding.issue)
 
 
