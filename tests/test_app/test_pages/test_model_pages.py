@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from app.jobs.reviews import Question
+from app.jobs.shares import Share
 from app.jobs.take_store import TakeStore
 from app.state import added_models, visits
 from app.state.server_run import server_run
@@ -193,7 +194,7 @@ def hanging(provider, route):
 
 def test_a_hung_server_holds_up_no_other(provider):
     store = TakeStore()
-    reviews = store.get(store.add(EXAMPLES[0].take().span(0, 9).span))
+    reviews = store.get(store.add(Share(), EXAMPLES[0].take().span(0, 9).span))
     reviews.plain.future.result(60)
     with hanging(provider, "vllm"):
         hung, other = (

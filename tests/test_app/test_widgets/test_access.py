@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from app.cli import cli
 from app.jobs.reviews import Question
+from app.jobs.shares import Share
 from app.jobs.take_store import TakeStore
 from app.server import start as server
 from app.state.policy import Policy
@@ -157,7 +158,7 @@ def test_the_hosts_keys_are_lent_up_to_the_cap(open_page, provider, shared):
 
 def test_local_models_queue_while_hosted_ones_run(provider):
     gate, store = threading.Event(), TakeStore()
-    reviews = store.get(store.add(EXAMPLES[0].take))
+    reviews = store.get(store.add(Share(), EXAMPLES[0].take))
     reviews.plain.future.result(60)
     provider.plays["vllm"] = [Play(gate=gate)]
     first, second, hosted = (
