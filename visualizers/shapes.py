@@ -138,6 +138,8 @@ class ReviewView(Review, Staged, Cautions):
     kind: NotRequired[Literal["kept"]]
     take: TakeInfo
     preferences: str
+    on_purpose: list[str]
+    other_song: str | None  # the one of the warnings that must be read first
     verdict: str | None
     areas: dict[str, Area]
     excluded: list[Excluded]

@@ -13,7 +13,7 @@ from app.jobs.work import LONG, Work
 from app.state.page import Once, widget_value
 from app.state.server_run import server_run
 from app.state.visit import brief_state, state
-from app.widgets import common, intake
+from app.widgets import common, in_view, intake
 from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import Singing
 from coach.audio.decoding import MAX_FILE_MB
@@ -25,7 +25,7 @@ from coach.practice.journal.store import Entry, Journal
 from coach.practice.journal.undo import Removed
 
 _UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
-_JUST_DELETED = Once[bool]("just deleted")
+_CHANGED = Once[in_view.Block]("deleted or undone")
 
 
 @dataclass
@@ -60,7 +60,7 @@ def delete_button(
     def delete() -> None:
         if rows := Journal().delete(*entry_ids, assignments=assignments):
             deletions[:] = [*(each for each in deletions if each.rows), _Deletion(what, rows)]
-            _JUST_DELETED.put(True)
+            _CHANGED.put("center")
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
     key = f"{label} {entry_ids}"
@@ -78,6 +78,7 @@ def undo_button() -> None:
         if deletion.rows:
             Journal().restore(deletion.rows)
             deletion.rows, deletion.undone_s = None, time.monotonic()
+            _CHANGED.put("nearest")  # it stays under the thumb
 
     if all(time.monotonic() - each.undone_s > _UNDONE_S for each in deletions if not each.rows):
         deletions[:] = [each for each in deletions if each.rows]
@@ -90,8 +91,8 @@ def undo_button() -> None:
                 st.text(text if each.rows else f"Brought back {each.what}.", width="stretch")
             if each.rows:
                 break
-        if _JUST_DELETED.take():
-            common.scroll_to("undo", "center")
+        if block := _CHANGED.take():
+            in_view.reveal("undo", block)
 
 
 def _names_form(label: str, about: str, names: dict[str, str], save: Callable[..., None]) -> None:
@@ -183,8 +184,9 @@ def finish_import() -> None:
     held = brief_state(_Held)
     with st.container(key="imported"):
         if held.importing:
-            common.scroll_to("imported", "center")
+            in_view.reveal("imported", "center", words="Importing")
             refusal = partial(common.failure, "That file could not be used.")
             if done := common.wait_for(held.importing, refusal):
-                (st.warning if done.unreadable or done.disputed else st.success)(done.text)
+                with in_view.noticed():
+                    (st.warning if done.unreadable or done.disputed else st.success)(done.text)
             held.importing = None

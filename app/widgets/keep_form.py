@@ -7,7 +7,7 @@ import streamlit as st
 from app.jobs.measuring import Measured, Sound
 from app.state.page import widget_value
 from app.state.visit import is_visitor, state
-from app.widgets import song_memory, take_panel
+from app.widgets import in_view, song_memory, take_panel
 from app.widgets.journal_changes import Looking
 from app.widgets.song_memory import who_sings
 from coach import CoachError, Review
@@ -109,9 +109,11 @@ def _say(outcome: Place | CoachError | None) -> None:
             "machine, until you delete them."
         )
     elif isinstance(outcome, CoachError):
-        st.text(str(outcome))
+        with in_view.noticed():
+            st.text(str(outcome))
     else:
-        st.success("Kept. See the Journal page.")
+        with in_view.noticed():
+            st.success("Kept. See the Journal page.")
 
 
 def _file(form: _Form, place: Place, sound: Sound, measured: Measured, review: Review) -> Place:

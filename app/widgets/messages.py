@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from app.state.page import Once
-from app.widgets.common import noticed
+from app.widgets.in_view import noticed
 from coach import CoachError
 
 MESSAGE = Once[str]("message")
@@ -26,11 +26,12 @@ def showing_errors() -> Iterator[None]:
     try:
         yield
     except CoachError as error:
-        st.text(str(error))
+        with noticed(str(error)):
+            st.text(str(error))
 
 
 def show_message() -> None:
     notice = st.empty()
     if message := MESSAGE.take():
-        with notice, noticed("message"):
+        with notice, noticed():
             st.warning(message)

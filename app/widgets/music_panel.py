@@ -11,7 +11,7 @@ from app.jobs.reviews import SpanReviews
 from app.jobs.work import FILES, WORKERS, Work, file_limits
 from app.state.visit import bound, brief_state, state
 from app.state.voice_range import VoiceRange
-from app.widgets import common, file_reading, intake, live, song_panel, sounds, take_panel
+from app.widgets import common, file_reading, in_view, intake, live, song_panel, sounds, take_panel
 from app.widgets.song_panel import SongChoice
 from coach.notation import clock
 from coach.practice.sing_along.arranging import MAX_MUSIC_S, MIN_LOOP_S, SLOWEST, Arrangement
@@ -218,7 +218,7 @@ def _buttons(playing: Playing | None, reviews: SpanReviews | None) -> None:
     sung_to = reviews and reviews.sound.sung_to
     with st.container(horizontal=True):
         if playing and st.button("Go to Record", type="primary"):
-            common.scroll_to(f"{live.TAKE}_recorder", "center")
+            in_view.reveal(f"{live.TAKE}_recorder", "center", words="Ready to record")
         if playing and reviews and sung_to not in (playing.elsewhere, playing.prepared.sung_to):
             again = partial(take_panel.bring_again, reviews, playing.elsewhere)
             st.button("My take was sung to this", on_click=again)

@@ -10,7 +10,7 @@ from app.jobs.measuring import Measured, SungTo
 from app.jobs.music import Prepared
 from app.jobs.reviews import SpanReviews
 from app.state.visit import state
-from app.widgets import common, intake, live, sounds
+from app.widgets import in_view, intake, live, sounds
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
 from coach.notation import counted, number
@@ -86,12 +86,12 @@ def song_for(again: SpanReviews, first: Measured, written: Song) -> Song:
 
 
 def changes(result: Retake, again: SpanReviews) -> None:
-    for warning in result.warnings:
-        st.warning(warning)
     with st.container(key="retake"):
+        for warning in result.warnings:
+            st.warning(warning)
         if not (shown := state(_Result, again.page_states)).seen:
             shown.seen = True
-            common.scroll_to("retake", "center")
+            in_view.reveal("retake", "center")
         for change in result.issues:
             verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
             st.markdown(f"**{verdict}: {change.heading}**")

@@ -15,7 +15,7 @@ from app.jobs.reviews import WHOLE, Measured, Span, SpanReviews
 from app.state.page import Once, page_state, widget_value
 from app.state.server_run import server_run
 from app.state.visit import T, state, visit
-from app.widgets import common, intake, sounds
+from app.widgets import common, in_view, intake, sounds
 from app.widgets.messages import MESSAGE, reporting, show_message
 from coach import CoachError
 from coach.audio.take import Take
@@ -179,7 +179,7 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
             if measured and (refusal := _REFUSAL.take()):
                 with st.container(key="refusal"):
                     st.error(refusal[1], title=refusal[0])
-                    common.scroll_to("refusal")
+                    in_view.reveal("refusal")
                     st.text(f"Below is still your last take, {measured.result.review.take.name}.")
         if reviews and buttons and not measured:
             with st.container(horizontal=True):
@@ -220,7 +220,8 @@ def take_buttons(reviews: SpanReviews) -> None:
             st.text_input("From (m:ss)", placeholder="0:00", key="span_from")
             st.text_input("To (m:ss)", placeholder=clock(reviews.sound.duration_s), key="span_to")
             if problem := _SPAN_PROBLEM.take():
-                st.warning(problem)
+                with in_view.noticed():
+                    st.warning(problem)
             typed = partial(_span_typed, reviews.sound.duration_s)
             st.form_submit_button("Review this part", on_click=typed)
     if reviews.span != WHOLE:

@@ -9,7 +9,7 @@ import streamlit as st
 from app.state.server_run import server_run
 from app.state.visit import state
 from app.state.voice_range import VoiceRange
-from app.widgets import common, take_panel
+from app.widgets import in_view, take_panel
 from app.widgets.music_panel import MusicChoice
 from app.widgets.song_memory import Singing
 from app.widgets.song_panel import SongChoice
@@ -22,7 +22,6 @@ _WITH_A_TAKE: tuple[type, ...] = (SongChoice, MusicChoice, Singing, VoiceRange)
 class _Waiting:
     take: take_panel.CurrentTake
     choices: list[Any]
-    seen: bool = False
 
 
 @dataclass
@@ -62,10 +61,9 @@ def offer() -> None:
             done = reviews.plain.result
             name = f"“{done.result.review.take.name}”" if done else "Your last take"
             with (
-                common.noticed(f"aside_{id(each)}", is_new=not each.seen),
+                in_view.noticed(str(id(each))),
                 st.container(horizontal=True, vertical_alignment="center"),
             ):
                 st.text(f"{name} is put aside, until you leave.")
                 st.button("Go back to it", f"back {id(each)}", on_click=_go_back, args=(each,))
                 st.button("Clear it", f"clear {id(each)}", on_click=_discard, args=(each,))
-            each.seen = True

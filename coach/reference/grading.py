@@ -22,6 +22,7 @@ _FAILING_SHARE = 0.2  # heuristic: with this many of its notes wrong, it is not 
 _FOLLOWING_SHARE = 2 / 3  # heuristic: of the notes; chance alone may hit half
 _RHYTHM_SHARE = 0.4  # heuristic: the most of a song's score that its rhythm can cost
 _PASSAGE_NOTES = 11  # as in the exam melodies
+OTHER_SONG = "This does not sound like"  # how that warning begins
 _OTHER_SONG_SHARE = 0.1  # heuristic: of its marks, which are chance, another song keeps this
 
 
@@ -123,8 +124,8 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
     if not match.same_song:
         title = f"{melody.name} ({melody.part})" if melody.parts else melody.name
         warnings.append(
-            f"This does not sound like {title}: it is a different song, or too far off to "
-            "follow. Check that you chose the right melody."
+            f"{OTHER_SONG} {title}: it is a different song, or too far off to follow. "
+            "Check that you chose the right melody."
         )
     elif match.by_outline:
         warnings.append(

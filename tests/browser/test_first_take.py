@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from coach.audio.decoding import load_take
+from coach.pipeline import Request, run
 from coach.practice.journal.store import Journal
 from coach.reference.reading import tunes
+from coach.reference.song import Song
 from examples.voice import sing
 from tests.browser.actions import choose, click, keep, reviewed, upload
 from tests.support import changed, performed, span_of, write_wav
+from visualizers.report import build_report
+from visualizers.view import build_tracks, build_view
 
 SUNG = performed(tunes()["amazing-grace"], shift=-12)[:16]
 FLAT = 13  # in the second line
@@ -34,6 +39,19 @@ window.midiAt = async (at_s) => {
   return best[1];
 };
 """
+# Keeps what a screen reader is told.
+READER = """
+window.spoken = [];
+const attach = Element.prototype.attachShadow;
+Element.prototype.attachShadow = function (options) {
+  const root = attach.call(this, options);
+  const read = () => spoken.push(root.querySelector("[aria-live]")?.textContent ?? "");
+  if (options.mode === "closed") {
+    new MutationObserver(read).observe(root, { childList: true, subtree: true });
+  }
+  return root;
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +73,10 @@ def in_sight(target):
     )
 
 
+def announced(page, words):
+    page.wait_for_function("words => spoken.some((each) => each.includes(words))", arg=words)
+
+
 def heard_midi(button, at_s):
     button.click()
     return button.page.evaluate("at_s => midiAt(at_s)", at_s)
@@ -63,11 +85,15 @@ def heard_midi(button, at_s):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tmp_path):
     size = dict(zip(("width", "height"), SCREENS[screen], strict=True))
-    page = visit(own_server().url, EAR, viewport=size)
+    page = visit(own_server().url, EAR + READER, viewport=size)
     upload(page, takes[2])
     expect(page.get_by_role("alert")).to_contain_text("The recording is silent")
     in_sight(page.get_by_role("alert"))
+    announced(page, "The recording is silent")
     click(page.get_by_text("Melody, lyrics and style"))
+    (tmp_path / "words.txt").write_text("Amazing grace, how sweet the sound")
+    upload(page, tmp_path / "words.txt", into="Or your own melody")
+    in_sight(page.get_by_text("No melody was found in words.txt"))
     choose(page, "Melody", "Amazing Grace")
     upload(page, takes[0])
     reviewed(page, "flat.wav")
@@ -105,14 +131,31 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
 
     page.get_by_role("button", name="line by line").click()
     expect(page.locator(".stepper")).to_contain_text("No note here needs tuning")
+    steady = page.locator(".plot canvas, .steps button, .stepper .sounds button")
+    for part in steady.all()[1:]:
+        in_sight(part)
+    expect(steady.first).to_be_in_viewport(ratio=0.99)
+    boxes = [each.bounding_box() for each in steady.all()]
     page.get_by_role("button", name="Next line").click()
-    expect(page.locator(".which")).to_contain_text("Line 2 of 2That saved a wretch")
+    expect(page.locator(".stepper")).to_contain_text("is your own voice, tuned")
+    expect(page.locator(".which")).to_have_text("Line 2 of 2")
+    expect(page.locator(".line-words")).to_contain_text("That saved a wretch")
+    assert [each.bounding_box() for each in steady.all()] == boxes
     you, fixed, tune = page.locator(".stepper .sounds button").all()
     at_s = span_of(SUNG, FLAT)[0] + 0.15
     in_line_s = at_s - span_of(SUNG, 9)[0] + 0.25
     assert heard_midi(fixed, in_line_s) == pytest.approx(meant, abs=0.15)
     assert heard_midi(tune, in_line_s) == pytest.approx(meant, abs=0.15)
     assert heard_midi(you, at_s) == pytest.approx(meant - 0.6, abs=0.15)
+
+    changed_review = page.locator(".changed-review")
+    first.get_by_role("button", name="It was on purpose").click()
+    announced(page, "No longer named: flat notes.")
+    in_sight(undo := changed_review.get_by_role("button", name="Undo"))
+    undo.click()
+    in_sight(changed_review.filter(has_text="Newly named: flat notes."))
+    choose(page, "Style", "Pop")
+    in_sight(changed_review.filter(has_text="style: pop"))
 
     first.locator(".practise").click()
     window = page.get_by_role("dialog").filter(has_text="Practise: Flat notes")
@@ -123,3 +166,24 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
     keep(page, "Keep the new take in my journal")
     (kept,) = Journal(tmp_path / "home" / "journal.sqlite").entries()
     assert kept.review.take.name == "again.wav"
+
+    page.keyboard.press("Escape")
+    choose(page, "Melody", "Happy Birthday")
+    in_sight(page.locator(".review .warning", has_text="it is a different song"))
+    announced(page, "This does not sound like Happy Birthday")
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_long_list_of_notes_can_be_read_to_its_end(screen, visit, takes, tmp_path):
+    take = load_take(takes[0])
+    result = run(Request(take, song=Song(tunes()["amazing-grace"])))
+    view = build_view(build_tracks(take, result.performance), result.review)
+    flat = view["melody"]["notes"][FLAT]
+    view["melody"]["notes"] = [flat | {"label": f"Number {n + 1}."} for n in range(86)]
+    (tmp_path / "report.html").write_text(build_report(take, view), encoding="utf-8")
+    size = dict(zip(("width", "height"), SCREENS[screen], strict=True))
+    page = visit((tmp_path / "report.html").as_uri(), viewport=size)
+    page.get_by_text("Note by note: 86").click()
+    page.get_by_role("button", name="Show the other 26").click()
+    in_sight(page.get_by_text("Number 61."))
+    expect(page.locator(".notes .time")).to_have_count(86)

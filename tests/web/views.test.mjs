@@ -176,3 +176,15 @@ test("a sound is given its time only once it has loaded, and the playhead is the
   loading.audio.currentTime = 16;
   assert.equal(loading.time_s, 26);
 });
+
+test("the chart stays on a line that has played out, and turns its page for a sound that goes on", () => {
+  for (const [end_s, from_s] of [[25, 20], [70, 25.05]]) {
+    const view = timeline();
+    view.show(20, 5);
+    view.player.play(span(20, end_s));
+    view.update();
+    view.player.audio.currentTime = 25.05;
+    view.update();
+    assert.equal(view.from_s, from_s);
+  }
+});

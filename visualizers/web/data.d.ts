@@ -123,6 +123,8 @@ export interface ReviewView {
   kind?: "kept";
   take: TakeInfo;
   preferences: string;
+  on_purpose: string[];
+  other_song: string | null;
   verdict: string | null;
   areas: Record<string, Area>;
   excluded: Excluded[];
@@ -153,6 +155,8 @@ export interface ReportView {
   kind?: "kept";
   take: TakeInfo;
   preferences: string;
+  on_purpose: string[];
+  other_song: string | null;
   verdict: string | null;
   areas: Record<string, Area>;
   excluded: Excluded[];

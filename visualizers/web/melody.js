@@ -1,7 +1,8 @@
 // A take against its melody and lyrics: the list of notes that were off, and the lane of words.
 import { button, clock, el } from "./dom.js";
 import { prose } from "./prose.js";
-/** @import { ReviewView, Word } from "./data.js" */
+import { reveal } from "./reveal.js";
+/** @import { ReviewView, Target, Word } from "./data.js" */
 /** @import { Timeline } from "./timeline.js" */
 /** @import { Press } from "./types.js" */
 
@@ -9,6 +10,25 @@ import { prose } from "./prose.js";
 export const NOTE_COLOURS = { in_tune: "#16a34a", wrong: "#e5484d", missed: "#e5484d", extra: "#8a8f9c" };
 export const OFF_COLOUR = "#f0a800";
 const MAX_LISTED_NOTES = 60;
+
+/** @param {Target} note @param {Press} press */
+function noteRow(note, press) {
+  const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };
+  const style = `border-color: ${NOTE_COLOURS[note.status] ?? OFF_COLOUR}`;
+  return el("p", {}, button(clock(note.start_s), () => press(span, null), { class: "time", style }), " ", prose(note.label));
+}
+
+/** The first of them, and the rest on request. @param {Target[]} notes @param {Press} press */
+function noteList(notes, press) {
+  const rest = notes.slice(MAX_LISTED_NOTES);
+  const more = button(`Show the other ${rest.length}`, () => {
+    const rows = rest.map((note) => noteRow(note, press));
+    more.replaceWith(...rows);
+    rows[0].querySelector("button")?.focus({ preventScroll: true });
+    reveal(rows[0], "center");
+  });
+  return el("div", { class: "times" }, notes.slice(0, MAX_LISTED_NOTES).map((note) => noteRow(note, press)), rest.length > 0 && more);
+}
 
 /** @param {ReviewView["melody"]} melody @param {Press} press */
 export function noteByNote(melody, press) {
@@ -19,11 +39,7 @@ export function noteByNote(melody, press) {
   return el("section", { class: "notes" },
     el("p", { class: "hint" }, el("b", {}, "The bars on the chart are the melody: "),
       legend.map(([colour, text]) => el("span", {}, el("i", { style: `background: ${colour}` }), text))),
-    off.length > 0 && el("details", {}, el("summary", {}, `Note by note: ${off.length} to look at`), el("div", { class: "times" }, off.slice(0, MAX_LISTED_NOTES).map((note) => {
-      const span = { start_s: Math.max(note.start_s - 0.2, 0), end_s: note.end_s + 0.2 };
-      const style = `border-color: ${NOTE_COLOURS[note.status] ?? OFF_COLOUR}`;
-      return el("p", {}, button(clock(note.start_s), () => press(span, null), { class: "time", style }), " ", prose(note.label));
-    }), off.length > MAX_LISTED_NOTES && el("span", {}, `and ${off.length - MAX_LISTED_NOTES} more`))));
+    off.length > 0 && el("details", {}, el("summary", {}, `Note by note: ${off.length} to look at`), noteList(off, press)));
 }
 
 // Words take turns on three rows, which gives each the room of three.

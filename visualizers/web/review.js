@@ -1,5 +1,6 @@
 // Puts the timeline and the cards together. `send`, if given, tells the app what was chosen.
 import { cautions, diagnosisCard, notes, openSlot, rawReplies, SHOWN_MOMENTS, strengthCard } from "./cards.js";
+import { whatChanged } from "./changes.js";
 import { clock, el, spanLabel } from "./dom.js";
 import { noteByNote } from "./melody.js";
 import { profile } from "./profile.js";
@@ -25,8 +26,9 @@ export function slots(view, review, stage, leads, send) {
   });
 }
 
-/** @param {ParentNode} parent @param {ReviewView} view @param {Source} source @param {Send | null} send */
-export function mountReview(parent, view, source, send) {
+/** @param {ParentNode} parent @param {ReviewView} view @param {Source} source @param {Send | null} send
+ * @param {ReviewView} [before] The review whose place it takes. */
+export function mountReview(parent, view, source, send, before) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })], shown: SHOWN_MOMENTS }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];
   const stage = new Stage(view, lanes, excluded, source, send ? (span) => send({ span }) : null);
@@ -35,12 +37,15 @@ export function mountReview(parent, view, source, send) {
   const stepper = view.phrases.length ? new Stepper(view, view.phrases, stage, send) : null;
   if (stepper) stage.timeline.root.append(stepper.root);
   const model = view.model && view.model !== "acoustic" && `model: ${view.model}`;
+  const changed = whatChanged(before, view, send);
   const mounted = stage.mount(parent,
     takeHeading(view.take, [model, view.preferences, view.spent].filter(Boolean).join(" · ")),
+    view.other_song && el("p", { class: "warning" }, prose(view.other_song)),
+    changed,
     view.teacher_note && el("section", { class: "teacher" }, el("p", { class: "kicker" }, "From your teacher"), el("p", {}, view.teacher_note)),
     view.verdict && el("p", { class: "verdict" }, prose(view.verdict)),
     el("div", { class: "lead" }, first),
-    notes(view),
+    notes({ ...view, warnings: view.warnings?.filter((each) => each !== view.other_song) }),
     stage.timeline.root,
     noteByNote(view.melody, stage.press),
     el("div", { class: "rest" }, profile(view), el("div", { class: "others" }, others, strengths)),
@@ -50,6 +55,7 @@ export function mountReview(parent, view, source, send) {
   mounted.root.classList.add("one");
   return {
     ...mounted,
+    news: [view.other_song, changed?.firstChild?.textContent ?? `The review of ${view.take.name} is ready.`, view.verdict].filter(Boolean).join(" "),
     receive: (/** @type {LineClips | null} */ clips) => stepper?.receive(clips),
     destroy() {
       stepper?.destroy();

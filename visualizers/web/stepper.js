@@ -1,6 +1,7 @@
 // Steps through the song a line at a time: as it was sung, with its pitch fixed, and as it should go.
 import { spansOf } from "./cards.js";
 import { button, el, unpack } from "./dom.js";
+import { reveal } from "./reveal.js";
 import { toneFile } from "./tones.js";
 /** @import { LineClips, Phrase, ReviewView, Span } from "./data.js" */
 /** @import { Stage } from "./stage.js" */
@@ -13,13 +14,15 @@ export class Stepper {
   clips = /** @type {LineClips | null} */ (null);
   urls = /** @type {string[]} */ ([]);
   title = el("p", { class: "which", "aria-live": "polite" });
+  words = el("p", { class: "line-words" });
   here = el("div", { class: "times" });
   sounds = el("div", { class: "times sounds" });
   remark = el("p", { class: "hint" });
   back = button("‹", () => this.go(this.index - 1), { "aria-label": "Previous line" });
   next = button("›", () => this.go(this.index + 1), { "aria-label": "Next line" });
   start = button("Go through it line by line", () => this.begin(), { class: "begin" });
-  panel = el("div", { class: "panel", hidden: "" }, el("div", { class: "times steps" }, this.back, this.title, this.next), this.sounds, this.here, this.remark);
+  // What differs from line to line stands below every button that is pressed again and again.
+  panel = el("div", { class: "panel", hidden: "" }, el("div", { class: "times steps" }, this.back, this.title, this.next), this.sounds, this.words, this.here, this.remark);
   root = el("div", { class: "stepper" }, el("div", { class: "times" }, this.start), this.panel);
 
   /** Only an app, which `send` reaches, can fix a line. @param {ReviewView} view @param {Phrase[]} lines @param {Stage} stage @param {Send | null} send */
@@ -38,7 +41,8 @@ export class Stepper {
   begin() {
     this.go(0);
     this.next.focus({ preventScroll: true });
-    for (const part of [this.panel, this.stage.timeline.surface]) part.scrollIntoView({ block: "nearest" });
+    // On a phone the timeline is taller than the screen, and its foot holds the chart and the buttons.
+    reveal(this.stage.timeline.root, "end", "");
   }
 
   /** @param {number} index */
@@ -49,7 +53,8 @@ export class Stepper {
     this.panel.hidden = false;
     this.back.disabled = index === 0;
     this.next.disabled = index === lines.length - 1;
-    this.title.replaceChildren(el("b", {}, `Line ${index + 1} of ${lines.length}`), el("span", {}, lines[index].words));
+    this.title.textContent = `Line ${index + 1} of ${lines.length}`;
+    this.words.textContent = lines[index].words;
     const found = this.view.cards.flatMap((card) => {
       const moment = spansOf(card).find((each) => each.start_s < lines[index].end_s && each.end_s > lines[index].start_s);
       return moment && card.severity !== "polish" ? button(`${card.number}. ${card.heading}`, () => stage.press(moment, card), { class: `time ${card.category}` }) : [];
@@ -85,12 +90,14 @@ export class Stepper {
     this.sounds.replaceChildren(
       button("You", () => this.stage.player.press(span, null), { class: "time" }),
       clips?.fixed ? this.clipButton("You, in tune", mp3(clips.fixed), span) : send ? button("You, in tune", () => {}, { class: "time", disabled: "" }) : "",
-      clips?.reference ? this.clipButton("The original", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : "",
-      notes?.length ? this.clipButton("The melody", toneFile(notes, span), span) : "");
+      notes?.length ? this.clipButton("The melody", toneFile(notes, span), span) : "",
+      clips?.reference ? this.clipButton("The original", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : ""); // last, as it comes late
     this.remark.textContent = [
       send && (!clips ? "Tuning this line…" : clips.fixed ? "“In tune” is your own voice, tuned by the computer." : "No note here needs tuning."),
       notes?.length ? "“The melody” is synthetic, as high and as fast as you sang." : send && "Choose the song's melody to hear how it should go.",
     ].filter(Boolean).join(" ");
+    // It never shrinks, since near its foot a page that gets shorter scrolls by itself.
+    this.panel.style.minHeight = `${this.panel.offsetHeight}px`;
   }
 
   destroy() {

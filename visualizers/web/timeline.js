@@ -247,7 +247,9 @@ export class Timeline {
     const { time_s, playing, owner, failed } = this.player;
     const inView = time_s >= this.from_s - 0.01 && time_s <= this.to_s;
     // The view turns the page with the playhead, unless the viewer has scrolled away from it.
-    if (playing && this.wasInView && !inView && !this.player.clip) return this.show(time_s, this.length_s);
+    // A sound that ends in view overshoots a little, which is no reason to turn it.
+    const goesOn = !this.player.clip && (time_s < this.from_s || this.player.span.end_s > this.to_s + 0.01);
+    if (playing && this.wasInView && !inView && goesOn) return this.show(time_s, this.length_s);
     this.wasInView = inView;
     this.playhead.hidden = !inView || this.player.clip?.timed === false;
     this.playhead.style.left = `${this.percent(time_s)}%`;

@@ -8,7 +8,7 @@ import streamlit as st
 from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
 from app.state.server_run import server_run
 from app.state.visit import brief_state, state
-from app.widgets import intake
+from app.widgets import in_view, intake
 from app.widgets.messages import reporting, showing_errors
 from coach.notation import counted
 from coach.practice.classroom.folder import files_in, is_litter
@@ -86,7 +86,7 @@ def _failures(lesson: Lesson) -> None:
     if not (failed := lesson.batch.failed()):
         return
     files = counted(len(failed), "file")
-    with st.container(border=True):
+    with in_view.noticed(files), st.container(border=True):
         st.warning(f"{files.capitalize()} could not be reviewed.")
         for cause in dict.fromkeys(each.error for each in failed):
             st.text(f"{', '.join(each.file for each in failed if each.error == cause)}: {cause}")

@@ -12,7 +12,7 @@ from app.pages.classroom.addresses import pages_path, spreadsheet_path, take_pat
 from app.pages.classroom.downloads import why_not_yet
 from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
 from app.state.visit import bound, state
-from app.widgets import common, components, journal_changes
+from app.widgets import common, components, in_view, journal_changes
 from app.widgets.messages import show_message, showing_errors
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.names import namesakes, told_apart
@@ -57,7 +57,7 @@ def show() -> None:
             class_files.show_work(lesson)
     with st.container():
         if JUMPED.take():
-            common.scroll_to("section")
+            in_view.reveal("section", words=page.section)
     with st.container(key=f"class_{SECTIONS.index(page.section)}"):
         if not lesson or page.section == SECTIONS[-1]:
             class_assignment.show_saved(book, lesson)

@@ -14,6 +14,7 @@ from app.widgets import (
     common,
     components,
     earlier_takes,
+    in_view,
     keep_form,
     model_calls,
     model_picker,
@@ -81,7 +82,8 @@ def _result(reviews: SpanReviews, spec: ModelSpec) -> None:
         options = model_calls.choose_options([spec], reviews) if prompted else Options()
         calls = model_calls.Calls(reviews, [spec], options, song_panel.chosen_song())
         if (call := calls.made.get(spec.id)) and call.error:
-            common.failure("The model gave no review.", call.error)
+            with in_view.noticed(call.id):
+                common.failure("The model gave no review.", call.error)
             for reply in call.raw_replies:
                 st.expander("Raw reply").code(reply, language=None, wrap_lines=True)
         calls.controls("Ask again" if call else "Ask this model")
@@ -141,7 +143,7 @@ def _chosen(reviews: SpanReviews, event: dict[str, Any]) -> None:
     elif event.get("practise") in ISSUES:
         practice.open_on(event["practise"])
     elif event.get("on_purpose") in ISSUES:
-        song_panel.set_on_purpose(event["on_purpose"], True)
+        song_panel.set_on_purpose(event["on_purpose"], not event.get("is_undone"))
 
 
 def _report(reviews: SpanReviews, view: View, review: Review) -> None:

@@ -11,7 +11,7 @@ from app.jobs.measuring import OtherSound
 from app.jobs.work import BRIEF, LONG, LYRICS_LIMITS, LYRICS_WORKERS, TAKE_LIMITS, WORKERS, Work
 from app.state.page import Once
 from app.state.visit import brief_state
-from app.widgets import common
+from app.widgets import common, in_view
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
@@ -113,9 +113,8 @@ def finish() -> None:
         held.asked = None
         st.rerun()
     if outcome := _OUTCOME.take():
-        if outcome[0] or outcome[1]:
-            common.failure(
-                "Not every take was measured again.", outcome[0] or "\n".join(outcome[1])
-            )
-        else:
-            st.success("Measured again.")
+        with in_view.noticed():
+            if cause := outcome[0] or "\n".join(outcome[1]):
+                common.failure("Not every take was measured again.", cause)
+            else:
+                st.success("Measured again.")

@@ -16,7 +16,16 @@ from app.state.page import Once, showing
 from app.state.server_run import server_run
 from app.state.visit import state
 from app.state.voice_range import VoiceRange
-from app.widgets import common, components, keep_form, live, retake_panel, sounds, take_panel
+from app.widgets import (
+    common,
+    components,
+    in_view,
+    keep_form,
+    live,
+    retake_panel,
+    sounds,
+    take_panel,
+)
 from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import found_range, who_sings
 from coach.audio.decoding import decode_take
@@ -90,9 +99,8 @@ def show(entries: Sequence[Entry]) -> Plan | None:
     with st.container(key="tonight"):
         with st.container(gap="xsmall"):
             if (done := _DONE.take()) is not None:
-                with st.container(key="tonight_done"):
+                with in_view.noticed(block="center"):
                     st.success(f"Kept. That is tonight done. {done}")
-                    common.scroll_to("tonight_done", "center")
             _why(found)
         for step, draw in enumerate((_warm_up, _drill, _phrase, _retake)):
             _step(step, found, draw)
@@ -172,7 +180,7 @@ def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
             if step + 1 < len(_STEPS):
                 st.button("Next", f"after_{step}", on_click=go_on, type="primary")
             if _MOVED.take():
-                common.scroll_to(key, after_ms=_FOLDING_MS)
+                in_view.reveal(key, after_ms=_FOLDING_MS)
 
 
 def _range(singer: str) -> tuple[int, int] | None:

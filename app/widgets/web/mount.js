@@ -1,7 +1,9 @@
 import { mountComparison } from "../../../visualizers/web/comparison.js";
 import { mountExperts } from "../../../visualizers/web/experts.js";
 import { mountReward, mountRound } from "../../../visualizers/web/public.js";
+import { reveal } from "../../../visualizers/web/reveal.js";
 import { mountReview } from "../../../visualizers/web/review.js";
+/** @import { Mounted } from "../../../visualizers/web/types.js" */
 /** @import { TimelineData } from "./data.js" */
 /** @import { Component } from "./types.js" */
 
@@ -22,11 +24,11 @@ export default function ({ data: { id, view, offset_s, other, clips }, parentEle
       : view.kind === "experts" ? mountExperts(parentElement, view, source)
       : view.kind === "reward" ? mountReward(parentElement, view, source)
       : view.kind === "round" ? mountRound(parentElement, view, source)
-      : mountReview(parentElement, view, source, view.kind === "kept" ? null : send);
-    shown = { id, review };
+      : mountReview(parentElement, view, source, view.kind === "kept" ? null : send, shown?.view.kind ? undefined : shown?.view);
+    shown = { id, view, review };
     mounted.set(parentElement, shown);
-    const top = document.querySelector(".st-key-refusal") ?? review.root;
-    if (firstSight) top.scrollIntoView({ behavior: "smooth" });
+    // A refusal stands above the review that comes back, and has been revealed already.
+    if (firstSight && !document.querySelector(".st-key-refusal")) reveal(review.root, "start", /** @type {Mounted} */ (review).news ?? "The comparison is below.");
   }
   shown.review.receive?.(clips);
   requestAnimationFrame(shown.review.redraw);

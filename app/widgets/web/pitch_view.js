@@ -1,5 +1,6 @@
 // The singer's pitch, scrolling over named notes, with any melody coming towards the playhead.
 import { clamp, el, NOTE_NAMES, noteName } from "../../../visualizers/web/dom.js";
+import { reveal } from "../../../visualizers/web/reveal.js";
 import { say } from "./microphone.js";
 /** @import { Along } from "./along.js" */
 /** @import { Sheet, ShownNote } from "./types.js" */
@@ -41,7 +42,7 @@ export class PitchView {
     Object.assign(this, { along, trail: [], target: null });
     this.rows = this.wanted = fitRows(this.wanted, along?.notes.slice(0, 8).map((note) => note.midi) ?? []);
     this.root.hidden = false;
-    this.root.parentElement?.scrollIntoView({ block: "nearest" });
+    reveal(this.root.parentElement ?? this.root, "nearest", ""); // its status speaks for it
   }
 
   close() {

@@ -1,0 +1,12 @@
+// Reveals a part of Streamlit's page. Call it from a script element, while that runs.
+import { reveal } from "../../../visualizers/web/reveal.js";
+
+/** The container with that key, or with none the one that holds the script.
+ * @param {string} key @param {ScrollLogicalPosition} block @param {number} after_ms @param {string | null} words */
+export function revealContainer(key, block, after_ms, words) {
+  const own = document.currentScript?.closest(".stVerticalBlock");
+  setTimeout(() => {
+    const target = key ? document.querySelector(`.st-key-${key}`) : own;
+    if (target instanceof HTMLElement) reveal(target, block, words ?? undefined);
+  }, after_ms);
+}
