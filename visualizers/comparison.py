@@ -131,15 +131,21 @@ def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: s
     }
 
 
+def _unmeasured(item: View) -> str:
+    return f"{item.get('heading') or str(item['category']).title()}."
+
+
 def _disguise(described: View, entries: list[Entry]) -> View:
-    """Only what every model has: no evidence, marks, notes, score, costs or raw reply."""
+    """Only what every model has: no measurements, marks, notes, score, costs or raw reply."""
     names = "|".join(re.escape(entry.name) for entry in entries)
     telling = re.compile(rf"\b(?:{names})(?!\w)|\b(?:{_MAKERS})[\w.-]*", re.IGNORECASE)
 
     def plain(item: View) -> View:
         kept = {key: item.get(key) for key in ("category", "severity", "heading", "regions")}
-        words = {key: telling.sub("[name]", item.get(key) or "") for key in ("text", "exercise")}
-        return {**kept, **words, "evidence": []}
+        # An old file has no plain words for what was measured.
+        text = item.get("plain") or (_unmeasured(item) if item["evidence"] else item["text"])
+        words = {"text": text, "exercise": item.get("exercise") or ""}
+        return kept | {k: telling.sub("[name]", v) for k, v in words.items()} | {"evidence": []}
 
     return {
         "cards": [plain(card) for card in described["cards"]],

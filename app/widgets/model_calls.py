@@ -100,7 +100,9 @@ class Calls:
         self._questions = [Question(s, options, song) for s in specs if s.abilities.prompted]
         asked = [each for each in self._questions if each.key in reviews.asked]
         self.made: dict[str, Work[Review]] = {q.spec.id: reviews.asked[q.key] for q in asked}
-        self.all_made = len(asked) == len(self._questions)
+        self.can_ask_more = any(
+            access.can_start([each.spec]) for each in self._questions if each not in asked
+        )
         self.pending = [(q.spec, work) for q in asked if not (work := reviews.asked[q.key]).done]
         self._shown = [(work.stage, False) for _, work in self.pending]
 
@@ -125,14 +127,19 @@ class Calls:
                 st.button("Stop the earlier call", on_click=_cancel, args=(earlier,))
         elif questions and label:
             st.text(f"Take: {self._reviews.first.result.review.take.name}")
-            if unnamed := self.all_made and not named:
+            unnamed = [] if named else [q for q in questions if q.spec.id in self.made]
+            if unnamed:
                 st.text(
-                    f"{counted(len(questions), 'model').capitalize()} gave no review. Asking again "
+                    f"{counted(len(unnamed), 'model').capitalize()} gave no review. Asking again "
                     "sends the take as before, and only to those that failed. To see why they "
                     "did, turn Blind off."
                 )
-            starts = [self._offer(question, quietly=unnamed) for question in questions]
-            start_button(label, [q.spec for q in questions], lambda: [each() for each in starts])
+            # One that is not ready holds up no other.
+            ready = [each for each in questions if access.can_start([each.spec])] or questions
+            starts = [self._offer(question, quietly=question in unnamed) for question in ready]
+            if left_out := [q.spec.name for q in questions if q not in (*ready, *unnamed)]:
+                st.text(f"Not ready, and left out for now: {', '.join(left_out)}.")
+            start_button(label, [q.spec for q in ready], lambda: [each() for each in starts])
         self._place = st.empty()
 
     def _offer(self, question: Question, *, quietly: bool) -> Callable[[], None]:

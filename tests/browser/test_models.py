@@ -73,7 +73,7 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     expect(page.locator(".pick")).to_have_count(2)
     assert not [
         w
-        for w in ("GPT", "Gemini", "Built-in", "tokens")
+        for w in ("GPT", "Gemini", "Built-in", "tokens", " cents")
         if w in page.locator(".review").inner_html()
     ]
     letter = page.locator(".pick").last.inner_text().removesuffix(" is the most useful")

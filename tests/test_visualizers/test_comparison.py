@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -37,6 +38,19 @@ def test_a_blind_view_holds_nothing_that_tells_the_models_apart(comparison):
         for n in range(20)
     }
     assert len(orders) == 3
+
+
+@pytest.mark.parametrize("has_plain_words", [True, False])  # an old file has none
+def test_a_blind_view_holds_no_measurement(comparison, has_plain_words):
+    ours = comparison.entries[0].review
+    assert "cents" in ours.diagnoses[0].text
+    if not has_plain_words:
+        for said in (ours.diagnoses, ours.strengths):
+            said[:] = [each.model_copy(update={"plain": None}) for each in said]
+    columns = build_comparison_view(comparison, "seed", None)["columns"]
+    texts = [each["text"] for c in columns for each in c["cards"] + c.get("strengths", [])]
+    assert (len(texts), all(texts)) == (12, True)
+    assert not re.search(r"\d|cents|dB", " ".join(texts))
 
 
 def test_blind_columns_wait_for_the_slowest(comparison):

@@ -78,7 +78,11 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         tied = bound(page, "blind")
         tied.update(on_change=_blind_changed)
-        st.toggle("Blind: hide the names until I pick the most useful review", wrap=True, **tied)
+        st.toggle(
+            "Blind: hide the names and measurements until I pick the most useful review",
+            wrap=True,
+            **tied,
+        )
         with st.popover("Open a saved comparison"):
             intake.uploader("saved", "Saved comparison", _open, max_upload_size=MAX_FILE_MB)
         earlier_takes.offer(reviews)
@@ -105,6 +109,8 @@ def _live(
     with st.container(border=True):
         options = model_calls.choose_options(specs, reviews)
         calls = model_calls.Calls(reviews, specs, options)
+        heard = [spec for spec in specs if spec.id in calls.made or not spec.abilities.prompted]
+        specs = heard if len(heard) + len(fixed) >= MIN_MODELS else specs
         page.shown = (
             reviews.plain.id,
             options,
@@ -116,12 +122,13 @@ def _live(
         entries += [references.entry(each, take) for each in fixed]
         comparison = Comparison(take=take, tracks=measured.tracks, entries=entries)
         hidden = is_blind(comparison, page.seed, picked)
-        label = "Ask the failed ones again" if calls.all_made else "Compare"
+        failed = any(call.error for call in calls.made.values())
+        label = "Ask the failed ones again" if failed and not calls.can_ask_more else "Compare"
         calls.controls(label, named=not hidden)
-    if calls.all_made:
+    if is_drawn := bool(calls.made) or not calls.can_ask_more:
         _draw(comparison, reviews.sound.flac, 0.0)
     with st.container(horizontal=True):
-        if calls.all_made and not hidden and not calls.pending:
+        if is_drawn and not hidden and not calls.pending:
             is_benchmark = bool(take_panel.current().example_id)
             talk = [] if is_benchmark else talk_in(measured.result.review.excluded)
             mp3 = partial(reviews.with_samples, lambda whole: to_mp3(silenced(whole, talk)))
@@ -140,6 +147,8 @@ def _live(
 
 def _entry(spec: ModelSpec, measured: Measured, call: Work[Review] | None) -> Entry:
     entry = partial(Entry, name=spec.name, scored_as=scored_as(spec))
+    if call is None and spec.abilities.prompted:
+        return entry(error="It has not been asked yet.")
     if call is None:
         usage = Usage(elapsed_s=round(measured.elapsed_s, 2), cost_usd=0.0)
         return entry(review=measured.result.review.model_copy(update={"usage": usage}))
