@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from app.widgets.messages import showing_errors
 from coach import CoachError
 from coach.coaches.backend import MIN_SECRET_CHARS
 from coach.coaches.catalogue import all_models
+from coach.coaches.trial import what_is_wrong
 
 # Given the id that a model had, if any, and the id that it has now.
 Select = Callable[[str | None, str], None]
@@ -22,6 +24,10 @@ Select = Callable[[str | None, str], None]
 @dataclass
 class Changes:
     count: int = 0  # in the popovers' keys, so that they close after each
+
+
+class _TrialError(CoachError):
+    """The model did not answer. Its server may only be off for now."""
 
 
 def show(select: Select) -> None:
@@ -40,14 +46,14 @@ def show(select: Select) -> None:
 def _form(form: str, old: Added | None, select: Select) -> None:
     with st.form(form, border=bool(old)):
         st.text_input(
-            "Model",
+            "Name of the model",
             old.model if old else "",
             key=f"{form}_name",
             help="The name that your server knows, or `ollama:NAME`, `openrouter:NAME`, or "
             "`transformers:` and a folder or hub name.",
         )
         st.text_input(
-            "Base URL, if it has a server",
+            "Address of its server (base URL), if it has one",
             old.base_url if old else "",
             placeholder="http://127.0.0.1:8000/v1",
             key=f"{form}_url",
@@ -55,16 +61,22 @@ def _form(form: str, old: Added | None, select: Select) -> None:
         st.text_input(
             "Key, if it needs one", type="password", key=f"{form}_key", autocomplete="off"
         )
-        if problem := Once[str](f"{form} problem").take() or (old and _problem(old)):
-            st.text(problem)
+        refusal = Once[CoachError](f"{form} problem").take()
+        if problem := refusal or (old and _problem(old)):
+            st.text(str(problem))
         with st.container(horizontal=True):
-            st.form_submit_button(
-                "Save" if old else "Add", on_click=_submit, args=(form, old, select)
-            )
+            label = "Save" if old else "Add"
+            st.form_submit_button(label, on_click=_submit, args=(form, old, select))
+            if isinstance(refusal, _TrialError):
+                untried = partial(_submit, form, old, select, tries=False)
+                st.form_submit_button(f"{label} it anyway", on_click=untried)
             if old:
                 st.form_submit_button("Remove", on_click=_submit, args=(form, old, None))
         if not old:
-            st.caption("The name and the address are kept on this machine. The key never is.")
+            st.caption(
+                "Add tries it with one word and no sound. The name and the address are kept on "
+                "this machine. The key never is."
+            )
 
 
 def _problem(added: Added) -> str | None:
@@ -75,24 +87,24 @@ def _problem(added: Added) -> str | None:
     return None
 
 
-def _submit(form: str, old: Added | None, select: Select | None) -> None:
+def _submit(form: str, old: Added | None, select: Select | None, *, tries: bool = True) -> None:
     """With no `select`, it is removed."""
     if is_visitor():
         return
     try:
         if select:
-            _save(form, old, select)
+            _save(form, old, select, tries=tries)
         else:
             added_models.change(old, None)
     except CoachError as error:
-        Once[str](f"{form} problem").put(str(error))
+        Once[CoachError](f"{form} problem").put(error.with_traceback(None))
         return
     for part in ("name", "url", "key") if old is None else ("key",):
         set_widget(f"{form}_{part}", "")
     state(Changes).count += 1
 
 
-def _save(form: str, old: Added | None, select: Select) -> None:
+def _save(form: str, old: Added | None, select: Select, *, tries: bool) -> None:
     name, url, key = (widget_value(f"{form}_{part}", "").strip() for part in ("name", "url", "key"))
     if not name:
         raise CoachError("Give the model's name.")
@@ -100,8 +112,13 @@ def _save(form: str, old: Added | None, select: Select) -> None:
         raise CoachError("The name and the address are stored, so they may not hold the key.")
     new = Added(model=name, base_url=url)
     spec = added_models.spec_of(new)
+    usable_key = key or access.own_key(spec) or access.host_key(spec)
+    if tries and (wrong := what_is_wrong(spec, usable_key)):
+        raise _TrialError(wrong)
     was = added_models.spec_of(old).id if old and not _problem(old) else None
     added_models.change(old, None if spec in all_models() else new)
     if key:
         brief_state(access.Own).keys[access.key_slot(spec)] = key
     select(was, spec.id)
+    if tries and spec.abilities.served:
+        st.toast("The model was tried, and its server raised no objection.")

@@ -129,6 +129,30 @@ def test_a_refused_model_names_the_cause_and_stays_in_the_form(home, parts, caus
     assert (page.text_input(key="own_name").value, home.exists()) == (parts["name"], False)
 
 
+def test_a_model_is_tried_as_it_is_added_and_may_be_kept_all_the_same(provider, home):
+    provider.plays["vllm"], provider.served_models[:] = [Play(status=404, body={})], ["mine"]
+    page = submit(open_page(PICKERS), "own", "Add", name="mien", url=provider.url("vllm"))
+    assert "no model “mien”. It has mine." in said(page)
+    assert added_models.read() == []
+    button(page, "Add it anyway").click().run()
+    assert ([each.model for each in added_models.read()], len(provider.received)) == (["mien"], 1)
+
+
+def test_a_stopped_server_holds_up_no_comparison_and_joins_it_later(compare, provider):
+    def columns():
+        return [(each["name"], len(each["cards"])) for each in review_shown(page)["columns"]]
+
+    page = compare("acoustic", "kimi-audio", GPT)
+    assert "left out for now: Kimi-Audio" in said(page)
+    assert not button(page, "Compare").disabled
+    button(page, "Compare").click().run()
+    assert columns() == [("Built-in coach", 5), ("GPT-Audio 1.5", 5)]
+    provider.served_models.append(find_model("kimi-audio").model)
+    st.cache_data.clear()
+    button(page.run(), "Compare").click().run()
+    assert (columns()[1], len(provider.received)) == (("Kimi-Audio", 5), 2)
+
+
 def test_visitors_neither_see_nor_change_the_hosts_models(home, monkeypatch):
     added_models.change(None, added_models.Added(model="ollama:private"))
     assert "private" in str(open_page(PICKERS).multiselect[0].options)
