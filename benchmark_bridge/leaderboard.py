@@ -10,8 +10,7 @@ from pydantic import BaseModel
 
 @dataclass(frozen=True)
 class Metric:
-    short: str
-    title: str
+    title: str  # what a model does, in words that need no manual: "Names ..."
     meaning: str
     out_of: str
     chance: float | None = None  # given only where chance beats every model
@@ -20,60 +19,51 @@ class Metric:
 TOP3 = "top3_macro_f1"
 METRICS = {
     TOP3: Metric(
-        "Top three",
-        "Top three problems",
-        "Names the same three problem areas as the trainers (macro-F1).",
+        "Names the top three problems",
+        "Picks the same three of seven areas as the trainers; rare areas count alike (macro-F1).",
         "515 recordings",
         3 / 7,  # labels drawn at their true frequencies
     ),
     "segment_macro_f1": Metric(
-        "Clip F1",
-        "Problem in a clip, balanced",
+        "Names a clip's problem, rare ones too",
         "Names a marked clip's problem, with all seven areas counting alike (macro-F1).",
         "262 clips",
     ),
     "segment_match": Metric(
-        "Clip match",
-        "Problem in a clip",
+        "Names a clip's problem",
         "Names a problem that both trainers heard in a clip.",
         "262 clips",
     ),
     "score_rank": Metric(
-        "Rank by score",
-        "Better take, by score",
+        "Scores the better take higher",
         "Gives the higher score to the take that trainers preferred; a tie is wrong.",
         "1,134 trainers' choices",
         0.5,
     ),
     "direct": Metric(
-        "Side by side",
-        "Better take, side by side",
+        "Picks the better of two takes",
         "Hears two takes and picks the one that trainers preferred; a coin gets half.",
         "1,134 trainers' choices",
     ),
     "dx_strict": Metric(
-        "Same diagnosis",
-        "Same diagnosis",
+        "Makes a trainer's very point",
         "Finds the very problem that a trainer wrote down.",
         "6,162 diagnoses",
     ),
     "dx_hit": Metric(
-        "Right area",
-        "Right area",
+        "Finds the area of a trainer's point",
         "Finds that problem, or at least its general area.",
         "6,162 diagnoses",
     ),
     "rx_valid": Metric(
-        "Sound advice",
-        "Sound advice",
+        "Gives a useful exercise",
         "Gives a concrete, safe exercise for its own diagnosis, right or wrong.",
-        "2,575 slots",
+        "2,575 exercises asked for",
     ),
     "e2e": Metric(
-        "End to end",
-        "Sound advice, real problem",
+        "Gives a useful exercise for a real problem",
         "Gives such an exercise for a problem that a trainer heard too.",
-        "2,575 slots",
+        "2,575 exercises asked for",
     ),
 }
 OTHER_PROMPTS = (
@@ -81,18 +71,17 @@ OTHER_PROMPTS = (
     "review."
 )
 CAVEATS = (
-    "There is no overall rank: the nine metrics measure different things.",
+    "There is no overall rank: the nine scores measure different things.",
     OTHER_PROMPTS,
     "Always answering phonation, breath and pitch, with no audio, comes within a point of the best "
     "model on the top three problems.",
-    "Chance beats every model twice: on the top three problems, which rewards using all seven "
-    "areas, and on ranking by score, where models lose by giving ties. Beating the table there "
-    "does "
-    "not show that a system listens.",
-    "Main models were asked for JSON. Simple ones were asked in plain words, and another model "
-    "split their prose into claims, so the two are not quite alike.",
+    "By our own calculation, guessing at random beats every model twice: on the top three "
+    "problems, which rewards using all seven areas, and on scoring the better take higher, where "
+    "models lose by giving ties. Beating the table there does not show that a system listens.",
+    "Most models were asked for JSON (the authors' Main prompts). The rest were asked for prose "
+    "(Simple), which another model split into claims, so the two are not quite alike.",
     "A broken, missing or failed reply counts as wrong. N/A means not evaluated, never zero.",
-    "The last four metrics are the verdicts of a language model (gpt-oss-120b). The first two of "
+    "The last four scores are the verdicts of a language model (gpt-oss-120b). The first two of "
     "them do not punish a wrong diagnosis, and none shows that anyone sang better.",
 )
 _JOINED = "It takes one clip, so two takes were joined with a second of silence."
@@ -103,6 +92,8 @@ _NOTES = {
     "music-flamingo": _JOINED,
     "covo-audio": "Asked for feedback, it said all 515 times that it could not analyse audio.",
 }
+RUNS_ON = {"open": "Your computer", "closed": "Maker's servers"}
+ASKED_FOR = {"main": "JSON", "simple": "Prose"}
 
 
 class Row(BaseModel):
@@ -139,17 +130,21 @@ class Leaderboard:
         return None if own is None else (1 + sum(value > own for value in field), len(field))
 
     def finding(self, metric: str) -> tuple[str, str]:
-        """A headline, and the figures behind it."""
-        about, no_audio = METRICS[metric], self.majority.metrics[metric]
-        best = max(self.models.values(), key=lambda row: row.metrics[metric] or 0)
-        value = best.metrics[metric] or 0
-        if about.chance is None or value > about.chance:
-            return f"{about.title}: the best model gets {percent(value)}", f"That is {best.model}."
-        deaf = f" One fixed answer, with no audio, gets {percent(no_audio)}." if no_audio else ""
-        return (
-            f"{about.title}: no model beats chance",
-            f"The best, {best.model}, gets {percent(value)}.{deaf} Chance, by our own "
-            f"calculation, gets {percent(about.chance)}.",
+        """A headline and a sentence, from the published figures alone."""
+        scores = {r.model: v for r in self.models.values() if (v := r.metrics[metric]) is not None}
+        best, no_audio = max(scores, key=scores.__getitem__), self.majority.metrics[metric]
+        headline = f"The best model scores {percent(scores[best])}"
+        verb, _, rest = METRICS[metric].title.partition(" ")
+        asked = f"Asked to {verb.lower().removesuffix('s')} {rest}"
+        if no_audio is None:
+            return headline, (
+                f"{asked}, the {len(scores)} models run from "
+                f"{percent(min(scores.values()))} to {percent(scores[best])} ({best})."
+            )
+        below = sum(value < no_audio for value in scores.values())
+        return f"{headline}; not listening, {percent(no_audio)}", (
+            f"{asked}, {below} of the {len(scores)} models do worse than one fixed "
+            "answer that hears nothing."
         )
 
 

@@ -88,6 +88,16 @@ def _published_listening(model_id: str) -> Section | None:
     return Section("On MusicListenBench", [note], lines)
 
 
+def published_misses() -> str:
+    """For beside a test of hearing one change: what models did in the nearest published one."""
+    models = published().models
+    each = (f"{models[name].model} missed {row[2]:.0f}%" for name, row in _LISTEN.items())
+    return (
+        f"In MusicListenBench's published test, on synthesised music, {' and '.join(each)} of the "
+        "changes. A coin misses 50%."
+    )
+
+
 def _your_listening(model_id: str) -> Section | None:
     if not (result := kept(model_id, ListenResult)):
         return None

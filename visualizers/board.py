@@ -1,23 +1,26 @@
 """One recording on one screen: a row for its trainers, and one for each model against them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import combinations
 from statistics import fmean
 
 from benchmark_bridge.judges.control import not_listening
 from benchmark_bridge.judges.offline import OfflineJudge
-from benchmark_bridge.labels import categories
-from benchmark_bridge.leaderboard import METRICS, TOP3, percent
+from benchmark_bridge.labels import Match, categories
+from benchmark_bridge.leaderboard import TOP3, percent
 from benchmark_bridge.lineup import Contender, is_planted
 from benchmark_bridge.records import Judgement, Recording, Segment
 from benchmark_bridge.sources import CREDIT, audio_credit
+from coach.coaches.claims import categories_of, issue_of
 from visualizers.experts import quoted, trainer_name
 from visualizers.view import Tracks, View
 
 _SYNTHETIC = "A computer-made voice. No trainer heard it: its one fault was put there on purpose."
+_QUOTE_CHARS = 100  # heuristic: two lines, on a screen for a room
 
 
-def _shared(recording: Recording) -> float | None:
+def shared_problems(recording: Recording) -> float | None:
     pairs = list(combinations((set(labels) for _, labels in recording.top3), 2))
     return fmean(len(one & other) for one, other in pairs) if pairs else None
 
@@ -25,19 +28,28 @@ def _shared(recording: Recording) -> float | None:
 def _agreement(recording: Recording, recordings: Collection[Recording]) -> str:
     if is_planted(recording):
         return _SYNTHETIC
-    if (own := _shared(recording)) is None:
+    if (own := shared_problems(recording)) is None:
         return "Only one trainer ranked this recording's problems."
-    first = (
-        "the same"
-        if len({tuple(labels[:1]) for _, labels in recording.top3}) == 1
-        else "a different"
-    )
-    shares = [s for each in recordings if (s := _shared(each)) is not None]
+    shares = [s for each in recordings if (s := shared_problems(each)) is not None]
     return (
-        f"These trainers share {own:.2g} of their top three, and put {first} problem first. Over "
-        f"{len(shares)} recordings, two trainers share {fmean(shares):.1f} on average; two random "
-        f"lists would share {9 / 7:.1f}."
+        f"These trainers share {own:.2g} of their top three. Over {len(shares)} "
+        f"recordings, two trainers share {fmean(shares):.1f} on average; two random lists "
+        f"would share {9 / 7:.1f}."
     )
+
+
+def _quotes(recording: Recording, annotator: str, top3: list[str]) -> list[str]:
+    """For each of their top three, a short point that is about it, in so many words if one is."""
+    left = [claim for claim in recording.issues if claim.annotator == annotator]
+    chosen = []
+    for area in categories(top3):
+        ranked = [
+            (max(len(claim.text), _QUOTE_CHARS), area not in categories_of(claim.text), n)
+            for n, claim in enumerate(left)
+            if area in claim.categories
+        ]
+        chosen += [left.pop(min(ranked)[-1]).text] if ranked else []
+    return chosen or [claim.text for claim in left[:3]]
 
 
 def _trainers(recording: Recording) -> list[View]:
@@ -47,6 +59,7 @@ def _trainers(recording: Recording) -> list[View]:
         {
             "name": trainer_name(annotator),
             "top3": categories(top3.get(annotator, [])),
+            "quotes": _quotes(recording, annotator, top3.get(annotator, [])),
             "claims": [
                 quoted(claim, recording)
                 for claim in recording.claims
@@ -102,18 +115,36 @@ def _claims(who: Contender, graded: Judgement | None) -> list[View]:
     return claims + [loose | {"advice": advice(None)}] * bool(advice(None))
 
 
+def _on_planted(judgement: Judgement, who: Contender, recording: Recording) -> Judgement:
+    """The fault is known exactly, so naming it counts for more than naming its area."""
+    labels = {each.id: each.issue for each in who.review.diagnoses} if who.review else {}
+    exact = tuple(
+        each.id
+        for each in who.said.diagnoses
+        if (labels.get(each.id) or issue_of(each.text)) == recording.id
+    )
+    if not exact:
+        return judgement
+    named = replace(judgement.diagnoses[0], label=Match.STRICT_HIT, matched=exact, reason="")
+    return replace(judgement, diagnoses=(named,))
+
+
 def _row(
     who: Contender, recording: Recording, recordings: Collection[Recording], judge: OfflineJudge
 ) -> View:
-    control = not_listening(recording, {**who.elsewhere, recording.id: who.said}, recordings)
+    judgement, control = judge.judge(recording.issues, who.said), None
+    if is_planted(recording):
+        judgement = _on_planted(judgement, who, recording)
+    else:
+        control = not_listening(recording, {**who.elsewhere, recording.id: who.said}, recordings)
     return {
         "name": who.name,
         "kind": who.kind,
         "about": who.about,
         "top3": who.top3,
-        "ours": _judged("our", judge.judge(recording.issues, who.said), who, recording),
+        "ours": _judged("our", judgement, who, recording),
         "second": who.second and _judged(*who.second, who, recording),
-        "control": control and {"hits": control.other_hits, "sentence": control.sentence},
+        "control": control and {"hits": round(control.other_hits), "sentence": control.sentence},
         "leaderboard": who.row and percent(who.row.metrics[TOP3]),
         # Only a language model's grades of advice are shown: the offline judge's are unchecked.
         "claims": _claims(who, who.second[1] if who.second else None),
@@ -157,6 +188,5 @@ def build_board(
         "trainers": _trainers(recording),
         "issues": [quoted(claim, recording) for claim in recording.issues],
         "rows": [_row(who, recording, recordings, judge) for who in lineup],
-        "chance": percent(METRICS[TOP3].chance),
         "caveat": judge.caveat,
     }

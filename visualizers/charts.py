@@ -8,8 +8,10 @@ from typing import Any
 import plotly.graph_objects as go
 
 from benchmark_bridge.ear.results import EarResult
-from benchmark_bridge.leaderboard import METRICS, Row, percent, published
+from benchmark_bridge.leaderboard import METRICS, RUNS_ON, Row, percent, published
 from coach.practice.journal.progress import Line
+
+NOT_LISTENING, GUESS = "Not listening", "Guessing (our figure)"
 
 _MAX_TICKS = 4  # heuristic: as many dates as fit a phone
 _COLOURS = {"open": "#5b54e0", "closed": "#c8327c"}
@@ -32,7 +34,7 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
         figure.add_bar(
             x=values,
             y=[row.model for row in own],
-            name=access.title(),
+            name=f"Runs on: {RUNS_ON[access].lower()}",
             orientation="h",
             marker_color=colour,
             text=[percent(value) for value in values],
@@ -43,20 +45,21 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
     for row in ranked:
         if row.metrics[metric] is None:
             figure.add_annotation(x=0, y=row.model, text="N/A", showarrow=False, xanchor="left")
-    baselines = {"No audio": published().majority.metrics[metric], "Chance": METRICS[metric].chance}
+    baselines = {NOT_LISTENING: published().majority.metrics[metric], GUESS: METRICS[metric].chance}
     for name, level in baselines.items():
         if level is not None:
-            label = f"{name} {percent(level)}{' (ours)' * (name == 'Chance')}"
             figure.add_vline(
                 level,
                 line=_LINE,
-                line_dash="dash",
-                annotation_text=label,
+                line_dash="dot" if name == GUESS else "dash",
+                annotation_text=f"{name}: {percent(level)}",
                 annotation_position="top",
+                annotation_xanchor="right",
+                annotation_yshift=24 * (name == GUESS),  # on a phone the two would overlap
             )
     top = max(v or 0 for v in [*baselines.values(), *(row.metrics[metric] for row in ranked)])
     return figure.update_layout(
-        _LAYOUT | {"margin": {"l": 0, "r": 0, "t": 30, "b": 0}},
+        _LAYOUT | {"margin": {"l": 0, "r": 0, "t": 50, "b": 0}},
         barmode="overlay",
         height=110 + 30 * len(rows),
         xaxis={"tickformat": ".0%", "range": [0, 1.12 * top or 0.1], "fixedrange": True},

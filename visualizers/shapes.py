@@ -183,6 +183,7 @@ class ComparisonView(Staged, Cautions):
 class Trainer(TypedDict):
     name: str
     top3: list[str]
+    quotes: list[str]
     claims: list[Claim]
 
 
@@ -242,7 +243,6 @@ class ExpertsView(TypedDict):
     trainers: list[Trainer]
     issues: list[Claim]
     rows: list[BoardRow]
-    chance: str
     caveat: str
 
 

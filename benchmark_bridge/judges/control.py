@@ -26,11 +26,11 @@ class Control:
     @property
     def sentence(self) -> str:
         how = (
-            "Set against the trainers of other recordings, the same review would get"
+            "Handed in for other singers, this same review would match"
             if self.swapped
-            else "With its reviews of other recordings it gets"
+            else "Its reviews of other singers, handed in for this one, would match"
         )
-        return f"{how} {self.other_hits:.1f} of {self.of}, which is what not listening earns."
+        return f"{how} about {self.other_hits:.0f} in {self.of}: so many come without listening."
 
 
 def not_listening(

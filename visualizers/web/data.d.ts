@@ -211,6 +211,7 @@ export interface ComparisonView {
 export interface Trainer {
   name: string;
   top3: string[];
+  quotes: string[];
   claims: Claim[];
 }
 
@@ -270,7 +271,6 @@ export interface ExpertsView {
   trainers: Trainer[];
   issues: Claim[];
   rows: BoardRow[];
-  chance: string;
   caveat: string;
 }
 

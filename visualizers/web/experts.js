@@ -12,6 +12,8 @@ const VERDICTS = {
   VALID: "● Sound advice", WEAK: "◐ Vague advice", INVALID: "○ No help", VOCALLY_INAPPROPRIATE: "✕ Unsafe advice",
 };
 /** @type {Record<string, string>} */
+const FOUND = { STRICT_HIT: "Yes", COARSE_HIT: "Area only", MISS: "No" };
+/** @type {Record<string, string>} */
 const KINDS = { issue: "Problem", strength: "Strength", correction: "Advice" };
 
 /** Filled where it is among `named`. @param {string[]} areas @param {string[]} named */
@@ -28,11 +30,11 @@ function trainerColumn(trainer) {
       prescribed(claim))));
 }
 
-/** Their top three, and the first points that they wrote. @param {Trainer} trainer */
+/** Their top three, and a point of theirs on each. @param {Trainer} trainer */
 function trainerInBrief(trainer) {
   return el("section", { class: "brief" },
     el("h3", {}, `${trainer.name}: `, areaTags(trainer.top3)),
-    trainer.claims.filter((claim) => claim.kind === "issue").slice(0, 3).map((claim) => el("p", {}, `“${claim.text}”`)));
+    trainer.quotes.map((text) => el("p", {}, `“${text}”`)));
 }
 
 /** @param {string} name @param {string} label For a screen too narrow for the headings. @param {...Child} content */
@@ -79,7 +81,7 @@ function openedRow(row, view, stage) {
     row.claims.length ? el("div", { class: "grid" }, el("table", {},
       el("thead", {}, el("tr", {},
         el("th", { scope: "col" }, view.planted ? "What was planted" : "What a trainer said"),
-        judges.map(({ by }) => el("th", { scope: "col" }, `What ${row.name} said, by ${by === "our" ? "area only" : `the ${by} judge`}`)))),
+        judges.map(({ by }) => el("th", { scope: "col" }, `What ${row.name} said${view.planted ? "" : `, by ${by === "our" ? "area only" : `the ${by} judge`}`}`)))),
       el("tbody", {}, view.issues.map((issue, index) => el("tr", {},
         el("th", { scope: "row" }, issue.text, !view.planted && el("p", { class: "hint" }, issue.by)),
         judges.map((judged) => verdictCell(judged.cells[index])))))))
@@ -87,21 +89,21 @@ function openedRow(row, view, stage) {
     row.claims.length > 0 && el("h3", {}, "All that it said"),
     row.claims.map((claim) => modelClaim(claim, stage)),
     rawReplies(row),
-    el("p", { class: "hint" }, view.caveat));
+    !view.planted && el("p", { class: "hint" }, view.caveat));
 }
 
 /** @param {BoardRow} row @param {ExpertsView} view @param {string[]} heads @param {Stage | null} stage */
 function modelRow(row, view, heads, stage) {
-  const outOf = (/** @type {string | number} */ hits) => [el("b", {}, String(hits)), ` of ${view.issues.length}`];
+  const outOf = (/** @type {number} */ hits) => [el("b", {}, String(hits)), ` of ${view.issues.length}`];
   const none = (/** @type {string} */ text) => el("small", {}, text);
   return el("details", { class: "row", name: "row" },
     el("summary", {},
       el("div", { class: "who" }, el("b", {}, row.name), el("small", {}, row.kind)),
       el("div", { class: "areas" }, row.top3.length ? areaTags(row.top3, view.trainers.flatMap((each) => each.top3)) : none("named no problem")),
-      boardCell("found", heads[0], outOf(row.ours.hits)),
-      boardCell("control", heads[1], row.control ? outOf(row.control.hits.toFixed(1)) : none("not known")),
+      boardCell("found", heads[0], view.planted ? el("b", {}, FOUND[row.ours.cells[0]?.label ?? "MISS"]) : outOf(row.ours.hits)),
+      boardCell("control", heads[1], row.control ? outOf(row.control.hits) : none("not known")),
       boardCell("second", heads[2], row.second && outOf(row.second.hits)),
-      boardCell("scored", heads[3], row.leaderboard ? el("b", {}, row.leaderboard) : none("not on it"))),
+      boardCell("scored", heads[3], row.leaderboard ? el("b", {}, row.leaderboard) : none("not scored"))),
     openedRow(row, view, stage));
 }
 
@@ -109,21 +111,22 @@ function modelRow(row, view, heads, stage) {
 function board(view, stage) {
   const seconds = new Set(view.rows.flatMap((row) => row.second?.by ?? []));
   const heads = [
-    ["Right area", "our count"],
-    ["Not listening", "would get"],
-    ["Points found", seconds.size === 1 && seconds.has("official") ? "official count" : "by a model judge"],
-    ["Leaderboard", `chance: ${view.chance}`],
+    view.planted ? ["Found it?", "the fault itself"] : ["Points matched", "by area alone"],
+    ["Wrong singer", "would still match"],
+    ["Points matched", seconds.size === 1 && seconds.has("official") ? "says official judge" : "says a model judge"],
+    ["Leaderboard", "for the top three"],
   ];
   const labels = heads.map(([title, note]) => `${title} (${note})`);
-  return el("section", { class: `board ${seconds.size ? "" : "one-judge"}` },
+  return el("section", { class: `board ${seconds.size ? "" : "one-judge"} ${view.planted ? "planted" : ""}` },
     el("header", {},
       el("div", {}, el("small", {}, "Press a row for its words")),
       el("div", {}, "Top three problems", el("small", {}, `filled if ${view.planted ? "it was planted" : "in a trainer's top three"}`)),
       ["found", "control", "second", "scored"].map((name, index) => el("div", { class: name }, heads[index][0], el("small", {}, heads[index][1])))),
     trainersRow(view),
     view.rows.map((row) => modelRow(row, view, labels, stage)),
-    el("p", { class: "legend" },
-      "Our count matches areas only, so it is generous. “Not listening” counts the same with reviews of the wrong recordings. The leaderboard is for the top three."));
+    el("p", { class: "legend" }, view.planted
+      ? "The no-audio baseline never hears the sound. It names the same three areas for everyone, so it is sometimes right by luck."
+      : "“Wrong singer” hands in a review of somebody else. If that matches as many points, the count is no sign of listening."));
 }
 
 /** @param {ParentNode} parent @param {ExpertsView} view @param {Source} source */
@@ -132,7 +135,7 @@ export function mountExperts(parent, view, source) {
   const stage = view.tracks && new Stage({ tracks: view.tracks }, lanes, [], source, null);
   const content = el("div", { class: `public story ${view.part === "take" ? "" : "compact"}` },
     el("div", { class: "on-top" }, el("h2", {}, view.title), stage?.timeline.root),
-    view.part === "trainers" && [el("div", { class: "briefs" }, view.trainers.map(trainerInBrief)), el("p", { class: "big" }, view.agreement)],
+    view.part === "trainers" && [el("div", { class: "briefs" }, view.trainers.map(trainerInBrief)), el("p", { class: "agreement" }, view.agreement)],
     view.part === "models" && board(view, stage),
     el("footer", {}, el("p", {}, view.credit)));
   return stage ? stage.mount(parent, content) : mountStill(parent, content);

@@ -16,10 +16,12 @@ from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
 from benchmark_bridge.ear.results import EarResult
 from benchmark_bridge.ear.trials import Trials, cut_excerpt, make_trials
 from benchmark_bridge.lineup import no_audio
+from benchmark_bridge.scorecard import published_misses
 from coach import CoachError
 from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
 from visualizers.playback import to_flac
+from visualizers.takeaways import CANNOT_TELL, HEARD, MISSED, NO_ANSWER, of_answer, of_question
 from visualizers.view import View
 
 # Faults of one note, which a room can hold in mind, and which leave the timing alone.
@@ -93,14 +95,14 @@ def _outcome(name: str, work: Work[EarResult]) -> View:
     flip = next(iter(result.flips), None) if result else None
     if not flip or flip.error:
         cause = flip.error if flip else result.warnings[0] if result else work.error
-        outcome, detail = "No answer.", cause
+        outcome, detail = NO_ANSWER, cause
     elif not flip.hit:
-        outcome, detail = "Missed it.", "It did not name that fault at that place."
+        outcome, detail = MISSED, "It did not name that fault at that place."
     elif flip.control_hit:
-        outcome, detail = "Cannot tell.", "It names that fault in both."
+        outcome, detail = CANNOT_TELL, "It names that fault in both."
     else:
-        outcome, detail = "Heard it.", f"“{flip.said}”"
-    return {"name": name, "outcome": outcome, "detail": detail, "right": outcome == "Heard it."}
+        outcome, detail = HEARD, f"“{flip.said}”"
+    return {"name": name, "outcome": outcome, "detail": detail, "right": outcome == HEARD}
 
 
 def _ask_another(reviews: SpanReviews, played: _Round) -> None:
@@ -117,8 +119,10 @@ def _ask_another(reviews: SpanReviews, played: _Round) -> None:
         model_calls.start_button("Ask this model", [spec], start)
 
 
-def show(reviews: SpanReviews, *, answered: bool, again: Callable[[], None]) -> None:
-    """`again` takes the page back to the question."""
+def show(
+    reviews: SpanReviews, *, answered: bool, again: Callable[[], None], say: Callable[[str], None]
+) -> None:
+    """`again` takes the page back to the question, and `say` is given what the round shows."""
     kept, ours = state(_Rounds, reviews.page_states), find_model(DEFAULT_MODEL)
     waiting, place = st.container(key="waiting"), st.container()
     with waiting:
@@ -130,7 +134,11 @@ def show(reviews: SpanReviews, *, answered: bool, again: Callable[[], None]) -> 
         heard = [(ours.name, kept.ours), *works] if answered else []
         rows = [_outcome(name, work) for name, work in heard if work]
     take, fault = played.trials.take, _FAULTS[played.trials.flips[0].issue]
-    deaf = {"outcome": "Cannot tell.", "detail": "It gives one answer to everything."}
+    deaf = {"outcome": CANNOT_TELL, "detail": "It gives one answer to everything."}
+    say(of_answer(rows) if answered else of_question(played.length_s))
+    if len(rows) == 1:
+        unasked = {"outcome": "Not asked here.", "detail": published_misses(), "right": False}
+        rows.append({"name": "Language models", **unasked})
     answer = {
         "index": played.changed,
         "text": f"In {'AB'[played.changed]}, {fault}.",
@@ -139,7 +147,7 @@ def show(reviews: SpanReviews, *, answered: bool, again: Callable[[], None]) -> 
     view = {
         "kind": "round",
         "length_s": played.length_s,
-        "question": "The same few seconds, twice. We put a fault into one. Hands up: A or B?",
+        "question": "We put a fault into one of them. Hands up: A or B?",
         "answer": answer if answered else None,
         "about": f"{take.name}. Both went through the same processing. A model hears "
         f"{take.end_s - take.start_s:.0f} seconds of each, apart, and is not told what to listen "
@@ -156,5 +164,5 @@ def show(reviews: SpanReviews, *, answered: bool, again: Callable[[], None]) -> 
     if answered:
         with st.container(horizontal=True):
             st.button("Another round", on_click=another)
-            with st.popover("Ask another model"):
+            with st.popover("Ask a language model"):
                 _ask_another(reviews, played)

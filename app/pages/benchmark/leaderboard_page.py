@@ -3,31 +3,31 @@
 import streamlit as st
 
 from app.widgets.common import NO_TOOLBAR
-from benchmark_bridge.leaderboard import CAVEATS, METRICS, TOP3, Row, published
+from benchmark_bridge.leaderboard import (
+    ASKED_FOR,
+    CAVEATS,
+    METRICS,
+    RUNS_ON,
+    TOP3,
+    Row,
+    percent,
+    published,
+)
 from benchmark_bridge.runs import scoring
-from visualizers.charts import leaderboard_chart
+from visualizers.charts import GUESS, NOT_LISTENING, leaderboard_chart
 
-_OUR_CHANCE = "Chance (ours)"
+_ALL = "All"
 
 
 def for_a_room() -> None:
-    """The finding alone, in large type, for a page that has shown its headline."""
+    """The chart alone, in large type, for a page that has said what it shows."""
     board = published()
-    with st.container(key="finding"):
-        st.write(board.finding(TOP3)[1])
     chart = leaderboard_chart(list(board.models.values()), TOP3)
-    chart.update_layout(
-        height=540,
-        legend_y=0,
-        font_size=20,
-        legend_font_size=18,
-        margin_t=34,
-    )
+    chart.update_layout(height=540, legend_y=0, font_size=20, legend_font_size=18, margin_t=56)
     chart.update_traces(constraintext="none", textfont_size=18, width=0.9)
-    chart.for_each_trace(lambda bars: bars.update(name=f"{bars.name} weights"))
     chart.update_xaxes(visible=False).update_yaxes(tickfont_size=20)
     st.plotly_chart(chart.update_annotations(font_size=20), config=NO_TOOLBAR)
-    st.caption(board.credit)
+    st.caption(f"{board.credit} What guessing would score is our own calculation.")
 
 
 def show() -> None:
@@ -35,13 +35,13 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="one_screen"):
         st.title("Leaderboard", anchor=False)
         metric = st.selectbox(
-            "Sort by", list(METRICS), format_func=lambda each: METRICS[each].title, width=280
+            "What is scored", list(METRICS), format_func=lambda each: METRICS[each].title, width=330
         )
-        access = st.segmented_control(
-            "Weights", ["All", "Open", "Closed"], default="All", required=True
+        runs_on = st.segmented_control(
+            "Runs on", [_ALL, *RUNS_ON.values()], default=_ALL, required=True
         )
-        protocol = st.segmented_control(
-            "Prompts", ["All", "Main", "Simple"], default="All", required=True
+        asked_for = st.segmented_control(
+            "Asked for", [_ALL, *ASKED_FOR.values()], default=_ALL, required=True
         )
     headline, figures = board.finding(metric)
     with st.container(key="finding", gap=None):
@@ -50,10 +50,10 @@ def show() -> None:
     rows = [
         row
         for row in board.models.values()
-        if access in ("All", row.access.title()) and protocol in ("All", row.protocol.title())
+        if runs_on in (_ALL, RUNS_ON[row.access]) and asked_for in (_ALL, ASKED_FOR[row.protocol])
     ]
     if rows:
-        chart = leaderboard_chart(rows, metric).update_layout(height=80 + 26 * len(rows))
+        chart = leaderboard_chart(rows, metric).update_layout(height=100 + 26 * len(rows))
         chart.update_traces(constraintext="none", textfont_size=14).update_annotations(font_size=16)
         st.plotly_chart(chart.update_yaxes(tickfont_size=16), config=NO_TOOLBAR)
         _table(rows, metric)
@@ -62,7 +62,7 @@ def show() -> None:
     meanings, caveats = st.columns(2, gap="large")
     meanings.subheader("What is measured", anchor=False)
     meanings.markdown(
-        "\n".join(f"- **{m.short}**, of {m.out_of}. {m.meaning}" for m in METRICS.values())
+        "\n".join(f"- **{m.title}**, of {m.out_of}. {m.meaning}" for m in METRICS.values())
     )
     caveats.subheader("Read with care", anchor=False)
     caveats.markdown("\n".join(f"- {text}" for text in CAVEATS))
@@ -72,37 +72,24 @@ def show() -> None:
 
 
 def _table(rows: list[Row], sort_by: str) -> None:
-    def cells(values: dict[str, float | None]) -> dict[str, float | None]:
-        return {name: None if value is None else 100 * value for name, value in values.items()}
-
-    chance = {name: metric.chance for name, metric in METRICS.items()}
-    ours = published().majority.model_copy(update={"model": _OUR_CHANCE, "metrics": chance})
+    """Not a data frame, whose headings do not wrap."""
+    board = published()
     ranked = sorted(
-        [*rows, published().majority, ours],
+        [*rows, board.majority],
         key=lambda row: 1 if (value := row.metrics[sort_by]) is None else -value,
     )
-    st.dataframe(
-        [
-            {"Model": row.model, "Weights": row.access, "Prompts": row.protocol}
-            | cells(row.metrics)
-            for row in ranked
-        ],
-        hide_index=True,
-        height="content",
-        placeholder="N/A",
-        column_config={"Model": st.column_config.TextColumn(pinned=True, width=165)}
-        | {
-            name: st.column_config.NumberColumn(
-                metric.short,
-                help=f"{metric.title}, of {metric.out_of}. {metric.meaning}",
-                format="%.1f%%",
-            )
+    scores = {NOT_LISTENING if row is board.majority else row.model: row.metrics for row in ranked}
+    scores[GUESS] = {name: metric.chance for name, metric in METRICS.items()}
+    st.table(
+        {
+            metric.title: {who: percent(row[name]) for who, row in scores.items()}
             for name, metric in METRICS.items()
-        },
+        }
     )
     st.caption(
-        f"Showing {len(rows)} of {len(published().models)} models. {published().credit} "
-        f"The row “{_OUR_CHANCE}” is our own calculation, and not theirs."
+        f"Showing {len(rows)} of {len(board.models)} models. Higher is better, and N/A was not "
+        f"scored. “{NOT_LISTENING}” is the authors' one fixed answer for every singer. "
+        f"{board.credit} The last row is our own calculation, and not theirs."
     )
 
 

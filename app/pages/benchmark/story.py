@@ -95,8 +95,6 @@ def board(
 def offer_trainers() -> None:
     """Under a synthetic example, which stands in until the benchmark is here."""
     with st.container(horizontal=True, vertical_alignment="center", key="offer"):
-        st.markdown(
-            "Real singers, their trainers' words and three models' replies are one download away. "
-            "They belong to the benchmark's authors, so they are not part of this app."
-        )
+        offer = "Real singers, their trainers' words and models' replies are one download away."
+        st.markdown(offer, width="content")
         benchmark_data.offer_download(type="primary")

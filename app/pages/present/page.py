@@ -1,6 +1,8 @@
 """`--present`: the story in about three minutes, a screen a step, on the arrow keys."""
 
+from collections.abc import Callable
 from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -14,6 +16,7 @@ from benchmark_bridge.library import Library
 from benchmark_bridge.lineup import is_planted
 from benchmark_bridge.records import Recording
 from examples.demo import demo_takes
+from visualizers import takeaways
 
 BOOTH_PATH = "booth"
 _STEPS = {
@@ -22,9 +25,11 @@ _STEPS = {
     "models": "What the models said",
     "leaderboard": published().finding(TOP3)[0],
     "question": "Can you hear it?",
-    "answer": "Can the model?",
+    "answer": "Who else heard it?",
     "audience": "Your turn",
 }
+# A synthetic example has neither trainers nor models' replies.
+_WITH_NO_DOWNLOAD = {"trainers": "What was planted", "models": "Who found it?"}
 
 
 def _step() -> str:
@@ -41,28 +46,41 @@ def show() -> None:
     step, library = _step(), benchmark_data.library()
     real = [recording for recording, _ in demo_takes(library)] if library else []
     st.html(f"<script>{components.script('steps')}</script>", unsafe_allow_javascript=True)
-    _heading(step, "What was planted" if step == "trainers" and not real else _STEPS[step])
+    _heading(step, (_STEPS if real else _STEPS | _WITH_NO_DOWNLOAD)[step])
+    takeaway = st.container(key="finding").empty()
+
+    def say(sentence: str) -> None:
+        takeaway.html(f"<p><b>{escape(sentence)}</b></p>")
+
     with st.container(key=f"showing_{step}"):
         if step == "leaderboard":
+            say(published().finding(TOP3)[1])
             leaderboard_page.for_a_room()
         elif step == "audience":
+            say(takeaways.of_turn(booth_page.RECORDING_S))
             url = take_home.address()
             booth_page.turn(url and f"{url}/{BOOTH_PATH}")
         else:
             choose = story.choose if step == "take" else story.chosen
-            _on_a_take(step, library, choose(real or story.PLANTED))
+            _on_a_take(step, library, choose(real or story.PLANTED), say)
 
 
-def _on_a_take(step: str, library: Library | None, recording: Recording) -> None:
+def _on_a_take(
+    step: str, library: Library | None, recording: Recording, say: Callable[[str], None]
+) -> None:
     with st.container(key="wait_for_take"):
         show_message()
         heard = story.sound(library, recording)
         if not (heard and (measured := take_panel.checked(heard))):
             return
     if step in ("question", "answer"):
-        ear_round.show(heard, answered=step == "answer", again=partial(_move, -1))
+        ear_round.show(heard, answered=step == "answer", again=partial(_move, -1), say=say)
         return
     view = story.board(library, recording, measured, [story.built_in(measured)])
+    if step == "take":
+        say(takeaways.of_take(recording, heard.sound.duration_s))
+    else:
+        say(takeaways.of_trainers(recording) if step == "trainers" else takeaways.of_board(view))
     components.timeline(view | {"part": step}, heard.sound.flac)
     ear_round.prepare(heard)
     if is_planted(recording):

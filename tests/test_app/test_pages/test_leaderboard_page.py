@@ -1,12 +1,18 @@
 from streamlit.testing.v1 import AppTest
 
 
-def test_it_opens_sorted_under_its_finding_and_chance_is_marked_as_ours(home):
+def test_it_leads_with_the_published_figures_and_puts_ours_last(home):
     code = "from app.pages.benchmark import leaderboard_page; leaderboard_page.show()"
     page = AppTest.from_string(code, default_timeout=90).run()
-    table = page.dataframe[0].value
-    assert page.header[0].value == "Top three problems: no model beats chance"
-    assert list(table["Model"][:2]) == ["Chance (ours)", "GPT-Audio 1.5"]
-    assert table["top3_macro_f1"].is_monotonic_decreasing
-    table = page.selectbox[0].select("direct").run().dataframe[0].value
-    assert table["Model"][0] == "Qwen3.5-Omni Plus" and table["direct"][-3:].isna().all()
+    top3 = page.table[0].value["Names the top three problems"]
+    assert page.header[0].value == "The best model scores 33.5%; not listening, 32.7%"
+    assert [top3.index[n] for n in (0, 3, -1)] == [
+        "GPT-Audio 1.5",
+        "Not listening",
+        "Guessing (our figure)",
+    ]
+    assert top3[:-1].is_monotonic_decreasing
+    direct = (
+        page.selectbox[0].select("direct").run().table[0].value["Picks the better of two takes"]
+    )
+    assert (direct.index[0], list(direct[-3:])) == ("Qwen3.5-Omni Plus", ["N/A"] * 3)

@@ -20,6 +20,7 @@ def test_a_round_asks_another_model_twice_and_a_failed_call_is_no_miss(home, pro
 
     provider.script = lambda _: Play("", status=400)
     assert outcome() == "No answer."
+    assert any("GPT-Audio 1.5 gave no answer" in each.proto.body for each in page.get("html"))
     provider.script = None
     provider.received.clear()
     assert outcome() in ("Missed it.", "Cannot tell.")  # the stand-in says the same of any sound
