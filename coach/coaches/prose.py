@@ -119,8 +119,9 @@ class _Reader:
         ranked = (
             claims.categories_of(item.words)[: 1 if item.style else None] for item in self.top3
         )
-        named = [each for row in ranked for each in row] or [c.category for c in draft.claims]
-        draft.top3 = list(dict.fromkeys(filter(None, named)))
+        named = [each for row in ranked for each in row]
+        in_order = [claim.category for claim in draft.claims if claim.category]
+        draft.top3 = list(dict.fromkeys(named or in_order))
         draft.is_doubtful |= self.lists_praise and bool(self.unsure)
         return draft
 

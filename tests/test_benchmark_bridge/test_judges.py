@@ -121,7 +121,7 @@ def test_each_row_gets_a_line_and_a_bad_one_stops_nothing(vcb, tmp_path):
     assert (good["not_listening"]["other_hits"], good["not_listening"]["others"]) == (0, 1)
     assert empty["not_listening"]["other_hits"] > empty["not_listening"]["own_hits"] == 0
     shown = run("bench", "judge", path, "--release", vcb / "release_sample").stdout
-    assert " ".join(shown.split()).count("what not listening earns") == 2
+    assert " ".join(shown.split()).count("come without listening") == 2
     assert "typo" in unknown["error"] and "JSON" in broken["error"]
     assert [each["label"] for each in empty["diagnoses"]] == ["MISS"] * 21
 
