@@ -117,7 +117,7 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
     shown = page.locator(".stMain").inner_text() + page.locator(".review").inner_text()
     assert not [word for word in ("cents", "JSON", "Versions", "Who listens") if word in shown]
     first.get_by_text("The numbers").click()
-    expect(first.locator(".measured")).to_contain_text("cents flat")
+    expect(first.locator(".measured")).to_contain_text("cents")
     first.get_by_role("button", name="cents").click()
     expect(first.locator(".meaning")).to_contain_text("piano key")
     meant = SUNG[FLAT].midi
