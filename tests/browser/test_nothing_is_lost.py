@@ -94,7 +94,7 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
         )
     kept = journal.entries()
 
-    page = visit(f"{own_server().url}/journal")
+    page = visit(f"{own_server().url}/journal", viewport={"width": 390, "height": 664})
     for left, gap_ms in ((2, 0), (1, 400)):
         click(page.get_by_role("button", name="Delete this take"))
         expect(page.get_by_text(f"of {kept[left].song}?")).to_be_visible()
@@ -103,7 +103,7 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
             page.mouse.down()
             page.mouse.up()
             page.wait_for_timeout(gap_ms)
-        expect(page.get_by_text(f"of {kept[left].song}. You can undo")).to_be_visible()
+        expect(page.get_by_text(f"of {kept[left].song}. You can undo")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Yes, delete it")).to_be_hidden()
         assert journal.entries() == kept[:left]
 
@@ -111,7 +111,7 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     press(page, "Yes, delete everything")
     expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
     for deleted in ("Deleted everything", "of Second. You can undo", "of Third. You can undo"):
-        expect(page.get_by_text(deleted)).to_be_visible()
+        expect(page.get_by_text(deleted)).to_be_in_viewport()
         page.get_by_role("button", name="Undo", exact=True).hover()
         for _ in range(2):  # the second click must not undo the deletion before
             page.mouse.down()

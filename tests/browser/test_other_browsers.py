@@ -5,7 +5,11 @@ from base64 import b64encode
 
 import pytest
 
+from coach.pipeline import Request, run
+from examples.takes import EXAMPLES
 from tests.browser.other_browsers import firefox, until, webkit
+from visualizers.report import build_report
+from visualizers.view import build_tracks, build_view
 
 # Each browser's fake microphone only beeps, so the singing takes its place once it is open.
 SINGER = """(async () => {
@@ -40,9 +44,21 @@ KIND_OF_SOUND = """fetch(find(".timeline audio").src).then((reply) => reply.blob
   .then((file) => file.slice(0, 4).text())"""
 
 
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    take = EXAMPLES[0].take().span(0, 6)
+    result = run(Request(take))
+    view = build_view(build_tracks(take, result.performance), result.review)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    path.write_text(build_report(take, view), encoding="utf-8")
+    return path
+
+
 @pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium, of its own call
 @pytest.mark.parametrize("start", [firefox, webkit])
-def test_a_take_is_recorded_reviewed_and_played(start, server, synthetic_take, tmp_path, missing):
+def test_a_take_is_recorded_reviewed_and_played(
+    start, server, synthetic_take, report, tmp_path, missing
+):
     def wait(expression):
         return until(lambda: page.evaluate(expression), expression)
 
@@ -68,3 +84,7 @@ def test_a_take_is_recorded_reviewed_and_played(start, server, synthetic_take, t
         assert played_s == pytest.approx([float(each) for each in named_s], abs=0.3)
         assert page.evaluate(KIND_OF_SOUND) == "RIFF"
         assert page.evaluate("problems") == []
+
+        page.open(report.as_uri())
+        assert "Synthetic example" in wait('document.querySelector(".review h2")?.textContent')
+        assert wait('!document.querySelector("#plain")')

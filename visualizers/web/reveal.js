@@ -46,7 +46,7 @@ export function reveal(target, block = "nearest", words = undefined) {
     if (following.signal.aborted || !target.isConnected) return;
     const now = placeOf(target);
     if (now.layout !== was.layout) {
-      target.scrollIntoView({ block: block !== "end" && target.offsetHeight > innerHeight ? "start" : block });
+      target.scrollIntoView({ block: target.offsetHeight > innerHeight ? "start" : block });
       was = placeOf(target);
     } else if (now.scrolled_px !== was.scrolled_px) return stop(); // as a screen reader scrolls, with no event
     requestAnimationFrame(follow);

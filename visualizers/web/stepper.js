@@ -41,8 +41,8 @@ export class Stepper {
   begin() {
     this.go(0);
     this.next.focus({ preventScroll: true });
-    // On a phone the timeline is taller than the screen, and its foot holds the chart and the buttons.
-    reveal(this.stage.timeline.root, "end", "");
+    // Held by its top, so that the panel under it can grow and move nothing.
+    reveal(this.stage.timeline.chart.canvas, "start", "");
   }
 
   /** @param {number} index */
