@@ -14,6 +14,8 @@ from app.cli.common import (
     Part,
     Reference,
     SameKey,
+    Strictness,
+    Style,
     print_json,
     progress_bar,
     tell,
@@ -39,8 +41,8 @@ def review_class(
         Path | None, typer.Option(metavar="FILE", help="The lyrics.", readable=False)
     ] = None,
     backing: BackingFile = None,
-    style: Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")] = "none",
-    strictness: Annotated[str, typer.Option(help="gentle, normal or strict.")] = "normal",
+    style: Style = "none",
+    strictness: Strictness = "normal",
     as_json: Json = False,
 ) -> None:
     """Review a folder of takes: a playable page for each student, and class.csv."""

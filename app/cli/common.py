@@ -41,6 +41,8 @@ BackingFile = Annotated[
     ),
 ]
 SameKey = Annotated[bool, typer.Option("--same-key", help="Count another key as wrong.")]
+Style = Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")]
+Strictness = Annotated[str, typer.Option(help="gentle, normal or strict.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before making paid calls.")]
 
 

@@ -15,6 +15,8 @@ from app.cli.common import (
     Part,
     Reference,
     SameKey,
+    Strictness,
+    Style,
     Takes,
     for_each,
     print_json,
@@ -36,8 +38,8 @@ def review(
     keep_talk: Annotated[
         bool, typer.Option("--keep-talk", help="Leave talk in, for a model and in a report.")
     ] = False,
-    style: Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")] = "none",
-    strictness: Annotated[str, typer.Option(help="gentle, normal or strict.")] = "normal",
+    style: Style = "none",
+    strictness: Strictness = "normal",
     on_purpose: Annotated[
         list[str] | None,
         typer.Option(metavar="ISSUE", help="Leave out an issue, such as scooping."),
