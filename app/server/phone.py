@@ -9,7 +9,7 @@ from cryptography import x509
 
 from app.server.certificates import fingerprint
 from app.server.routes import certificate as certificate_route
-from app.state.phone_owner import Pairing
+from app.state.phone_owner import PhoneOwner
 from app.widgets.qr_code import qr_code
 from coach import CoachError
 
@@ -45,7 +45,10 @@ def network_addresses() -> list[str]:
 
 
 def invite(
-    url: str, pairing: Pairing | None, other_addresses: list[str], issuer: x509.Certificate | None
+    url: str,
+    pairing: PhoneOwner | None,
+    other_addresses: list[str],
+    issuer: x509.Certificate | None,
 ) -> None:
     """The code is drawn only on a terminal: anything else may be a log."""
     lines = [f"Phones on the same Wi-Fi can open {url}, and accept its certificate once."]

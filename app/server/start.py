@@ -30,7 +30,7 @@ from app.server.routes.journal import export_route
 from app.server.routes.phone import PHONE_ROUTE
 from app.server.routes.recording import RECORDING_ROUTES
 from app.state import streamlit_internals
-from app.state.phone_owner import Pairing
+from app.state.phone_owner import PhoneOwner
 from app.state.policy import Policy
 from app.state.server_run import ServerRun, begin
 from app.state.visits import GONE_S, SWEEP_S, Visits
@@ -91,7 +91,7 @@ def serve(
             pem = certificates.certificate(addresses[0])
             tls, issuer = (pem, pem), certificates.issuer_in(pem)
         if not policy.shared:
-            policy.pairing = Pairing(addresses[0], _url(addresses[0], port, secure=True))
+            policy.pairing = PhoneOwner(addresses[0], _url(addresses[0], port, secure=True))
     if tls:
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*tls)

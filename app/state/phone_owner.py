@@ -15,7 +15,7 @@ def _secret() -> str:
 
 
 @dataclass(repr=False)
-class Pairing:
+class PhoneOwner:
     """It lasts until the app stops. A code works once, so a photo or a history of it is no use."""
 
     address: str

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from app.state.phone_owner import Pairing
+from app.state.phone_owner import PhoneOwner
 from coach import CoachError
 from coach.coaches.catalogue import is_loopback
 
@@ -20,7 +20,7 @@ class Policy:
     present: bool = False
     network_url: str | None = None  # where other devices find the app, if they can
     trusted_proxy: str | None = None  # the name under which a proxy serves the host alone
-    pairing: Pairing | None = None  # the network is served, and the host's phone is the host
+    pairing: PhoneOwner | None = None  # the network is served, and the host's phone is the host
     names: frozenset[str] = frozenset()  # that the app answers to, besides this machine's
     host_calls_left: int = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)

@@ -4,20 +4,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from app.server.routes.plain_page import plain_page
 from app.state.phone_owner import COOKIE, PATH
 from app.state.server_run import server_run
 
 _COOKIE_S = 30 * 24 * 60 * 60  # heuristic: a phone closes its browser unasked
 _HEADERS = {"Cache-Control": "no-store"}
 _CODE_HEADER = "X-Pairing-Code"  # another site's page cannot send a header of its own choosing
-_PAGE = f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Vocal Coach</title>
-<body style="font: 1.1rem/1.5 system-ui; margin: 1.5rem">
-<main hidden>
-<h1>Vocal Coach</h1>
+_PAGE = plain_page(f"""<main hidden>
 <p>That code did not work: each works once, and only until the app stops. For a new one, open
 <b>Sing from my phone</b> in the app on your computer.</p>
 <p><a href="/">Go on as a visitor, with no journal</a></p>
@@ -32,9 +26,7 @@ async function pair() {{
 }}
 onhashchange = pair;
 pair();
-</script>
-</html>
-"""
+</script>""")
 
 
 def _pair(request: Request) -> Response:

@@ -32,7 +32,7 @@ def test_text_survives_a_windows_code_page(synthetic_take):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file name")
 def test_a_files_name_cannot_drive_the_terminal(tmp_path, synthetic_take):
-    done = run("review", shutil.copy(synthetic_take, tmp_path / "\x1b]0;x\x07.wav"))
+    done = run("review", shutil.copy(synthetic_take, tmp_path / "\x1b]0;x\x07.wav"), "--end", 6)
     assert done.stdout.startswith("?]0;x?.wav")
 
 
@@ -43,7 +43,15 @@ def test_start_and_end(synthetic_take):
 
 
 def test_each_take_gets_its_own_report(tmp_path, synthetic_take):
-    done = run("review", synthetic_take, synthetic_take, "--report", tmp_path / "new" / "r.html")
+    done = run(
+        "review",
+        synthetic_take,
+        synthetic_take,
+        "--end",
+        6,
+        "--report",
+        tmp_path / "new" / "r.html",
+    )
     assert done.exit_code == 0
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["r-1.html", "r-2.html"]
 
@@ -99,7 +107,7 @@ def test_a_language_model_says_where_the_audio_goes_and_is_marked(synthetic_take
 
 def test_a_models_failure_is_never_replaced_by_another_coach(synthetic_take, provider):
     provider.plays["openai"] = [Play("I cannot hear audio.")]
-    done = run("review", synthetic_take, "--model", "gpt-audio-1.5", "--json")
+    done = run("review", synthetic_take, "--end", 6, "--model", "gpt-audio-1.5", "--json")
     line = json.loads(done.stdout)
     assert (done.exit_code, line["raw_replies"]) == (1, ["I cannot hear audio."])
     assert "diagnoses" not in line

@@ -15,7 +15,7 @@ from app.jobs.shares import BOOTH, VISITOR, Allowance, Share
 from app.server import certificates, gate
 from app.server import start as server
 from app.state import visits as visits_module
-from app.state.phone_owner import COOKIE, Pairing
+from app.state.phone_owner import COOKIE, PhoneOwner
 from app.state.server_run import server_run
 from app.state.visits import GONE_S, Visit
 from tests.support import awaited
@@ -109,7 +109,7 @@ def test_every_route_asks_who_is_asking(app, monkeypatch):
     monkeypatch.setattr(server_run().policy, "names", {DESK, "me.example"})
     monkeypatch.setattr(server_run().policy, "trusted_proxy", "me.example")
     assert reached(app, PROXIED | {"host": "me.example"}) == everything
-    monkeypatch.setattr(server_run().policy, "pairing", pairing := Pairing(DESK, ""))
+    monkeypatch.setattr(server_run().policy, "pairing", pairing := PhoneOwner(DESK, ""))
     cookie = f"{COOKIE}={pairing.redeem(pairing.link.partition('#')[2].encode())}"
     assert reached(app, {"host": DESK, "cookie": cookie}, PHONE) == everything
     assert reached(app, {"host": DESK}, PHONE) == reached(app, {}, PHONE) == OPEN_TO_VISITORS

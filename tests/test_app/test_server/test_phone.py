@@ -22,7 +22,7 @@ from app.server import phone
 from app.server import start as server
 from app.server.certificates import certificate, issuer_in
 from app.server.routes import phone as phone_route
-from app.state.phone_owner import COOKIE, Pairing
+from app.state.phone_owner import COOKIE, PhoneOwner
 from app.state.policy import Policy
 from app.state.server_run import server_run
 from coach import CoachError
@@ -34,7 +34,7 @@ URL = f"https://{DESK}:8501"
 
 @pytest.fixture
 def pairing(monkeypatch):
-    monkeypatch.setattr(server_run().policy, "pairing", Pairing(DESK, URL))
+    monkeypatch.setattr(server_run().policy, "pairing", PhoneOwner(DESK, URL))
     return server_run().policy.pairing
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from app.pages.coach.practice import PracticeWindow
-from app.server.routes import recording as recording_route
 from app.state.server_run import server_run
 from app.state.voice_range import VoiceRange
 from app.widgets import live
@@ -59,7 +58,7 @@ def test_a_recording_is_reviewed_with_what_was_played_and_in_its_key(
     button(page, "Use that key").click().run()
     music = music_given(page)
     assert [note["midi"] for note in music["notes"]][:3] == [56, 58, 60]
-    played = recording_route._INBOXES[music["url"].split("/")[1]].music
+    played = server_run().inboxes.find(music["url"].split("/")[1]).music
     sung_to = given_to[-1]["music"].sung_to
     assert sung_to.in_step
     assert decode_take(sung_to.flac, "").samples == pytest.approx(played.samples, abs=1e-4)
