@@ -67,6 +67,7 @@ class Item:
 class Section:
     kind: Kind | None = None  # None where no heading says
     style: str = ""  # of its heading
+    heading: str = ""
     items: list[Item] = field(default_factory=list)
 
 
@@ -78,12 +79,13 @@ def sections(text: str) -> list[Section]:
     for n, (line, kind) in enumerate(zip(lines, kinds, strict=True)):
         # What every item has, such as "Exercise:", is a part of the item and no section.
         beside = any(line.style == each.style for each in path[:1])
+        beside |= line.style == found[-1].style and (kind == "problems" or "#" in line.style)
         if kind and path and not beside and n_named[kind] > 1 and kind != "summary":
             line.style = "part" if line.is_title else line.style
         elif kind:
             path = []
             if line.is_title:
-                found.append(Section(kind, line.style))
+                found.append(Section(kind, line.style, line.words))
             else:
                 found += [Section(kind, items=[Item(line.words)]), Section()]
             continue

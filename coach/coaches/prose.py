@@ -72,7 +72,11 @@ def read_prose(text: str) -> Draft:
             number = _OUT_OF.search(said) or re.search(r"\d+(?:\.\d+)?", said)
             reader.draft.score = read_score(number and number[0])
         else:
+            n_earlier = len(reader.listed)
             reader.read(section.items, section.kind)
+            if grade := _SEVERITY.search(section.heading):
+                for _, claim in reader.listed[n_earlier:]:
+                    claim.severity = claim.severity or read_severity(grade[1])
     return reader.finish()
 
 
@@ -227,12 +231,16 @@ def _parts(lines: list[str]) -> tuple[list[str], list[str]]:
     for n, part in enumerate(parts):
         # "The note should be higher" opens an item as a fault, and follows one as advice.
         found = _ADVICE.search(part) or _EXERCISE_LABEL.match(part)
-        advises = found and (found.start() == 0 or any(map(claims.issue_of, heard[-2:])))
+        advises = found and (found.start() == 0 or any(map(_complains, heard[-2:])))
         if n >= first_try and (advice or advises) and not _DETAIL.match(part):
             advice.append(re.sub("^which", "This", _EXERCISE_LABEL.sub("", part)))
         else:
             heard.append(part)
     return [each for each in heard if each], [each for each in advice if each]
+
+
+def _complains(words: str) -> bool:
+    return bool(claims.issue_of(words) or (_COMPLAINT.search(words) and not _DETAIL.match(words)))
 
 
 def _clock_spans(advice: str) -> list[tuple[float, float]]:
@@ -251,9 +259,13 @@ def _read_line(draft: Draft, line: str) -> None:
         sentence = part.strip()
         if score := _SCORE.search(sentence):
             draft.score = read_score(score[1])
-        elif re.search(r"\bgive\b", sentence) and (score := _OUT_OF.search(sentence)):
+        elif re.search(r"\bgive\b|^overall", sentence, re.I) and (
+            score := _OUT_OF.search(sentence)
+        ):
             draft.score = read_score(score[0])
-        elif sentence.endswith(":") or len(sentence.split()) < _MIN_WORDS:
+        elif sentence.endswith(":") or (
+            len(sentence.split()) < _MIN_WORDS and not _TRY.match(sentence)
+        ):
             continue
         elif _ADVICE.search(sentence):
             _link(draft.claims, on_line, _EXERCISE_LABEL.sub("", sentence))

@@ -95,6 +95,11 @@ def read_reply(text: str) -> Draft:
         draft.warnings.append("The model could not judge everything; what it declined is left out.")
         gone = {each.category for each in found} - {each.category for each in draft.claims}
         draft.top3 = [category for category in draft.top3 if category not in gone]
+    if found and not draft.claims:
+        raise ModelError(
+            "The model's reply is unparsed: it is too general to tell from a refusal. Read it as "
+            "it came, or ask again."
+        )
     if not draft.claims:
         raise ModelError("The model's reply holds no diagnosis.")
     if draft.is_doubtful:

@@ -118,11 +118,24 @@ def test_a_walk_through_every_topic_gives_only_its_complaints():
     assert draft.top3 == ["RHYTHM", "BREATH", "DICTION"]
 
 
+@pytest.mark.parametrize("heading", HEADINGS[:3])
+def test_problems_may_stand_under_their_grades(heading):
+    lines = [heading.format("Major issues"), "- Flat notes", heading.format("Minor issues")]
+    draft = read_reply("\n".join([*lines, "- Breathy tone", "- Rushing", "**Overall: 3/5**"]))
+    assert [(each.issue, each.severity) for each in draft.claims] == [
+        ("flat_notes", "major"),
+        ("breathy_tone", "minor"),
+        ("rushing", "minor"),
+    ]
+    assert draft.score == 3
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "1. Pitch: accurate.\n2. Diction: every word comes across.\n3. Rhythm: you rush.",
         "Problems:\n1. You rush.\nStrengths:\n- A warm tone.\n- Flat notes at 0:05-0:08.",
+        "There are some issues with pitch and breath. They need work to improve.",
         "The top notes are flat.\nSomething happens to the voice at 0:10-0:12.",
     ],
 )
