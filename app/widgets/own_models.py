@@ -11,6 +11,7 @@ from app.state.added_models import Added
 from app.state.page import Once, set_widget, widget_value
 from app.state.visit import brief_state, is_visitor, state
 from app.widgets import access
+from app.widgets.in_view import noticed
 from app.widgets.messages import showing_errors
 from coach import CoachError
 from coach.coaches.backend import MIN_SECRET_CHARS
@@ -62,8 +63,11 @@ def _form(form: str, old: Added | None, select: Select) -> None:
             "Key, if it needs one", type="password", key=f"{form}_key", autocomplete="off"
         )
         refusal = Once[CoachError](f"{form} problem").take()
-        if problem := refusal or (old and _problem(old)):
-            st.text(str(problem))
+        if refusal:
+            with noticed():
+                st.text(str(refusal))
+        elif problem := old and _problem(old):
+            st.text(problem)
         with st.container(horizontal=True):
             label = "Save" if old else "Add"
             st.form_submit_button(label, on_click=_submit, args=(form, old, select))

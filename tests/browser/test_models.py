@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -68,14 +69,17 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
 def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, provider):
     page = three_models
     provider.plays["gemini"] = [Play(status=400, body={"error": {"message": "No"}})]
+    choose(page, "Two to four models", "Kimi-Audio")  # its server is off, and holds up no other
+    expect(page.get_by_text("left out for now: Kimi-Audio")).to_be_visible()
     click(page.get_by_text("Blind: hide the names"))
     press(page, "Compare")
     expect(page.locator(".pick")).to_have_count(2)
     assert not [
         w
-        for w in ("GPT", "Gemini", "Built-in", "tokens", " cents")
+        for w in ("GPT", "Gemini", "Built-in", "tokens")
         if w in page.locator(".review").inner_html()
     ]
+    assert not re.search(r"\d (cents|dB|ms)", page.locator(".columns").inner_text())
     letter = page.locator(".pick").last.inner_text().removesuffix(" is the most useful")
     press(page, f"{letter} is the most useful")
     picked = page.locator(".column > h3", has_text="Your pick")
@@ -88,6 +92,14 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     saved = json.loads(download(page, "Save this comparison").path().read_text("utf-8"))
     (name,) = (entry["name"] for entry in saved["entries"] if entry["picked"])
     assert name in heading
+
+    page.set_viewport_size({"width": 390, "height": 640})
+    provider.plays["own"] = [Play(status=401, body={})]
+    press(page, "Add a model")
+    page.get_by_role("textbox", name="Name of the model").fill("mine")
+    page.get_by_role("textbox", name="Address of its server").fill(provider.url("own"))
+    click(page.get_by_role("button", name="Add", exact=True))
+    expect(page.get_by_text("The key is missing")).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server, provider):
