@@ -136,7 +136,7 @@ def _why(found: Plan) -> None:
         some = "each" if found.seen_in == found.recent else number(found.seen_in)
         takes = f"{some} of your last {counted(found.recent, 'take')}"
     if not found.is_fault:
-        st.text("The coach finds no habit to mend just now, so this is polish.")
+        st.text("The coach finds no habit to mend just now, so this is a next step.")
     elif found.good_takes:
         st.text("Your last take was better at this. One more like it, and the plan moves on.")
     else:
