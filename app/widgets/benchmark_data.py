@@ -10,7 +10,7 @@ import streamlit as st
 from app.jobs.work import DOWNLOADS, INDEXING, Work
 from app.state.page import Once
 from app.state.visit import is_visitor
-from app.widgets import common
+from app.widgets import common, in_view
 from benchmark_bridge.download import Progress
 from benchmark_bridge.embedding import local_embedder
 from benchmark_bridge.fetch import fetch
@@ -50,8 +50,9 @@ def download_button(label: str, get: Callable[[Progress], object], **options: An
         Once[str | None](f"problems {label}").put(work.error)
         st.rerun()
     if problems := Once[str | None](f"problems {label}").take():
-        st.warning("Not everything could be downloaded. The rest of the app works without it.")
-        st.text(problems)
+        with in_view.noticed():
+            st.warning("Not everything could be downloaded. The rest of the app works without it.")
+            st.text(problems)
 
 
 def _advance(work: Work[Any], what: str, share: float | None) -> None:
@@ -86,6 +87,7 @@ def settings_form() -> None:
                 open_library()
             except (CoachError, OSError) as error:
                 saved.save()
-                st.text(str(error))
+                with in_view.noticed():
+                    st.text(str(error))
             else:
                 st.rerun()

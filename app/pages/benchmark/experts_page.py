@@ -14,6 +14,7 @@ from app.widgets import (
     benchmark_data,
     common,
     components,
+    in_view,
     model_calls,
     model_picker,
     take_panel,
@@ -113,7 +114,8 @@ def _models(
         elif (call := calls.made.get(spec.id)) and call.result:
             asked.append(from_model(spec.name, call.result, scored_as(spec), measures=False))
         elif call and call.error:
-            st.text(f"{spec.name} gave no review. {call.error}")
+            with in_view.noticed(call.id):
+                st.text(f"{spec.name} gave no review. {call.error}")
     calls.controls("Ask these models")
     return calls, _judged(judge, recording, asked) if judge else asked
 
