@@ -38,7 +38,8 @@ _LEAST_LIMIT = 0.3  # heuristic: a smaller habit is not heard
 _CHANCES = (1.0, 12.0)  # heuristic: bounds an estimate that few singers leave noisy
 _OWN = (0.3, 0.9)  # likewise
 _LEAST_NOISE = 0.05  # likewise
-_RIDGE = 10.0  # heuristic: as many takes' worth of doubt in each weight
+_RIDGE = 40.0  # heuristic: as many takes' worth of belief that all weights are alike,
+_ALIKE = 1.2  # heuristic: and add up to this
 _OWN_CUES = ("own_key", "agreement", "steadiness", "last_notes", "ring", "vibrato")
 _CUES: dict[Following, tuple[str, ...]] = {
     "nothing": _OWN_CUES,
@@ -66,7 +67,7 @@ def _weights(takes: Sequence[Heard], follows: Following, usual: dict[str, Spread
             row = [cues.in_spreads(own[n], usual[n]) if n in own else 0 for n in names]
             panels[take.rated.panel].append([*row, take.rated.rating])
     rows = np.concatenate([each - np.mean(each, axis=0) for each in panels.values()])
-    doubt = np.c_[np.sqrt(_RIDGE) * np.eye(len(names)), np.zeros(len(names))]
+    doubt = np.sqrt(_RIDGE) * np.c_[np.eye(len(names)), np.full(len(names), _ALIKE / len(names))]
     weights = nnls(np.r_[rows, doubt][:, :-1], np.r_[rows, doubt][:, -1])[0].round(3)
     areas = np.array([cues.AREA_OF[name] for name in names])
     sums = {str(area): rows[:, :-1] @ (weights * (areas == area)) for area in dict.fromkeys(areas)}

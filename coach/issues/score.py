@@ -17,7 +17,7 @@ TOP = 5.0  # of every scale here
 # The rating of the mean rated singer, and how far it can move. Only pitch and rhythm sink far
 # with no fault to show for it.
 _CRAFT, _COLOUR = (3.2, 1.8), (3.9, 1.0)
-_SLOPE = 0.6  # of a rating, for each spread over that singer
+_SLOPE = 0.5  # of a rating, for each spread over that singer
 _CAPS = ((MINOR, MAJOR, 3.0), (3.4, 2.4, 1.2))  # sizes of a habit, and the most that they leave
 _MINOR_SHARE = 0.6  # of the way there, for a minor one
 _LEAST_COST = 0.15  # of any fault, even a moment

@@ -10,7 +10,7 @@ from coach.listening.tuning import TunedNote
 
 _STEADY_CENTS = 17.5  # heuristic: the most that the others may miss by; random pitches miss by 25
 _SAME_PITCH_CENTS = 25.0  # heuristic: nearer than this, two notes are heard as one
-_QUARTER_TONE_CENTS = 42.0  # heuristic: from here to 50, a note lies between two semitones
+_QUARTER_TONE_CENTS = 40.0  # heuristic: from here to 50, a note lies between two semitones
 _MIN_QUARTER_TONES = 3  # heuristic: fewer may be slips
 _NEXT_STEP_CENTS = 100.0  # no scale has a step this small beside a quarter tone
 

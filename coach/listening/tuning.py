@@ -1,7 +1,7 @@
 """The pitch that each held note aimed at, and how far from it the note lies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from coach.listening.notes import SECTION_GAP_S, Note
 
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
 _CLEAR_LOG_ODDS = 1.0  # heuristic: for a scale, against pitches drawn at random
+_LEAST_FIT = -0.15  # heuristic: with less, there is no key for a note to be flat or sharp of
 NEARLY_NEXT_CENTS = 70.0  # heuristic: this far off, the note may be an accidental instead
 _ERRORS = np.arange(-16, 17) / STEPS  # semitones; a note further off is taken as another note
 _HEARD_SEMITONES = 0.175  # heuristic: a smaller error has no direction
@@ -68,9 +69,15 @@ def find_tuning(notes: Sequence[Note], given: Floats | None = None) -> Tuning | 
         )
         for rows in np.split(held, np.flatnonzero(np.diff(song_of)) + 1)
     )
+    if given is None and fit < _LEAST_FIT:
+        songs = tuple(tuple(map(_doubted, song)) for song in songs)
     offsets_cents = [tuned.offset_cents for song in songs for tuned in song]
     clear = given is not None or evidence >= _CLEAR_LOG_ODDS
     return Tuning(songs, float(np.median(offsets_cents)), clear, float(fit))
+
+
+def _doubted(tuned: TunedNote) -> TunedNote:
+    return replace(tuned, sure=abs(tuned.error_cents) < 100 * _NEAR_SEMITONES)
 
 
 def _tuned(notes: list[Note], chances: Floats, *, own_tuning: bool) -> tuple[TunedNote, ...]:
