@@ -36,7 +36,7 @@ def note_label(note: NoteResult) -> str:
         "late": f"{late_ms:.0f} ms late",
         "cut_short": "cut short",
         "missed": "missed",
-        "extra": "not in the tune",
+        "extra": "not in the melody",
     }
     said = [words[each] for each in note.faults]
     said += [f"{words[each]} on purpose" for each in note.on_purpose]

@@ -50,7 +50,7 @@ def _astray(grade: Grade) -> str:
     notes = [note for note in grade.notes if note.number]
     lost = round(len(notes) * (1 - grade.notes_hit))
     return (
-        f"It does not follow the tune: {lost} of its {len(notes)} notes are wrong or left out. "
+        f"It does not follow the melody: {lost} of its {len(notes)} notes are wrong or left out. "
         "So it goes below every take that does."
     )
 
@@ -64,7 +64,7 @@ def explain_place(
         return [_astray(grade)], []
     if grade:
         headline, detail = grade_lines(grade)
-        reasons.append(f"Against the tune: {headline[0].lower()}{headline[1:]}. {detail}.")
+        reasons.append(f"Against the melody: {headline[0].lower()}{headline[1:]}. {detail}.")
     if below and (not below[0].melody or follows_tune(below[0].melody)):
         reasons += _advantages(heard, below[1], below[0].take.name)
         if abs((review.score or 0) - (below[0].score or 0)) < _CLOSE_SCORE:

@@ -30,7 +30,7 @@ _NOT_RATED = "This area is rated only when it has one."
 # What a rating rests on, where no fault explains it.
 _RATED_BY = {
     Category.PITCH: "The rating follows how exactly your notes fit their key.",
-    Category.RHYTHM: "The rating follows how closely you keep to the tune's rhythm.",
+    Category.RHYTHM: "The rating follows how closely you keep to the melody's rhythm.",
     Category.BREATH: "The rating follows how far long last notes sink.",
     Category.PHONATION: "The rating follows how much ring your tone has.",
     Category.TECHNIQUE: "Vibrato on long notes raises the rating; a straight tone is no fault.",

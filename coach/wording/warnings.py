@@ -18,8 +18,8 @@ HEALTH_CAUTIONS = (
     "This is practice feedback, not medical advice. A good result does not show that a voice is "
     "healthy.",
     "Practise briefly, at an easy pitch and volume. Stop at pain, tightness, dizziness or new "
-    "hoarseness, and rest while you are hoarse or ill. If a drill feels worse, drop it and ask a "
-    "teacher.",
+    "hoarseness, and rest while you are hoarse or ill. If an exercise feels worse, drop it and "
+    "ask a teacher.",
     "See a doctor if hoarseness lasts three weeks. Go at once for a sudden change of voice, "
     "coughed blood, a lump in the neck, pain on speaking, or trouble breathing or swallowing.",
     "The coach is made for adults. Children's and changing voices need a teacher.",

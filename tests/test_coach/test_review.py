@@ -14,13 +14,13 @@ from tests.support import encode, review_of, verdicts, write_wav
 
 @pytest.fixture(scope="module")
 def results(clips):
-    """Every other clip, for speed; `benchmarks.reviews` has them all."""
+    """Every fourth clip, for speed; `benchmarks.reviews` has them all."""
     solo = [c for c in clips if c.kind == "solo" and c.duration_s > REVIEWED_FROM_S]
-    return [review_clip(clip) for clip in solo[::2]]
+    return [review_clip(clip) for clip in solo[::4]]
 
 
 def test_every_real_solo_clip_gets_a_review(results):
-    assert len(results) > 100
+    assert len(results) > 50
     assert [(r.clip.path.name, r.error) for r in results if not r.review] == []
 
 

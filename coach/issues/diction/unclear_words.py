@@ -56,7 +56,7 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="Speak the line from {time} slowly, as if to someone across the room. Chant it on "
-        "{easy}, finishing the last consonant of every word, then restore the tune.",
+        "{easy}, finishing the last consonant of every word, then restore the melody.",
         dose="Three times each way, about two minutes, at an easy volume.",
         check="a friend who does not know the song can write the line down from your recording.",
         tones=("chant", "phrase"),

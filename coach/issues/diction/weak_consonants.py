@@ -99,7 +99,7 @@ _DETECTOR = Detector(
         ),
         Drill(
             do="Chant the line from {time} softly on {easy}, with every consonant as clear as "
-            "before. Then restore the tune at that volume.",
+            "before. Then restore the melody at that volume.",
             dose="Three times each way, about two minutes.",
             check="a friend across the room can follow the words of the soft version.",
             tones=("chant", "phrase"),
@@ -114,7 +114,7 @@ ISSUE = Issue(
     Drill(
         do="Speak the line from {time} slowly, as if to someone across the room, finishing "
         "every “s”, “t” and “k”. Chant it on {easy} with the same consonants, then restore "
-        "the tune.",
+        "the melody.",
         dose="Three times each way, about two minutes, at an easy volume.",
         check="a friend who does not know the song can write the line down from your recording.",
         tones=("chant", "phrase"),

@@ -17,7 +17,7 @@ _DETECTOR = Detector(
     Said(
         "{some:notes|is|are} cut short: {where} stops with about {value:.0f}% of its written "
         "length to go.",
-        "{On}, you stop the note before the tune does.",
+        "{On}, you stop the note before the melody does.",
     ),
     Said(
         "The note that you shorten most is {where}, with about {value:.0f}% of its length to go.",
@@ -32,7 +32,7 @@ ISSUE = Issue(
     "Rounding off endings",
     [_DETECTOR],
     Drill(
-        do="Listen to the tune at {time}, and count how long {note} lasts. Sing the phrase, "
+        do="Listen to the melody at {time}, and count how long {note} lasts. Sing the phrase, "
         "holding that note for the whole count before you breathe.",
         dose="Five times, about two minutes.",
         check="a new take shows your line reaching the end of that note.",

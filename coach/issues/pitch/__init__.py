@@ -13,7 +13,7 @@ from coach.reference.performance import Performance
 JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
-OFF_NOTE_DOUBTS = {"nearly_next": " Ignore this if the tune has an unusual note there."}
+OFF_NOTE_DOUBTS = {"nearly_next": " Ignore this if the melody has an unusual note there."}
 OFF_NOTE_STEP = Said(
     "Your least exact note is {where}, about {value:.0f} cents {way}.",
     "{On}, a note is {much} too {high_or_low}.",

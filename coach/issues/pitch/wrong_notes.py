@@ -7,8 +7,8 @@ from coach.reference.performance import Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
 _MANY_PERCENT = 30.0  # heuristic
-_NOT_EVERY = "Not every note is the one in the tune."
-_MANY = "Many notes are not the ones in the tune."
+_NOT_EVERY = "Not every note is the one in the melody."
+_MANY = "Many notes are not the ones in the melody."
 
 
 def _measure(analysis: Performance) -> Measure | None:
@@ -37,17 +37,17 @@ _DETECTOR = Detector(
     _measure,
     Scale("notes wrong or left out", "%", 0, 0.01, 15, whole_take=True, fixed=True),
     Said(
-        "Of {notes:note|notes} in the tune,{some_wrong}{and}{some_missed}.",
-        "{how_many} {On}, the tune has {note}, and you miss it.",
+        "Of {notes:note|notes} in the melody,{some_wrong}{and}{some_missed}.",
+        "{how_many} {On}, the melody has {note}, and you miss it.",
     ),
     stretch=Stretch(
         Said(
-            "Every note of the tune is there. The next step is to sing it from memory, starting "
+            "Every note of the melody is there. The next step is to sing it from memory, starting "
             "anywhere, such as at {time}.",
-            "Every note of the tune is there. The next step is to start anywhere from memory.",
+            "Every note of the melody is there. The next step is to start anywhere from memory.",
         ),
         Drill(
-            do="With the tune and its words out of sight, play only {note}, and sing on from "
+            do="With the melody and its words out of sight, play only {note}, and sing on from "
             "{time}.",
             dose="Three different starting places, about three minutes.",
             check="a take from the middle still has every note.",
@@ -64,10 +64,10 @@ _DETECTOR = Detector(
 )
 ISSUE = Issue(
     "Wrong notes",
-    "Knowing the tune",
+    "Knowing the melody",
     [_DETECTOR],
     Drill(
-        do="Listen to the tune round {time} twice without singing. Hum it, stopping on {note} "
+        do="Listen to the melody round {time} twice without singing. Hum it, stopping on {note} "
         "to check it against a keyboard or app, then sing the phrase at half speed on "
         "“doo”.",
         dose="Five times slowly, then with the words: about three minutes.",
@@ -76,6 +76,6 @@ ISSUE = Issue(
     ),
     mend="move",
     spoils=True,
-    gist="some notes are not the tune's",
-    praise="you know the tune",
+    gist="some notes are not the melody's",
+    praise="you know the melody",
 )

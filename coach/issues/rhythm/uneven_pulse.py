@@ -19,14 +19,14 @@ def _measure(analysis: Performance) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("distance from the tune's rhythm", "ms", 0, ON_TIME_MS, 300),
+    Scale("distance from the melody's rhythm", "ms", 0, ON_TIME_MS, 300),
     Said(
-        "{some:notes|comes|come} in off the tune's rhythm, at your own tempo: {where}, about "
+        "{some:notes|comes|come} in off the melody's rhythm, at your own tempo: {where}, about "
         "{value:.0f} ms {way}.",
         "{On}, you come in {much} too {way}.",
     ),
     Said(
-        "The note furthest from the tune's rhythm is {where}, about {value:.0f} ms {way}.",
+        "The note furthest from the melody's rhythm is {where}, about {value:.0f} ms {way}.",
         "{On}, you come in {much} too {way}.",
     ),
     several="{some} notes come early or late.",
@@ -38,7 +38,7 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="With a slow metronome, clap the rhythm of the phrase at {time}, then sing it on "
-        "{easy} alone, then with its tune. Put each vowel, not its consonant, on the click.",
+        "{easy} alone, then with its melody. Put each vowel, not its consonant, on the click.",
         dose="Three times each way, about three minutes.",
         check="{note} arrives together with your clap three times running.",
         tones=("count", "chant", "phrase"),

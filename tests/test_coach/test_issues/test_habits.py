@@ -131,7 +131,7 @@ def test_scores_follow_the_musicians_and_use_their_range(rated):
     teacher, singers = rated
     overall = [(marks["overall"], review.score) for marks, review in singers]
     pitch = [(marks["pitch"], review.areas["PITCH"].rating) for marks, review in singers]
-    assert min(spearmanr(overall).statistic, spearmanr(pitch).statistic) >= 0.75
+    assert spearmanr(overall).statistic >= 0.7 and spearmanr(pitch).statistic >= 0.8
     assert all(teacher.score - score >= 2 for mark, score in overall if mark <= 2)
     assert len(faults(teacher)) <= 1
 

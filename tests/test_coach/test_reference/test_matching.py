@@ -60,7 +60,7 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         for wrong in ([6], [6, 13, 22])
     )
     assert "single moment" in faults(one)["wrong_notes"].text
-    assert "not the tune's" in many.verdict and "not the tune's" not in one.verdict
+    assert "not the melody's" in many.verdict and "not the melody's" not in one.verdict
 
 
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():
@@ -86,7 +86,8 @@ def test_flat_sharp_early_short_and_extra_notes():
     notes[15:16] = [replace(notes[15], rest_s=0.1), Sung(notes[15].midi + 4, 0.4, rest_s=0.2)]
     result = review(notes)
     assert off(result) == {5: "flat", 11: "sharp", 29: "early", 33: "cut_short", None: "extra"}
-    assert faults(result)["off_centre_notes"].evidence[0].value == pytest.approx(70, abs=8)
+    assert faults(result)["flat_notes"].evidence[0].value == pytest.approx(70, abs=8)
+    assert faults(result).keys() >= {"sharp_notes", "uneven_pulse", "abrupt_endings"}
 
 
 @pytest.mark.parametrize(("issue", "semitones"), [("flat", -0.45), ("sharp", 0.45)])
