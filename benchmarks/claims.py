@@ -78,7 +78,7 @@ def _survives(take: Take, issue: str, turn: int, song: Song = NO_SONG) -> bool:
     return _named(performed(analysed(change.version(take)), song), issue)
 
 
-def edited(singer: str, take: Take) -> Iterator[Claim]:
+def edited(singer: str, take: Take, only: str = "") -> Iterator[Claim]:
     """The other faults. A control is the take in a room, which its own melody does not match."""
     if not (plain := analysed(take)):
         return
@@ -86,7 +86,7 @@ def edited(singer: str, take: Take) -> Iterator[Claim]:
     for following, edits, song in (("nothing", EDITS, NO_SONG), ("melody", MELODY_EDITS, melody)):
         unedited = faults_in(performed(control, song))
         for turn, (issue, edit) in enumerate(edits.items()):
-            if (samples := edit(take.samples, plain)) is not None:
+            if only in issue and (samples := edit(take.samples, plain)) is not None:
                 claim, again = partial(Claim, singer, issue, following), take.with_samples(samples)
                 yield claim("found", found := _named(performed(analysed(again), song), issue))
                 yield claim("control", issue in unedited)

@@ -63,6 +63,11 @@ def _drift(sound: Floats, analysis: Analysis) -> Floats | None:
     return _psola(sound, analysis, cents) if sum(n.held for n in analysis.notes) >= 16 else None
 
 
+def _drift_of_a_key(sound: Floats, analysis: Analysis) -> Floats | None:
+    """With no melody, only a singer who holds a key has one that can drift."""
+    return _drift(sound, analysis) if analysis.tuning and (analysis.tuning.fit or 0) > 0.3 else None
+
+
 def _paced(speed: float, sound: Floats, analysis: Analysis) -> Floats | None:
     speeds = np.where(np.linspace(0, 1, len(analysis.frames)) > 0.6, speed, 1.0)
     return _psola(sound, analysis, 0 * speeds, speeds) if len(analysis.notes) >= 20 else None
@@ -102,7 +107,7 @@ def _falter(sound: Floats, analysis: Analysis) -> Floats | None:
 
 
 EDITS: dict[str, Edit] = {
-    "key_drift": _drift,
+    "key_drift": _drift_of_a_key,
     "noisy_breaths": _gasp,
     "dull_tone": lambda sound, _: _low_pass(sound, 900, 3),
     "uneven_vibrato": _falter,

@@ -17,7 +17,7 @@ from benchmarks import targets
 from benchmarks.claims import Claim, edited, faults_in, planted, with_music
 from benchmarks.clips import Clip, excerpt, load_clips
 from benchmarks.panels import Heard, hear_panels, in_parallel, load_panels
-from benchmarks.songs import KaraokeSong, load_karaoke
+from benchmarks.songs import KaraokeSong, load_karaoke, load_rated
 from coach.audio.decoding import load_take
 from coach.issues import ISSUES
 from coach.issues.cues import following
@@ -31,8 +31,9 @@ BARS = {
     "kept": ("Survives a change", 0.7, 1.0),
     "backwards": ("Backwards", 0.0, 0.1),
 }
-# A melody shows these for certain, and good singers make them too.
+# A melody shows slips for certain, and good singers make them too.
 _NO_BAR = {("melody", "best")}
+_TIMING_FOUND = 0.2  # against the music: it keeps silent unless the direction is sure
 _MIN_COUNT = 5  # heuristic: fewer neither pass nor fail
 _KNOWN_BY_RATING = "off_centre_notes"  # it is taken to be in the worst third of each panel
 _DRIFT_S = 40.0  # of a song, which is long enough for its key to drift
@@ -64,13 +65,16 @@ def ledger_of(claims: Iterable[Claim]) -> Ledger:
 
 
 def misses(ledger: Ledger) -> list[str]:
+    def least(columns: dict[str, list[bool]], column: str) -> float:
+        return min(BARS[column][1], _TIMING_FOUND if "backwards" in columns else 1)
+
     return [
         f"{issue}, following {follows}: {BARS[column][0].lower()} {sum(made)}/{len(made)}"
         for (issue, follows), columns in ledger.items()
         for column, made in columns.items()
         if len(made) >= _MIN_COUNT
         and (follows, column) not in _NO_BAR
-        and not BARS[column][1] <= sum(made) / len(made) <= BARS[column][2]
+        and not least(columns, column) <= sum(made) / len(made) <= BARS[column][2]
     ]
 
 
@@ -82,6 +86,11 @@ def _of_source(numbered: tuple[int, Clip | KaraokeSong]) -> list[Claim]:
     if source.path.name.endswith("_1.voice.opus"):
         claims += edited(source.singer, load_take(source.path).span(0, _DRIFT_S))
     return claims
+
+
+def _drifting(path: Path) -> list[Claim]:
+    """Few of the held-out singers hold a key for long enough, so the musicians' ten serve."""
+    return [*edited(path.stem, load_take(path).span(0, _DRIFT_S), only="key_drift")]
 
 
 def _print(ledger: Ledger) -> None:
@@ -111,6 +120,7 @@ def main() -> None:
     every: list[Clip | KaraokeSong] = [*load_karaoke(), *(c for c in load_clips() if c.is_plain)]
     sources = enumerate(each for each in every if each.held_out)
     claims = [claim for own in in_parallel(_of_source, sources) for claim in own]
+    claims += [claim for own in in_parallel(_drifting, load_rated()) for claim in own]
     # The ear test plants rushing for any model; with nothing to follow, the coach never claims it.
     listed = [each for each in claims if (each.issue, each.following) != ("rushing", "nothing")]
     rows = {*ledger_of(listed), (_KNOWN_BY_RATING, "nothing"), (_KNOWN_BY_RATING, "music")}

@@ -10,7 +10,7 @@ from coach.issues.fitted import Norm
 _SHORT_TAKE_S = 16.0  # heuristic: three or four lines, in which any slip is noticed
 _SIZE_PER_DOUBLING = 0.3  # heuristic: in a longer take a slip must be larger to be remembered
 _MANNER_SIZE = 0.8  # heuristic: a second place this large shows a manner, and not a slip,
-_MANNER_ALLOWANCE = 0.22  # heuristic: which is allowed this much, where good singers have it
+_MANNER_ALLOWANCE = 0.28  # heuristic: which is allowed this much, where good singers have it
 _MAX_SCATTER = 0.35  # heuristic: of sizes round their mean, however large that is
 _SURPRISE = 1.0  # heuristic: the log odds against this singer's other places giving one so large
 # Heuristic, for a measure that too few singers gave a chance to.

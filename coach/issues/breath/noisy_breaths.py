@@ -32,7 +32,7 @@ def breath_levels(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     breath_levels,
-    Scale("breath against singing", "dB", AUDIBLE_DB, -24, -14),
+    Scale("breath against singing", "dB", AUDIBLE_DB, -21, -11),
     Said(
         "{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
         "{amount:.0f} dB under the singing. A close microphone brings breaths out.",

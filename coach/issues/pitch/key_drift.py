@@ -20,7 +20,7 @@ from coach.listening.tuning import TunedNote
 from coach.reference.performance import Performance
 
 _MIN_DRIFT_NOTES = 16  # heuristic: four to a quarter, for a median
-_MIN_FIT = 0.0  # with less, her notes fit no key better than chance, so none can drift
+_MIN_FIT = 0.15  # heuristic: with less, the key is too loosely held for a drift to be told
 _MIN_DRIFT_S = 12.0  # heuristic: nobody drifts within one line
 
 

@@ -23,7 +23,7 @@ _PASSAGE_NOTES = 4  # heuristic: so that no one note is pointed at
 _FULL_WEIGHT_S = 0.6  # heuristic: a longer note's pitch is heard no better
 # Heuristic: standings in pitch, and their sizes. About half of the rated amateurs lie under the
 # third, and a third of them under the second.
-_SIZES = ((-2.0, -0.42, -0.05, 2.0), (3.0, 2.0, 1.0, 0.0))
+_SIZES = ((-2.0, -0.42, -0.15, 2.0), (3.0, 2.0, 1.0, 0.0))
 _MIN_MISSES = 4  # heuristic: fewer are slips
 _MISSED_SHARE = 0.3  # heuristic: of the held notes; chance misses about 0.6
 # A long note's pitch is measured best, so many that miss are a fault whatever the cues say.

@@ -17,6 +17,10 @@ def _measure(analysis: Performance) -> Measure | None:
         return None
     # The longest first: it is the surest, and the easiest to hear.
     lost = sorted((each for each in targets if not each.hit), key=lambda o: o.start_s - o.end_s)
+    # A quick note is often lost by the listener, and not by the singer.
+    performed = bool(analysis.match and analysis.match.melody.performed)
+    if lost and all(each.quick and (performed or not each.note) for each in lost):
+        return None
     facts: dict[str, Any] = {"notes": len(targets), "wrong": 0, "missed": 0}
     for each in reversed(lost):
         kind, midi = each.status, analysis.in_own_tuning(each.midi)

@@ -17,7 +17,7 @@ from coach.reference.performance import Performance
 
 _PASSAGE_GAPS = 6  # heuristic: fewer notes show no tempo
 _MEMORY_GAPS = 48  # heuristic: how far back a listener carries the tempo
-_OFF_BEAT_MS = 100.0  # sung note starts are too uncertain to claim less
+_OFF_BEAT_MS = 110.0  # sung note starts are too uncertain to claim less than about 100
 _BEAT_DRILL = Drill(
     do="Play the backing from just before {time}, and tap its beat. Speak the words over it, then "
     "sing them. Breathe a beat before each line, and put each vowel on the tap.",

@@ -1,5 +1,7 @@
 """Notes that come early or late. Without a melody no detector found them in real takes."""
 
+from itertools import pairwise
+
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
 from coach.reference.matching import ON_TIME_MS
 from coach.reference.performance import Performance
@@ -9,7 +11,10 @@ def _measure(analysis: Performance) -> Measure:
     """Milliseconds between each note's start and its place in the melody, at the singer's own
     tempo. Sung note starts are too uncertain to claim less than about 100."""
     events = []
-    for each in analysis.targets:
+    performed = bool(analysis.match and analysis.match.melody.performed)
+    for before, each in pairwise(analysis.targets):
+        if performed and (before.quick or each.quick):
+            continue  # two recordings are seldom cut into quick notes at the same places
         # Beside a long note a slip must be larger to be heard, and is left out until it is.
         if each.late_ms is not None and not ON_TIME_MS <= abs(each.late_ms) < each.unheard_ms:
             way = "late" if each.late_ms > 0 else "early"

@@ -9,8 +9,7 @@ from coach.listening.backing.music import Music
 from coach.listening.backing.singing import Sung
 
 _LATES = np.arange(-n_frames(0.35), n_frames(0.35) + 1)  # further is another beat
-_USUAL_MS = 20.0  # heuristic: vowels open this long after the accents of singers who are in time
-_SPREAD_MS = 150.0  # heuristic: of singers round that
+_SPREAD_MS = 150.0  # heuristic: of singers round the beat
 _CHORD_WEIGHT = 0.5  # heuristic: notes that change with the chords tell one beat from the next
 _ELSEWHERE_MS = 90.0  # heuristic: a reading this far from the best is another reading
 _MIN_FIT = 0.05  # heuristic: a correlation of accents under this is no shared rhythm
@@ -28,7 +27,7 @@ def find_lateness(sung: Sung, music: Music, shift: int) -> Lateness | None:
 
     `shift` is how many of the music's steps the voice lies over it.
     """
-    accents, lates_ms = sung.fit_by_lateness(music, _LATES), 1000 * HOP_S * _LATES - _USUAL_MS
+    accents, lates_ms = sung.fit_by_lateness(music, _LATES), 1000 * HOP_S * _LATES
     chords = np.array([sung.fit_in_key(music, shift, late) for late in _LATES.tolist()])
     odds = (accents + _CHORD_WEIGHT * chords) * np.sqrt(len(sung.accents))
     odds -= 0.5 * (lates_ms / _SPREAD_MS) ** 2
