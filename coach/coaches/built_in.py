@@ -10,7 +10,7 @@ from coach.issues.choice import counted_findings
 from coach.issues.note_list import preferred_grade
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.issues.score import ratings, score
-from coach.issues.strengths import find_strength
+from coach.issues.strengths import find_strength, good_habits
 from coach.listening.analysis import Analysis
 from coach.listening.words import whisper_model
 from coach.provenance import versions
@@ -34,7 +34,7 @@ class BuiltInCoach:
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
         counted, meant = counted_findings(heard, self.preferences), self.preferences.on_purpose
         findings = [each for each in counted if each.drill]
-        praise = find_strength(heard, counted)
+        praise = find_strength(heard, counted, good := good_habits(heard, counted))
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         lines = lines_of(heard)
         review = Review(
@@ -48,8 +48,8 @@ class BuiltInCoach:
             strengths=[strength(praise, heard, lines)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
             score=score(heard, counted, meant),
-            verdict=verdict(heard, counted),
-            areas=areas(heard, counted, ratings(heard, counted, meant)),
+            verdict=verdict(counted, good),
+            areas=areas(heard, counted, good, ratings(heard, counted, meant)),
             warnings=[
                 *take.warnings,
                 *warnings.recording_warnings(heard),

@@ -28,8 +28,8 @@ _LOST_SIZE = 2.8  # heuristic: nothing is worse
 _LOST_HIT_SHARE = 0.5  # heuristic: with fewer of a melody's notes hit, it is not yet that tune
 
 MATCH_A_NOTE = Drill(
-    do="Do this before the song. Hum any easy note, such as {easy}, then play {easy} on a keyboard "
-    "or app. Slide your hum slowly up and down until the two blend into one sound, and stay there.",
+    do="Do this before the song. Play {easy} on a keyboard or app, and listen. Then hum, and slide "
+    "slowly up and down until the two blend into one sound. Stay there.",
     dose="Three minutes a day. When that is easy, try the notes on either side.",
     check="you find the note within two seconds, three times running.",
     tones=("easy", "easy"),
@@ -44,10 +44,10 @@ def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list
 def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
     """Those, and the ones so clean that they leave nothing to say."""
     measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
-    kept = list[Finding]()
-    for each in sorted(_one_of_a_kind(measured, preferences), key=lambda f: -f.size):
-        if not any(f.is_fault and each.issue in ISSUES[f.issue].silences for f in kept):
-            kept.append(each)
+    kept = [*_one_of_a_kind(measured, preferences)]
+    for fault in sorted((each for each in kept if each.is_fault), key=lambda each: -each.size):
+        if fault in kept:
+            kept = [each for each in kept if each.issue not in ISSUES[fault.issue].silences]
     ordered = _spread(kept)
     if first := _lost_tune(heard, ordered):
         ordered.remove(first)

@@ -60,6 +60,12 @@ class Measure:
         """A melody's notes and words run on through a duet, where nobody's can be judged."""
         return replace(self, events=[e for e in self.events if heard.is_solo(e.first, e.stop)])
 
+    def on_right_notes(self, heard: Performance) -> "Measure":
+        """Nobody should practise holding a wrong note."""
+        spans = [(t.note.first, t.note.stop) for t in heard.targets if t.note and not t.hit]
+        kept = [e for e in self.events if not any(a < e.stop <= b for a, b in spans)]
+        return replace(self, events=kept)
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -138,7 +144,9 @@ class Issue:
     often_style: bool = False  # good singers do it on purpose, so it matters less
     spoils: bool = False  # enough of it spoils a song; no other issue is ever major
     narrows: str = ""  # the wider issue that this is one case of; a review holds one of them
-    silences: Sequence[str] = ()  # as a fault, it leaves out these issues, unless they are worse
+    silences: Sequence[
+        str
+    ] = ()  # as a fault, it leaves out these issues; of two such, the worse stays
     gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
     praise: str = ""  # and its absence: "your long notes are steady"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch

@@ -97,6 +97,7 @@ def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
             and (measure := measure.of_solos(heard))
+            and (measure := measure.on_right_notes(heard) if issue.mend == "level" else measure)
             and measure.events
         ]
     return _measured[heard]

@@ -15,6 +15,7 @@ _PRAISED_SIZE = 0.6  # heuristic: well short of a fault
 _PRAISED_PLACES = 3  # heuristic: fewer go well by luck
 _PRAISED_SLIPS = 0.15  # heuristic: of the places may still pass the limit
 _PITCH_LEAD = 0.6  # heuristic, of prominence: it is what singers most want to know
+_LONG_PHRASE_S = 3.5  # heuristic: a shorter one is nothing to praise
 _GOOD_RUN = 4  # heuristic: held notes in a row, which chance seldom gives
 
 
@@ -26,14 +27,16 @@ class Praise:
     finding: Finding | None = None
 
 
-def find_strength(heard: Performance, findings: list[Finding]) -> Praise | None:
+def find_strength(
+    heard: Performance, findings: list[Finding], good: list[Finding]
+) -> Praise | None:
     """A good habit that no card speaks of; or else one place that went well."""
-    for habit in good_habits(heard, findings):
+    for habit in good:
         if habit not in findings[:N_SLOTS]:
             clean = (each for each in habit.events if habit.scale.size(each.value) < _PRAISED_SIZE)
             longest = max(clean, key=lambda each: each.stop - each.first, default=habit.events[-1])
             return Praise("habit", CATEGORY_OF[habit.issue], longest, habit)
-    return _in_tune_run(heard) or _longest_phrase(heard.without(), findings)
+    return _in_tune_run(heard, findings) or _longest_phrase(heard.without(), findings)
 
 
 def good_habits(heard: Performance, findings: Sequence[Finding]) -> list[Finding]:
@@ -52,15 +55,20 @@ def good_habits(heard: Performance, findings: Sequence[Finding]) -> list[Finding
         and (each.scale.whole_take or len(each.events) >= _PRAISED_PLACES)
     }
     return sorted(
-        (each for each in findings if each.issue in good),
+        (
+            f
+            for f in findings
+            if f.issue in good and (f.kind != "step" or f not in findings[:N_SLOTS])
+        ),
         key=lambda each: (
             each.prominence - _PITCH_LEAD * (CATEGORY_OF[each.issue] == Category.PITCH)
         ),
     )
 
 
-def _in_tune_run(heard: Performance) -> Praise | None:
-    if any(each.is_fault and each.issue == "off_the_music" for each in measure_faults(heard)):
+def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
+    habits = (each for each in findings if each.is_fault and not each.moments)
+    if any(CATEGORY_OF[each.issue] == Category.PITCH for each in habits):
         return None
     lost = [heard.frames_between(o.start_s, o.end_s)[0] for o in heard.targets if not o.hit]
     best: list[Event] = []
@@ -70,15 +78,14 @@ def _in_tune_run(heard: Performance) -> Praise | None:
             broken = run and any(run[-1].first < frame < each.note.first for frame in lost)
             run = [*([] if broken else run), Event.on(each.note, 0)] if is_in_tune(each) else []
             best = max(best, run, key=len)
-    faults = (f for f in measure_faults(heard) if f.is_fault and not f.moments)
-    if len(best) < _GOOD_RUN or any(CATEGORY_OF[each.issue] == Category.PITCH for each in faults):
+    if len(best) < _GOOD_RUN:
         return None
     event = Event(len(best), best[0].first, best[-1].stop, best[0].midi)
     return Praise("run", Category.PITCH, event)
 
 
 def _longest_phrase(heard: Performance, findings: list[Finding]) -> Praise | None:
-    """True of nearly any take, so it is said when nothing else stands out."""
+    """Said when nothing else stands out."""
     breaks = [
         event
         for each in findings
@@ -88,7 +95,8 @@ def _longest_phrase(heard: Performance, findings: list[Finding]) -> Praise | Non
     whole = (
         p for p in heard.phrases if not any(e.first < p.stop and p.first < e.stop for e in breaks)
     )
-    if not (phrase := max(whole, key=lambda each: each.duration_s, default=None)):
+    phrase = max(whole, key=lambda each: each.duration_s, default=None)
+    if not phrase or phrase.duration_s < _LONG_PHRASE_S:
         return None
     event = Event(phrase.duration_s, phrase.first, phrase.stop, phrase.notes[0].midi)
     return Praise("line", Category.BREATH, event)

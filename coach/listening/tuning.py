@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median  # on a few values, far quicker than NumPy's
 
 import numpy as np
 
@@ -89,21 +90,22 @@ def _tuned(notes: list[Note], chances: Floats, *, own_tuning: bool) -> tuple[Tun
     offsets -= np.round(np.median(offsets))
     off_grid, steps = (midi - offsets + 0.5) % 1 - 0.5, np.zeros(KEYS)
     steps[::STEPS] = SCALE
+    of_scale = np.fft.irfft(np.fft.rfft(chances) * np.fft.rfft(steps)) + 1e-12
     found, usual = [], np.median(offsets) + np.median(off_grid) * own_tuning
     for at, note in enumerate(notes):
-        near = np.r_[max(at - _NEIGHBOURS, 0) : at, at + 1 : min(at + 1 + _NEIGHBOURS, len(notes))]
+        around = range(len(notes))[max(at - _NEIGHBOURS, 0) : at + 1 + _NEIGHBOURS]
+        near = [other for other in around if other != at]
         # By medians, so that a few bad notes neither bend the tuning nor hide each other.
-        lean = float(np.median(np.r_[off_grid[near], 0])) * own_tuning
+        lean = median([*off_grid[near].tolist(), 0]) * own_tuning
         offsets[at] += lean
-        spread = _MEDIAN_TO_SPREAD * np.median(np.abs(off_grid[near] - lean)) if len(near) else 0
+        spread = _MEDIAN_TO_SPREAD * median(np.abs(off_grid[near] - lean).tolist() or [0])
         spread = np.sqrt((len(near) * spread**2 + 2 * _USUAL_SEMITONES**2) / (len(near) + 2))
         aims = note.midi - _ERRORS
-        of_scale = steps[(keys.place_of(aims)[:, None] - np.arange(KEYS)) % KEYS] @ chances[at]
         apart = aims[:, None] - midi[near]
         sung = sum(np.minimum(_bell(d, _SAME_SEMITONES) @ votes[near], 1) for d in _folded(apart))
         landing = (1 - _MISS_SHARE) * _bell(_ERRORS, spread) / spread
         landing += _MISS_SHARE * _bell(_ERRORS, _MISS_SEMITONES) / _MISS_SEMITONES
-        odds = (of_scale + 1e-12) * (1 + _SUNG_ELSEWHERE * sung) * landing
+        odds = of_scale[at, keys.place_of(aims)] * (1 + _SUNG_ELSEWHERE * sung) * landing
         below = int(np.floor(note.midi - offsets[at]))
         target = below + int(odds[aims - offsets[at] > below + 0.5].sum() > odds.sum() / 2)
         if abs(note.midi - offsets[at] - target) > _ERRORS[-1]:

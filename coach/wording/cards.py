@@ -96,7 +96,9 @@ def framed(finding: Finding, text: str) -> str:
     """With what the places amount to."""
     lead = tail = ""
     if finding.moments:
-        some = "This is a single moment" if finding.moments == 1 else "These are single moments"
+        some = (
+            "This is a single moment" if len(finding.regions) == 1 else "These are single moments"
+        )
         tail = f"{some} rather than a habit."
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from coach.issues.finding import Finding
+from coach.notation import number
 from coach.reference.performance import Performance
 from coach.schema import Phrase
 from coach.wording.cards import fields_of, fill, framed, said_of
@@ -35,7 +36,8 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
     size = min(max(finding.scale.size(finding.events[0].value), least), most)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
-    fields |= {"some": _some(count, len(finding.events)), "much": much, "by": by}
+    some = number(count).capitalize() if finding.moments else _some(count, len(finding.events))
+    fields |= {"some": some, "much": much, "by": by}
     several = finding.detector.several * (count > 1 and finding.is_fault)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
     return framed(finding, fill(f"{several} {gathers} {said_of(finding).plain}", fields))

@@ -7,7 +7,6 @@ from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.cues import standings
 from coach.issues.finding import Finding
 from coach.issues.pitch import meant_quarter_tones
-from coach.issues.strengths import good_habits
 from coach.notation import clock
 from coach.reference.performance import Performance
 from coach.schema import Area
@@ -26,7 +25,7 @@ _NOT_JUDGED = {
     Category.EXPRESSION: "The take was too short to judge loud and soft.",
 }
 _NO_FAULT = "No fault was found."
-_NOT_RATED = "This area is rated only when it has one."
+_NOT_RATED = ", but that is too little for a rating."
 # What a rating rests on, where no fault explains it.
 _RATED_BY = {
     Category.PITCH: "The rating follows how exactly your notes fit their key.",
@@ -57,11 +56,11 @@ def _first_moment(findings: Sequence[Finding]) -> str | None:
     return next((clock(each.regions[0].start_s) for each in findings if each.moments), None)
 
 
-def _praises(heard: Performance, findings: Sequence[Finding]) -> list[str]:
-    return [ISSUES[each.issue].praise for each in good_habits(heard, findings)]
+def _praises(good: Sequence[Finding], category: Category | None = None) -> list[str]:
+    return [ISSUES[f.issue].praise for f in good if category in (None, CATEGORY_OF[f.issue])]
 
 
-def verdict(heard: Performance, findings: Sequence[Finding]) -> str:
+def verdict(findings: Sequence[Finding], good: Sequence[Finding]) -> str:
     habits = _habits(findings)
     if not findings:
         return "Nothing in this take could be judged."
@@ -76,42 +75,50 @@ def verdict(heard: Performance, findings: Sequence[Finding]) -> str:
         work = f"No fault runs through the take: start with the moment at {time}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more."
-    return f"{_sentence(_praises(heard, findings))} {work}".lstrip()
+    return f"{_sentence(_praises(good))} {work}".lstrip()
 
 
 def areas(
-    heard: Performance, findings: Sequence[Finding], ratings: Mapping[Category, float]
+    heard: Performance,
+    findings: Sequence[Finding],
+    good: Sequence[Finding],
+    ratings: Mapping[Category, float],
 ) -> dict[Category, Area]:
     return {
         each: Area(
             rating=round(ratings[each], 1) if each in ratings else None,
-            text=_area(heard, each, findings, by_cues=each in standings(heard)),
+            text=_area(heard, each, findings, good, by_cues=each in standings(heard)),
         )
         for each in Category
     }
 
 
 def _area(
-    heard: Performance, category: Category, findings: Sequence[Finding], *, by_cues: bool
+    heard: Performance,
+    category: Category,
+    findings: Sequence[Finding],
+    good: Sequence[Finding],
+    *,
+    by_cues: bool,
 ) -> str:
     own = [each for each in findings if CATEGORY_OF[each.issue] == category]
     if habits := _habits(own):
         return _sentence(habits)
     if time := _first_moment(own):
+        one = sum(len(each.regions) for each in own if each.moments) == 1
         why = f" {_RATED_BY[category]}" if by_cues else ""
-        return f"Only a moment needs attention, at {time}.{why}"
-    praise = _sentence(_praises(heard, own))
+        lead = "One moment needs attention, at" if one else "A few moments need attention, as at"
+        return f"{lead} {time}.{why}"
+    praise = _sentence(_praises(good, category))
     if by_cues:
         return f"{praise or _NO_FAULT} {_RATED_BY[category]}"
     if category == Category.RHYTHM:
         if any(each.detector.variant == "beat" for each in own):
-            return (
-                "You keep with the music's beat. Add the melody to have each note's timing rated."
-            )
+            return "You keep with the music's beat. For a rating, add the melody."
         if heard.backing:
             return "Your timing could not be told from the music. Add the melody to have it judged."
     elif own and category != Category.PITCH:
-        return f"{praise or _NO_FAULT} {_NOT_RATED}"
+        return (praise or _NO_FAULT).removesuffix(".") + _NOT_RATED
     issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
     hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
     spoilt = (

@@ -24,7 +24,7 @@ HEALTH_CAUTIONS = (
     "coughed blood, a lump in the neck, pain on speaking, or trouble breathing or swallowing.",
     "The coach is made for adults. Children's and changing voices need a teacher.",
 )
-_LEVEL_CLAIMS = "tone, consonants, breaths and loudness"
+_LEVEL_CLAIMS = "tone, consonants, breath noise and loudness"
 # What is wrong, what it puts in doubt, and what to do.
 _HAZARDS = {
     Hazard.CLIPPING: (
@@ -165,7 +165,7 @@ def open_slots(analysis: Analysis, count: int) -> list[str]:
         return []  # the warning on two voices says why
     quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
     return [
-        f"This take gave too little to measure for {counted(count, 'more point')}. Sing at least "
+        f"This take gave too little to measure for {counted(count, 'more card')}. Sing at least "
         "10 seconds of a song with words, in two or more phrases, with a leap and a long last "
         f"note{quiet}."
     ] * bool(count)

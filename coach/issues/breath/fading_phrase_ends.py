@@ -67,6 +67,6 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5},
     often_style=True,
-    gist="phrases often fade before their end",
+    gist="some phrases fade before their end",
     praise="you carry phrases to their end",
 )

@@ -34,7 +34,7 @@ _DETECTOR = Detector(
     breath_levels,
     Scale("breath against singing", "dB", AUDIBLE_DB, -21, -11),
     Said(
-        "{some:phrases|starts|start} with a noisy breath: the one at {time} is only about "
+        "{some:breaths|is|are} noisy: the one at {time} is only about "
         "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
         "{In}, you can be heard breathing in. A close microphone brings breaths out.",
     ),

@@ -20,7 +20,7 @@ _DETECTOR = Detector(
         "{On}, you stop the note before the melody does.",
     ),
     Said(
-        "The note that you shorten most is {where}, with about {value:.0f}% of its length to go.",
+        "You leave out about {value:.0f}% of the length of {where}.",
         "The note that you shorten most is {on}.",
     ),
     several="{some} notes are cut short.",
@@ -39,5 +39,6 @@ ISSUE = Issue(
         tones=("count", "phrase"),
     ),
     often_style=True,
-    gist="notes are often cut short",
+    silences=("fading_phrase_ends",),
+    gist="some notes are cut short",
 )

@@ -78,7 +78,7 @@ ISSUE = Issue(
     Drill(
         do="On {easy}, grow from soft to medium over four counts and back over four, first "
         "humming, then on “ah”. Then sing the phrase from {time} once softly and once "
-        "fuller, and choose which lines get which.",
+        "fuller, and choose which suits its words.",
         dose="Four swells and two versions, about three minutes. Stay well short of your loudest.",
         check="the soft and full lines have clearly different heights in the waveform.",
         tones=("swell", "phrase"),

@@ -50,7 +50,7 @@ def _passages(heard: Performance) -> Measure | None:
     facts = {
         "held": len(notes),
         "missed": sum(not is_in_tune(each) for each in notes),
-        "key": "the music's key" if _with_music(heard) else "your own key",
+        "key": "the music's key" if _with_music(heard) else "the key that fits them best",
     }
     for song in tuned_songs(heard):
         misses = [*map(_least_cents, song)]
@@ -98,8 +98,7 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "Of your {held} held notes, {missed} miss the notes of {key}. The passage from {time} is "
-        "furthest out.",
+        "Of your {held} held notes, {missed} miss {key}. The passage from {time} is furthest out.",
         "Many held notes are out of tune, most of all {around}.",
     ),
     Said(

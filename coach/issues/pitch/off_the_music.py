@@ -31,7 +31,7 @@ _DETECTOR = Detector(
         "distance from the music's key", "cents", 0, _LIMIT_CENTS, 90, whole_take=True, fixed=True
     ),
     Said(
-        "You are not in the music's key.{how_far} Hear it with the music from {time}.",
+        "You are not in the music's key.{how_far} Listen to yourself against it from {time}.",
         "You are not in the music's key.{which_way} Listen with the music {from}.",
     ),
     clauses={
@@ -52,6 +52,6 @@ ISSUE = Issue(
         tones=("note",),
     ),
     spoils=True,
-    silences=("key_drift", "off_centre_notes", "wrong_notes"),
+    silences=("key_drift", "off_centre_notes"),
     gist="you sing away from the music's key",
 )

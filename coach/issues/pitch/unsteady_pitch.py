@@ -138,6 +138,6 @@ ISSUE = Issue(
     ),
     mend="level",
     spoils=True,
-    gist="your long notes waver",
+    gist="some long notes waver",
     praise="your long notes are steady",
 )

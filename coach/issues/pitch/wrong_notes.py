@@ -29,6 +29,7 @@ def _measure(analysis: Performance) -> Measure | None:
             facts["sung_midi"] = round(midi) + round((each.error_cents or 0) / 100)
     wrong, missed = facts["wrong"], facts["missed"]
     facts |= {"some_wrong": wrong, "some_missed": missed, "and": wrong and missed}
+    facts |= {"one_wrong": "for one, " * (wrong > 1), "one_missed": "for one, " * (missed > 1)}
     percent = 100 * len(lost) / len(targets)
     facts["how_many"] = _MANY if percent > _MANY_PERCENT else _NOT_EVERY
     events = [
@@ -59,11 +60,11 @@ _DETECTOR = Detector(
         ),
     ),
     clauses={
-        "some_wrong": " {wrong:note is|notes are} wrong: at {wrong_s:clock} you sing "
-        "{sung_midi:note} for {wrong_midi:note}",
+        "some_wrong": " {wrong:note is|notes are} wrong: {one_wrong}at {wrong_s:clock} you "
+        "sing {sung_midi:note} for {wrong_midi:note}",
         "and": "; and",
-        "some_missed": " {missed:note is|notes are} left out: at {missed_s:clock} there is no "
-        "{missed_midi:note}",
+        "some_missed": " {missed:note is|notes are} left out: {one_missed}at {missed_s:clock} "
+        "there is no {missed_midi:note}",
     },
 )
 ISSUE = Issue(
@@ -80,6 +81,6 @@ ISSUE = Issue(
     ),
     mend="move",
     spoils=True,
-    gist="some notes are not the melody's",
+    gist="you miss notes of the melody",
     praise="you know the melody",
 )

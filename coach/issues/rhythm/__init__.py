@@ -76,7 +76,7 @@ def timing_detectors(sign: int) -> list[Detector]:
         Scale(f"time {way} the music's beat", "ms", 0, _OFF_BEAT_MS, 300, whole_take=True),
         Said(
             f"You sing {way} the music's beat: your syllables land about {{value:.0f}} ms {when}. "
-            "Hear it with the music from {time}.{headphones}",
+            "Listen to yourself against it from {time}.{headphones}",
             f"You are {{much}} {way} the music's beat. Listen with it {{from}}.{{headphones}}",
         ),
         clauses={"headphones": " Wireless headphones can add a delay of their own."},
@@ -90,7 +90,7 @@ def timing_detectors(sign: int) -> list[Detector]:
         Said(
             f"You {does}: the passage from {{time}} runs about {{value:.0f}}% {pace} than what "
             f"came before it.{meant}",
-            f"{{Around}}, you {does} {{by}}.{meant}",
+            f"{{Around}}, you {does}.{meant}",
         ),
         variant="tune",
     )

@@ -49,6 +49,6 @@ ISSUE = Issue(
         tones=("count", "chant", "phrase"),
     ),
     spoils=True,
-    gist="notes often come early or late",
+    gist="some notes come early or late",
     praise="you keep time",
 )

@@ -108,6 +108,6 @@ ISSUE = Issue(
     styles={"pop": 1.0, "classical": -0.25, "musical-theatre": 0.4},
     often_style=True,
     mend="level",
-    gist="you often slide up to notes from below",
+    gist="you slide up to some notes from below",
     praise="you start notes without sliding",
 )

@@ -60,7 +60,9 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         for wrong in ([6], [6, 13, 22])
     )
     assert "single moment" in faults(one)["wrong_notes"].text
-    assert "not the melody's" in many.verdict and "not the melody's" not in one.verdict
+    assert (
+        "miss notes of the melody" in many.verdict and "miss notes of the melody" not in one.verdict
+    )
 
 
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():
