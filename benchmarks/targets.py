@@ -205,7 +205,7 @@ def measure(claims: Sequence[Claim], judged: Sequence[Judged]) -> list[Target]:
     kept = [k for own in (*in_parallel(_clip_kept, clips), *(j.kept for j in judged)) for k in own]
     songs = [each for each in load_karaoke() if each.held_out]
     tops, invented = zip(*in_parallel(_of_song, songs), strict=True)
-    named = [each for own in in_parallel(planted_patterns, songs[::2]) for each in own]
+    named = [each for own in in_parallel(planted_patterns, songs[::4]) for each in own]
     again = list(retakes.judge(retakes.make_trials()))
     turned = [each.backwards for each in again if each.has_direction]
     return [

@@ -33,7 +33,7 @@ _BREATH_S = 0.25  # heuristic
 
 
 def place_of(midi: Floats) -> np.ndarray:
-    return np.asarray(np.rint(midi * STEPS), int) % KEYS
+    return np.asarray(np.rint(midi * STEPS) % KEYS, int)
 
 
 @cache

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coach.issues import cues
+from coach.issues import cues, fitted
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.issues.fitted import Following
 from coach.issues.pitch import (
     OFF_NOTE_DOUBTS,
     OFF_NOTE_STEP,
@@ -21,10 +22,11 @@ from coach.taxonomy import Category
 
 _PASSAGE_NOTES = 4  # heuristic: so that no one note is pointed at
 _FULL_WEIGHT_S = 0.6  # heuristic: a longer note's pitch is heard no better
-# Heuristic: standings in pitch, and their sizes. About half of the rated amateurs lie under the
-# third, and a third of them under the second.
-_SIZES = ((-2.0, -0.42, -0.15, 2.0), (3.0, 2.0, 1.0, 0.0))
-_MIN_MISSES = 4  # heuristic: fewer are slips
+# Heuristic: standings, and the sizes that they allow. It is a fault by the pitch alone, and a major
+# one only if the whole take is in the rated singers' worst third or so.
+_BY_PITCH = ((-2.0, -0.3, -0.15, 2.0), (3.0, 2.0, 1.0, 0.0))
+_BY_WHOLE = ((-2.5, -0.2, 0.5), (3.0, 2.0, 1.2))
+_MIN_MISSES = 4  # heuristic: fewer are slips, unless they are most of the notes
 _MISSED_SHARE = 0.3  # heuristic: of the held notes; chance misses about 0.6
 # A long note's pitch is measured best, so many that miss are a fault whatever the cues say.
 _HEARD_CENTS = 25.0  # Vurma and Ross 2006
@@ -65,11 +67,15 @@ def _passages(heard: Performance) -> Measure | None:
 
 def _habit(heard: Performance) -> float:
     """From the cues that listeners follow. It is no fault unless the notes themselves show it."""
-    standing = cues.standings(heard, "music" if _with_music(heard) else "nothing")[Category.PITCH]
+    follows: Following = "music" if _with_music(heard) else "nothing"
+    areas, weights = cues.standings(heard, follows), fitted.fitted().weights[follows].areas
+    standing = areas[Category.PITCH]
+    whole = sum(weights[area] * own for area, own in areas.items()) / weights[Category.PITCH]
     notes = [each for song in tuned_songs(heard) for each in song]
-    if sum(not is_in_tune(each) for each in notes) < max(_MIN_MISSES, _MISSED_SHARE * len(notes)):
+    least = max(min(_MIN_MISSES, len(notes) // 2 + 1), _MISSED_SHARE * len(notes))
+    if sum(not is_in_tune(each) for each in notes) < least:
         standing = max(standing, 0)
-    size = float(np.interp(standing, *_SIZES))
+    size = float(min(np.interp(standing, *_BY_PITCH), np.interp(whole, *_BY_WHOLE)))
     long = [_least_cents(each) >= _HEARD_CENTS for each in notes if each.note.core_s >= _LONG_S]
     return max(size, _PLAIN_SIZE * (sum(long) >= max(_LONG_MISSES, _LONG_SHARE * len(long))))
 
