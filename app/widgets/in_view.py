@@ -25,9 +25,11 @@ def noticed(about: str = "", block: Block = "nearest", words: str | None = None)
         _reveal(about, ["", block, 0, words])
 
 
-def reveal(key: str, block: Block = "start", after_ms: int = 0, words: str | None = None) -> None:
-    """The same for the container with that key, each time that this is called."""
-    _reveal("", [key, block, after_ms, words])
+def reveal(
+    key: str, block: Block = "start", after_ms: int = 0, words: str | None = None, about: str = ""
+) -> None:
+    """The same for the container with that key: on each call, or when its `about` changes."""
+    _reveal(about, [key, block, after_ms, words])
 
 
 def _reveal(about: str, arguments: list[object]) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from app.jobs.work import LONG, Work
-from app.state.page import Once, widget_value
+from app.state.page import widget_value
 from app.state.server_run import server_run
 from app.state.visit import brief_state, state
 from app.widgets import common, in_view, intake
@@ -25,7 +25,6 @@ from coach.practice.journal.store import Entry, Journal
 from coach.practice.journal.undo import Removed
 
 _UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
-_CHANGED = Once[in_view.Block]("deleted or undone")
 
 
 @dataclass
@@ -48,19 +47,21 @@ class _Deletion:
 class _Held:
     deletions: list[_Deletion] = field(default_factory=list)
     importing: Work[Imported] | None = None
+    # Names the last deletion or Undo. It is drawn on every run, as a second click may end any one.
+    change: tuple[str, in_view.Block] | None = None
 
 
 def delete_button(
     label: str, confirmation: str, what: str, entry_ids: list[str], assignments: Sequence[str] = ()
 ) -> None:
     # Fetched first: a second click can end the callback wherever it touches the session.
-    deletions = brief_state(_Held).deletions
+    deletions = (held := brief_state(_Held)).deletions
 
     @reporting()
     def delete() -> None:
         if rows := Journal().delete(*entry_ids, assignments=assignments):
             deletions[:] = [*(each for each in deletions if each.rows), _Deletion(what, rows)]
-            _CHANGED.put("center")
+            held.change = f"deleted {time.monotonic()}", "center"
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
     key = f"{label} {entry_ids}"
@@ -71,14 +72,14 @@ def delete_button(
 
 def undo_button() -> None:
     """One that is done stays a while, so that a second click finds no other Undo in its place."""
-    deletions = brief_state(_Held).deletions
+    deletions = (held := brief_state(_Held)).deletions
 
     @reporting()
     def undo(deletion: _Deletion) -> None:
         if deletion.rows:
             Journal().restore(deletion.rows)
             deletion.rows, deletion.undone_s = None, time.monotonic()
-            _CHANGED.put("nearest")  # it stays under the thumb
+            held.change = f"undone {deletion.undone_s}", "nearest"  # it stays under the thumb
 
     if all(time.monotonic() - each.undone_s > _UNDONE_S for each in deletions if not each.rows):
         deletions[:] = [each for each in deletions if each.rows]
@@ -91,8 +92,8 @@ def undo_button() -> None:
                 st.text(text if each.rows else f"Brought back {each.what}.", width="stretch")
             if each.rows:
                 break
-        if block := _CHANGED.take():
-            in_view.reveal("undo", block)
+    if held.change and deletions:
+        in_view.reveal("undo", held.change[1], about=held.change[0])
 
 
 def _names_form(label: str, about: str, names: dict[str, str], save: Callable[..., None]) -> None:

@@ -167,7 +167,8 @@ def _conclude(
     if moments or not ISSUES[issue].spoils:
         size = min(size, _NEARLY_MAJOR)
 
-    kind: Kind = "fault" if size >= MINOR else "step" if sizes[0] >= _HEARD_SIZE else "stretch"
+    is_heard = max(sizes[0], plain[0]) >= _HEARD_SIZE  # a style allows it, and does not undo it
+    kind: Kind = "fault" if size >= MINOR else "step" if is_heard else "stretch"
     drill = detector.drill or ISSUES[issue].drill if kind == "fault" or detector.step else None
     if kind == "stretch":
         ranked.insert(0, ranked.pop(int(np.argmax([e.stop - e.first for e in ranked]))))

@@ -1,6 +1,7 @@
 """Why a take stands where it does in a ranking."""
 
 from coach.issues import ISSUES
+from coach.issues.choice import counted_findings
 from coach.issues.cues import vibrato_share
 from coach.issues.finding import measure_faults
 from coach.reference.grading import follows_tune
@@ -18,7 +19,7 @@ _CLOSE_SCORE = 0.15  # about how far a score moves when the same singing is reco
 
 
 def _advantages(better: Performance, worse: Performance, name: str) -> list[str]:
-    ours, theirs = measure_faults(better), measure_faults(worse)
+    ours, theirs = measure_faults(better), counted_findings(worse)
     gaps = []
     for fault in (each for each in theirs if each.severity != "polish"):
         own = next((each for each in ours if each.issue == fault.issue), None)

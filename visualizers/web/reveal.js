@@ -3,6 +3,7 @@ import { el } from "./dom.js";
 
 const REVEAL_EVENT = "vocal-coach-reveal"; // the latest result is the only one that is followed
 const FOLLOW_MS = 15_000; // heuristic: a slow machine has drawn the rest of the page by then
+const DOUBLE_CLICK_MS = 500; // the usual limit; its second press is no new act
 const SPEAK_AFTER_MS = 200; // heuristic: a live region is heard only once it has been noticed
 const MAX_SPOKEN_CHARS = 400; // heuristic: a refusal with its cause, and never a whole section
 const MARGIN = "1rem";
@@ -38,7 +39,9 @@ export function reveal(target, block = "nearest", words = undefined) {
   window.dispatchEvent(new CustomEvent(REVEAL_EVENT));
   const following = new AbortController();
   const stop = () => following.abort();
-  for (const name of [REVEAL_EVENT, "pointerdown", "keydown", "wheel"]) addEventListener(name, stop, { capture: true, signal: following.signal });
+  const listen = (/** @type {string} */ name) => addEventListener(name, stop, { capture: true, signal: following.signal });
+  for (const name of [REVEAL_EVENT, "keydown", "wheel"]) listen(name);
+  setTimeout(() => listen("pointerdown"), DOUBLE_CLICK_MS);
   setTimeout(stop, FOLLOW_MS);
   target.style.scrollMargin = MARGIN;
   let was = { layout: "", scrolled_px: 0 };

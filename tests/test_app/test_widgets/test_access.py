@@ -81,8 +81,8 @@ def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, prov
         page.text_input(key=field).input(text)
     button(page, "Add").click().run()
     button(page, "Ask this model").click().run()
-    (call,) = provider.received
-    assert (call.body["model"], call.headers["authorization"]) == ("mine", "Bearer k1")
+    calls = [(call.body["model"], call.headers["authorization"]) for call in provider.received]
+    assert calls == [("mine", "Bearer k1")] * 2  # the trial when it is added, then the review
 
 
 @pytest.mark.parametrize(

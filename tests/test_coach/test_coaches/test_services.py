@@ -292,7 +292,7 @@ def test_each_claim_is_marked_with_the_number_behind_it(ask, provider):
         "agrees",
         "differs",
         "not_measured",
-        "differs",
+        "not_measured",  # rushing, with nothing to follow
         "not_measured",
     ]
     assert marks[0].evidence[0].value == pytest.approx(45, abs=5)

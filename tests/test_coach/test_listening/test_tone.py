@@ -66,7 +66,8 @@ def test_one_singer_is_told_breathy_only_when_they_are(singing, name, variant, b
     heard = listen(load_take(singing / name))
     (found,) = (each for each in measure_faults(heard) if each.issue == "breathy_tone")
     assert (found.detector.variant, found.severity != "polish") == (variant, breathy)
-    assert f"rates {found.events[0].value:.0f} on a scale from 0" in sentence(found, heard)
+    said = f"rates {found.worst:.0f} on a scale from 0" if breathy else "is clear"
+    assert said in sentence(found, heard)
 
 
 def test_a_journal_keeps_old_decibels_apart_from_ratings():

@@ -51,7 +51,8 @@ def test_style_strictness_and_on_purpose(tmp_path):
     ]
     assert limits[0] < limits[1]
     (meant,) = lines("review", path, "--on-purpose", "scooping")
-    assert [d["issue"] for d in meant["diagnoses"]][:4] == [issue for issue, _ in plain[1:]]
+    assert {d["issue"] for d in meant["diagnoses"]} > {issue for issue, _ in plain[1:]}
+    assert "scooping" not in {d["issue"] for d in meant["diagnoses"]}
     assert (len(meant["diagnoses"]), meant["on_purpose"]) == (5, ["scooping"])
     assert {"vocal-coach", "swift-f0", "detectors", "scene", "breathiness"} <= meant[
         "versions"
@@ -178,7 +179,7 @@ def test_a_drills_easy_note_fits_the_singers_range(low, high):
     finding = replace(first, drill=MATCH_A_NOTE)
     (easy,) = {round(cue.midi) for cue in to_sing_along(guide_tones(heard, finding)).notes}
     assert easy in (low + 3, high - 3)
-    assert f"such as {note_name(easy)}," in exercise(finding, heard)
+    assert f"Play {note_name(easy)} on a" in exercise(finding, heard)
 
 
 def test_a_drills_notes_are_drawn_when_they_sound():

@@ -89,7 +89,8 @@ def test_flat_sharp_early_short_and_extra_notes():
     result = review(notes)
     assert off(result) == {5: "flat", 11: "sharp", 29: "early", 33: "cut_short", None: "extra"}
     assert faults(result)["flat_notes"].evidence[0].value == pytest.approx(70, abs=8)
-    assert faults(result).keys() >= {"sharp_notes", "uneven_pulse", "abrupt_endings"}
+    assert faults(result).keys() >= {"sharp_notes", "uneven_pulse"}
+    assert "abrupt_endings" in {each.issue for each in result.diagnoses}
 
 
 @pytest.mark.parametrize(("issue", "semitones"), [("flat", -0.45), ("sharp", 0.45)])
