@@ -109,7 +109,7 @@ def _with_listeners(judged: Sequence[Judged]) -> Iterator[Target]:
         (FIRST, 1, "listeners: first karaoke panel, with the backing", "0.7"),
         (SECOND, 1, "listeners: second karaoke panel, with the backing", "0.7"),
         (MUSICIANS, 0, "musicians: alone", "0.8"),
-        (MUSICIANS, 1, "musicians: with the tune", "0.8"),
+        (MUSICIANS, 1, "musicians: with the melody", "0.8"),
     ):
         own = [
             (each.scores[how], each.rated.rating) for each in judged if each.rated.panel == panel
