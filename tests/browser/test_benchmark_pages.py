@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmark_bridge.judges.offline import OfflineJudge
@@ -7,6 +8,7 @@ from tests.browser.actions import assert_plays, choose, click, press, reviewed, 
 from tests.command_line import lines
 
 
+@pytest.mark.slow
 def test_from_one_click_to_verdicts(
     visit, own_server, mirror, vcb, sample_release, embedder, real_take
 ):
@@ -54,6 +56,7 @@ def test_from_one_click_to_verdicts(
     reviewed(page, "Sparks Fly (MRSSing via VocalCoachBench, CC BY 4.0)")
 
 
+@pytest.mark.slow
 def test_a_local_copy_and_the_leaderboard(visit, own_server, sample_release, home):
     lines("bench", "run", "--release", sample_release, "--tasks", "top3")
     lines("bench", "score", "acoustic")

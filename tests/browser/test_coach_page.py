@@ -54,6 +54,7 @@ def test_a_real_take_is_reviewed_and_its_regions_and_cards_play(visit, real_take
     )
 
 
+@pytest.mark.slow
 def test_a_region_loops_slowly_at_the_same_pitch_under_a_moving_playhead(example):
     region = earliest(downloaded_review(example)["diagnoses"][0])
     playhead = example.locator(".playhead")
@@ -83,6 +84,7 @@ def test_one_sound_plays_at_a_time(example):
     assert example.locator("audio").evaluate_all(playing) == 0
 
 
+@pytest.mark.slow
 def test_a_rerun_keeps_the_review_that_is_on_screen(example):
     example.locator(".review").evaluate("node => node.dataset.seen = 'yes'")
     click(example.get_by_role("button", name="Review a part"))
@@ -96,6 +98,7 @@ def test_a_rerun_keeps_the_review_that_is_on_screen(example):
     expect(example.get_by_label("From (m:ss)")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_dragged_span_is_reviewed_alone_and_its_report_plays(example, visit, tmp_path):
     surface = example.locator(".surface")
     width = surface.bounding_box()["width"]
@@ -153,6 +156,7 @@ def test_a_files_name_stays_text(visit, synthetic_take, tmp_path):
     assert page.locator(".review img").count() == report.locator("img").count() == 0
 
 
+@pytest.mark.slow
 def test_five_visitors_each_get_their_own_review_and_nothing_is_written(
     visit, server, synthetic_take, tmp_path
 ):
@@ -176,6 +180,7 @@ def test_the_server_listens_on_loopback_alone(server):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.slow
 def test_it_fits_a_phone_in_either_theme(visit, scheme):
     page = visit(viewport={"width": 360, "height": 740}, color_scheme=scheme)
     press(page, "Scooping")

@@ -82,7 +82,7 @@ def heard_midi(button, at_s):
     return button.page.evaluate("at_s => midiAt(at_s)", at_s)
 
 
-@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("screen", ["phone", pytest.param("laptop", marks=pytest.mark.slow)])
 def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tmp_path):
     size = dict(zip(("width", "height"), SCREENS[screen], strict=True))
     page = visit(own_server().url, EAR + READER, viewport=size)

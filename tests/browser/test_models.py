@@ -33,6 +33,7 @@ def three_models(visit, real_take):
     return page
 
 
+@pytest.mark.slow
 def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     three_models, provider, visit, tmp_path
 ):
@@ -66,6 +67,7 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     assert len(provider.received) == 2
 
 
+@pytest.mark.slow
 def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, provider):
     page = three_models
     provider.plays["gemini"] = [Play(status=400, body={"error": {"message": "No"}})]
@@ -102,6 +104,7 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     expect(page.get_by_text("The key is missing")).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.slow
 def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server, provider):
     def stops(_):
         provider.plays["models"], provider.script = [Play(status=503, body={})], None
@@ -125,6 +128,7 @@ def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server,
     assert len(provider.received) == 7
 
 
+@pytest.mark.slow
 def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     page, gate = visit(), threading.Event()
     reply = {"diagnoses": [{"text": f"Flat. {MARKUP}", "category": "<b>x</b>"}]}

@@ -44,6 +44,7 @@ def record(page, silent_s=0):
     page.evaluate("given => feed(...given)", [silent_s, b64encode(sung.tobytes()).decode()])
 
 
+@pytest.mark.slow
 def test_a_recording_of_ten_minutes_arrives_whole(visit):
     page = visit(script=MICROPHONE, permissions=["microphone"])
     record(page, 600 - SUNG_S)  # it stops by itself

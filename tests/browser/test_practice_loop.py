@@ -36,6 +36,7 @@ def playable_s(audio):
     return audio.evaluate("async a => { await a.play(); a.pause(); return a.duration; }")
 
 
+@pytest.mark.slow
 def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_path):
     server = own_server()
     page = visit(server.url)
@@ -69,6 +70,7 @@ def test_from_take_to_drill_to_retake_to_journal(visit, own_server, takes, tmp_p
     reviewed(page, "flat.wav")
 
 
+@pytest.mark.slow
 def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
     page = visit()
     press(page, EXAMPLES[2].title)
@@ -88,6 +90,7 @@ def test_a_scores_part_a_style_and_on_purpose(visit, tmp_path):
     assert downloaded_review(page)["melody"]["part"] == "Part 1"
 
 
+@pytest.mark.slow
 def test_ranking_takes(visit, server, takes):
     page = visit(f"{server.url}/compare")
     click(page.get_by_text("Takes", exact=True))
@@ -100,6 +103,7 @@ def test_ranking_takes(visit, server, takes):
     expect(rows.nth(1)).to_contain_text("Flat notes")
 
 
+@pytest.mark.slow
 def test_the_ear_test(visit, server, real_take):
     page = visit(f"{server.url}/ear-test")
     upload(page, real_take)
@@ -122,6 +126,7 @@ def goes_within(page, url, patience_s):
     return False
 
 
+@pytest.mark.slow
 def test_the_booth_records_for_a_time_and_forgets(visit, own_server, synthetic_take, tmp_path):
     server = own_server("--booth")
     phone = {"width": 360, "height": 740}

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import click, reviewed
@@ -14,6 +15,7 @@ TITLES = {
 
 
 @releases_with("interface.json")
+@pytest.mark.slow
 def test_each_route_opens_on_what_a_release_stored(release, visit, own_server, tmp_path, missing):
     home = copy_release(release, tmp_path / "home", missing)
     (home / "benchmark.json").unlink()  # it names a folder by a relative path

@@ -86,6 +86,7 @@ def test_polish_and_the_wrong_place_are_no_hit():
     )
 
 
+@pytest.mark.slow
 def test_a_scripted_model_scores_0_after_the_stated_number_of_calls(real_take, provider, tmp_path):
     done = run(
         "ear-test",
@@ -111,6 +112,7 @@ def test_a_model_that_cannot_review_the_take_is_asked_once(real_take, provider):
 
 
 @pytest.mark.parametrize(("status", "tries"), [(404, 1), (500, 2)])
+@pytest.mark.slow
 def test_a_failed_call_is_no_miss_and_the_test_resumes(bench, provider, status, tries):
     trials = make_trials(bench, ["clear"])
     trials.flips, trials.stays = trials.flips[:2], trials.stays[:1]
@@ -129,6 +131,7 @@ def test_a_failed_call_is_no_miss_and_the_test_resumes(bench, provider, status, 
     assert not [each for each in whole.warnings if "early" in each or "left out" in each]
 
 
+@pytest.mark.slow
 def test_the_built_in_coach_listens(singing):
     (result,) = lines("ear-test", singing / "csd" / "headshoulder_en_0u.flac", "--quick")
     assert result["headline"] > 0.6

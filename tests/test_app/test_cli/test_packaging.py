@@ -24,6 +24,7 @@ finally:
 """
 
 
+@pytest.mark.slow
 def test_the_wheel_reviews_a_take_away_from_the_checkout(tmp_path, synthetic_take):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
