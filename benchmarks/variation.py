@@ -14,7 +14,7 @@ from coach import NoSingingError
 from coach.audio.decoding import load_take
 from coach.issues.definition import MINOR
 from coach.pipeline import Request, run
-from coach.practice.journal.measures import GOOD_NOTES_OF_TUNE, SIZE, measures_of
+from coach.practice.journal.measures import AREA, GOOD_NOTES_OF_TUNE, SIZE, measures_of
 from coach.practice.journal.progress import ORDINARY
 from coach.practice.lessons.practice_plan import ORDINARY_SIZE
 from coach.reference.reading import load_melody
@@ -41,9 +41,9 @@ def main() -> None:
                 changes[key].append(abs(first[key] - second[key]))
             elif key.startswith(SIZE) and max(first[key], second[key]) >= MINOR:
                 changes[SIZE].append(abs(first[key] - second[key]))
-    song, key = Song(load_melody(songs_folder() / "rated" / "teacher.flac")), GOOD_NOTES_OF_TUNE
+    song = Song(load_melody(songs_folder() / "rated" / "teacher.flac"))
     for first, second in (halves(path, song) for path in load_rated()):
-        if key in first and key in second:
+        for key in first.keys() & second.keys() & {GOOD_NOTES_OF_TUNE, f"{AREA}RHYTHM"}:
             changes[key].append(abs(first[key] - second[key]))
     print(f"| Line | Pairs | {_PERCENTILE}th percentile | In use |\n| --- | --- | --- | --- |")
     for key, used in (ORDINARY | {SIZE: ORDINARY_SIZE}).items():

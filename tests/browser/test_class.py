@@ -38,6 +38,7 @@ def fits(page):
     return page.locator("[data-testid=stMain], html").last.evaluate(widest)
 
 
+@pytest.mark.slow
 def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_path):
     url = f"{own_server().url}/class"
     laptop = visit(url)

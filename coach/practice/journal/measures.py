@@ -90,7 +90,7 @@ def measures_of(
 
 
 def _good_notes(heard: Performance) -> dict[str, float]:
-    """By the usual limits, whatever the strictness. With no melody, chance gives 40%."""
+    """By the usual limits, whatever the strictness."""
     if heard.match and heard.grade:
         notes = [each for each in heard.grade.notes if each.number is not None]
         key, good = GOOD_NOTES_OF_TUNE, [_OFF_PITCH.isdisjoint(each.faults) for each in notes]

@@ -18,14 +18,14 @@ from coach.taxonomy import Category
 
 # The two halves of one song differ by no more than this two times in three: `benchmarks.variation`.
 ORDINARY = {
-    SCORE: 0.7,
-    GOOD_NOTES: 18.0,
+    SCORE: 0.5,
+    GOOD_NOTES: 15.0,
     GOOD_NOTES_OF_TUNE: 7.0,
-    f"{AREA}{Category.PITCH}": 1.1,
-    f"{AREA}{Category.RHYTHM}": 0.5,
-    f"{AREA}{Category.BREATH}": 0.4,
-    f"{AREA}{Category.PHONATION}": 0.4,
-    f"{AREA}{Category.TECHNIQUE}": 0.7,
+    f"{AREA}{Category.PITCH}": 0.5,
+    f"{AREA}{Category.RHYTHM}": 0.4,
+    f"{AREA}{Category.BREATH}": 0.5,
+    f"{AREA}{Category.PHONATION}": 0.2,
+    f"{AREA}{Category.TECHNIQUE}": 0.3,
 }
 _WHOLE_SHARE = 0.5  # heuristic: of the song's first take; less is a phrase that was sung again
 _WORDS = {"better": "Better than", "same": "About the same as", "lower": "Lower than"}
