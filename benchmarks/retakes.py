@@ -155,9 +155,8 @@ def judge(trials: Sequence[Trial]) -> Iterator[Judged]:
                     yield Judged(trial.singer, trial.issue, change, asked, verdict)
 
 
-def table_rows(judged: Sequence[Judged] = ()) -> dict[str, tuple[Figure, str]]:
+def table_rows(judged: Sequence[Judged]) -> dict[str, tuple[Figure, str]]:
     """Each row's figure and target."""
-    judged = judged or list(judge(make_trials()))
     turned = [(j.singer, j.backwards) for j in judged if j.has_direction]
     return {
         "Retakes judged rightly": (share_of([(j.singer, j.right) for j in judged]), "80%"),

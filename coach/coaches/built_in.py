@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from coach.audio.take import Take
 from coach.coaches.catalogue import ABILITIES, DEFAULT_MODEL, Abilities
 from coach.issues import CATEGORY_OF
-from coach.issues.choice import counted_findings
+from coach.issues.choice import counted_findings, worth_saying
 from coach.issues.note_list import preferred_grade
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.issues.score import ratings, score
@@ -33,7 +33,7 @@ class BuiltInCoach:
 
     def prepare(self, take: Take, heard: Performance) -> Callable[[], Review]:
         counted, meant = counted_findings(heard, self.preferences), self.preferences.on_purpose
-        findings = [each for each in counted if each.drill]
+        findings = worth_saying(counted)
         praise = find_strength(heard, counted, good := good_habits(heard, counted))
         chosen = list(enumerate(findings[:N_SLOTS], 1))
         lines = lines_of(heard)

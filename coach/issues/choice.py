@@ -38,11 +38,15 @@ MATCH_A_NOTE = Drill(
 
 def find_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
     """Every issue that there is something to say about, the first to work on first."""
-    return [each for each in counted_findings(heard, preferences) if each.drill]
+    return worth_saying(counted_findings(heard, preferences))
+
+
+def worth_saying(counted: list[Finding]) -> list[Finding]:
+    return [each for each in counted if each.drill]
 
 
 def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
-    """Those, and the ones so clean that they leave nothing to say."""
+    """Those worth saying, and the ones so clean that they leave nothing to say."""
     measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
     kept = [*_one_of_a_kind(measured, preferences)]
     for fault in sorted((each for each in kept if each.is_fault), key=lambda each: -each.size):

@@ -12,7 +12,7 @@ from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.issues import ISSUES
-from coach.issues.choice import counted_findings, find_faults
+from coach.issues.choice import counted_findings, worth_saying
 from coach.issues.cues import standings
 from coach.issues.definition import MINOR
 from coach.issues.finding import measure_faults
@@ -77,7 +77,7 @@ def measures_of(
         found["notes_hit"] = round(100 * review.melody.notes_hit, 1)
     found |= _good_notes(heard)
     found |= {f.measure_id: f.worst for f in measure_faults(heard)}
-    cards = find_faults(heard, preferences)[:N_SLOTS]
+    cards = worth_saying(counted)[:N_SLOTS]
     sized = (each for each in (*measured, *cards) if not preferences.excuses(each.issue))
     found |= {f"{SIZE}{each.issue}": round(each.habit, 2) for each in sized}
     found |= {f"{CARD}{each.issue}": number for number, each in enumerate(cards, 1)}

@@ -116,7 +116,6 @@ def guide_tones(analysis: Performance, finding: Finding) -> list[Tone]:
         "slide": [Tone((before, before, note, note), 3.0)],
         "siren": [Tone((easy, max(note, easy + 2), easy), 4.0)],
         "short": [Tone((note,), 0.25), _rest(0.45)] * 5,
-        "gentle": [Tone((note,), 1.2, (0, 1, 1, 1)), _rest(0.6)] * 3,
         "swell": [Tone((easy,), 8 * _BEAT_S, (0.15, 1, 0.15))],
         "melt": [Tone((note,), 4 * _BEAT_S, (1, 1, 1, 1, 0))],
         "count": [Tone((easy,), 0.08), _rest(_BEAT_S - 0.08)] * 4,
