@@ -11,6 +11,11 @@ from benchmarks.provider import KEYS, Provider
 from tests.benchmark_files import Mirror, stand_in_release
 from tests.support import write_wav
 
+# Containers often forbid bytecode, and uv installs none. Each of the tests' many servers, workers
+# and commands would then compile all that it imports, which takes longer than most tests do.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 # Tests run with the hub offline. Models that they need are fetched first, in this environment.
 _ONLINE = dict(os.environ)
 
