@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import soundfile
 
+from coach.practice.journal.assignments import all_assignments, assignment_setup
 from coach.practice.journal.exporting import export
 
 
@@ -37,7 +38,7 @@ def everything(journal):
             for e in entries
         ],
         {place: journal.setup(*place) for place in journal.places()},
-        [(each, journal.assignment_setup(each.id)) for each in journal.assignments()],
+        [(each, assignment_setup(journal, each.id)) for each in all_assignments(journal)],
     )
 
 

@@ -20,6 +20,7 @@ from benchmark_bridge.download import DEMO_COMMIT
 from benchmark_bridge.library import open_library
 from benchmark_bridge.runs.folder import RunFolder
 from coach.practice.classroom.book import row_of
+from coach.practice.journal.assignments import assignment_setup
 from coach.practice.journal.damage import check
 from coach.practice.journal.store import Journal
 from examples.takes import EXAMPLES
@@ -242,7 +243,7 @@ def test_singers_songs_assignments_and_a_teachers_edits(stored):
         assert_set_up(journal.setup(singer, name), *setup)
     for key, name, made_at, *setup in lessons:
         assert (assignments[key].name, assignments[key].made_at.isoformat()) == (name, made_at)
-        assert_set_up(journal.assignment_setup(key), *setup)
+        assert_set_up(assignment_setup(journal, key), *setup)
     for take, singer, song, assignment, edits, sung_to, semitones, in_step in filed:
         entry, music = entries[take], journal.sung_to(take, own_only=True)
         assert (entry.singer, entry.song, entry.assignment) == (singer, song, assignment)

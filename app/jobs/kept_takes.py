@@ -8,9 +8,9 @@ from app.jobs.music import Recording, read_backing, read_reference
 from coach import NoSingingError, Review
 from coach.audio.decoding import decode_take
 from coach.listening.analysis import analyse
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import measured_again, review_again
 from coach.practice.journal.setup import Setup, SungTo
-from coach.practice.journal.store import Entry
 from coach.reference.melody import Melody
 from visualizers.playback import other_mix, to_flac
 from visualizers.view import build_tracks

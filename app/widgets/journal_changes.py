@@ -18,10 +18,12 @@ from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import Singing
 from coach.audio.decoding import MAX_FILE_MB
 from coach.notation import counted
+from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.importing import Imported, import_zip
 from coach.practice.journal.rows import MAX_NAME_CHARS, spelt_as, tidy_name
-from coach.practice.journal.store import Entry, Journal
+from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Removed
 
 _UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
@@ -144,7 +146,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
         if state(Singing).singer == chosen:
             state(Singing).singer = spelt_as(singer, journal.singers())
 
-    assignments = [each.id for each in journal.assignments()]
+    assignments = [each.id for each in all_assignments(journal)]
     with st.container(horizontal=True):
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)

@@ -12,6 +12,7 @@ from coach import CoachError
 from coach.issues.preferences import STRICTNESS, STYLES
 from coach.notation import counted
 from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.journal.assignments import save_assignment
 from coach.practice.journal.rows import MAX_NAME_CHARS
 from coach.practice.journal.setup import File, Setup
 from coach.practice.journal.store import Journal
@@ -120,7 +121,7 @@ def _save(book: Book | None, name: str, setup: Setup) -> None:
     page, journal, reading = state(ClassState), Journal(), read_scheme(setup)
     if not common.wait_for(reading, lambda cause: common.failure("Nothing was saved.", cause)):
         return
-    page.assignment = journal.save_assignment(name, setup, book.assignment.id if book else None)
+    page.assignment = save_assignment(journal, name, setup, book.assignment.id if book else None)
     page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, SECTIONS[0]
     if book and name != book.assignment.name:
         journal.move([row.entry_id for row in book.takes()], song=name)

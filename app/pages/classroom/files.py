@@ -14,6 +14,7 @@ from coach.notation import counted
 from coach.practice.classroom.folder import files_in, is_litter
 from coach.practice.classroom.inbox import Inbox
 from coach.practice.classroom.table import Row
+from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.store import Journal
 
 _POLL_S = 1.0  # heuristic
@@ -29,7 +30,7 @@ def follow_deletions() -> None:
     held = brief_state(_Deleted).inboxes
     if not (held or Inbox.every()):
         return
-    wanted = {Inbox.of(each.id) for each in Journal().assignments()}
+    wanted = {Inbox.of(each.id) for each in all_assignments(Journal())}
     for inbox in Inbox.every() - wanted:
         held[inbox] = server_run().class_batches.of(inbox).take_out()
     for inbox in held.keys() & wanted:

@@ -18,6 +18,7 @@ from coach.practice.classroom.book import Book
 from coach.practice.classroom.names import namesakes, told_apart
 from coach.practice.classroom.passages import hardest
 from coach.practice.classroom.table import Row, class_passages, in_order
+from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.rows import MAX_NAME_CHARS, tidy_name
 from coach.practice.journal.store import Journal
 from visualizers.class_table import table_view
@@ -34,7 +35,7 @@ def show() -> None:
     )
     journal_changes.undo_button()
     show_message()
-    assignments = {each.id: each for each in reversed(Journal().assignments())}
+    assignments = {each.id: each for each in reversed(all_assignments(Journal()))}
     if page.is_new or not assignments:
         class_assignment.show_new(can_go_back=bool(assignments))
         return

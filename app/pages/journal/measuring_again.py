@@ -15,8 +15,9 @@ from app.widgets import common, in_view
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import is_current
-from coach.practice.journal.store import Entry, Journal
+from coach.practice.journal.store import Journal
 
 _OUTCOME = Once[tuple[str | None, list[str]]]("measured again")  # the error, and each take's
 

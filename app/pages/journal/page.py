@@ -17,10 +17,11 @@ from coach.notation import counted
 from coach.practice.classroom.book import row_of
 from coach.practice.journal.damage import damaged_sounds, plays
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import AREA, GOOD_NOTES, is_current
 from coach.practice.journal.progress import Line, judged_alike, lines, whole_takes
 from coach.practice.journal.rows import spelt_as
-from coach.practice.journal.store import Entry, Journal
+from coach.practice.journal.store import Journal
 from coach.practice.lessons.practice_plan import RECENT, Plan
 from visualizers.charts import progress_chart
 from visualizers.student_page import student_view

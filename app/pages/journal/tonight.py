@@ -34,9 +34,10 @@ from coach.issues import ISSUES
 from coach.issues.finding import Finding, measure_faults
 from coach.issues.preferences import Preferences
 from coach.notation import counted, number
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.progress import whole_takes
 from coach.practice.journal.setup import Setup
-from coach.practice.journal.store import Entry, Journal
+from coach.practice.journal.store import Journal
 from coach.practice.lessons.pitch_correction import mend
 from coach.practice.lessons.practice_plan import (
     GOOD_TAKES,

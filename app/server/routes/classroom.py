@@ -17,6 +17,7 @@ from coach import CoachError
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems
+from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.exporting import zipped
 from coach.practice.journal.store import Journal
 
@@ -38,7 +39,7 @@ async def _serve(request: Request) -> Response:
 
 def _answer(request: Request, body: bytes) -> Response:
     wanted, take = request.path_params["assignment"], request.query_params.get("take", "")
-    if not (book := next((Book(e) for e in Journal().assignments() if e.id == wanted), None)):
+    if not (book := next((Book(e) for e in all_assignments(Journal()) if e.id == wanted), None)):
         raise CoachError("That assignment has been deleted.")
     if request.method == "POST":
         return _save_note(book, take, body)

@@ -15,10 +15,12 @@ from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import told_apart
 from coach.practice.classroom.passages import SungPhrase
 from coach.practice.classroom.table import Row, in_order, unnamed
+from coach.practice.journal.assignments import Assignment, all_assignments, assignment_setup
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import is_current
 from coach.practice.journal.setup import Setup
-from coach.practice.journal.store import Assignment, Entry, Journal
+from coach.practice.journal.store import Journal
 from coach.schema import Review
 
 _WRITING = threading.RLock()  # a take is measured again while the teacher types
@@ -75,7 +77,7 @@ class Book:
 
     @property
     def setup(self) -> Setup:
-        return self.journal.assignment_setup(self.assignment.id)
+        return assignment_setup(self.journal, self.assignment.id)
 
     def _entries(self) -> list[Entry]:
         return self.journal.entries(assignment=self.assignment.id)
@@ -95,7 +97,7 @@ class Book:
         before = {e.singer: e for e in own if e is not latest[e.singer] and _is_comparable(e)}
         ids = {entry.id for entry in own}
         wanted = {name for name in latest if set(self.journal.ids(name)) - ids} - before.keys()
-        for earlier in reversed(self.journal.assignments()):
+        for earlier in reversed(all_assignments(self.journal)):
             if wanted and earlier.made_at < self.assignment.made_at:
                 found = self.journal.entries(assignment=earlier.id)
                 before |= {e.singer: e for e in found if e.singer in wanted and _is_comparable(e)}

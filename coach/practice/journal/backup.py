@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from coach.notation import counted
+from coach.practice.journal.assignments import all_assignments
+from coach.practice.journal.entries import Damaged, Entry
 from coach.practice.journal.export_format import FILES
 from coach.practice.journal.export_reader import BadExportError, Unzipped, unzipped
-from coach.practice.journal.store import Damaged, Entry, Journal
+from coach.practice.journal.store import Journal
 
 
 def objection(
@@ -19,8 +21,8 @@ def objection(
     *,
     overwrite: bool = False,
 ) -> str | None:
-    """To replacing `path`. `whole` and `damaged` are what `journal_damage.check` found."""
-    lessons = {e.assignment for e in whole} if singer else {e.id for e in journal.assignments()}
+    """To replacing `path`. `whole` and `damaged` are what `damage.check` found."""
+    lessons = {e.assignment for e in whole} if singer else {e.id for e in all_assignments(journal)}
     try:
         with unzipped(path) as old:
             lost = [] if overwrite else _only_in(old, whole, damaged, lessons)

@@ -10,8 +10,9 @@ from coach.audio.decoding import MAX_DURATION_S
 from coach.errors import CoachError
 from coach.practice.journal import rows
 from coach.practice.journal.database import transaction
+from coach.practice.journal.entries import Damaged, Entry
 from coach.practice.journal.repair import readable_part
-from coach.practice.journal.store import Damaged, Entry, Journal
+from coach.practice.journal.store import Journal
 
 _BLOCK_FRAMES = 2**18
 _PLAYED = set[tuple[int, int]]()  # by length and checksum, which cost far less than decoding

@@ -11,8 +11,10 @@ from dataclasses import asdict
 from typing import Any
 
 from coach.errors import CoachError
+from coach.practice.journal.assignments import all_assignments, assignment_setup
 from coach.practice.journal.damage import leftover, lost_sound, whole_sound
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.export_format import (
     COLUMNS,
     CONTENTS,
@@ -28,7 +30,7 @@ from coach.practice.journal.export_format import (
 )
 from coach.practice.journal.measures import comparable, measure_label
 from coach.practice.journal.setup import Setup
-from coach.practice.journal.store import Entry, Journal
+from coach.practice.journal.store import Journal
 from coach.textfiles import to_csv
 
 _UTF8_MARK = b"\xef\xbb\xbf"  # without it Excel garbles a song's name
@@ -146,10 +148,10 @@ class _Export:
                         StoredSong(singer=singer, name=song, setup=self._stored(setup))
                     )
             yield from self._named_files()
-        for each in journal.assignments():
+        for each in all_assignments(journal):
             if not self.singer or any(entry.assignment == each.id for entry in self.entries):
                 with self._leaving_out(f"The assignment {each.name}"):
-                    stored = self._stored(journal.assignment_setup(each.id))
+                    stored = self._stored(assignment_setup(journal, each.id))
                     found.assignments.append(StoredAssignment(**asdict(each), setup=stored))
                 yield from self._named_files()
         if found != Contents():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import (
     AREA,
     GOOD_NOTES,
@@ -13,7 +14,6 @@ from coach.practice.journal.measures import (
     SUNG_S,
     comparable,
 )
-from coach.practice.journal.store import Entry
 from coach.taxonomy import Category
 
 # The two halves of one song differ by no more than this two times in three: `benchmarks.variation`.

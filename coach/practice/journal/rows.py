@@ -13,6 +13,7 @@ from coach.practice.journal.setup import File, Settings, Setup, SungTo
 
 MAX_NAME_CHARS = 100  # heuristic: fits a menu
 SETUP = "settings, melody_name, melody, backing_name, backing"
+GONE = "That {} has been deleted from the journal."
 _IN_USE = " UNION ".join(
     f"SELECT {column} FROM {table} WHERE {column} NOT NULL"
     for table, columns in (
@@ -83,6 +84,17 @@ def file_take(db: sqlite3.Connection, take: str, singer: str, song: str) -> tupl
     db.execute("INSERT OR IGNORE INTO filed (take, singer, song) VALUES (?, ?, ?)", (take, *place))
     db.execute("UPDATE filed SET singer = ?, song = ? WHERE take = ?", (*place, take))
     return place
+
+
+def assign(db: sqlite3.Connection, take: str, assignment: str, place: tuple[str, str]) -> None:
+    """A song that remembers nothing takes the assignment's set-up."""
+    query = f"SELECT {SETUP} FROM assignments WHERE id = ?"
+    if not (setup := db.execute(query, (assignment,)).fetchone()):
+        raise CoachError(GONE.format("assignment"))
+    db.execute("UPDATE filed SET assignment = ? WHERE take = ?", (assignment, take))
+    query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
+        WHERE singer = ? AND name = ? AND settings IS NULL"""
+    db.execute(query, (*setup, *place))
 
 
 def hand_on_range(db: sqlite3.Connection, was: str, singer: str) -> None:

@@ -1,8 +1,7 @@
-"""Singers, their songs and takes, and assignments. Nothing is written until something is kept."""
+"""Singers, and their songs and takes. Nothing is written until something is kept."""
 
 import hashlib
 import json
-import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -11,20 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import FiniteFloat, TypeAdapter
-
 from coach.errors import CoachError
 from coach.practice.journal import rows
-from coach.practice.journal.database import (
-    DAMAGE,
-    DEFAULT_SINGER,
-    copy_path,
-    salvage,
-    take_ids,
-    transaction,
-)
-from coach.practice.journal.export_format import Moment
-from coach.practice.journal.measures import stored_id
+from coach.practice.journal.database import DEFAULT_SINGER, copy_path, transaction
+from coach.practice.journal.entries import Damaged, Entry, read_entries
 from coach.practice.journal.repair import erase_from, repairing
 from coach.practice.journal.rows import SETUP, tidy_name
 from coach.practice.journal.setup import Setup, SungTo
@@ -33,37 +22,6 @@ from coach.schema import Review
 from coach.storage import data_folder, write_whole
 
 T = TypeVar("T")
-_MEASURES = TypeAdapter(dict[str, FiniteFloat])
-_MOMENT = TypeAdapter[datetime](Moment)
-_EDITS = TypeAdapter(dict[str, Any])
-_GONE = "That {} has been deleted from the journal."
-
-
-@dataclass(frozen=True)
-class Entry:
-    id: str
-    song: str
-    kept_at: datetime
-    review: Review
-    measures: dict[str, float]  # by id: see `coach.practice.journal.measures`
-    singer: str = DEFAULT_SINGER
-    assignment: str | None = None  # its id
-    edits: dict[str, Any] = field(default_factory=dict)  # the teacher's own
-
-
-@dataclass(frozen=True)
-class Damaged:
-    """A take, or a part of the journal, that cannot be read."""
-
-    id: str
-    name: str  # from whatever is left of it
-
-
-@dataclass(frozen=True)
-class Assignment:
-    id: str
-    name: str
-    made_at: datetime
 
 
 @dataclass(frozen=True)
@@ -72,7 +30,7 @@ class Journal:
 
     path: Path = field(default_factory=lambda: data_folder() / "journal.sqlite")
 
-    def _select(self, query: str, *values: str) -> list[Any]:
+    def select(self, query: str, *values: str) -> list[Any]:
         if not self.path.exists():
             return []
         with transaction(self.path) as db:
@@ -114,7 +72,7 @@ class Journal:
             )
             place = rows.file_take(db, entry_id, singer, song)
             if assignment:
-                _assign(db, entry_id, assignment, place)
+                rows.assign(db, entry_id, assignment, place)
             if setup:
                 rows.remember(db, *place, setup)
             if sung_to:
@@ -134,29 +92,24 @@ class Journal:
     def read(
         self, singer: str | None = None, assignment: str | None = None
     ) -> tuple[list[Entry], list[Damaged]]:
-        """Row by row, so that damage to one take hides no other."""
-        entries, damaged = list[Entry](), list[Damaged]()
-        if self.path.exists():
-            with transaction(self.path) as db:
-                for entry_id in take_ids(db):
-                    try:
-                        entries += _entry(db, entry_id, singer, assignment)
-                    except DAMAGE:
-                        damaged.append(Damaged(entry_id, _describe(db, entry_id)))
-        return sorted(entries, key=lambda entry: entry.kept_at), damaged
+        """With those that cannot be read."""
+        if not self.path.exists():
+            return [], []
+        with transaction(self.path) as db:
+            return read_entries(db, singer, assignment)
 
     def sound(self, entry_id: str) -> tuple[str, bytes]:
         """The timeline's tracks, and the FLAC."""
         query = "SELECT tracks, CAST(flac AS BLOB) FROM takes WHERE id = ?"
-        for tracks, flac in self._select(query, entry_id):
+        for tracks, flac in self.select(query, entry_id):
             return tracks, flac or b""
-        raise CoachError(_GONE.format("take"))
+        raise CoachError(rows.GONE.format("take"))
 
     def sung_to(self, entry_id: str, *, own_only: bool = False) -> SungTo | None:
         """What was played for this take, or else its assignment's backing."""
         query = """SELECT sung_to, backing, semitones, in_step
             FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
-        for own, shared, semitones, in_step in self._select(query, entry_id):
+        for own, shared, semitones, in_step in self.select(query, entry_id):
             if sha256 := own if own_only else own or shared:
                 with transaction(self.path) as db:
                     return SungTo(rows.get_file(db, sha256), semitones or 0, bool(in_step))
@@ -182,7 +135,7 @@ class Journal:
         with transaction(self.path, writing=True) as db:
             query = "UPDATE filed SET edits = ? WHERE take = ?"
             if not db.execute(query, (text, entry_id)).rowcount:
-                raise CoachError(_GONE.format("take"))
+                raise CoachError(rows.GONE.format("take"))
 
     def rename_take(self, entry: Entry, name: str) -> None:
         take = entry.review.take.model_copy(update={"name": tidy_name(name, "take")})
@@ -220,17 +173,17 @@ class Journal:
 
     def place_of(self, entry_id: str) -> Place | None:
         return next(
-            iter(self._select("SELECT singer, song FROM filed WHERE take = ?", entry_id)), None
+            iter(self.select("SELECT singer, song FROM filed WHERE take = ?", entry_id)), None
         )
 
     def ids(self, singer: str, song: str | None = None) -> list[str]:
         """Of a singer's or a song's takes, damaged ones too. Move them all to rename either."""
         singer = rows.spelt_as(singer, self.singers())
-        found = self._select("SELECT take, song FROM filed WHERE singer = ?", singer)
+        found = self.select("SELECT take, song FROM filed WHERE singer = ?", singer)
         return [take for take, name in found if song in (None, name)]
 
     def singers(self) -> list[str]:
-        found = self._select("SELECT name FROM singers")
+        found = self.select("SELECT name FROM singers")
         return sorted((str(name) for (name,) in found), key=str.casefold)
 
     def last_singer(self) -> str:
@@ -240,7 +193,7 @@ class Journal:
                 return place[0]
         query = """SELECT singer FROM filed JOIN takes ON id = take WHERE assignment IS NULL
             ORDER BY kept_at DESC LIMIT 1"""
-        return next((str(singer) for (singer,) in self._select(query)), DEFAULT_SINGER)
+        return next((str(singer) for (singer,) in self.select(query)), DEFAULT_SINGER)
 
     @property
     def _last_kept(self) -> Path:
@@ -248,12 +201,12 @@ class Journal:
         return self.path.with_suffix(".last-kept")
 
     def songs(self, singer: str = DEFAULT_SINGER) -> list[str]:
-        found = self._select("SELECT name FROM songs WHERE singer = ?", singer)
+        found = self.select("SELECT name FROM songs WHERE singer = ?", singer)
         return sorted((str(name) for (name,) in found), key=str.casefold)
 
     def places(self) -> list[tuple[str, str]]:
         """Every singer's songs."""
-        found = self._select("SELECT singer, name FROM songs ORDER BY singer, name COLLATE NOCASE")
+        found = self.select("SELECT singer, name FROM songs ORDER BY singer, name COLLATE NOCASE")
         return [(str(singer), str(name)) for singer, name in found]
 
     def rename_singer(self, singer: str, name: str) -> None:
@@ -265,7 +218,7 @@ class Journal:
     def range_midi(self, singer: str) -> tuple[int, int] | None:
         """The lowest and highest notes that the singer finds comfortable."""
         query = "SELECT low_midi, high_midi FROM singers WHERE name = ? AND low_midi < high_midi"
-        return next(iter(self._select(query, singer)), None)
+        return next(iter(self.select(query, singer)), None)
 
     def set_range(self, singer: str, range_midi: tuple[int, int] | None) -> None:
         with transaction(self.path, writing=True) as db:
@@ -277,47 +230,18 @@ class Journal:
     def setup(self, singer: str, song: str) -> Setup | None:
         """None for a song of format 1, which was kept without one."""
         query = f"SELECT {SETUP} FROM songs WHERE singer = ? AND name = ?"
-        return self._setup(query, singer, song)
+        return self.select_setup(query, singer, song)
 
     def remember(self, singer: str, song: str, setup: Setup) -> None:
         with transaction(self.path, writing=True) as db:
             rows.remember(db, singer, song, setup)
             rows.sweep(db)
 
-    def _setup(self, query: str, *values: str) -> Setup | None:
+    def select_setup(self, query: str, *values: str) -> Setup | None:
         if not self.path.exists():
             return None
         with transaction(self.path) as db:
             return rows.get_setup(db, db.execute(query, values).fetchone())
-
-    def assignments(self) -> list[Assignment]:
-        """Oldest first."""
-        found = []
-        for key, name, made_at in self._select("SELECT id, name, made_at FROM assignments"):
-            with suppress(ValueError):
-                found.append(Assignment(str(key), str(name), _MOMENT.validate_python(made_at)))
-        return sorted(found, key=lambda each: each.made_at)
-
-    def save_assignment(self, name: str, setup: Setup, assignment: str | None = None) -> str:
-        """A new one, or with its id a change, which its students' songs follow. Gives the id."""
-        name, key = tidy_name(name, "assignment"), assignment or secrets.token_hex(8)
-        with transaction(self.path, writing=True) as db:
-            query = "INSERT OR IGNORE INTO assignments (id, made_at) VALUES (?, ?)"
-            db.execute(query, (key, datetime.now(UTC).isoformat()))
-            values = rows.put_setup(db, setup)
-            query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
-                WHERE (singer, name) IN (SELECT singer, song FROM filed WHERE assignment = ?6)
-                AND ({SETUP}) IS (SELECT {SETUP} FROM assignments WHERE id = ?6)"""
-            db.execute(query, (*values, key))
-            query = f"UPDATE assignments SET (name, {SETUP}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
-            db.execute(query, (name, *values, key))
-            rows.sweep(db)
-        return key
-
-    def assignment_setup(self, assignment: str) -> Setup:
-        if setup := self._setup(f"SELECT {SETUP} FROM assignments WHERE id = ?", assignment):
-            return setup
-        raise CoachError(_GONE.format("assignment"))
 
     def delete(self, *entry_ids: str, assignments: Iterable[str] = ()) -> Removed:
         """Their bytes are overwritten, not only unlisted. The rows returned are the only copy.
@@ -350,57 +274,3 @@ class Journal:
 def take_id(review: Review, flac: bytes, assignment: str | None = None) -> str:
     about = review.model_dump_json().encode() + flac + (assignment or "").encode()
     return hashlib.sha256(about).hexdigest()[:16]
-
-
-def _assign(db: sqlite3.Connection, entry_id: str, assignment: str, place: tuple[str, str]) -> None:
-    if not (
-        setup := db.execute(
-            f"SELECT {SETUP} FROM assignments WHERE id = ?", (assignment,)
-        ).fetchone()
-    ):
-        raise CoachError(_GONE.format("assignment"))
-    db.execute("UPDATE filed SET assignment = ? WHERE take = ?", (assignment, entry_id))
-    query = f"""UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?)
-        WHERE singer = ? AND name = ? AND settings IS NULL"""
-    db.execute(query, (*setup, *place))
-
-
-def _entry(
-    db: sqlite3.Connection, entry_id: str, wanted_singer: str | None, wanted: str | None
-) -> list[Entry]:
-    """Empty if it is another singer's, or another assignment's."""
-    query = """SELECT singer, song, coalesce(edits, '{}'), coalesce(id, '')
-        FROM filed LEFT JOIN assignments ON id = assignment WHERE take = ?"""
-    singer, song, edits, assignment = _texts(db, query, entry_id)
-    if (wanted_singer or singer).casefold() != singer.casefold() or wanted not in (
-        None,
-        assignment,
-    ):
-        return []
-    query = "SELECT kept_at, review, measures FROM takes WHERE id = ?"
-    kept_at, review, measures = _texts(db, query, entry_id)
-    entry = Entry(
-        entry_id,
-        song,
-        _MOMENT.validate_python(kept_at),
-        Review.model_validate_json(review),
-        {stored_id(key): value for key, value in _MEASURES.validate_json(measures).items()},
-        singer,
-        assignment or None,
-        _EDITS.validate_json(edits),
-    )
-    return [entry]
-
-
-def _texts(db: sqlite3.Connection, query: str, entry_id: str) -> list[str]:
-    row = db.execute(query, (entry_id,)).fetchone()
-    if row is None or not all(isinstance(each, str) for each in row):
-        raise ValueError("not text")
-    return list(row)
-
-
-def _describe(db: sqlite3.Connection, entry_id: str) -> str:
-    song, day = salvage(db, "song", entry_id), salvage(db, "kept_at", entry_id)[:10]
-    with suppress(*DAMAGE):
-        song = (rows.place_of(db, entry_id) or ("", song))[1]
-    return f"a take of {song} kept on {day}" if song and day else f"take {entry_id}"

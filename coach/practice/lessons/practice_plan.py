@@ -13,9 +13,9 @@ from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
 from coach.issues.habits import measure_id
 from coach.practice.classroom.book import row_of
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import CARD, EASY_MIDI, SIZE
 from coach.practice.journal.progress import whole_takes
-from coach.practice.journal.store import Entry
 from coach.practice.sing_along.guide_tones import Tone, guide_tones
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS

@@ -14,6 +14,7 @@ from app.state.server_run import server_run
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.inbox import Inbox
+from coach.practice.journal.assignments import all_assignments, save_assignment
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
 from examples.takes import tune
@@ -75,8 +76,8 @@ def test_a_bad_option_is_refused_before_any_take(takes, tmp_path, more, cause):
 
 def assign(name, key=None, **settings):
     setup = Setup(Settings(tune="twinkle", **settings))
-    key = Journal().save_assignment(name, setup, key)
-    book = Book(next(each for each in Journal().assignments() if each.id == key))
+    key = save_assignment(Journal(), name, setup, key)
+    book = Book(next(each for each in all_assignments(Journal()) if each.id == key))
     return book, Scheme.of(setup), fingerprint(setup)
 
 

@@ -21,6 +21,7 @@ from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.inbox import Inbox
 from coach.practice.classroom.table import Row
+from coach.practice.journal.assignments import all_assignments, save_assignment
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
 from coach.reference.song import Song
@@ -47,8 +48,8 @@ class Lesson:
     def __init__(self, scheme):
         self.scheme, self.failing, self.may_run = scheme, {b"corrupt"}, threading.Event()
         self.may_run.set()
-        Journal().save_assignment("Week one", Setup())
-        self.book = Book(Journal().assignments()[0])
+        save_assignment(Journal(), "Week one", Setup())
+        self.book = Book(all_assignments(Journal())[0])
 
     @property
     def batch(self):
@@ -185,7 +186,7 @@ def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, 
 
 def test_a_download_is_of_one_set_up(lesson):
     lesson.drop(("al.wav", b"al"), ("bo.wav", b"bo"))
-    Journal().save_assignment("Week one", Setup(Settings(style="pop")), lesson.book.assignment.id)
+    save_assignment(Journal(), "Week one", Setup(Settings(style="pop")), lesson.book.assignment.id)
     al = lesson.book.rows()[0].entry_id
     for download in (downloads.every_file, downloads.only_spreadsheet):
         with pytest.raises(CoachError, match="present set-up"):

@@ -14,6 +14,7 @@ import pytest
 
 from coach import CoachError
 from coach.practice.journal import export_reader
+from coach.practice.journal.assignments import all_assignments, save_assignment
 from coach.practice.journal.database import copy_path
 from coach.practice.journal.importing import import_zip
 from coach.practice.journal.measures import is_current
@@ -68,7 +69,7 @@ def elsewhere(tmp_path):
 
 @pytest.fixture
 def school(journal):
-    lesson = journal.save_assignment("Week one", LESSON)
+    lesson = save_assignment(journal, "Week one", LESSON)
     ann = keep(journal, "Ann", "Grace", setup=SETUP, sung_to=MUSIC)
     journal.edit(ann, EDITS)
     journal.set_range("Ann", (55, 74))
@@ -170,10 +171,10 @@ def test_a_song_and_an_assignment_remember_and_edits_outlast_measuring_again(sch
 def test_students_songs_follow_their_assignment_and_one_take_can_serve_two(school):
     (first,) = school.entries("Bob")
     school.edit(first.id, EDITS)
-    school.save_assignment("Week one", Setup(), first.assignment)
+    save_assignment(school, "Week one", Setup(), first.assignment)
     assert school.setup("Bob", "Week one") == Setup()
     assert LESSON.backing.data not in school.path.read_bytes()
-    keep(school, "Bob", "Week one", assignment=school.save_assignment("Week two", LESSON))
+    keep(school, "Bob", "Week one", assignment=save_assignment(school, "Week two", LESSON))
     assert [each.edits for each in school.entries("Bob")] == [EDITS, {}]
 
 
@@ -195,7 +196,7 @@ def test_a_singer_goes_with_everything_of_theirs_and_can_come_back(school):
     before = everything(school)
     removed = school.delete(*school.ids("ann"))
     assert b"Ann" not in school.path.read_bytes()
-    assert (places(school), len(school.assignments())) == ([("Bob", "Week one")], 1)
+    assert (places(school), len(all_assignments(school))) == ([("Bob", "Week one")], 1)
     school.restore(removed)
     assert everything(school) == before
 
@@ -213,7 +214,7 @@ def test_one_singers_export_names_no_other_and_can_be_given_a_name(school, elsew
     assert b"Ann" not in zipped(school, "Bob").getvalue()
     again = rezipped(zipped(school, "Ann"), lambda f: {f"folder/{n}": c for n, c in f.items()})
     import_zip(elsewhere, again, "Ann Lee")
-    assert (places(elsewhere), elsewhere.assignments()) == ([("Ann Lee", "Grace")], [])
+    assert (places(elsewhere), all_assignments(elsewhere)) == ([("Ann Lee", "Grace")], [])
     assert elsewhere.setup("Ann Lee", "Grace") == SETUP
     with pytest.raises(CoachError, match=r"no singer Cy\. It has: Ann, Bob"):
         import_zip(elsewhere, zipped(school), "Cy")

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from app.jobs.kept_takes import measure_again
 from coach.pipeline import Request, run
+from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import GOOD_NOTES_OF_TUNE, SCORE, measures_of
 from coach.practice.journal.progress import ORDINARY, judged_alike, lines, whole_takes
 from coach.practice.journal.setup import Settings, Setup
-from coach.practice.journal.store import Entry
 from coach.practice.lessons.practice_plan import plan, warm_up
 from examples.takes import EXAMPLES
 from tests.test_coach.test_practice.test_journal import REVIEW
