@@ -10,7 +10,7 @@ from app.jobs.music import demonstration_of
 from app.jobs.work import Lane, Work
 from app.jobs.workers import Workers
 from coach import UnreadableTakeError, checkpoints
-from coach.audio.decoding import MAX_DURATION_S, decode_music, decode_take
+from coach.audio.decoding import MAX_DURATION_S, decode_backing, decode_music
 from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.issues.preferences import DEFAULTS, Preferences
@@ -53,7 +53,7 @@ class Scheme:
             shown = recording.flac if recording else b""
         if setup.backing:
             try:
-                decode_music(setup.backing.data, setup.backing.name, MAX_DURATION_S)
+                decode_music(setup.backing.data, MAX_DURATION_S)
             except UnreadableTakeError as error:
                 raise UnreadableTakeError(f"The backing cannot be used. {error}") from None
         music = setup.backing.data if setup.backing else b""
@@ -64,8 +64,8 @@ class Scheme:
         return replace(self, song=replace(self.song, melody=melody))
 
     def _review(self, take: Take, name: str) -> tuple[Take, Result]:
-        music = decode_take(self.backing, "backing").samples if self.backing else None
-        take = replace(take, name=name, backing=music)
+        music = decode_backing(self.backing) if self.backing else None
+        take = replace(take, name=name).sung_to(music)
         return take, run(Request(take, BuiltInCoach(self.preferences), self.song))
 
     def mark(self, load: Callable[[], Take], name: str) -> Marked:

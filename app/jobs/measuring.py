@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from coach import CoachError
-from coach.audio.decoding import decode_take
+from coach.audio.decoding import decode_backing, decode_take
 from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.issues.preferences import Preferences
@@ -52,8 +52,7 @@ class Sound:
     def with_backing(self, take: Take) -> Take:
         if not self.sung_to:
             return take
-        backing = decode_take(self.sung_to.flac, "backing").samples
-        return replace(take, backing=backing, in_step=self.sung_to.in_step)
+        return take.sung_to(decode_backing(self.sung_to.flac), in_step=self.sung_to.in_step)
 
     def keep(self, flac: bytes, duration_s: float, name: str, warnings: tuple[str, ...]) -> None:
         self.load, self.waiting_bytes = partial(_reload, flac, name, warnings), 0

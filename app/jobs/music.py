@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from app.jobs.measuring import SungTo
-from coach.audio.decoding import decode_music, decode_take
+from coach.audio.decoding import decode_backing, decode_music, decode_take
+from coach.audio.kept_music import to_kept_flac
+from coach.audio.take import RATE_HZ, MusicFile
 from coach.practice.sing_along.arranging import MAX_MUSIC_S, Arrangement, Music, arrange
 from coach.practice.sing_along.playback import SingAlong
 from coach.reference.accompaniment import other_notes
@@ -21,13 +23,13 @@ class Recording:
 
 
 def read_backing(data: bytes, name: str) -> Recording:
-    take = decode_music(data, name, MAX_MUSIC_S)
-    return Recording(name, to_flac(take), take.file_duration_s)
+    music = decode_music(data, MAX_MUSIC_S)
+    return Recording(name, to_kept_flac(music), len(music.samples) / RATE_HZ)
 
 
 def read_played(data: bytes, semitones: int) -> SungTo:
     """Music that a recorder played, and has sent back with its take."""
-    return SungTo(to_flac(decode_take(data, "The music")), semitones, in_step=True)
+    return SungTo(to_kept_flac(decode_backing(data)), semitones, in_step=True)
 
 
 def read_reference(data: bytes, name: str, part: str | None) -> tuple[Melody, Recording | None]:
@@ -79,8 +81,10 @@ class Recipe:
 
     def prepare(self) -> Prepared:
         name, melody = self.name, self.melody
-        samples = decode_take(self.recording.flac, name).samples if self.recording else None
+        file = decode_backing(self.recording.flac) if self.recording else None
+        samples, choice = (file.samples, file.choice) if file else (None, "")
         others = other_notes(self.score, name, melody) if self.score and melody else ()
         along = arrange(Music(name, samples, melody, others, self.guide, self.solo), self.how)
         assert along.sound
-        return Prepared(along, SungTo(to_flac(along.sound), self.how.semitones, in_step=True))
+        flac = to_kept_flac(MusicFile(along.sound.samples, choice))
+        return Prepared(along, SungTo(flac, self.how.semitones, in_step=True))

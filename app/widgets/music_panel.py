@@ -158,7 +158,7 @@ def _what(choice: MusicChoice) -> None:
         "A backing track",
         _backing_uploaded,
         max_upload_size=_MAX_BACKING_MB,
-        help=f"Audio or video with no lead voice, up to {MAX_MUSIC_S // 60} minutes.",
+        help=f"Audio, video or a karaoke zip, up to {MAX_MUSIC_S // 60} minutes.",
     )
     melody = song_panel.chosen_song().melody
     if not melody:

@@ -20,6 +20,15 @@ Samples = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
+class MusicFile:
+    """Music to sing to, at `RATE_HZ`, from a file that may hold several versions of it."""
+
+    samples: Samples
+    choice: str = ""  # which side, track or member of a zip this is, in sentences
+    with_guide: Samples | None = None  # beside it, the version that has a singer
+
+
+@dataclass(frozen=True, eq=False)
 class Take:
     """A recording, or a span of one, at `RATE_HZ`."""
 
@@ -31,6 +40,11 @@ class Take:
     # The music that was sung to, as it was given: of any length, and on a clock of its own.
     backing: Samples | None = None
     in_step: bool = False  # our recorder played the backing, so the two began together
+    backing_file: MusicFile | None = None  # where `backing` came from, if it was read from one
+
+    def sung_to(self, music: MusicFile | None, *, in_step: bool = False) -> "Take":
+        backing = music.samples if music else None
+        return replace(self, backing=backing, in_step=in_step, backing_file=music)
 
     @property
     def end_s(self) -> float:

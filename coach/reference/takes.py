@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from coach.audio.decoding import load_take, take_name
-from coach.audio.take import Samples
+from coach.audio.take import MusicFile
 from coach.errors import NoSingingError
 from coach.listening.analysis import analyse
 from coach.listening.backing import Backing
@@ -14,7 +14,9 @@ from coach.reference.tracks import read_track
 from coach.schema import TakeInfo
 
 
-def load_line(path: Path, backing: Samples | None = None) -> tuple[TakeInfo, Line, Backing | None]:
+def load_line(
+    path: Path, backing: MusicFile | None = None
+) -> tuple[TakeInfo, Line, Backing | None]:
     """A pitch track has no sound from which to take a backing out."""
     try:
         with path.open("rb") as file:

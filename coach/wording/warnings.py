@@ -97,7 +97,7 @@ def removal_warnings(backing: Backing | None) -> list[str]:
     """For a use that only takes the backing out."""
     if backing and backing.placing == Placing.SILENT:
         return ["The backing is silent, so it was not used. Check that it is the right file."]
-    warnings = []
+    warnings = [backing.choice] if backing and backing.choice else []
     if backing and backing.short:
         warnings.append(
             f"The backing lasts only {clock(backing.duration_s)}, much shorter than the take, so "

@@ -17,7 +17,7 @@ from app.state.server_run import server_run
 from app.state.visit import start_afresh, state
 from app.widgets import common, components, intake, live, sounds, take_panel
 from app.widgets.messages import reporting, show_message
-from coach.audio.decoding import decode_music
+from coach.audio.decoding import decode_take
 from coach.audio.take import Take
 from coach.issues.preferences import DEFAULTS
 from coach.practice.sing_along.arranging import Arrangement
@@ -71,7 +71,7 @@ def _bring(
 
 
 def _uploaded(data: bytes, name: str) -> None:
-    _bring(partial(decode_music, data, name, BOOTH_S), len(data))  # a long one is not decoded
+    _bring(partial(decode_take, data, name, BOOTH_S), len(data))  # a long one is not decoded
 
 
 def _clear() -> None:

@@ -37,6 +37,7 @@ class Backing:
     pieces: tuple[Piece, ...] = ()
     voice: Samples | None = None  # the take without it, if it was heard
     music: Music | None = None  # on the take's own frames
+    choice: str = ""  # as `MusicFile.choice`
 
     def voice_of(self, take: Take) -> Take:
         return take if self.voice is None else replace(take, samples=self.voice)
@@ -54,6 +55,8 @@ def take_out(take: Take) -> Backing | None:
         return None
     short = len(take.backing) < _SHORT_SHARE * len(take.samples)
     found = Backing(Placing.NOT_FOUND, len(take.backing) / RATE_HZ, short)
+    if file := take.backing_file:
+        found = replace(found, choice=file.choice)
     if peak(take.backing) < SILENT_PEAK:
         return replace(found, placing=Placing.SILENT)
     if not (pieces := locate(take.samples, take.backing)):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib.resources import files
 from statistics import fmean
 
-from coach.audio.decoding import decode_take
+from coach.audio.decoding import decode_backing
 from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.coaches.catalogue import DEFAULT_MODEL
@@ -119,8 +119,7 @@ def review_again(take: Take, review: Review, setup: Setup | None, sung_to: SungT
     """A kept take, with its own music, as its song is set up today."""
     song = setup.song() if setup else NO_SONG
     if sung_to:
-        backing = decode_take(sung_to.flac, "backing").samples
-        take = replace(take, backing=backing, in_step=sung_to.in_step)
+        take = take.sung_to(decode_backing(sung_to.flac), in_step=sung_to.in_step)
         song = replace(song, melody=song.melody and transposed(song.melody, sung_to.semitones))
     preferences = setup.settings.preferences if setup else Preferences.of(review)
     return run(Request(take, BuiltInCoach(preferences), song))

@@ -223,7 +223,7 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
 def test_a_long_file_is_refused_undecoded(tmp_path, monkeypatch, container, codec, options):
     path = encode(tmp_path / "t", beep(), container, codec, options=options)
     monkeypatch.setattr(decoding, "MAX_DURATION_S", 2)
-    monkeypatch.setattr(decoding, "_Reader", None)
+    monkeypatch.setattr(decoding, "_read", None)
     with pytest.raises(UnreadableTakeError, match=r"longer than the limit.*Cut it down"):
         load_take(path)
 

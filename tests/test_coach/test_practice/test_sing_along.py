@@ -91,9 +91,9 @@ def test_limits_come_before_the_work(monkeypatch):
     monkeypatch.setattr(arranging, "MAX_MUSIC_S", 8)
     with pytest.raises(CoachError, match=r"would play for 0:13.*go faster"):
         arrange(Music("track", BAND), Arrangement(speed=0.5))
-    monkeypatch.setattr(decoding, "_track", None)
+    monkeypatch.setattr(decoding, "_read", None)
     with pytest.raises(CoachError, match="longer than the limit of 1 minutes"):
-        decoding.decode_music(to_flac(Take("long", np.zeros(62 * RATE_HZ, "f4"), 62)), "long", 60)
+        decoding.decode_music(to_flac(Take("long", np.zeros(62 * RATE_HZ, "f4"), 62)), 60)
 
 
 @pytest.mark.parametrize(

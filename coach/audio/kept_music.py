@@ -1,0 +1,31 @@
+"""Music as a FLAC that remembers how it was chosen from its file, and so opens the same again."""
+
+import io
+
+import numpy as np
+import soundfile
+
+from coach.audio.take import RATE_HZ, MusicFile, export_gain
+
+_MARK = "Vocal Coach: "
+_MAX_CHARS = 600  # heuristic: a few sentences
+
+
+def to_kept_flac(music: MusicFile) -> bytes:
+    """The version with a guide singer, if there is one, is the right channel."""
+    versions = [each for each in (music.samples, music.with_guide) if each is not None]
+    gain, file = min(map(export_gain, versions)), io.BytesIO()
+    with soundfile.SoundFile(
+        file, "w", RATE_HZ, len(versions), "PCM_16", format="FLAC", compression_level=0.25
+    ) as flac:
+        if music.choice:
+            flac.comment = _MARK + music.choice
+        for first in range(0, len(music.samples), RATE_HZ):
+            flac.write(np.column_stack([each[first : first + RATE_HZ] * gain for each in versions]))
+    return file.getvalue()
+
+
+def kept_choice(tags: dict[str, str]) -> str:
+    """From a file's tags. Empty for any other file."""
+    before, _, choice = tags.get("comment", "").partition(_MARK)
+    return "" if before else "".join(filter(str.isprintable, choice[:_MAX_CHARS]))
