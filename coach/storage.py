@@ -1,6 +1,7 @@
 """Where Vocal Coach keeps files, and how it writes them so that a crash leaves none half done."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from platformdirs import user_cache_path, user_data_path
+
+from coach.errors import CoachError
 
 HOME_VARIABLE = "VOCAL_COACH_HOME"
 
@@ -23,6 +26,19 @@ def cache_folder() -> Path:
     """What can be downloaded or worked out again."""
     home = os.environ.get(HOME_VARIABLE)
     return Path(home, "cache") if home else user_cache_path("vocal-coach")
+
+
+def safe_stem(name: str, otherwise: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or otherwise
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns the system's refusal into one that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise CoachError(f"{path} could not be written: {error.strerror}.") from None
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes], *, private: bool = False) -> None:

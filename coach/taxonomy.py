@@ -13,3 +13,8 @@ class Category(StrEnum):
     PHONATION = "PHONATION"
     TECHNIQUE = "TECHNIQUE"
     EXPRESSION = "EXPRESSION"
+
+    @property
+    def area(self) -> str:
+        """Its name for a singer."""
+        return {"DICTION": "Words", "PHONATION": "Tone"}.get(self, self.title())

@@ -12,7 +12,7 @@ from visualizers.view import View
 
 
 def table_view(rows: Sequence[Row]) -> View:
-    return {"kind": "table", "areas": list(AREAS.values()), "rows": [_row(row) for row in rows]}
+    return {"kind": "table", "areas": AREAS, "rows": [_row(row) for row in rows]}
 
 
 def _row(row: Row) -> View:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from coach.notation import clock, span_label
+from coach.taxonomy import Category
 from visualizers.view import View
 
 STYLE = """
@@ -14,14 +15,13 @@ STYLE = """
 #plain p { margin: 0.4rem 0; }
 #plain audio { width: 100%; }
 """
-# As in web/cards.js and web/profile.js.
+# As in web/cards.js.
 _SEVERITIES = {"major": "Big", "minor": "Small", "polish": "Optional"}
 _MARKS = {
     "agrees": "Our measurement agrees",
     "differs": "Our measurement differs",
     "not_measured": "Not measured",
 }
-_AREAS = {"DICTION": "Words", "PHONATION": "Tone"}
 
 
 def plain_review(view: View, players: str) -> str:
@@ -68,7 +68,7 @@ def _section(title: str, *html: str) -> str:
 
 
 def _area(category: str | None) -> str:
-    return _AREAS.get(category or "", (category or "Other").capitalize())
+    return Category(category).area if category else "Other"
 
 
 def _score(score: float | None) -> str:

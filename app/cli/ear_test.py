@@ -40,8 +40,8 @@ def ear_test(
     from app.cli.outputs import EAR_REPORT
     from app.cli.terminal import print_table, say
     from benchmark_bridge.ear.ear_test import EarTest, notice
-    from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
-    from benchmark_bridge.ear.trials import cut_excerpt, make_trials
+    from benchmark_bridge.ear.plants import STRENGTHS
+    from benchmark_bridge.ear.trials import QUICK, cut_excerpt, make_trials
     from coach.audio.decoding import load_take
     from coach.coaches import get_coach
     from coach.coaches.catalogue import find_model
@@ -51,8 +51,8 @@ def ear_test(
     def run(index: int, path: Path) -> Callable[[], None]:
         write = EAR_REPORT.writer(report, index, len(takes)) if report else None
         spec, coach, take = find_model(model, base_url), get_coach(model, base_url), load_take(path)
-        excerpt = Excerpt(*cut_excerpt(take, analyse(take)))
-        ear_test = EarTest(make_trials(excerpt, STRENGTHS[1:2] if quick else STRENGTHS, seed), spec)
+        excerpt = cut_excerpt(take, analyse(take))
+        ear_test = EarTest(make_trials(excerpt, QUICK if quick else STRENGTHS, seed), spec)
         tell(notice(spec, ear_test.trials, excerpt.analysis))
         if spec.hosted:
             confirm_spending(yes)

@@ -5,8 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ import mido
 
 from app.cli.terminal import printable
 from coach import CoachError
-from coach.storage import data_folder, write_whole
+from coach.storage import data_folder, write_whole, writing
 
 _BLANK = b"0" * 16  # where a file's checksum goes
 _SEAL_BYTES = 256  # a seal lies this near the file's start
@@ -36,11 +35,11 @@ class Output:
 
     def write(self, content: bytes | Iterable[bytes]) -> None:
         self._check()  # the work may have taken minutes
-        with self._explained():
+        with writing(self.path):
             write_whole(self.path, content, private=self.private)
 
     def _check(self) -> None:
-        with self._explained():
+        with writing(self.path):
             path, real = self.path, Path(os.path.realpath(self.path))
             if path.is_dir():
                 raise CoachError(f"{path} is a folder. Name a file to write.")
@@ -53,13 +52,6 @@ class Output:
                 raise CoachError(f"{path} could not be written: {place} is not a folder.")
             if not os.access(place, os.W_OK):
                 raise CoachError(f"{path} could not be written: {place} is read-only.")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise CoachError(f"{self.path} could not be written: {error.strerror}.") from None
 
 
 @dataclass(frozen=True)

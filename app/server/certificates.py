@@ -2,7 +2,6 @@
 
 import hashlib
 import ipaddress
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -14,8 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from coach import CoachError
-from coach.storage import data_folder
+from coach.storage import data_folder, write_whole, writing
 
 _VALID = timedelta(days=365)  # Apple's devices refuse one that is valid for much longer
 _RENEW = timedelta(days=300)  # heuristic
@@ -37,18 +35,12 @@ def certificate(address: str) -> Path:
     """One private file: its key, itself and its issuer. It is kept, so a phone is asked once."""
     name = hashlib.sha256(address.encode()).hexdigest()[:16]
     path = data_folder() / "certificates" / f"{name}.pem"
-    try:
+    with writing(path):
         is_fresh = path.is_file() and time.time() - path.stat().st_mtime < _RENEW.total_seconds()
-        if is_fresh and issuer_in(path):
-            return path
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # owner only
-            draft.write(_made(address))
-        return Path(draft.name).replace(path)
-    except OSError as error:
-        raise CoachError(
-            f"The certificate could not be saved in {path.parent}: {error.strerror}."
-        ) from None
+        if not (is_fresh and issuer_in(path)):
+            path.unlink(missing_ok=True)  # or else a new key would get its permissions
+            write_whole(path, _made(address), private=True)
+    return path
 
 
 def issuer_in(path: Path) -> x509.Certificate | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from coach import CoachError
 from coach.coaches.catalogue import ModelSpec, find_model
-from coach.storage import data_folder, write_whole
+from coach.storage import data_folder, write_whole, writing
 
 _writing = threading.Lock()
 
@@ -47,10 +47,8 @@ def change(old: Added | None, new: Added | None) -> None:
         kept = read()
         changed = [new if each == old else each for each in kept] if old in kept else [*kept, new]
         file = _File(models=list(dict.fromkeys(filter(None, changed))))
-        try:
+        with writing(_path()):
             write_whole(_path(), file.model_dump_json(indent=2).encode())
-        except OSError as error:
-            raise CoachError(f"{_path()} could not be written: {error.strerror}.") from None
 
 
 def spec_of(added: Added) -> ModelSpec:

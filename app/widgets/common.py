@@ -13,6 +13,7 @@ from app.state.visit import visit
 from app.widgets import sounds
 from app.widgets.in_view import noticed
 from coach.audio.take import Take
+from coach.storage import safe_stem
 
 T = TypeVar("T")
 POLL_S = 0.15  # heuristic: a click interrupts a wait only this often
@@ -22,6 +23,11 @@ NO_TOOLBAR = {"displayModeBar": False}
 def failure(title: str, cause: str) -> None:
     st.error(title)
     st.text(cause)
+
+
+def spelt_out(option: str) -> str:
+    """A style or a strictness, as a menu shows it."""
+    return option.replace("-", " ").capitalize()
 
 
 def unmarked(text: str) -> str:
@@ -58,7 +64,7 @@ def wait_for(
 
 
 def download(label: str, data: Any, take_name: str, ending: str, **options: Any) -> None:
-    stem = re.sub(r"[^\w-]+", "-", PurePath(take_name).stem)[:60].strip("-") or "take"
+    stem = safe_stem(PurePath(take_name).stem, "take")
     st.download_button(label, data, f"{stem}-{ending}", on_click="ignore", **options)
 
 

@@ -88,10 +88,14 @@ def timeline(
     other: OtherSound | None = None,
     clips: view.View | None = None,
 ) -> None:
-    """A review, a comparison or the experts' claims. It is drawn anew when its id changes."""
+    """A review, a comparison or the experts' claims. It is drawn anew when its id changes.
+
+    Reviews of one `identity` are of the same sound, so a later one says what has changed.
+    """
     # Named by content: a hidden name must not reach the browser inside the id.
     digest = hashlib.sha256(json.dumps(shown).encode()).hexdigest()
     data: dict[str, object] = {"id": identity + digest, "view": shown, "offset_s": offset_s}
+    data["identity"] = identity
     data["other"] = other and {"offset_s": other.start_s, "has_music": other.has_music}
     data["clips"] = clips
     # Streamlit serves this hidden player's sound from memory; the timeline borrows its address.

@@ -18,12 +18,17 @@ class Readings:
     begun: dict[str, tuple[Work[Any], Callable[[Any], None]]] = field(default_factory=dict)
 
 
+def in_worker(read: Callable[[], T], size_bytes: int) -> Work[T]:
+    """`read` must pickle."""
+    return Work(FILES, lambda own: WORKERS.run(read, file_limits(size_bytes), own.stop))
+
+
 def start(place: str, read: Callable[[], T], size_bytes: int, use: Callable[[T], None]) -> None:
-    """For a callback. `read` must pickle. It takes the place of any file that is still waiting."""
+    """For a callback. It takes the place of any file that is still waiting."""
     begun = state(Readings).begun
     if place in begun:
         begun[place][0].cancel()
-    work = Work[T](FILES, lambda own: WORKERS.run(read, file_limits(size_bytes), own.stop))
+    work = in_worker(read, size_bytes)
     visit().works.add(work)
     begun[place] = work, use
 

@@ -116,11 +116,7 @@ def _names_form(label: str, about: str, names: dict[str, str], save: Callable[..
 
 def move_take(entry: Entry) -> None:
     def save(take: str, song: str, singer: str) -> None:
-        if take != entry.review.take.name:
-            Journal().rename_take(entry, take)
-        songs = Journal().songs(entry.singer)
-        misfiled = singer != entry.singer or spelt_as(song, songs) in songs
-        Journal().move([entry.id], singer=singer, song=song, misfiled=misfiled)
+        Journal().refile(entry, take, song, singer)
         vars(state(Looking)).update(singer=singer, song=song, take=entry.id)
 
     names = {"take": entry.review.take.name[:MAX_NAME_CHARS], "song": entry.song}

@@ -76,7 +76,7 @@ def _phrases(melody: Melody) -> dict[tuple[float, ...], str]:
     for number, notes in enumerate(phrases(melody), 1):
         start_s = max(melody.notes[notes[0]].start_s, 0.0)  # a chart may begin before its track
         end_s = max(melody.notes[notes[-1]].end_s, start_s + 2 * MIN_LOOP_S)
-        found[start_s, end_s] = f"Phrase {number}, {phrase_label(melody, notes)}"
+        found[start_s, end_s] = f"Line {number}, {phrase_label(melody, notes)}"
     return found
 
 

@@ -13,8 +13,7 @@ from app.state.visit import state
 from app.widgets import in_view, intake, live, sounds
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
-from coach.notation import counted, number
-from coach.practice.retake.verdict import VERDICT_WORDS, Change, Retake
+from coach.practice.retake.verdict import VERDICT_WORDS, Retake
 from coach.practice.sing_along.playback import SingAlong
 from coach.reference.song import Song
 from visualizers.playback import to_flac
@@ -95,7 +94,7 @@ def changes(result: Retake, again: SpanReviews) -> None:
         for change in result.issues:
             verdict = _MARKS[change.verdict].format(VERDICT_WORDS[change.verdict])
             st.markdown(f"**{verdict}: {change.heading}**")
-            st.text(_in_brief(change))
+            st.text(change.in_brief)
         sounds.player(again.sound.flac)
         if compared := [each for each in result.issues if each.places]:
             with st.expander("The numbers"):
@@ -105,14 +104,3 @@ def changes(result: Retake, again: SpanReviews) -> None:
                     "A change that another recording of the same singing could show counts as the "
                     "same."
                 )
-
-
-def _in_brief(change: Change) -> str:
-    was, now = change.faults_before, change.faults_after
-    if not change.places:
-        return change.text
-    if was == now:
-        moved = {"better": "It shows less.", "worse": "It shows more."}
-        return moved.get(change.verdict, "It is much as before." if now else "It is fine in both.")
-    before = f"in {counted(was, 'place')}" if was else "nowhere"
-    return f"It showed {before} before, and {f'in {number(now)}' if now else 'nowhere'} now."

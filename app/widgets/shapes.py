@@ -25,6 +25,7 @@ class OtherSound(TypedDict):
 
 class TimelineData(TypedDict):
     id: str
+    identity: str
     view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView
     offset_s: float
     other: OtherSound | None

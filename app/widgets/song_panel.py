@@ -100,9 +100,7 @@ def show() -> None:
 
 
 def _style(choice: SongChoice) -> None:
-    def named(name: str) -> str:
-        return name.replace("-", " ").capitalize()
-
+    named = common.spelt_out
     st.selectbox("Style", list(STYLES), format_func=named, **bound(choice, "style"))
     tied = bound(choice, "strictness")
     st.segmented_control("Strictness", list(STRICTNESS), format_func=named, required=True, **tied)

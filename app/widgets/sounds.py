@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from app.state.visit import visit
+from app.state.visit import brief_state, visit
 from coach.audio.take import Take
 from visualizers.playback import to_wav
 
@@ -30,8 +30,8 @@ def player(sound: Take | bytes) -> None:
 
 
 def _unpacked(flac: bytes) -> bytes:
-    kept = visit().brief_states.setdefault(_Unpacked, _Unpacked())
-    wav: bytes = kept.wavs.pop(flac, None) or to_wav(flac)
+    kept = brief_state(_Unpacked)
+    wav = kept.wavs.pop(flac, None) or to_wav(flac)
     kept.wavs = dict([*kept.wavs.items(), (flac, wav)][-_MAX_UNPACKED:])
     return wav
 

@@ -159,7 +159,7 @@ def show(playing: Playing | None = None) -> SpanReviews | None:
 
 
 @contextmanager
-def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Measured | None]:
+def results(reviews: SpanReviews | None) -> Iterator[Measured | None]:
     """Where a take's results go. Unless they are ready, the last go at once, with any sound."""
     ready = reviews and reviews.plain.done
     place = st.container() if ready else st.empty()
@@ -181,7 +181,7 @@ def results(reviews: SpanReviews | None, *, buttons: bool = True) -> Iterator[Me
                     st.error(refusal[1], title=refusal[0])
                     in_view.reveal("refusal")
                     st.text(f"Below is still your last take, {measured.result.review.take.name}.")
-        if reviews and buttons and not measured:
+        if reviews and not measured:
             with st.container(horizontal=True):
                 take_buttons(reviews)
         yield measured

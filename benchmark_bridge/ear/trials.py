@@ -11,6 +11,7 @@ from coach.listening.analysis import Analysis, analyse
 from coach.schema import Region
 
 MAX_S = 25.0  # with its added silence, this still fits a model that hears 30 seconds
+QUICK = STRENGTHS[1:2]
 _LEAD_S = 0.5
 
 
@@ -48,13 +49,13 @@ class Trials:
         )
 
 
-def cut_excerpt(take: Take, analysis: Analysis) -> tuple[Take, Analysis]:
+def cut_excerpt(take: Take, analysis: Analysis) -> Excerpt:
     """At most `MAX_S`, from the first sung phrase."""
     if take.end_s - take.start_s <= MAX_S:
-        return take, analysis
+        return Excerpt(take, analysis)
     start_s = max(analysis.frames.time_s(analysis.phrases[0].first) - _LEAD_S, take.start_s)
     part = take.span(start_s, start_s + MAX_S)
-    return part, analyse(part)
+    return Excerpt(part, analyse(part))
 
 
 def make_trials(excerpt: Excerpt, strengths: Collection[str] = STRENGTHS, seed: int = 0) -> Trials:

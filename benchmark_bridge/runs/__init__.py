@@ -1,1 +1,1 @@
-"""Benchmark runs: `plan` lists the calls, `runner` makes them, `folder` keeps the replies."""
+"""Benchmark runs: `needed_calls` lists the calls, `runner` makes them, `folder` keeps replies."""

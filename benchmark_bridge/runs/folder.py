@@ -16,7 +16,7 @@ from benchmark_bridge.predictions import Task
 from benchmark_bridge.runs.needed_calls import Item
 from benchmark_bridge.tables import Row, read_rows, read_text, to_lines
 from coach.errors import CoachError
-from coach.storage import data_folder, write_whole
+from coach.storage import data_folder, write_whole, writing
 
 _MANIFEST = "run.json"  # a stored name, which released runs use
 _REPLIES = "replies.jsonl"  # likewise
@@ -93,14 +93,13 @@ def append(path: Path, row: Row) -> None:
 @contextmanager
 def held(path: Path, lock: Path) -> Iterator[None]:
     """Two runs in one place would each pay for the same calls."""
-    try:
+    with writing(path):
         lock.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock, timeout=0):
-            yield
-    except Timeout:
-        raise CoachError(f"Another command is at work in {path}.") from None
-    except OSError as error:
-        raise CoachError(f"{path} could not be written: {error.strerror}.") from None
+        try:
+            with FileLock(lock, timeout=0):
+                yield
+        except Timeout:
+            raise CoachError(f"Another command is at work in {path}.") from None
 
 
 class RunFolder:

@@ -13,10 +13,10 @@ function faults({ cards }) {
   return cards.filter((card) => card.severity !== "polish").map((card) => card.heading.toLowerCase());
 }
 
-/** Null for another take, another coach, or the same settings.
+/** Null for another coach, or the same settings.
  * @param {ReviewView | undefined} before @param {ReviewView} after @param {Send | null} send */
 export function whatChanged(before, after, send) {
-  if (!before || !send || before.tracks.waveform !== after.tracks.waveform || before.model !== after.model || settings(before) === settings(after)) return null;
+  if (!before || !send || before.model !== after.model || settings(before) === settings(after)) return null;
   const [was, is] = [before, after].map(faults);
   const [gone, added] = [was.filter((each) => !is.includes(each)), is.filter((each) => !was.includes(each))];
   const effects = [gone.length && `No longer named: ${gone.join(", ")}.`, added.length && `Newly named: ${added.join(", ")}.`].filter(Boolean);

@@ -1,6 +1,7 @@
 // Several models on one timeline: a lane and a column for each, and a grid of where they agree.
 import { cautions, notes, rawReplies, strengthCard } from "./cards.js";
-import { button, el, titled } from "./dom.js";
+import { button, el } from "./dom.js";
+import { areaName } from "./profile.js";
 import { slots, takeHeading } from "./review.js";
 import { Stage } from "./stage.js";
 import { scorecard } from "./trust.js";
@@ -19,9 +20,9 @@ export function agreementGrid(columns) {
       ? cards.map((card) => el("span", { class: `tag ${card.severity}` }, `${card.number}. ${card.heading}`))
       : "–"));
     return el("tr", { class: `${category} ${count > 1 ? "agreed" : ""}` },
-      el("th", { scope: "row" }, titled(category)), cells, el("td", {}, count ? `${count} of ${answered.length}` : ""));
+      el("th", { scope: "row" }, areaName(category)), cells, el("td", {}, count ? `${count} of ${answered.length}` : ""));
   });
-  const heads = ["Category", ...columns.map((column) => column.name), "Find a fault"];
+  const heads = ["Area", ...columns.map((column) => column.name), "Find a fault"];
   return el("div", { class: "grid" }, el("table", {},
     el("caption", {}, "Where they agree"),
     el("thead", {}, el("tr", {}, heads.map((head) => el("th", { scope: "col" }, head)))),

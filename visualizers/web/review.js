@@ -27,7 +27,7 @@ export function slots(view, review, stage, leads, send) {
 }
 
 /** @param {ParentNode} parent @param {ReviewView} view @param {Source} source @param {Send | null} send
- * @param {ReviewView} [before] The review whose place it takes. */
+ * @param {ReviewView} [before] The review of the same sound whose place it takes. */
 export function mountReview(parent, view, source, send, before) {
   const lanes = view.cards.map((card, index) => ({ cards: [Object.assign(card, { number: index + 1 })], shown: SHOWN_MOMENTS }));
   const excluded = [...view.excluded, ...unheard(view.heard, view.tracks)];

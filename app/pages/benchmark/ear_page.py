@@ -12,7 +12,7 @@ from app.widgets import common, earlier_takes, model_calls, model_picker, take_p
 from benchmark_bridge.ear.ear_test import EarTest, notice
 from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
 from benchmark_bridge.ear.results import EarResult
-from benchmark_bridge.ear.trials import MAX_S, cut_excerpt, make_trials
+from benchmark_bridge.ear.trials import MAX_S, QUICK, cut_excerpt, make_trials
 from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import ModelSpec
 from visualizers import ear
@@ -60,27 +60,28 @@ def show() -> None:
             )
 
 
+def start_test(test: EarTest, key: str | None) -> Work[EarResult]:
+    def run(own: Work[EarResult]) -> EarResult:
+        test.stop = own.stop
+        return test.run(make_coach(test.spec, key, Options(), own.stop), own.advance)
+
+    return Work(LONG, run)
+
+
 def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
     kept, heard = state(EarTests, reviews.page_states), reviews.first.result.performance
     if kept.excerpt is None:
-        kept.excerpt = reviews.with_voice(lambda take: Excerpt(*cut_excerpt(take, heard)))
+        kept.excerpt = reviews.with_voice(lambda take: cut_excerpt(take, heard))
         reviews.page_bytes += kept.excerpt.take.samples.nbytes
     tied = bound(state(EarChoice), "quick")
     quick = st.toggle("Quick: one strength of each fault, not three", **tied)
     if (name := ("ear", spec.model_dump_json(), quick)) not in kept.tests:
-        trials = make_trials(kept.excerpt, STRENGTHS[1:2] if quick else STRENGTHS)
+        trials = make_trials(kept.excerpt, QUICK if quick else STRENGTHS)
         kept.tests[name] = EarTest(trials, spec)
     ear_test, work = kept.tests[name], reviews.asked.get(name)
     failed = partial(common.failure, "The test could not run.")
     with st.container():
         result = common.wait_for(work, failed, can_cancel=True) if work else None
-
-    def run(key: str | None, own: Work[EarResult]) -> EarResult:
-        ear_test.stop = own.stop
-        return ear_test.run(make_coach(spec, key, Options(), own.stop), own.advance)
-
-    def begin(key: str | None) -> Work[EarResult]:
-        return Work(LONG, partial(run, key))
 
     with st.container():  # always there, so that a new result takes the last one's place
         if ear_test.left:
@@ -88,6 +89,7 @@ def _test(reviews: SpanReviews, spec: ModelSpec) -> None:
                 st.warning("The test is not finished. What was answered is kept.")
                 st.text(ear_test.shortfall)
             st.text(notice(spec, ear_test.trials, kept.excerpt.analysis, len(ear_test.heard)))
+            begin = partial(start_test, ear_test)
             start = model_calls.paid_start(reviews.asked, name, spec, ear_test.left, begin)
             label = "Resume the test" if ear_test.heard else "Run the ear test"
             model_calls.start_button(label, [spec], start)

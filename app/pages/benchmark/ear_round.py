@@ -3,36 +3,27 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
 from app.jobs.measuring import OtherSound
 from app.jobs.reviews import SpanReviews
 from app.jobs.work import LONG, Work
+from app.pages.benchmark.ear_page import start_test
 from app.state.visit import state
 from app.widgets import common, components, model_calls, model_picker
 from benchmark_bridge.ear.ear_test import EarTest, notice
-from benchmark_bridge.ear.plants import STRENGTHS, Excerpt
+from benchmark_bridge.ear.one_fault import FAULTS, one_fault
+from benchmark_bridge.ear.plants import Excerpt
 from benchmark_bridge.ear.results import EarResult
-from benchmark_bridge.ear.trials import Trials, cut_excerpt, make_trials
+from benchmark_bridge.ear.trials import Trials, cut_excerpt
 from benchmark_bridge.lineup import no_audio
 from benchmark_bridge.scorecard import published_misses
-from coach import CoachError
-from coach.coaches import Options, make_coach
 from coach.coaches.catalogue import DEFAULT_MODEL, ModelSpec, find_model
 from visualizers.playback import to_flac
 from visualizers.takeaways import CANNOT_TELL, HEARD, MISSED, NO_ANSWER, of_answer, of_question
 from visualizers.view import View
-
-# Faults of one note, which a room can hold in mind, and which leave the timing alone.
-_FAULTS = {
-    "flat_notes": "one note was moved down, so that it is flat",
-    "scooping": "one note slides up from below",
-    "sagging_phrase_ends": "the last note of a line sinks",
-    "sharp_notes": "one note was moved up, so that it is sharp",
-    "unsteady_pitch": "one note wobbles",
-}
-_MARGIN_S = 2.0  # heuristic: enough of the tune to hear the note in its key
 
 
 @dataclass(frozen=True)
@@ -54,20 +45,13 @@ class _Rounds:
 
 
 def _make(reviews: SpanReviews, number: int) -> _Round:
-    """The fault is chosen before any coach has heard it, among those that the take lacks."""
-    first = reviews.first.result
-    excerpt = reviews.with_voice(lambda take: Excerpt(*cut_excerpt(take, first.performance)))
-    there = {each.issue for each in first.review.diagnoses if each.severity != "polish"}
-    flips = {each.issue: each for each in make_trials(excerpt, STRENGTHS[-1:], number).flips}
-    if not (issues := [issue for issue in _FAULTS if issue in flips and issue not in there]):
-        raise CoachError("This recording has no held note to change. Choose another in step 1.")
-    flip, take = flips[issues[number % len(issues)]], excerpt.take
-    start_s = max(flip.truth.start_s - _MARGIN_S, take.start_s)
-    end_s = min(flip.truth.end_s + _MARGIN_S, take.end_s)
-    changed = secrets.randbelow(2)
+    result = reviews.first.result
+    excerpt = reviews.with_voice(lambda take: cut_excerpt(take, result.performance))
+    trials, span_s = one_fault(excerpt, result.review, number)
+    flip, changed = trials.flips[0], secrets.randbelow(2)
     versions = (flip.control, flip.planted) if changed else (flip.planted, flip.control)
-    sounds = [to_flac(each.make().span(start_s, end_s)) for each in versions]
-    return _Round(excerpt, Trials(take, flip.control, [flip]), sounds, changed, end_s - start_s)
+    sounds = [to_flac(each.make().span(*span_s)) for each in versions]
+    return _Round(excerpt, trials, sounds, changed, span_s[1] - span_s[0])
 
 
 def prepare(reviews: SpanReviews) -> Work[_Round]:
@@ -80,14 +64,6 @@ def prepare(reviews: SpanReviews) -> Work[_Round]:
 
 def _test(played: _Round, spec: ModelSpec) -> EarTest:
     return played.tests.setdefault(spec.model_dump_json(), EarTest(played.trials, spec))
-
-
-def _ask(played: _Round, spec: ModelSpec, key: str | None) -> Work[EarResult]:
-    def run(own: Work[EarResult]) -> EarResult:
-        (test := _test(played, spec)).stop = own.stop
-        return test.run(make_coach(spec, key, Options(), own.stop), own.advance)
-
-    return Work(LONG, run)
 
 
 def _outcome(name: str, work: Work[EarResult]) -> View:
@@ -113,9 +89,7 @@ def _ask_another(reviews: SpanReviews, played: _Round) -> None:
     kept.others[name], test = spec, _test(played, spec)
     if left := test.left:
         st.text(notice(spec, played.trials, played.excerpt.analysis, len(test.heard)))
-        start = model_calls.paid_start(
-            reviews.asked, name, spec, left, lambda key: _ask(played, spec, key)
-        )
+        start = model_calls.paid_start(reviews.asked, name, spec, left, partial(start_test, test))
         model_calls.start_button("Ask this model", [spec], start)
 
 
@@ -129,11 +103,11 @@ def show(
         if not (played := common.wait_for(prepare(reviews))):
             return
         if kept.ours is None or kept.ours.stop.is_set():
-            kept.ours = _ask(played, ours, None)
+            kept.ours = start_test(_test(played, ours), None)
         works = [(spec.name, reviews.asked.get(name)) for name, spec in kept.others.items()]
         heard = [(ours.name, kept.ours), *works] if answered else []
         rows = [_outcome(name, work) for name, work in heard if work]
-    take, fault = played.trials.take, _FAULTS[played.trials.flips[0].issue]
+    take, fault = played.trials.take, FAULTS[played.trials.flips[0].issue]
     deaf = {"outcome": CANNOT_TELL, "detail": "It gives one answer to everything."}
     say(of_answer(rows) if answered else of_question(played.length_s))
     if len(rows) == 1:

@@ -40,10 +40,6 @@ def show_saved(book: Book, lesson: Lesson | None) -> None:
     )
 
 
-def _named(name: str) -> str:
-    return name.replace("-", " ").capitalize()
-
-
 def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
     was, key = old.settings, f"{book and book.assignment} {fingerprint(old)}"
     with st.form(f"assignment {key}"):
@@ -78,10 +74,16 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
         with right:
             words = st.text_area("Lyrics", was.lyrics, max_chars=20_000, key=f"words {key}")
             st.caption("Checking lyrics needs the speech recogniser, and takes much longer.")
-            style = st.selectbox("Style", STYLES, STYLES.index(was.style), _named, f"style {key}")
+            style = st.selectbox(
+                "Style", STYLES, STYLES.index(was.style), common.spelt_out, f"style {key}"
+            )
             levels = list(STRICTNESS)
             strictness = st.selectbox(
-                "Strictness", levels, levels.index(was.strictness), _named, f"strictness {key}"
+                "Strictness",
+                levels,
+                levels.index(was.strictness),
+                common.spelt_out,
+                f"strictness {key}",
             )
             same_key = st.toggle("Another key counts as wrong", was.same_key, key=f"key {key}")
         if book:
@@ -118,11 +120,9 @@ def _save(book: Book | None, name: str, setup: Setup) -> None:
     """Only what can be read is saved."""
     if not name:
         raise CoachError("Give the song a name.")
-    page, journal, reading = state(ClassState), Journal(), read_scheme(setup)
+    page, reading = state(ClassState), read_scheme(setup)
     if not common.wait_for(reading, lambda cause: common.failure("Nothing was saved.", cause)):
         return
-    page.assignment = save_assignment(journal, name, setup, book.assignment.id if book else None)
+    page.assignment = book.change(name, setup) if book else save_assignment(Journal(), name, setup)
     page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, SECTIONS[0]
-    if book and name != book.assignment.name:
-        journal.move([row.entry_id for row in book.takes()], song=name)
     st.rerun()

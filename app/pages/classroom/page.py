@@ -16,7 +16,7 @@ from app.widgets import common, components, in_view, journal_changes
 from app.widgets.messages import show_message, showing_errors
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.names import namesakes, told_apart
-from coach.practice.classroom.passages import hardest
+from coach.practice.classroom.passages import hardest, nearest_to_hard
 from coach.practice.classroom.table import Row, class_passages, in_order
 from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.rows import MAX_NAME_CHARS, tidy_name
@@ -107,9 +107,7 @@ def _hard_passages(lesson: Lesson, rows: list[Row]) -> None:
         return
     shown = hard = hardest(found := class_passages(rows))
     if not hard:
-        shown = sorted((each for each in found if each.wrong), key=lambda each: -len(each.wrong))[
-            :1
-        ]
+        shown = nearest_to_hard(found)
         nearest = " This comes nearest:" * bool(shown)
         st.caption(f"None: no line goes wrong for more than half of those who sang it.{nearest}")
     for each in shown[:_HARD_SHOWN]:

@@ -1,6 +1,6 @@
 """One student's review, for the teacher to finish."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,16 +11,15 @@ from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
 from app.state.visit import bound, state
 from app.widgets import components, journal_changes
 from app.widgets.messages import reporting, showing_errors
-from coach import CoachError, Region, Review
-from coach.notation import clock, parse_clock
+from coach import CoachError, Review
+from coach.notation import clock
 from coach.practice.classroom.book import Book
-from coach.practice.classroom.edits import Card, Edits
+from coach.practice.classroom.edits import Card, Edits, typed_moment
 from coach.practice.classroom.names import file_stems, told_apart
 from coach.practice.classroom.table import Row
 from visualizers.student_page import student_view
 from visualizers.view import Tracks
 
-_MOMENT_S = 4.0  # heuristic: what plays when only a start is given
 _MAX_HEADING_CHARS, _MAX_TEXT_CHARS = 80, 4_000  # heuristic
 
 Edit = Callable[[Callable[[Edits], Edits]], None]
@@ -162,22 +161,7 @@ def _writing(label: str, key: str, card: Card, review: Review, edit: Edit) -> No
                     raise CoachError("Give the card a heading.")
                 words = {"heading": heading, "text": text, "exercise": exercise}
                 changes: dict[str, object] = {name: each.strip() for name, each in words.items()}
-                changes |= {"regions": _moment(times, review.take.duration_s)} if times else {}
+                changes |= {"regions": typed_moment(times, review.take.duration_s)} if times else {}
                 if (new := card.model_copy(update=changes)) != card:
                     edit(partial(Edits.writing, card=new))
                 st.rerun()
-
-
-def _moment(times: Sequence[str], duration_s: float) -> list[Region]:
-    if not any(times):
-        return []
-    try:
-        start_s = parse_clock(times[0] or "0")
-        end_s = parse_clock(times[1]) if times[1] else start_s + _MOMENT_S
-    except ValueError as error:
-        raise CoachError(str(error)) from None
-    if start_s >= duration_s:
-        raise CoachError(f"The take ends at {clock(duration_s)}. Choose an earlier moment.")
-    if end_s <= start_s:
-        raise CoachError("The moment must end after it starts.")
-    return [Region(start_s=start_s, end_s=min(end_s, duration_s))]

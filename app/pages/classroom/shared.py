@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from app.jobs.class_batch import Batch
 from app.jobs.class_reviews import Scheme
-from app.jobs.work import FILES, WORKERS, Work, file_limits
+from app.jobs.kept_takes import size_bytes
+from app.jobs.work import Work
 from app.state.page import Once
 from app.state.server_run import server_run
-from app.widgets import common
+from app.widgets import common, file_reading
 from coach import CoachError
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.inbox import Inbox
@@ -29,9 +30,7 @@ class Lesson(NamedTuple):
 
 
 def read_scheme(setup: Setup) -> Work[Scheme]:
-    size_bytes = sum(len(each.data) for each in (setup.melody, setup.backing) if each)
-    job = partial(Scheme.of, setup)
-    return Work(FILES, lambda own: WORKERS.run(job, file_limits(size_bytes), own.stop))
+    return file_reading.in_worker(partial(Scheme.of, setup), size_bytes(setup))
 
 
 @dataclass

@@ -1,7 +1,8 @@
-"""The practice window for one finding: hear it fixed, play the drill, and sing it again."""
+"""The practice window for one finding: hear it fixed, do the exercise, and sing it again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
@@ -12,12 +13,10 @@ from app.state.visit import state
 from app.state.voice_range import VoiceRange
 from app.widgets import (
     common,
-    components,
+    exercise_panel,
     keep_form,
-    live,
     retake_panel,
     song_panel,
-    sounds,
     take_panel,
 )
 from app.widgets.messages import reporting, show_message
@@ -26,10 +25,8 @@ from coach.issues.finding import Finding
 from coach.practice.lessons.pitch_correction import is_mendable, mend
 from coach.practice.lessons.practice_plan import weak_phrase
 from coach.practice.retake.verdict import compare
-from coach.practice.sing_along.guide_tones import guide_tones, to_sing_along
 from coach.schema import N_SLOTS
-from coach.wording.cards import exercise, heading, sentence
-from coach.wording.plain import plain_sentence
+from coach.wording.cards import heading
 from coach.wording.warnings import HEALTH_CAUTIONS
 
 
@@ -52,23 +49,17 @@ def show(reviews: SpanReviews, measured: Measured) -> None:
 
 
 def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
-    analysis, tuning_cents = measured.result.performance, measured.tracks.tuning_cents
-    plain = plain_sentence(finding, analysis, measured.result.review.phrases)
-    components.prose("practice_finding", plain or sentence(finding, analysis), tuning_cents)
+    analysis = measured.result.performance
+    exercise_panel.finding_text("practice_finding", measured, finding)
     with st.container(key="mended"):
-        if is_mendable(finding) and (
-            both := reviews.with_voice(lambda take: mend(take, analysis, finding))
-        ):
+        fixed = partial(mend, analysis=analysis, finding=finding)
+        if is_mendable(finding) and (both := reviews.with_voice(fixed)):
             st.subheader("Hear it fixed", anchor=False)
             labels = ("As you sang it", "Your voice, tuned by the computer")
             common.side_by_side(zip(labels, both, strict=True))
     with st.container(key="drill"):
         st.subheader("Do the exercise", anchor=False)
-        components.prose("practice_exercise", exercise(finding, analysis), tuning_cents)
-        along = to_sing_along(guide_tones(analysis, finding))
-        assert along.sound
-        sounds.player(along.sound)
-        live.drill(along)
+        exercise_panel.show("practice_exercise", measured, finding)
         st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
     st.subheader("Sing it again", anchor=False)
     retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])

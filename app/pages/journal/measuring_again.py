@@ -1,19 +1,17 @@
 """Measuring kept takes again: an earlier release's by themselves, and a song's on request."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
 
-from app.jobs.kept_takes import measure_again, other_sound
+from app.jobs.journal_measuring import measure_takes
+from app.jobs.kept_takes import other_sound
 from app.jobs.measuring import OtherSound
-from app.jobs.work import BRIEF, LONG, LYRICS_LIMITS, LYRICS_WORKERS, TAKE_LIMITS, WORKERS, Work
+from app.jobs.work import BRIEF, LONG, TAKE_LIMITS, WORKERS, Work
 from app.state.page import Once
 from app.state.visit import brief_state
 from app.widgets import common, in_view
-from coach import CoachError
-from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.notation import counted
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import is_current
@@ -30,35 +28,13 @@ class _Measuring:
     mixing: tuple[str, Work[OtherSound | None]] | None = None  # for the take that is shown
 
 
-def _measure(entries: Sequence[Entry], work: Work[list[str]], *, rewrite: bool) -> list[str]:
-    """Gives why any take could not be. A language model's review is never rewritten."""
-    journal, failures = Journal(), []
-    for done, entry in enumerate(entries):
-        work.advance("Measuring takes again, so that they can be compared", done / len(entries))
-        try:
-            setup, (tracks, flac) = journal.setup(entry.singer, entry.song), journal.sound(entry.id)
-            job = partial(measure_again, entry, flac, setup, journal.sung_to(entry.id))
-            if setup and setup.settings.lyrics:
-                again = LYRICS_WORKERS.run(job, LYRICS_LIMITS, work.stop)
-            else:
-                again = WORKERS.run(job, TAKE_LIMITS, work.stop)
-            review = again.review if rewrite and entry.review.model == DEFAULT_MODEL else None
-            drawn = again.tracks if review or not tracks else None
-            journal.revise(entry.id, again.measures, review, drawn)
-        except CoachError as error:
-            if work.stop.is_set():
-                raise
-            failures.append(f"{entry.review.take.name} stays as it was. {error}")
-    return failures
-
-
 def older(entries: list[Entry]) -> bool:
     """Those of an earlier release. One whose sound is damaged stays off the lines."""
     begun = brief_state(_Measuring).older
     if not (stale := [each for each in entries if not is_current(each.measures)]):
         return False
     if new := [each for each in stale if each.id not in begun or begun[each.id].cancelled]:
-        work = Work(LONG, partial(_measure, new, rewrite=False))
+        work = Work(LONG, partial(measure_takes, new, rewrite=False))
         begun |= {each.id: work for each in new}
     for work in dict.fromkeys(begun[each.id] for each in stale):
         common.wait_for(work)
@@ -88,7 +64,7 @@ def button(own: list[Entry]) -> None:
     def begin() -> None:
         if not (held.asked and not held.asked.done):
             held.n_asked += 1
-            held.asked = Work(LONG, partial(_measure, mine, rewrite=True))
+            held.asked = Work(LONG, partial(measure_takes, mine, rewrite=True))
 
     # An assignment's takes are measured on its own page, by its settings.
     held, mine = brief_state(_Measuring), [each for each in own if not each.assignment]

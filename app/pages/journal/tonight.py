@@ -11,17 +11,17 @@ import streamlit as st
 from app.jobs.kept_takes import size_bytes
 from app.jobs.measuring import Measured, SungTo
 from app.jobs.reviews import WHOLE, SpanReviews
-from app.jobs.work import FILES, WORKERS, Work, file_limits
+from app.jobs.work import Work
 from app.state.page import Once, showing
 from app.state.server_run import server_run
 from app.state.visit import state
 from app.state.voice_range import VoiceRange
 from app.widgets import (
     common,
-    components,
+    exercise_panel,
+    file_reading,
     in_view,
     keep_form,
-    live,
     retake_panel,
     sounds,
     take_panel,
@@ -30,28 +30,23 @@ from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import found_range, who_sings
 from coach.audio.decoding import decode_take
 from coach.audio.take import Take
-from coach.issues import ISSUES
 from coach.issues.finding import Finding, measure_faults
 from coach.issues.preferences import Preferences
-from coach.notation import counted, number
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.progress import whole_takes
 from coach.practice.journal.setup import Setup
 from coach.practice.journal.store import Journal
+from coach.practice.lessons import plan_words
 from coach.practice.lessons.pitch_correction import mend
 from coach.practice.lessons.practice_plan import (
-    GOOD_TAKES,
     Plan,
-    Stretch,
     plan,
     warm_up,
     weak_phrase,
 )
 from coach.practice.retake.verdict import compare
-from coach.practice.sing_along.guide_tones import guide_tones, render, to_sing_along
+from coach.practice.sing_along.guide_tones import render
 from coach.reference.song import Song
-from coach.wording.cards import exercise, sentence
-from coach.wording.plain import plain_sentence
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.playback import other_mix, to_wav
 
@@ -109,7 +104,7 @@ def show(entries: Sequence[Entry]) -> Plan | None:
     ahead, health = st.columns([3, 2])
     with ahead, st.container(key="ahead", gap="xsmall"):
         st.markdown("**The next two weeks**")
-        st.text("\n".join(_day(each, found) for each in found.ahead(date.today())))
+        st.text("\n".join(plan_words.days_ahead(found, date.today())))
         st.caption("This changes as you keep new takes.")
     with health.expander("Looking after your voice"):
         for caution in (HEALTH_CAUTIONS[0], *HEALTH_CAUTIONS[2:]):
@@ -117,50 +112,13 @@ def show(entries: Sequence[Entry]) -> Plan | None:
     return found
 
 
-def _title(issue: str, is_fault: bool = True) -> str:
-    return ISSUES[issue].heading if is_fault else ISSUES[issue].polish_heading
-
-
 def _why(found: Plan) -> None:
-    if found.improved and found.improved != found.issue:
-        st.success(
-            f"{_title(found.improved)}: less of a problem in {number(GOOD_TAKES)} takes in a row, "
-            "so the plan has moved on."
-        )
-    gist = found.gist if found.is_fault else ""
-    title = _title(found.issue, found.is_fault).lower()
-    st.markdown(
-        f"**Ten minutes on: {title}.**" + (f" {gist[0].upper()}{gist[1:]}." if gist else "")
-    )
-    takes = "your last take"
-    if found.recent > 1:
-        some = "each" if found.seen_in == found.recent else number(found.seen_in)
-        takes = f"{some} of your last {counted(found.recent, 'take')}"
-    if not found.is_fault:
-        st.text("The coach finds no habit to mend just now, so this is a next step.")
-    elif found.good_takes:
-        st.text("Your last take was better at this. One more like it, and the plan moves on.")
-    else:
-        st.text(
-            f"The coach heard this in {takes}. The plan moves on when {number(GOOD_TAKES)} takes "
-            "in a row are better."
-        )
-    if found.is_stuck:
-        st.info("Two weeks have not changed this. Show a teacher, who can see what an app cannot.")
-    if found.needs_rest:
-        st.info("You have sung three days or more in a row. A night off would do no harm.")
-
-
-def _day(stretch: Stretch, found: Plan) -> str:
-    def named(day: date) -> str:
-        return "Today" if day == date.today() else f"{day:%a} {day.day} {day:%b}"
-
-    days = " to ".join(dict.fromkeys(map(named, (stretch.first, stretch.last))))
-    if stretch.issue is None:
-        return f"{days}: rest"
-    if stretch.issue == found.issue:
-        return f"{days}: {_title(found.issue, found.is_fault).lower()}"
-    return f"{days}: {_title(stretch.issue).lower()}, if you have moved on"
+    if progress := plan_words.moved_on(found):
+        st.success(progress)
+    st.markdown(f"**{plan_words.headline(found)}** {plan_words.gist(found)}".strip())
+    st.text(plan_words.reason(found))
+    for each in plan_words.advice(found):
+        st.info(each)
 
 
 def _step(step: int, found: Plan, draw: Callable[[Plan], None]) -> None:
@@ -242,21 +200,13 @@ def _begin(entry: Entry, about: object) -> _Source:
     load = partial(decode_take, flac, entry.review.take.name)
     key = take_panel.add_take(load, len(flac), journal.sung_to(entry.id))
     preferences = setup.settings.preferences if setup else Preferences.of(entry.review)
-    read, limits = (setup or Setup()).song, file_limits(size_bytes(setup or Setup()))
-    song = Work[Song](FILES, lambda own: WORKERS.run(read, limits, own.stop))
+    song = file_reading.in_worker((setup or Setup()).song, size_bytes(setup or Setup()))
     return _Source(about, key, "", song, preferences)
 
 
 def _drill(found: Plan) -> None:
     if ready := _ready(found):
-        heard = ready.measured.result.performance
-        components.prose(
-            "tonight_exercise", exercise(ready.finding, heard), ready.measured.tracks.tuning_cents
-        )
-        along = to_sing_along(guide_tones(heard, ready.finding))
-        assert along.sound
-        sounds.player(along.sound)
-        live.drill(along)
+        exercise_panel.show("tonight_exercise", ready.measured, ready.finding)
         st.caption("Synthetic tones to sing with, on your own notes.")
         if music := ready.reviews.sound.sung_to:
             st.caption("The music that you sang to")
@@ -282,10 +232,7 @@ def _phrase(found: Plan) -> None:
 
     day = kept_at.astimezone()
     st.text(f"From “{ready.entry.song}”, as you sang it on {day.day} {day:%B}.")
-    plain = plain_sentence(finding, heard, ready.measured.result.review.phrases)
-    components.prose(
-        "tonight_finding", plain or sentence(finding, heard), ready.measured.tracks.tuning_cents
-    )
+    exercise_panel.finding_text("tonight_finding", ready.measured, finding)
     with st.container(key="weak_phrase"):
         for label, take in (
             *ready.reviews.with_voice(as_sung),

@@ -2,16 +2,15 @@
 import { button, el } from "../../../visualizers/web/dom.js";
 import { Player } from "../../../visualizers/web/player.js";
 import { sendHeldNotes } from "./class_drafts.js";
+import { mounting } from "./mounting.js";
 /** @import { ClassRow, ClassTable, ClassTurns } from "../../../visualizers/web/data.js" */
 /** @import { Child, Send } from "../../../visualizers/web/types.js" */
 /** @import { ClassData } from "./data.js" */
-/** @import { Component } from "./types.js" */
 
 /** @typedef {{title: string, kind: string, value(row: ClassRow): string | number | null, cell(row: ClassRow): Child}} ClassColumn */
 
 const UNMEASURED = "–";
 const ORDER_KEY = "vocal-coach-class-order";
-const classViews = new WeakMap();
 
 /** The column that she last sorted by. It outlasts the table and a reload, where the browser stores things.
  * @returns {{title: string, way: number}} */
@@ -94,15 +93,6 @@ function mountClassTurns(parent, { turns }) {
   };
 }
 
-/** @param {Component<ClassData>} component */
-export default function ({ data: { id, view }, parentElement, setTriggerValue }) {
-  if (classViews.get(parentElement)?.id !== id) {
-    classViews.get(parentElement)?.destroy();
-    const destroy = view.kind === "table" ? mountClassTable(parentElement, view, (event) => setTriggerValue("event", event)) : mountClassTurns(parentElement, view);
-    classViews.set(parentElement, { id, destroy });
-  }
-  return () => {
-    classViews.get(parentElement)?.destroy();
-    classViews.delete(parentElement);
-  };
-}
+export default mounting(
+  (parent, /** @type {ClassData} */ { view }, send) => ({ destroy: view.kind === "table" ? mountClassTable(parent, view, send) : mountClassTurns(parent, view) }),
+  (data) => data.id);

@@ -1,11 +1,10 @@
 // The box for a teacher's note, and the download that waits for it to be saved.
 import { button, el } from "../../../visualizers/web/dom.js";
 import { NOTE_RETRY_MS, NoteKeeper } from "./class_drafts.js";
+import { mounting } from "./mounting.js";
 /** @import { NoteData } from "./data.js" */
-/** @import { Component } from "./types.js" */
 
 const NOTE_PREVIEW_MS = 600; // heuristic: a pause in typing
-const noteViews = new WeakMap();
 
 /** @param {string} url @param {string} name @returns {Promise<string>} why it failed, if it did */
 async function downloadPage(url, name) {
@@ -49,7 +48,6 @@ function mountNote(parent, first, redraw) {
   const root = el("div", { class: "class note" }, el("label", {}, "Your note", box), el("div", {}, download, status));
   parent.append(root);
   return {
-    take: data.take,
     /** @param {NoteData} next */
     update(next) {
       // Once she has typed here, the box may be ahead of a run of the page that began earlier.
@@ -65,15 +63,4 @@ function mountNote(parent, first, redraw) {
   };
 }
 
-/** @param {Component<NoteData>} component */
-export default function ({ data, parentElement, setTriggerValue }) {
-  if (noteViews.get(parentElement)?.take !== data.take) {
-    noteViews.get(parentElement)?.destroy();
-    noteViews.set(parentElement, mountNote(parentElement, data, () => setTriggerValue("event", {})));
-  }
-  noteViews.get(parentElement).update(data);
-  return () => {
-    noteViews.get(parentElement)?.destroy();
-    noteViews.delete(parentElement);
-  };
-}
+export default mounting((parent, /** @type {NoteData} */ data, send) => mountNote(parent, data, () => send({})), (data) => data.take);

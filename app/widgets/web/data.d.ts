@@ -15,6 +15,7 @@ export interface OtherSound {
 
 export interface TimelineData {
   id: string;
+  identity: string;
   view: ReviewView | ComparisonView | ExpertsView | RewardView | RoundView;
   offset_s: number;
   other: OtherSound | null;

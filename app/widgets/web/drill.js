@@ -1,7 +1,8 @@
 // A drill's guide tones, round and round, with the singer's pitch over them. Nothing is recorded.
 import { el } from "../../../visualizers/web/dom.js";
 import { Along, startMusic } from "./along.js";
-import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { causeOf, INTERRUPTED, Microphone, noMicrophone, say, steadyButton } from "./microphone.js";
+import { mounting } from "./mounting.js";
 import { PitchView } from "./pitch_view.js";
 /** @import { DrillData } from "./data.js" */
 
@@ -70,4 +71,4 @@ class LiveDrill {
   }
 }
 
-export default mounting(LiveDrill);
+export default mounting((parent, /** @type {DrillData} */ data) => new LiveDrill(parent, data));

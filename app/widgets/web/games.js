@@ -2,7 +2,8 @@
 import { button, el, noteName } from "../../../visualizers/web/dom.js";
 import { OVERTONES } from "../../../visualizers/web/tones.js";
 import { FindMyRange, MatchANote, TONE_S } from "./game_rules.js";
-import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { causeOf, INTERRUPTED, Microphone, noMicrophone, say, steadyButton } from "./microphone.js";
+import { mounting } from "./mounting.js";
 import { PitchView } from "./pitch_view.js";
 /** @import { Send } from "../../../visualizers/web/types.js" */
 /** @import { VoiceRange } from "./data.js" */
@@ -122,4 +123,4 @@ class Games {
   }
 }
 
-export default mounting(Games);
+export default mounting((parent, /** @type {VoiceRange} */ data) => new Games(parent, data));

@@ -2,7 +2,7 @@
 // suppression flatten the very things the coach judges. The speaker shares its clock.
 import { button, SOUND_EVENT } from "../../../visualizers/web/dom.js";
 /** @import { Attributes } from "../../../visualizers/web/types.js" */
-/** @import { Component, Heard, Listener } from "./types.js" */
+/** @import { Heard } from "./types.js" */
 
 const PROCESSING = ["autoGainControl", "noiseSuppression", "echoCancellation"];
 /** @type {Record<string, string>} */
@@ -118,20 +118,4 @@ export function steadyButton(label, onPress, attributes = {}) {
 export function say(node, text, urgent = false) {
   if (node.textContent !== text) node.textContent = text;
   node.classList.toggle("urgent", urgent);
-}
-
-/** Streamlit calls this on every change of data, and the listener carries on.
- * @template Data @param {new (parent: ParentNode, data: Data) => Listener<Data>} Kind */
-export function mounting(Kind) {
-  /** @type {WeakMap<ShadowRoot, Listener<Data>>} */
-  const made = new WeakMap();
-  return (/** @type {Component<Data>} */ { data, parentElement, setTriggerValue }) => {
-    const listener = made.get(parentElement) ?? new Kind(parentElement, data);
-    made.set(parentElement, listener);
-    listener.update(data, (event) => setTriggerValue("event", event));
-    return () => {
-      made.delete(parentElement);
-      listener.destroy();
-    };
-  };
 }

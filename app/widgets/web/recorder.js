@@ -2,7 +2,8 @@
 import { clock, el } from "../../../visualizers/web/dom.js";
 import { Along, startMusic } from "./along.js";
 import { keeping } from "./keeping.js";
-import { causeOf, INTERRUPTED, Microphone, mounting, noMicrophone, say, steadyButton } from "./microphone.js";
+import { causeOf, INTERRUPTED, Microphone, noMicrophone, say, steadyButton } from "./microphone.js";
+import { mounting } from "./mounting.js";
 import { Outbox } from "./outbox.js";
 import { PitchView } from "./pitch_view.js";
 import { LOUD_DB, METER_FLOOR_DB, QUIET_DB, Recording } from "./recording.js";
@@ -150,4 +151,4 @@ class Recorder {
   }
 }
 
-export default mounting(Recorder);
+export default mounting((parent, /** @type {RecorderData} */ data) => new Recorder(parent, data));

@@ -4,7 +4,7 @@ import type { Cue } from "./data.js";
 
 /** What Streamlit passes to a component's default export. */
 export interface Component<Data> { data: Data; parentElement: ShadowRoot; setTriggerValue(name: string, value: unknown): void }
-export interface Listener<Data> { update(data: Data, send: Send): void; destroy(): void }
+export interface Built<Data> { update?(data: Data, send: Send): void; destroy(): void }
 /** `first` counts samples, and `sung_s` seconds, on the microphone's clock. */
 export interface Heard { samples: Float32Array; first: number; midi: number | null; sung_s: number }
 export interface Delay { delay_s: number; gain: number; source: "measured" | "earlier" | "browser" }

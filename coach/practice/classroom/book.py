@@ -15,7 +15,12 @@ from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import told_apart
 from coach.practice.classroom.passages import SungPhrase
 from coach.practice.classroom.table import Row, in_order, unnamed
-from coach.practice.journal.assignments import Assignment, all_assignments, assignment_setup
+from coach.practice.journal.assignments import (
+    Assignment,
+    all_assignments,
+    assignment_setup,
+    save_assignment,
+)
 from coach.practice.journal.database import DEFAULT_SINGER
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import is_current
@@ -78,6 +83,13 @@ class Book:
     @property
     def setup(self) -> Setup:
         return assignment_setup(self.journal, self.assignment.id)
+
+    def change(self, name: str, setup: Setup) -> str:
+        """Its takes follow a new name. Gives its id."""
+        save_assignment(self.journal, name, setup, self.assignment.id)
+        if name != self.assignment.name:
+            self.journal.move([entry.id for entry in self._entries()], song=name)
+        return self.assignment.id
 
     def _entries(self) -> list[Entry]:
         return self.journal.entries(assignment=self.assignment.id)

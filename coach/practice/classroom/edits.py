@@ -1,15 +1,18 @@
 """What a teacher makes of a review. It is kept apart from the review and refers to cards by their
 issue, so it outlasts measuring again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from coach.errors import CoachError
+from coach.notation import clock, parse_clock
 from coach.schema import Region, Review, Severity
 from coach.taxonomy import Category
 from coach.wording.cards import heading
 
+_MOMENT_S = 4.0  # heuristic: what plays when only a start is given
 _OWN = "own-"
 
 
@@ -110,3 +113,19 @@ class Edits(BaseModel):
             place = keys.index(key)
             keys.insert(max(place + steps, 0), keys.pop(place))
         return self._with(order=keys)
+
+
+def typed_moment(times: Sequence[str], duration_s: float) -> list[Region]:
+    """The place of a card that she adds, from its start and end as typed."""
+    if not any(times):
+        return []
+    try:
+        start_s = parse_clock(times[0] or "0")
+        end_s = parse_clock(times[1]) if times[1] else start_s + _MOMENT_S
+    except ValueError as error:
+        raise CoachError(str(error)) from None
+    if start_s >= duration_s:
+        raise CoachError(f"The take ends at {clock(duration_s)}. Choose an earlier moment.")
+    if end_s <= start_s:
+        raise CoachError("The moment must end after it starts.")
+    return [Region(start_s=start_s, end_s=min(end_s, duration_s))]

@@ -5,7 +5,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from coach.errors import CoachError
 from coach.practice.classroom.names import file_stems, told_apart
-from coach.storage import write_whole
+from coach.storage import write_whole, writing
 
 SPREADSHEET = "class.csv"
 EARLIER = "earlier-pages"
@@ -46,12 +46,10 @@ def _checksum(content: bytes) -> str:
 
 
 def _checksum_of(path: Path) -> str:
-    try:
+    with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        pass
     return ""
 
 
@@ -166,13 +164,13 @@ class OutFolder:
             return
         places = (self._folder / EARLIER / name for name in _numbered(Path(page).stem, ".html"))
         place = next(each for each in places if not os.path.lexists(each))
-        with _explained(place):
+        with writing(place):
             place.parent.mkdir(exist_ok=True)
             (self._folder / page).rename(place)
         self.remarks.append(f"{page} was moved to {EARLIER}/{place.name}: {cause}.")
 
     def _write(self, name: str, content: bytes) -> None:
-        with _explained(self._folder / name):
+        with writing(self._folder / name):
             write_whole(self._folder / name, content)
             self._list.written[name] = _checksum(content)
             write_whole(self._folder / _LIST, self._list.model_dump_json().encode())
@@ -181,11 +179,3 @@ class OutFolder:
 def _numbered(stem: str, ending: str) -> Iterator[str]:
     yield stem + ending
     yield from (f"{stem}-{number}{ending}" for number in count(2))
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CoachError(f"{path} could not be written: {error.strerror}.") from None

@@ -151,6 +151,11 @@ def hardest(found: Sequence[Passage]) -> list[Passage]:
     return sorted((each for each in found if each.is_hard), key=lambda each: -len(each.wrong))
 
 
+def nearest_to_hard(found: Sequence[Passage]) -> list[Passage]:
+    """The one that most get wrong, if anyone gets any wrong."""
+    return sorted((each for each in found if each.wrong), key=lambda each: -len(each.wrong))[:1]
+
+
 def _is_most(count: int, total: int) -> bool:
     return count >= _FEWEST and 2 * count > total
 

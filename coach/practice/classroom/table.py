@@ -11,10 +11,7 @@ from coach.schema import Review
 from coach.taxonomy import Category
 from coach.textfiles import to_csv
 
-AREAS = {each: each.title() for each in Category} | {
-    Category.DICTION: "Words",
-    Category.PHONATION: "Tone",
-}
+AREAS = [each.area for each in Category]
 _OTHER_SONG = "It does not sound like this song."
 
 
@@ -47,7 +44,7 @@ class Row:
     def marks(self) -> list[float | None]:
         """For each of `AREAS`."""
         areas = self.review.areas if self.review else {}
-        return [areas[each].rating if each in areas else None for each in AREAS]
+        return [areas[each].rating if each in areas else None for each in Category]
 
     @property
     def notes_hit_percent(self) -> int | None:
@@ -101,7 +98,7 @@ def class_passages(rows: Sequence[Row]) -> list[Passage]:
 def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
     """`pages` has the name of each row's page, or "" if it has none."""
     hard = hardest(class_passages(rows))
-    header = ["student", "file", "score", "change", *map(str.lower, AREAS.values())]
+    header = ["student", "file", "score", "change", *map(str.lower, AREAS)]
     header += ["notes_hit_percent", "first_to_fix", "hard_passages", "note", "page", "error"]
     lines = (
         [

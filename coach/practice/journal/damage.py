@@ -82,9 +82,6 @@ def damaged_files(journal: Journal, singer: str | None = None) -> list[Damaged]:
 def check(journal: Journal, singer: str | None = None) -> tuple[list[Entry], list[Damaged]]:
     """As `Journal.read`, but it reads every sound too. The takes given are whole."""
     entries, damaged = journal.read(singer)
-    if singer:
-        own = journal.ids(singer)
-        damaged = [each for each in damaged if each.id in own]
     damaged += damaged_sounds(journal, entries) + damaged_files(journal, singer)
     lost = {each.id for each in damaged}
     return [each for each in entries if each.id not in lost], damaged

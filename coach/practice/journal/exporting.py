@@ -1,13 +1,14 @@
 """The journal as a zip: each take's sound and review, and one table of all the measures."""
 
+import codecs
 import hashlib
 import io
 import json
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from coach.errors import CoachError
@@ -31,9 +32,10 @@ from coach.practice.journal.export_format import (
 from coach.practice.journal.measures import comparable, measure_label
 from coach.practice.journal.setup import Setup
 from coach.practice.journal.store import Journal
+from coach.storage import safe_stem
 from coach.textfiles import to_csv
 
-_UTF8_MARK = b"\xef\xbb\xbf"  # without it Excel garbles a song's name
+_safe = partial(safe_stem, otherwise="song")
 
 
 class _Pipe(io.RawIOBase):
@@ -69,9 +71,6 @@ class _Export:
     def __init__(self, journal: Journal, singer: str | None) -> None:
         self.journal, self.singer = journal, singer
         self.entries, self.damaged = journal.read(singer)
-        if singer:
-            own = journal.ids(singer)
-            self.damaged = [each for each in self.damaged if each.id in own]
         self.notes = [f"The review of {e.name} is damaged, and was left out." for e in self.damaged]
         self._named: set[str] = set()
         self._waiting: list[tuple[str, bytes]] = []
@@ -88,7 +87,7 @@ class _Export:
         for each in self.damaged:
             with self._leaving_out(name := f"{DAMAGED}{_safe(each.id)}.flac"):
                 yield name, leftover(self.journal, each.id)
-        yield TABLE, _UTF8_MARK + to_csv(table)
+        yield TABLE, codecs.BOM_UTF8 + to_csv(table)  # without the mark, Excel garbles names
         yield from self._contents()
         if self.notes:
             yield "damaged.txt", "\n".join(self.notes)
@@ -156,7 +155,3 @@ class _Export:
                 yield from self._named_files()
         if found != Contents():
             yield CONTENTS, found.model_dump_json(indent=1)
-
-
-def _safe(name: str) -> str:
-    return re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or "song"

@@ -45,7 +45,7 @@ class Line:
     @property
     def title(self) -> str:
         if self.key.startswith(AREA):
-            return self.key.removeprefix(AREA).title().replace("Phonation", "Tone")
+            return Category(self.key.removeprefix(AREA)).area
         return "Notes in tune" if self.is_share else "Score"
 
     @property

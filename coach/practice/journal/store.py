@@ -92,11 +92,13 @@ class Journal:
     def read(
         self, singer: str | None = None, assignment: str | None = None
     ) -> tuple[list[Entry], list[Damaged]]:
-        """With those that cannot be read."""
+        """With those that cannot be read: the singer's, or else everyone's."""
         if not self.path.exists():
             return [], []
         with transaction(self.path) as db:
-            return read_entries(db, singer, assignment)
+            entries, damaged = read_entries(db, singer, assignment)
+        own = self.ids(singer) if singer and damaged else []
+        return entries, [each for each in damaged if not singer or each.id in own]
 
     def sound(self, entry_id: str) -> tuple[str, bytes]:
         """The timeline's tracks, and the FLAC."""
@@ -137,11 +139,16 @@ class Journal:
             if not db.execute(query, (text, entry_id)).rowcount:
                 raise CoachError(rows.GONE.format("take"))
 
-    def rename_take(self, entry: Entry, name: str) -> None:
-        take = entry.review.take.model_copy(update={"name": tidy_name(name, "take")})
-        with transaction(self.path, writing=True) as db:
-            text = entry.review.model_copy(update={"take": take}).model_dump_json()
-            db.execute("UPDATE takes SET review = ? WHERE id = ?", (text, entry.id))
+    def refile(self, entry: Entry, take: str, song: str, singer: str) -> None:
+        """Gives one take these names. Under another singer or a known song, it was misfiled."""
+        if take != entry.review.take.name:
+            info = entry.review.take.model_copy(update={"name": tidy_name(take, "take")})
+            text = entry.review.model_copy(update={"take": info}).model_dump_json()
+            with transaction(self.path, writing=True) as db:
+                db.execute("UPDATE takes SET review = ? WHERE id = ?", (text, entry.id))
+        songs = self.songs(entry.singer)
+        misfiled = singer != entry.singer or rows.spelt_as(song, songs) in songs
+        self.move([entry.id], singer=singer, song=song, misfiled=misfiled)
 
     def move(
         self,
@@ -231,11 +238,6 @@ class Journal:
         """None for a song of format 1, which was kept without one."""
         query = f"SELECT {SETUP} FROM songs WHERE singer = ? AND name = ?"
         return self.select_setup(query, singer, song)
-
-    def remember(self, singer: str, song: str, setup: Setup) -> None:
-        with transaction(self.path, writing=True) as db:
-            rows.remember(db, singer, song, setup)
-            rows.sweep(db)
 
     def select_setup(self, query: str, *values: str) -> Setup | None:
         if not self.path.exists():

@@ -11,6 +11,7 @@ from coach.issues import ISSUES
 from coach.issues.definition import Event
 from coach.issues.finding import Finding
 from coach.issues.pitch import tuned_songs
+from coach.practice.sing_along.guide_tones import phrase_of
 from coach.reference.performance import Performance
 from coach.schema import Region
 
@@ -73,7 +74,7 @@ def mend(take: Take, analysis: Performance, finding: Finding) -> tuple[Take, Tak
     if not is_mendable(finding) or not (corrections := _corrections(analysis, finding)):
         return None
     worst = corrections[0][0]
-    phrase = min(analysis.phrases, key=lambda p: max(p.first - worst.first, worst.first - p.stop))
+    phrase = phrase_of(analysis, worst)
     first = max(phrase.first, worst.first - _REACH)
     stop = min(max(phrase.stop, worst.stop), worst.first + 2 * _REACH)
     start_s = max(analysis.frames.time_s(first) - MARGIN_S, 0)

@@ -16,7 +16,7 @@ from coach.practice.classroom.book import row_of
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import CARD, EASY_MIDI, SIZE
 from coach.practice.journal.progress import whole_takes
-from coach.practice.sing_along.guide_tones import Tone, guide_tones
+from coach.practice.sing_along.guide_tones import Tone, guide_tones, phrase_of
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 
@@ -184,7 +184,7 @@ def weak_phrase(heard: Performance, finding: Finding) -> tuple[tuple[float, floa
     """Where the phrase with the finding's worst place is, and its notes: slowly, then at speed."""
     assert finding.drill
     worst, time_s = finding.events[0], heard.frames.time_s
-    phrase = min(heard.phrases, key=lambda p: max(p.first - worst.first, worst.first - p.stop))
+    phrase = phrase_of(heard, worst)
     at_s = time_s(worst.first)
     start_s = max(time_s(min(phrase.first, worst.first)), at_s - _PHRASE_REACH_S)
     end_s = min(time_s(max(phrase.stop, worst.stop)), at_s + 2 * _PHRASE_REACH_S)

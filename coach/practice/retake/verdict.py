@@ -74,6 +74,19 @@ class Change(BaseModel):
         )
         return f"{issue.polish_heading if clean else issue.heading}{' (new)' * self.new}"
 
+    @property
+    def in_brief(self) -> str:
+        was, now = self.faults_before, self.faults_after
+        if not self.places:
+            return self.text
+        if was == now:
+            moved = {"better": "It shows less.", "worse": "It shows more."}
+            return moved.get(
+                self.verdict, "It is much as before." if now else "It is fine in both."
+            )
+        before = f"in {counted(was, 'place')}" if was else "nowhere"
+        return f"It showed {before} before, and {f'in {number(now)}' if now else 'nowhere'} now."
+
 
 class Retake(BaseModel):
     verdict: Verdict

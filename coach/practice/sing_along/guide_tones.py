@@ -7,15 +7,16 @@ import numpy as np
 
 from coach.arrays import HOP_S, Floats, smooth
 from coach.audio.take import RATE_HZ, Take
+from coach.issues.definition import Event
 from coach.issues.finding import Finding
 from coach.listening.notes import Phrase
 from coach.notation import midi_to_hz
+from coach.practice.sing_along.instruments import GUIDE
 from coach.practice.sing_along.playback import Cue, SingAlong
 from coach.reference.performance import Performance
 from coach.wording.cards import easy_midi
 
 _CONTROL_HZ = 200  # how often pitch and level are set
-_OVERTONES = (1.0, 0.45, 0.3, 0.15, 0.08)  # a phone's speaker needs overtones
 _MAX_PHRASE_NOTES = 10  # heuristic: more are hard to sing back
 _SLOWER = 1.8  # about half speed
 _BEAT_S = 0.6  # an easy count
@@ -67,8 +68,13 @@ def render(tones: list[Tone], name: str) -> Take:
     at = np.arange(len(midi) * RATE_HZ // _CONTROL_HZ) * _CONTROL_HZ / RATE_HZ
     midi, level = (np.interp(at, np.arange(len(track)), track) for track in (midi, level))
     phase = 2 * np.pi * np.cumsum(midi_to_hz(midi)) / RATE_HZ
-    wave = sum(weight * np.sin(number * phase) for number, weight in enumerate(_OVERTONES, 1))
+    wave = sum(weight * np.sin(number * phase) for number, weight in enumerate(GUIDE.overtones, 1))
     return Take(name, np.asarray(0.3 * level * wave, np.float32), len(phase) / RATE_HZ)
+
+
+def phrase_of(heard: Performance, event: Event) -> Phrase:
+    """The one that it begins in, or the nearest."""
+    return min(heard.phrases, key=lambda p: max(p.first - event.first, event.first - p.stop))
 
 
 def _phrase(analysis: Performance, finding: Finding) -> list[tuple[float, float]]:
@@ -83,9 +89,7 @@ def _phrase(analysis: Performance, finding: Finding) -> list[tuple[float, float]
         return [
             (each.midi, float(length_s)) for each, length_s in zip(chosen, lengths_s, strict=True)
         ]
-    phrase: Phrase = min(
-        analysis.phrases, key=lambda p: max(p.first - event.first, event.first - p.stop)
-    )
+    phrase = phrase_of(analysis, event)
     meant = {t.note.first: t.target for t in analysis.tuning.notes} if analysis.tuning else {}
     nearest = min(range(len(phrase.notes)), key=lambda n: abs(phrase.notes[n].first - event.first))
     notes = phrase.notes[max(nearest - _MAX_PHRASE_NOTES // 2, 0) :][:_MAX_PHRASE_NOTES]

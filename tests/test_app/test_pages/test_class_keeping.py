@@ -99,7 +99,8 @@ def test_two_files_of_one_name_stay_two_students(lesson):
     lesson.drop(("anna.wav", b"one"))
     (anna,) = lesson.book.rows()
     lesson.book.edit(anna.entry_id, lambda _: Edits(note="For the first."))
-    lesson.book.journal.rename_take(lesson.book.journal.entries()[0], "Her best")
+    entry = lesson.book.journal.entries()[0]
+    lesson.book.journal.refile(entry, "Her best", entry.song, entry.singer)
     lesson.drop(("anna.wav", b"two"), ("me.wav", b"three"))
     lesson.drop(("anna.wav", b"one"))
     assert lesson.download()[1] == [
