@@ -1,5 +1,7 @@
 """One finding in words, and its exercise with tones to sing to."""
 
+import streamlit as st
+
 from app.jobs.reviews import Measured
 from app.widgets import components, live, sounds
 from coach.issues.finding import Finding
@@ -19,5 +21,6 @@ def show(name: str, measured: Measured, finding: Finding) -> None:
     components.prose(name, exercise(finding, heard), measured.tracks.tuning_cents)
     along = to_sing_along(guide_tones(heard, finding))
     assert along.sound
+    st.caption("Synthetic tones, on your own notes")
     sounds.player(along.sound)
     live.drill(along)

@@ -19,6 +19,7 @@ from coach.practice.journal.setup import Setup
 from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place
 
+_FORM_PX = 300  # fits a phone, and is fixed so that Keep stays under the thumb
 _FIELDS = ("song", "known", "singer", "range")
 
 
@@ -80,7 +81,7 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
         except CoachError as error:
             form.outcome = error
 
-    with st.popover(label), st.form(label, border=False):
+    with st.popover(label), st.form(label, border=False, width=_FORM_PX):
         st.text_input("Song", song, max_chars=limit, key=f"{key} song")
         if not chosen and (known := _songs(singing.singer, kept.song)):
             hint = "Or choose one of yours"

@@ -188,3 +188,7 @@ test("the chart stays on a line that has played out, and turns its page for a so
     assert.equal(view.from_s, from_s);
   }
 });
+
+test("a term keeps its possessive, so that no line begins with it", () => {
+  assert.deepEqual(prose("above the melody's key").map(textOf), ["above the ", "melody's", " ", "key", ""]);
+});

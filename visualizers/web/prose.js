@@ -58,7 +58,7 @@ const TERMS = [
   ["treble", "The highest, hissiest part of a sound."],
 ];
 // Words in quotation marks are the song's own, whatever they look like.
-const MARKED = new RegExp(`“[^”]*”|\\b(?:([A-G][♯♭#b]?[1-7])(?![\\w'-]|\\.\\d)|${TERMS.map(([start]) => `(${start}\\w*)`).join("|")})`, "gi");
+const MARKED = new RegExp(`“[^”]*”|\\b(?:([A-G][♯♭#b]?[1-7])(?![\\w'-]|\\.\\d)|${TERMS.map(([start]) => `(${start}\\w*(?:'s\\b)?)`).join("|")})`, "gi");
 
 /** @param {string} name */
 export function midiOf(name) {

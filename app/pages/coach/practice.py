@@ -60,7 +60,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
     with st.container(key="drill"):
         st.subheader("Do the exercise", anchor=False)
         exercise_panel.show("practice_exercise", measured, finding)
-        st.caption(f"Synthetic tones to sing with, on your own notes. {HEALTH_CAUTIONS[1]}")
+        st.caption(HEALTH_CAUTIONS[1])
     st.subheader("Sing it again", anchor=False)
     retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
     show_message()

@@ -173,7 +173,7 @@ def _take(journal: Journal, own: list[Entry]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = _menu("Take", "take", labels, own[-1].id)
         entry = next(each for each in own if each.id == chosen)
-        what = f"take {labels[chosen]}, of {entry.song}"
+        what = f"take {own.index(entry) + 1} of {entry.song} ({entry.review.take.name})"
         journal_changes.move_take(entry)
         delete_button("Delete this take", "Yes, delete it", what, [entry.id])
     try:
@@ -187,7 +187,7 @@ def _take(journal: Journal, own: list[Entry]) -> None:
     except (CoachError, ValueError):
         common.failure(
             "This take is damaged. The others are not affected.",
-            f"{what[0].upper()}{what[1:]}, cannot be shown.",
+            f"{what[0].upper()}{what[1:]} cannot be shown.",
         )
         return
     if entry.review.model == DEFAULT_MODEL and entry.review.verdict is None:

@@ -207,7 +207,6 @@ def _begin(entry: Entry, about: object) -> _Source:
 def _drill(found: Plan) -> None:
     if ready := _ready(found):
         exercise_panel.show("tonight_exercise", ready.measured, ready.finding)
-        st.caption("Synthetic tones to sing with, on your own notes.")
         if music := ready.reviews.sound.sung_to:
             st.caption("The music that you sang to")
             sounds.player(music.flac)
