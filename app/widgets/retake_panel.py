@@ -11,8 +11,8 @@ from app.jobs.music import Prepared
 from app.jobs.reviews import SpanReviews
 from app.state.visit import state
 from app.widgets import in_view, intake, live, sounds
-from coach.audio.decoding import decode_take
-from coach.audio.take import Take
+from coach.audio.decoding import decode_backing
+from coach.audio.take import RATE_HZ, Take
 from coach.practice.retake.verdict import VERDICT_WORDS, Retake
 from coach.practice.sing_along.playback import SingAlong
 from coach.reference.song import Song
@@ -68,9 +68,13 @@ def _music(reviews: SpanReviews, sung_to: SungTo, phrase_s: Span | None) -> Prep
         )
         return Take("music", part.samples, part.end_s - part.start_s)
 
+    def whole() -> Take:
+        samples = decode_backing(sung_to.flac).samples
+        return Take("music", samples, len(samples) / RATE_HZ)
+
     held = state(_Music, reviews.page_states)
     if phrase_s not in held.made:
-        sound = reviews.with_samples(cut) if phrase_s else decode_take(sung_to.flac, "music")
+        sound = reviews.with_samples(cut) if phrase_s else whole()
         played = SungTo(to_flac(sound) if phrase_s else sung_to.flac, sung_to.semitones, True)
         reviews.page_bytes += sound.samples.nbytes - sum(
             each.along.sound.samples.nbytes for each in held.made.values() if each.along.sound

@@ -5,17 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from coach.audio.mixing import Mix, weighted
-from coach.audio.sound_tracks import guide_of, spread, sung_share
+from coach.audio.sound_tracks import guide_of, only_voice, spread
 from coach.audio.take import RATE_HZ, Samples
 
 NAMES = ("left", "right")
 _MIN_FRAMES = 2 * RATE_HZ  # heuristic: less is too little to tell
 _PIECE = 2048  # samples
 _UNUSED = 0.01  # heuristic: a side 40 dB under the other is an input with nothing in it
-_MAX_CROSSTALK = 0.25  # heuristic: both ways together; more is a sound panned between the sides
+_MAX_CROSSTALK = 0.35  # heuristic: each way; more is a sound panned between the sides
 _SAME_SOUND = 0.4  # heuristic: a correlation of spectra that a voice has with its own echo
-_VOICE = 0.25  # heuristic: as `sung_share`
-_MUSIC_RATIO = 0.5  # heuristic: of the voice's share; a second singer has more
 
 
 class Side(NamedTuple):
@@ -33,12 +31,7 @@ def voice_side(sides: Samples) -> Side | None:
     apart = sides - np.array(leaks, np.float32)[:, None] * sides[::-1]
     if not _both_sound(apart) or _alike(*apart) > _SAME_SOUND:
         return None
-    shares = [sung_share(side) for side in apart]
-    if max(shares) < _VOICE or min(shares) > _MUSIC_RATIO * max(shares):
-        return None
-    number = int(np.argmax(shares))
-    # The same voice may be as loud on the other side, under the music: that is a mix.
-    if abs(leaks[1 - number]) > 2 * _MAX_CROSSTALK:
+    if (number := only_voice(*apart)) is None:
         return None
     return Side(number, weighted(-leaks[1], 1) if number else weighted(1, -leaks[0]))
 

@@ -15,10 +15,13 @@ _MOVING_CENTS = (3.0, 100.0)  # heuristic: between two windows. An instrument's 
 _QUIET = 0.02  # heuristic: of the peak
 _ANY_SOUND = 1e-3  # so that it beats silence
 _WIDE = 4 * _WINDOW  # a pair of windows, and room to fade in and out
-_BAND_BINS = 64  # heuristic: 500 Hz
 _OVER = 1.5  # heuristic: two codecs leave the same sound nearer than this in size
+_VOICE = 0.25  # heuristic: as `sung_share`. Singers have over 0.4, and their backings under 0.15
+_MUSIC_RATIO = 0.5  # heuristic: of the voice's share; a second singer has more
+_CONTAINED = 0.03  # heuristic: of a version's power, that the other may lack
+_MIN_GUIDE_IF_WIDE = 0.28  # heuristic: of the places
 _MIN_GUIDE = 0.04  # heuristic: of the places; a guide may sing one verse in four
-_GUIDE_RATIO = 3.0  # heuristic: against what the other version adds
+_GUIDE_RATIO = 4.0  # heuristic: against what the other version adds
 _LINING_HZ = 1000  # heuristic: the bass is enough to line two versions up
 _LINING_S = 120  # heuristic
 
@@ -43,25 +46,35 @@ def spread(samples: Samples, size: int) -> Samples:
     return np.asarray(samples.take(firsts[:, None] + np.arange(size), mode="clip"))
 
 
+def only_voice(one: Samples, other: Samples) -> int | None:
+    """Which of the two is a voice on its own: 0, 1, or None for both or neither."""
+    shares = [sung_share(one), sung_share(other)]
+    found = max(shares) >= _VOICE and min(shares) <= _MUSIC_RATIO * max(shares)
+    return int(np.argmax(shares)) if found else None
+
+
 def guide_of(one: Samples, other: Samples) -> int | None:
     """Which of two versions of some music adds a singer to it: 0, 1, or None for neither."""
+    if (alone := only_voice(one, other)) is not None:
+        return alone
     window = np.hanning(_WIDE).astype(np.float32)
     spectra = [
-        np.fft.rfft(spread(each, _WIDE) * (window / (peak(each) or 1)), norm="ortho")[:, :-1]
+        np.fft.rfft(spread(each, _WIDE) * (window / (peak(each) or 1)), norm="ortho")
         for each in (one, other)
     ]
-    shares = []
-    for own, rest in (spectra, spectra[::-1]):
-        size, under = (
-            np.abs(each).reshape(len(own), -1, _BAND_BINS) + 1e-9 for each in (own, rest)
-        )
-        # The music's own level may differ between them, and by band.
-        under *= _OVER * np.median(size / under, axis=(0, 2), keepdims=True)
-        kept = np.maximum(1 - (under / size) ** 2, 0).reshape(own.shape)
-        added = np.fft.irfft(own * kept, _WIDE, norm="ortho")[:, _WINDOW:-_WINDOW]
-        shares.append(float(_sung(added / window[_WINDOW:-_WINDOW]).mean()))
-    found = max(shares) > max(_MIN_GUIDE, _GUIDE_RATIO * min(shares))
-    return int(np.argmax(shares)) if found else None
+    shares, extra = np.zeros((2, 2))
+    for at, (own, rest) in enumerate((spectra, spectra[::-1])):
+        size, under = np.abs(own) + 1e-9, np.abs(rest) + 1e-9
+        # The music's own level may differ between them, at each frequency.
+        under *= _OVER * np.median(size / under, axis=0)
+        added = own * np.maximum(1 - (under / size) ** 2, 0)
+        sound = np.fft.irfft(added, _WIDE, norm="ortho") / np.maximum(window, 0.1)
+        shares[at] = _sung(sound[:, _WINDOW:-_WINDOW]).mean()
+        extra[at] = np.sum(np.abs(added) ** 2) / np.sum(size**2)
+    at = int(shares.argmax())
+    # Where the music itself differs, as between the sides of a wide sound, more proof is needed.
+    needed = _MIN_GUIDE if extra[1 - at] < _CONTAINED else _MIN_GUIDE_IF_WIDE
+    return at if shares[at] > max(needed, _GUIDE_RATIO * shares[1 - at]) else None
 
 
 def lined_up(version: Samples, model: Samples) -> Samples:

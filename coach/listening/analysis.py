@@ -11,7 +11,7 @@ from coach.arrays import HOP_S, Floats, Mask, n_frames, weighted_median
 from coach.audio.take import RATE_HZ, Take
 from coach.errors import NoSingingError
 from coach.listening import check, pitch
-from coach.listening.backing import Backing, beside, take_out
+from coach.listening.backing import Backing, beside, in_played_key, take_out, take_out_transposed
 from coach.listening.backing.harmony import Harmony, hear_harmony
 from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
@@ -122,10 +122,17 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     backing = take_out(take)
     voice = backing.voice_of(take) if backing else take
     frames = measure_frames(voice, progress)
-    heard = interpret(voice, frames, hear_scene(frames))
+    scene = hear_scene(frames)
+    if backing and (moved := take_out_transposed(backing, take, frames, scene)):
+        backing, voice = moved, moved.voice_of(take)
+        scene = hear_scene(frames := measure_frames(voice, progress))
+    heard = interpret(voice, frames, scene)
     if not backing:
         return heard
-    return with_backing(heard, beside(backing, take, heard.frames, heard.notes))
+    if backing.semitones:  # what turned the music down has changed the voice's tone too
+        heard.hazards[Hazard.BACKING] = np.ones(len(heard.phrases), bool)
+    backing = beside(backing, take, heard.frames, heard.notes)
+    return with_backing(heard, in_played_key(backing, take, heard.without().notes, heard.centre))
 
 
 def with_backing(heard: Analysis, backing: Backing) -> Analysis:

@@ -5,6 +5,7 @@ from enum import Enum
 import numpy as np
 
 from coach.arrays import HOP_S, Mask, mean_db
+from coach.audio.bandwidth import ends_at_4_khz
 from coach.audio.take import RATE_HZ, Samples, Take, peak
 from coach.errors import NoSingingError
 from coach.listening.frames import TAKE_HOP, Frames
@@ -122,7 +123,8 @@ def find_hazards(
         throughout = np.average(chances, weights=lengths) > _TAKE_LIKELY
         touched[hazard] = (chances > _PHRASE_LIKELY) | throughout
     treble_db = mean_db(frames.level_between_db(*_TREBLE_BAND_HZ)) - mean_db(frames.level_db)
-    touched[Hazard.NO_TREBLE] = np.full(len(phrases), treble_db < _NARROW_DB)
+    narrow = treble_db < _NARROW_DB or ends_at_4_khz(take.samples, treble_db)
+    touched[Hazard.NO_TREBLE] = np.full(len(phrases), narrow)
     notes = [note for phrase in phrases for note in phrase.notes]
     touched[Hazard.SUPPRESSION] = np.full(len(phrases), is_suppressed(frames, notes))
     touched = {hazard: widened(mask, phrases) for hazard, mask in touched.items()}

@@ -5,10 +5,14 @@ import re
 import unicodedata
 from itertools import groupby
 
+from coach.reference.translations import MAX_VERSIONS, Timed, versions
+
+ANOTHER_LANGUAGE = "[In another language]"
 _MAX_LINE_CHARS = 20_000  # heuristic: a whole song pasted as one line
 _FLASH_MS = 100  # heuristic: a briefer cue only redraws the one before
 _STAMP = r"(\d{1,3}):(\d\d)(?:[.:,](\d{1,3}))?"
 _LINE_TIMES = re.compile(rf"\s*((?:\[{_STAMP}\] ?){{1,20}})(?:(?:[MFD]|v\d):)?(.*)")
+_OFFSET = re.compile(r"\[offset: ?([+-]?\d{1,7}) ?\]", re.I)  # in ms; positive is sooner
 _SUBTITLES = re.compile(r"\d ?--> ?\d|^Dialogue:|^\{\d+\}\{\d+\}|<(?:tt|sami)\b", re.I | re.M)
 # Chords and word times may stand inside a word, and so leave no space.
 _MARKUP = re.compile(
@@ -44,34 +48,78 @@ _SILENT_E = re.compile(r"(?<=[^aeiouy])(?<![^aeiouy]l)e(?:[sd]|'s)?$")
 
 
 def only_words(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
-    lines = _subtitle_lines(text) if _SUBTITLES.search(text) else _in_time(text.split("\n"))
-    sung = [line for each in lines if (line := _sung(each[:_MAX_LINE_CHARS])) is not None]
-    stanzas = ("\n".join(own) for filled, own in groupby(sung, bool) if filled)
-    return "\n\n".join(map(_unhyphenated, stanzas))
+    """With `ANOTHER_LANGUAGE` before each translation."""
+    return f"\n\n{ANOTHER_LANGUAGE}\n".join(languages(text))
 
 
-def _subtitle_lines(text: str) -> list[str]:
+def languages(text: str) -> list[str]:
+    """The words in each language that the sheet gives them in."""
+    sheets = []
+    for part in _plain(text).split(ANOTHER_LANGUAGE, MAX_VERSIONS - 1):
+        timed = [[line for _, line in version] for version in _timed(part)]
+        for lines in timed or [_untimed(part)]:
+            sung = [line for each in lines if (line := _sung(each)) is not None]
+            stanzas = ("\n".join(own) for filled, own in groupby(sung, bool) if filled)
+            sheets.append("\n\n".join(map(_unhyphenated, stanzas)))
+    return list(filter(None, sheets)) or [""]
+
+
+def timed_lines(text: str, language: int = 0) -> Timed:
+    """The sung lines of an LRC file or of subtitles, in the first language. Empty if untimed."""
+    found = _timed(_plain(text))
+    lines = found[min(language, len(found) - 1)] if found else []
+    return [(at_s, _unhyphenated(sung)) for at_s, line in lines if (sung := _sung(line))]
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+
+
+def _untimed(text: str) -> list[str]:
+    if _SUBTITLES.search(text):  # that could not be read as such
+        return [line for line in text.split("\n") if "-->" not in line and not line.isdecimal()]
+    return text.split("\n")
+
+
+def _timed(text: str) -> list[Timed]:
+    """For each language. Empty if the text has no times."""
+    are_subtitles = bool(_SUBTITLES.search(text))
+    lines = _subtitle_lines(text) if are_subtitles else _in_time(text)
+    if not lines:
+        return []
+    worded = [
+        (at_s, _MARKUP.sub("", line[:_MAX_LINE_CHARS]).strip())
+        for at_s, line in lines
+        if _sung(line)
+    ]
+    found = versions(worded, by_script_only=are_subtitles)
+    return found if len(found) > 1 else [lines]
+
+
+def _subtitle_lines(text: str) -> Timed:
     import pysubs2
 
     try:
         cues = sorted(pysubs2.SSAFile.from_string(text.strip()), key=lambda cue: cue.start)
     except Exception:  # pysubs2 has no one error for text that it cannot read
-        return [line for line in text.split("\n") if "-->" not in line and not line.isdecimal()]
-    lines: list[str] = []
+        return []
+    lines: Timed = []
     before: list[str] = []
     for cue in (each for each in cues if not each.is_comment):
         # pysubs2 leaves WebVTT's notes, and the next cue's name, at the end of a cue.
         own = [line.strip() for line in cue.plaintext.split("\n\n")[0].split("\n") if line.strip()]
         # Rolling captions show the last line again above the next.
         rolls = len(own) > 1 or cue.duration < _FLASH_MS
-        lines += own[1:] if rolls and own[:1] == before[-1:] else own
+        new = own[1:] if rolls and own[:1] == before[-1:] else own
+        lines += [(cue.start / 1000, line) for line in new]
         before = own
-    return lines
+    return lines or [(0.0, "")]
 
 
-def _in_time(lines: list[str]) -> list[str]:
+def _in_time(text: str) -> Timed:
     """An LRC file gives a line once, with each time that it is sung."""
+    lines, offset = text.split("\n"), _OFFSET.search(text)
+    sooner_s = int(offset[1]) / 1000 if offset else 0
     timed = [
         (60 * int(minutes) + float(f"{seconds}.{fraction or 0}"), found[5])
         for line in lines
@@ -79,12 +127,14 @@ def _in_time(lines: list[str]) -> list[str]:
         for minutes, seconds, fraction in re.findall(_STAMP, found[1])
     ]
     if 2 * len(timed) < sum(bool(_MARKUP.sub("", line).strip()) for line in lines):
-        return lines
-    return [line for _, line in sorted(timed, key=lambda each: each[0])]
+        return []
+    timed.sort(key=lambda each: each[0])
+    return [(round(max(at_s - sooner_s, 0), 3), line) for at_s, line in timed]
 
 
 def _sung(line: str) -> str | None:
     """None for a line that is not sung; empty for one that parts two stanzas."""
+    line = line[:_MAX_LINE_CHARS]
     bare = " ".join(html.unescape(_MARKUP.sub("", line)).split())
     if label := _LABEL.match(bare):
         bare = bare[label.end() :].strip()

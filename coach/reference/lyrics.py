@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
@@ -10,9 +11,10 @@ import numpy as np
 
 from coach.audio.decoding import take_name
 from coach.errors import CoachError
-from coach.reference.lyric_sheets import only_words
+from coach.reference.lyric_sheets import languages, only_words
 from coach.reference.musicxml.document import MAX_XML_MB
 from coach.reference.reading import is_text, read_file, read_score
+from coach.reference.translations import ENGLISH, MAX_VERSIONS
 from coach.schema import Word
 from coach.textfiles import decode_text
 
@@ -20,21 +22,6 @@ MAX_WORDS = 3000  # heuristic: bounds the time that matching takes
 _MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
-_ENGLISH = {
-    "the",
-    "and",
-    "you",
-    "that",
-    "how",
-    "what",
-    "with",
-    "was",
-    "my",
-    "your",
-    "it",
-    "of",
-    "are",
-}
 _ALIKE = 0.75  # of the letters
 _HIT = 2.0  # heuristic: the gain for a word that was heard as written
 _SWAP = -0.25  # heuristic: sung words are often misheard, so this is cheap
@@ -70,18 +57,34 @@ def _key(word: str) -> str:
 
 
 def lyric_words(text: str) -> list[str]:
-    found = _WORD.findall(only_words(text[:_MAX_BYTES]))
-    words = [word.strip('"“”()') for word in found if _key(word)]
-    if not words or len(words) > MAX_WORDS:
-        raise CoachError(
-            f"Lyrics must hold from 1 to {MAX_WORDS:,} words; these hold {len(words):,}."
-        )
-    return words
+    """In the first language, if they come with a translation."""
+    return words_by_language(text)[0]
+
+
+def words_by_language(text: str) -> list[list[str]]:
+    found = [
+        [word.strip('"“”()') for word in _WORD.findall(sheet) if _key(word)]
+        for sheet in languages(text[:_MAX_BYTES])[:MAX_VERSIONS]
+    ]
+    if not 0 < (count := max(map(len, found))) <= MAX_WORDS:
+        raise CoachError(f"Lyrics must hold from 1 to {MAX_WORDS:,} words; these hold {count:,}.")
+    return list(filter(None, found))
+
+
+def sung_language(written: list[list[str]], hear: Callable[[str | None], list[Word]]) -> list[str]:
+    """Only the singing tells the words from their translation.
+
+    Whisper is left to choose its language: told the wrong one, it would translate.
+    """
+    if len(written) == 1:
+        return written[0]
+    heard = [_key(piece) for word in hear(None) for piece in _WORD.findall(word.text)]
+    return max(written, key=lambda words: len(_pairs([_key(word) for word in words], heard)))
 
 
 def language_of(words: list[str]) -> str | None:
     """Whisper often takes sung English for another language. It may choose among the rest."""
-    return "en" if len({_key(word) for word in words} & _ENGLISH) >= 2 else None
+    return "en" if len({_key(word) for word in words} & ENGLISH) >= 2 else None
 
 
 @lru_cache(maxsize=50_000)

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from functools import cache
 
 import numpy as np
 
@@ -23,6 +24,11 @@ from coach.schema import Grade, Word
 
 NO_WHISPER = f"The lyrics were not checked, since that needs Whisper. {checkpoints.INSTALL}"
 _NO_WORDS = "This sounds like humming or a vowel exercise, so the lyrics were not checked."
+_TRANSLATED = (
+    "The lyrics come in more than one language. Only the one that you were heard to sing was "
+    "checked: “{}…”."
+)
+_QUOTED_WORDS = 4
 _NOT_FOUND = (
     "Too few of the lyrics could be recognised to say which words were unclear. Check that they "
     "are this song's."
@@ -115,15 +121,20 @@ def _with_lyrics(take: Take, analysis: Performance, text: str) -> Performance:
     def unchecked(why: str) -> Performance:
         return replace(analysis, remarks=(*analysis.remarks, why))
 
-    written = lyrics.lyric_words(text)
+    versions = lyrics.words_by_language(text)
     if not (pieces := words.worded_pieces(analysis)):
         return unchecked(_NO_WORDS)
     if not checkpoints.is_installed():
         return unchecked(NO_WHISPER)
     try:
         source = checkpoints.local_source(words.whisper_model())
-        heard = words.hear_words(take, pieces, lyrics.language_of(written), source)
+        hear = cache(lambda language: words.hear_words(take, pieces, language, source))
+        written = lyrics.sung_language(versions, hear)
+        heard = hear(lyrics.language_of(written))
     except CoachError as error:
         return unchecked(f"The lyrics were not checked. {error}")
     placed = lyrics.place_words(written, heard, pieces[0][0], pieces[-1][1])
+    if placed and len(versions) > 1:
+        chosen = _TRANSLATED.format(" ".join(written[:_QUOTED_WORDS]))
+        analysis = replace(analysis, remarks=(*analysis.remarks, chosen))
     return replace(analysis, words_sung=tuple(placed)) if placed else unchecked(_NOT_FOUND)

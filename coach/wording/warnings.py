@@ -43,9 +43,9 @@ _HAZARDS = {
         "For a full review, record somewhere quieter or closer to the microphone.",
     ),
     Hazard.NO_TREBLE: (
-        "The recording has almost no treble, as on a phone line.",
-        "consonants",
-        "Record at a higher quality if you can.",
+        "The recording has almost no treble, as on a phone line or a Bluetooth headset.",
+        "consonants and the joins between notes",
+        "Record with the phone's or computer's own microphone, at a higher quality if you can.",
     ),
     Hazard.SUPPRESSION: (
         "Long notes drop in level {where}, each at the same moment after its start. That sounds "
@@ -93,11 +93,35 @@ def amount_of(left_out: Sequence[Excluded]) -> str:
     return f"{total_s:.0f} s of {kinds}, first at {clock(left_out[0].start_s)}"
 
 
+def _choices(backing: Backing) -> list[str]:
+    """What was decided about the music on the singer's behalf."""
+    said = [backing.choice] * bool(backing.choice)
+    if backing.guide_sounded:
+        said.append("The guide singer can be heard in the take, and was taken out with the music.")
+    if not backing.semitones:
+        return said
+    amount = counted(abs(backing.semitones), "semitone")
+    way = "above" if backing.semitones > 0 else "below"
+    if backing.placing == Placing.HEARD:
+        return [
+            *said,
+            f"The music in the take sounds {amount} {way} the backing's file, so you were judged "
+            "against that key. It could only be turned down, not taken out. To have it taken out, "
+            "change the key in this app instead.",
+        ]
+    return [
+        *said,
+        f"You seem to sing {amount} {way} the backing's file. The music cannot be heard in the "
+        "take, so whether you were in its key could not be judged: your player was taken to "
+        "have changed the key. If it did not, you sang in another key than the music.",
+    ]
+
+
 def removal_warnings(backing: Backing | None) -> list[str]:
     """For a use that only takes the backing out."""
     if backing and backing.placing == Placing.SILENT:
         return ["The backing is silent, so it was not used. Check that it is the right file."]
-    warnings = [backing.choice] if backing and backing.choice else []
+    warnings = _choices(backing) if backing else []
     if backing and backing.short:
         warnings.append(
             f"The backing lasts only {clock(backing.duration_s)}, much shorter than the take, so "

@@ -14,6 +14,7 @@ from coach.issues.definition import (
     Scale,
 )
 from coach.listening.analysis import Analysis
+from coach.listening.check import Hazard
 from coach.listening.notes import EDGE
 
 _SILENT_DB = 28.0  # heuristic: this far under the notes on both sides is silence
@@ -75,7 +76,7 @@ _DETECTOR = Detector(
         "the notes.",
         "Your notes are least joined {around}.",
     ),
-    hazards=MASKING,
+    hazards=MASKING | {Hazard.NO_TREBLE},  # with no treble, an "s" is a silence
 )
 ISSUE = Issue(
     "Choppy line",

@@ -1,22 +1,30 @@
 """The music that a take was sung to: found in it, taken out of it, and laid beside the singing."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 import numpy as np
 
-from coach.arrays import HOP_S
+from coach.arrays import HOP_S, Floats
+from coach.audio.stretching import stretched
 from coach.audio.take import RATE_HZ, Samples, Take, peak
-from coach.listening.backing.locating import Piece, locate
+from coach.errors import CoachError
+from coach.listening.backing.locating import Piece, locate, sounds_in
 from coach.listening.backing.music import Music, hear_music
+from coach.listening.backing.played_key import semitones_moved
 from coach.listening.backing.removal import remove
 from coach.listening.backing.singing import Sung, match_by_singing
+from coach.listening.backing.transposed import locate_transposed, turned_down
 from coach.listening.check import SILENT_PEAK
 from coach.listening.frames import Frames
 from coach.listening.notes import Note
+from coach.listening.scene import Scene, Source
 
 _SHORT_SHARE = 0.6  # heuristic: of the take, under which the backing is much shorter
 _AS_LONG_S = 0.1  # heuristic: a codec pads a file by less
+_STILL_HEARD = 0.2  # heuristic: the mean chance of music
 
 
 class Placing(Enum):
@@ -38,6 +46,8 @@ class Backing:
     voice: Samples | None = None  # the take without it, if it was heard
     music: Music | None = None  # on the take's own frames
     choice: str = ""  # as `MusicFile.choice`
+    guide_sounded: bool = False  # so its version with a singer was taken out
+    semitones: int = 0  # by which the player raised it
 
     def voice_of(self, take: Take) -> Take:
         return take if self.voice is None else replace(take, samples=self.voice)
@@ -46,7 +56,10 @@ class Backing:
         """The take's backing, sample for sample beside it. None if its place is not known."""
         if take.backing is None or not self.pieces:
             return None
-        return np.concatenate([piece.music(take.backing) for piece in self.pieces])
+        music = np.concatenate([piece.music(take.backing) for piece in self.pieces])
+        with suppress(CoachError):  # not every machine can change a key
+            return stretched(music, self.semitones, 1)
+        return None
 
 
 def take_out(take: Take) -> Backing | None:
@@ -62,14 +75,49 @@ def take_out(take: Take) -> Backing | None:
     if not (pieces := locate(take.samples, take.backing)):
         return found
     voice = remove(take.samples, take.backing, pieces)
+    if (
+        file
+        and (with_guide := file.with_guide) is not None
+        and len(with_guide) == len(take.backing)
+    ):
+        played = np.concatenate([piece.music(with_guide) for piece in pieces])
+        if sounds_in(voice, remove(played, take.backing, pieces)):
+            voice = remove(take.samples, with_guide, pieces)
+            found = replace(found, guide_sounded=True)
     return replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
+
+
+def take_out_transposed(
+    backing: Backing, take: Take, frames: Frames, scene: Scene
+) -> Backing | None:
+    """None unless music is still heard in these frames, and is the backing in another key."""
+    if take.backing is None or backing.placing == Placing.SILENT or take.in_step:
+        return None
+    music = np.maximum(scene.backing, scene.source[:, Source.INSTRUMENT])[frames.sounding]
+    if not len(music) or music.mean() < _STILL_HEARD:
+        return None
+    if not (found := locate_transposed(take.samples, take.backing)):
+        return None
+    semitones, pieces = found
+    voice = remove(take.samples, take.backing, pieces, partial(turned_down, semitones))
+    return replace(
+        backing, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice, semitones=semitones
+    )
+
+
+def in_played_key(backing: Backing, take: Take, notes: list[Note], centre: Floats) -> Backing:
+    """With headphones, and a player that is not ours, only the singing shows the music's key."""
+    if not backing.music or backing.placing == Placing.HEARD or take.in_step:
+        return backing
+    semitones = semitones_moved(backing.music, notes, centre)
+    return replace(backing, music=backing.music.transposed(semitones), semitones=semitones)
 
 
 def beside(backing: Backing, take: Take, frames: Frames, notes: list[Note]) -> Backing:
     """With its notes and accents on the take's frames, if it can be placed."""
     if take.backing is None or backing.placing == Placing.SILENT:
         return backing
-    music = hear_music(take.backing)
+    music = hear_music(take.backing).transposed(backing.semitones)
     if not backing.pieces:
         together = round(frames.origin_s / HOP_S)
         sung = Sung.of(frames, notes)

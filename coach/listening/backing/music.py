@@ -38,6 +38,10 @@ class Music:
     def plays_at(self, frame: int) -> bool:
         return bool(self.notes[frame // STRIDE].any())
 
+    def transposed(self, semitones: int) -> "Music":
+        notes, peaks = (np.roll(each, semitones * STEPS, 1) for each in (self.notes, self.peaks))
+        return Music(notes, peaks, self.accents)
+
     def at(self, frames: np.ndarray) -> "Music":
         """These frames, with nothing where they lie outside it."""
         inside = (frames >= 0) & (frames < len(self.accents))

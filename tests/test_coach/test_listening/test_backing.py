@@ -91,7 +91,7 @@ def test_singing_with_the_music_is_no_fault(in_key):
 
 
 @pytest.mark.parametrize(
-    ("semitones", "heard", "way"), [(1.5, True, "below"), (-2, False, "above")]
+    ("semitones", "heard", "way"), [(1.5, True, "below"), (-1.5, False, "above")]
 )
 def test_off_the_music_lowers_the_score_and_ends_the_praise(in_key, semitones, heard, way):
     result = result_of(sung_over(band(semitones)) if heard else voice(), band(semitones))
