@@ -12,7 +12,7 @@ from coach.audio.effects import low_pass
 from coach.audio.take import RATE_HZ, Take
 from coach.listening.words import whisper_model
 from coach.pipeline import Request, run
-from coach.reference.song import Song
+from coach.reference.sources import load_sources
 from coach.schema import Region, Review
 
 _MIN_S = 8.0  # heuristic: each half must hold several words
@@ -20,7 +20,7 @@ _MUFFLED_HZ = 500.0  # heuristic: under the consonants and second formants
 
 
 def _review(take: Take, clip: Clip) -> Review:
-    song = Song.load(None, None, False, clip.lyrics_path)
+    song, _ = load_sources(lyrics=clip.lyrics_path)
     return run(Request(take, song=song)).review
 
 

@@ -9,13 +9,14 @@ from coach.audio.decoding import load_take
 from coach.pipeline import Request, run
 from coach.practice.ranking.by_measure import rank_by_measure
 from coach.reference.matching import match
+from coach.reference.reading import load_melody
 from coach.reference.song import Song
 from coach.reference.takes import load_line
 
 
 def table_rows() -> dict[str, tuple[Figure, str]]:
     """Each row's figure and target."""
-    rated, song = load_rated(), Song.load(songs_folder() / "rated/teacher.flac", None, False, None)
+    rated, song = load_rated(), Song(load_melody(songs_folder() / "rated/teacher.flac"))
     results = [run(Request(load_take(path), song=song)) for path in rated]
     grades, singers = [g for r in results if (g := r.review.melody)], [path.stem for path in rated]
     theirs = np.array([each["overall"] for each in rated.values()])

@@ -64,6 +64,7 @@ def review(
     style: str = "none",
     strictness: str = "normal",
     on_purpose: Iterable[str] = (),
+    song: str | os.PathLike[str] | None = None,
     reference: str | os.PathLike[str] | None = None,
     part: str | None = None,
     same_key: bool = False,
@@ -78,14 +79,16 @@ def review(
     Raises a `CoachError`, whose message names the cause, if the take cannot be coached.
     """
     # Imported here so that reading a saved review loads no decoder and no model.
-    from coach.audio.decoding import load_backing, load_take
+    from coach.audio.decoding import load_take
     from coach.coaches import Options, get_coach
     from coach.issues.preferences import Preferences
     from coach.pipeline import Request, run
-    from coach.reference.song import Song
+    from coach.reference.sources import load_sources
 
     preferences = Preferences.named(style, strictness, on_purpose)
     options = Options(windows, with_measurements, preferences, keep_talk)
-    chosen, song = get_coach(model, base_url, options), Song.load(reference, part, same_key, lyrics)
-    music = load_backing(backing)
-    return run(Request(lambda: load_take(path, music).span(start_s, end_s), chosen, song)).review
+    chosen = get_coach(model, base_url, options)
+    sung, music = load_sources(
+        song=song, reference=reference, part=part, same_key=same_key, lyrics=lyrics, backing=backing
+    )
+    return run(Request(lambda: load_take(path, music).span(start_s, end_s), chosen, sung)).review

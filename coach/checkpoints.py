@@ -15,20 +15,21 @@ def is_installed() -> bool:
 
 def local_source(model: str) -> str:
     """Its folder once it is here, so that loading it asks nothing of the network; else its name."""
-    return str(_folder(model) or model)
+    return str(folder_of(model) or model)
 
 
 def is_downloaded(model: str) -> bool:
-    return _folder(model) is not None
+    return folder_of(model) is not None
 
 
-def _folder(model: str) -> Path | None:
+def folder_of(model: str, index: str = "config.json") -> Path | None:
+    """None unless all of its weights are here. `index` is a file that its repository holds."""
     folder = Path(model).expanduser()
     if not folder.is_dir():
         from huggingface_hub import try_to_load_from_cache
 
         try:
-            config = try_to_load_from_cache(model, "config.json")
+            config = try_to_load_from_cache(model, index)
         except ValueError:
             return None
         if not isinstance(config, str):

@@ -10,7 +10,7 @@ from coach.arrays import Floats
 
 _Pitch = TypeVar("_Pitch", float, Floats)
 
-_NOTE_NAMES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
+NOTE_NAMES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _CLOCK = re.compile(r"[0-9]{1,9}(:[0-5]?[0-9]){0,2}([.,][0-9]*)?|\.[0-9]+")
 
@@ -26,7 +26,7 @@ def hz_to_midi(hz: _Pitch) -> _Pitch:
 def note_name(midi: float) -> str:
     """The nearest note, with middle C as C4."""
     number = math.floor(midi + 0.5)
-    return f"{_NOTE_NAMES[number % 12]}{number // 12 - 1}"
+    return f"{NOTE_NAMES[number % 12]}{number // 12 - 1}"
 
 
 def clock(time_s: float) -> str:

@@ -1,4 +1,4 @@
-"""The sounds that the scene network learns from. No held-out singer is among them."""
+"""The sounds that the listening networks learn from. No held-out singer is among them."""
 
 import subprocess
 import tempfile
@@ -7,13 +7,13 @@ from pydoc_data.topics import topics
 
 import mido
 import numpy as np
+import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
 
 from benchmarks.clips import Clip, load_clips
 from coach.audio.decoding import load_take
-from coach.audio.take import RATE_HZ, Samples
+from coach.audio.take import RATE_HZ, Samples, Take
 from examples.voice import Sung, sing
 
 Rng = np.random.Generator
@@ -27,10 +27,10 @@ _PIPER_VOICES = (
     "en/en_US/john/medium/en_US-john-medium",
     "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
 )
-_VOICE_LIKE_PROGRAMS = {52, 53, 54, 85, 91}  # General MIDI's choirs and voices
-_PROGRAMS = [program for program in range(112) if program not in _VOICE_LIKE_PROGRAMS]
+VOICE_LIKE_PROGRAMS = {52, 53, 54, 85, 91}  # General MIDI's choirs and voices
+_PROGRAMS = [program for program in range(112) if program not in VOICE_LIKE_PROGRAMS]
 _COMMON_PROGRAMS = (0, 0, 0, 0, 1, 2, 4, 24, 25, 26, 27, 28, 29, 29, 30, 30)  # pianos and guitars
-_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])  # major
+SCALE = np.array([0, 2, 4, 5, 7, 9, 11])  # major
 _PIECE_S = 10.0  # longer than a mixture
 _RAW = ("-f", "f32le", "-ar", str(RATE_HZ))
 
@@ -57,6 +57,8 @@ def _ffmpeg(arguments: list[str], raw: bytes = b"") -> Samples:
 
 
 def synthetic_speech(count: int, rng: Rng) -> list[Samples]:
+    from piper import PiperVoice, SynthesisConfig  # only the scene network needs it
+
     words = [word for word in " ".join(topics.values()).split() if word.strip(",.").isalpha()]
     sounds = []
     for name in _PIPER_VOICES:
@@ -78,7 +80,7 @@ def synthetic_singing(rng: Rng) -> Samples:
     tilt_db, detached, words = rng.uniform(-8, 3), rng.random() < 0.2, rng.random() < 0.6
     notes = [
         Sung(
-            root + rng.choice(_SCALE) + rng.normal(0, 0.15),
+            root + rng.choice(SCALE) + rng.normal(0, 0.15),
             beat_s * rng.choice([1, 1, 1, 2, 3]),
             rest_s=0.15 if detached else rng.choice([0, 0, 0, 0, 0.5]),
             vowel=rng.choice(list("aeiou")) if words else "a",
@@ -118,7 +120,7 @@ def _score(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
             length_s = beat_s * (0.5 if channel == 9 else rng.choice([0.5, 0.5, 1, 1, 1, 2, 3]))
             here = degree + int(rng.integers(-3, 4))
             steps = [here, here + chord[0], here + chord[1]] if channel == 1 else [here]
-            pitches = [key + 12 * (step // 7) + _SCALE[step % 7] for step in steps]
+            pitches = [key + 12 * (step // 7) + SCALE[step % 7] for step in steps]
             if channel == 9:
                 pitches = list(rng.choice([36, 38, 42, 42, 46, 45, 51], 2))
             for note in pitches:
@@ -145,19 +147,26 @@ def _bends(rng: Rng, start_s: float) -> list[tuple[float, mido.Message]]:
     ]
 
 
+def render(events: list[tuple[float, mido.Message]], font: str, rate_hz: int) -> Samples:
+    """Both channels, as FluidSynth plays these messages at their times in seconds."""
+    events = sorted(events, key=lambda event: event[0])
+    ticks = np.diff([round(at_s * 960) for at_s, _ in events], prepend=0)
+    for (_, message), tick in zip(events, ticks.tolist(), strict=True):
+        message.time = tick
+    with tempfile.TemporaryDirectory() as folder:
+        score, sound = Path(folder, "score.mid"), Path(folder, "sound.wav")
+        mido.MidiFile(tracks=[mido.MidiTrack(message for _, message in events)]).save(score)
+        options = ["-niq", "-R0", "-C0", "-Os16", "-g0.5", f"-r{rate_hz}", "-F", str(sound)]
+        subprocess.run(["fluidsynth", *options, _SOUNDS / font, score], check=True)
+        return np.asarray(soundfile.read(sound, dtype="float32")[0])
+
+
 def instruments(count: int, rng: Rng) -> list[Samples]:
     """Random music, rendered by FluidSynth from sampled instruments."""
     sounds = []
     for font in _SOUNDFONTS:
         starts_s = np.arange(count // len(_SOUNDFONTS)) * _PIECE_S
-        events = sorted((e for s in starts_s for e in _score(rng, s)), key=lambda event: event[0])
-        ticks = np.diff([round(at_s * 960) for at_s, _ in events], prepend=0)
-        track = [message.copy(time=int(t)) for (_, message), t in zip(events, ticks, strict=True)]
-        with tempfile.TemporaryDirectory() as folder:
-            score, sound = Path(folder, "score.mid"), Path(folder, "sound.wav")
-            mido.MidiFile(tracks=[mido.MidiTrack(track)]).save(score)
-            options = ["-niq", "-R0", "-C0", "-Os16", "-g0.5", f"-r{RATE_HZ}", "-F", str(sound)]
-            subprocess.run(["fluidsynth", *options, _SOUNDS / font, score], check=True)
-            whole = load_take(sound)
+        both = render([event for at_s in starts_s for event in _score(rng, at_s)], font, RATE_HZ)
+        whole = Take(font, both.mean(axis=1), len(both) / RATE_HZ)
         sounds += [whole.span(at_s, at_s + _PIECE_S - 1.5).samples for at_s in starts_s]
     return [sound for sound in sounds if sound.std() > 1e-4]

@@ -4,7 +4,8 @@ import pytest
 
 import coach
 from benchmarks.clips import DATA_VARIABLE, data_folder
-from coach.reference.lyrics import load_lyrics, lyric_words
+from coach.reference.lyric_files import load_lyrics
+from coach.reference.lyrics import lyric_words
 from coach.reference.reading import load_melody
 from tests.command_line import lines
 

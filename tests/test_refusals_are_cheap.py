@@ -52,10 +52,11 @@ CASES = [objects(26_000_000), objects(49_000), b"[" * 78_000_000, b'"' + b"a" * 
 """
 SONGS = """
 from coach.reference.song import Song
+from coach.reference.sources import load_sources
 CASES = sys.argv[1:]
 def attempt(path):
     is_words = path.endswith("lyrics")
-    Song.load(None if is_words else path, None, False, path if is_words else None)
+    load_sources(**{"lyrics" if is_words else "reference": path})
 """
 
 

@@ -17,6 +17,7 @@ from app.cli import (
     rank,
     retake,
     review,
+    song,
     transcribe,
 )
 from app.cli.common import tell
@@ -30,6 +31,7 @@ cli.callback(
 cli.command("app")(open_app.open_app)
 cli.command()(review.review)
 cli.command()(transcribe.transcribe)
+cli.command()(song.song)
 cli.command()(models.models)
 cli.command()(grade.grade)
 cli.command()(rank.rank)

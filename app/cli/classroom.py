@@ -14,6 +14,7 @@ from app.cli.common import (
     Part,
     Reference,
     SameKey,
+    SongFile,
     Strictness,
     Style,
     print_json,
@@ -34,6 +35,7 @@ def review_class(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the pages and class.csv go.", readable=False)
     ],
+    song: SongFile = None,
     reference: Reference = None,
     part: Part = None,
     same_key: SameKey = False,
@@ -47,28 +49,29 @@ def review_class(
 ) -> None:
     """Review a folder of takes: a playable page for each student, and class.csv."""
     from app.jobs.class_reviews import Scheme
-    from coach.audio.decoding import load_backing
+    from coach.audio.kept_music import to_kept_flac
     from coach.issues.preferences import Preferences
     from coach.practice.classroom.folder import files_in
     from coach.practice.classroom.names import guessed_names
     from coach.practice.classroom.out_folder import OutFolder, outputs_in
     from coach.practice.classroom.table import Row, spreadsheet
     from coach.reference.reading import read_file
-    from coach.reference.song import Song
+    from coach.reference.sources import load_sources
 
     preferences = Preferences.named(style, strictness, ())
-    given = [Path(each) for each in (reference, lyrics, backing) if each]
+    given = [Path(each) for each in (song, reference, lyrics, backing) if each]
     files = files_in(folder, [*given, *outputs_in(out)])
-    song, music = Song.load(reference, part, same_key, lyrics), b""
-    if backing and load_backing(backing) is not None:
-        music = read_file(backing, "backing")
-    title = song.melody.name if song.melody else ""
-    if song.melody and reference and Path(reference).is_file():
+    sung, music = load_sources(
+        song=song, reference=reference, part=part, same_key=same_key, lyrics=lyrics, backing=backing
+    )
+    kept = read_file(backing, "backing") if backing else to_kept_flac(music) if music else b""
+    title = sung.melody.name if sung.melody else ""
+    if Path(reference or song or "").is_file():
         title = Path(title).stem
     folder_out = OutFolder(out, files, guessed_names(list(files), title))
     rows = [Row(name, file) for name, file in zip(folder_out.names, files, strict=True)]
     try:
-        rows, pages = _review(Scheme(song, preferences, music), rows, [*files.values()], folder_out)
+        rows, pages = _review(Scheme(sung, preferences, kept), rows, [*files.values()], folder_out)
         sheet = folder_out.finish(spreadsheet(rows, pages))
     finally:
         for remark in folder_out.remarks:

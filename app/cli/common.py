@@ -40,6 +40,15 @@ BackingFile = Annotated[
         "--backing", metavar="FILE", help="The music that the take was sung to.", readable=False
     ),
 ]
+SongFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--song",
+        metavar="FILE",
+        help="The released song that the take was sung to. It gives the melody and the music.",
+        readable=False,
+    ),
+]
 SameKey = Annotated[bool, typer.Option("--same-key", help="Count another key as wrong.")]
 Style = Annotated[str, typer.Option(help="none, pop, classical or musical-theatre.")]
 Strictness = Annotated[str, typer.Option(help="gentle, normal or strict.")]

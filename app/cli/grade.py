@@ -2,16 +2,26 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from app.cli.common import BackingFile, Json, Part, SameKey, Takes, for_each, print_json
+from app.cli.common import (
+    BackingFile,
+    Json,
+    Part,
+    Reference,
+    SameKey,
+    SongFile,
+    Takes,
+    for_each,
+    print_json,
+)
 
 
 def grade(
     takes: Takes,
-    reference: Annotated[str, typer.Option(metavar="FILE", help="The melody, as for `review`.")],
+    song: SongFile = None,
+    reference: Reference = None,
     part: Part = None,
     same_key: SameKey = False,
     backing: BackingFile = None,
@@ -19,18 +29,22 @@ def grade(
 ) -> None:
     """Grade takes, or their pitch tracks, against a melody."""
     from app.cli.terminal import print_grade, say
-    from coach.audio.decoding import load_backing
     from coach.reference import grading
     from coach.reference.choice import best_match
-    from coach.reference.reading import load_melody
+    from coach.reference.sources import load_sources
     from coach.reference.takes import load_line
     from coach.wording.warnings import removal_warnings
 
-    melody = cache(lambda: load_melody(reference, part))
-    music = cache(lambda: load_backing(backing))
+    if song is None and reference is None:
+        raise typer.BadParameter("Name the melody, or give --song.", param_hint="--reference")
+    sources = cache(
+        lambda: load_sources(song=song, reference=reference, part=part, backing=backing)
+    )
 
     def run(index: int, path: Path) -> None:
-        tune, (info, line, found) = melody(), load_line(path, music())
+        sung, music = sources()
+        assert sung.melody
+        tune, (info, line, found) = sung.melody, load_line(path, music)
         result = grading.grade(line, best_match(line, tune, same_key=same_key), same_key=same_key)
         result = result.model_copy(update={"warnings": removal_warnings(found) + result.warnings})
         if as_json:

@@ -19,6 +19,7 @@ from coach.storage import data_folder, write_whole, writing
 _BLANK = b"0" * 16  # where a file's checksum goes
 _SEAL_BYTES = 256  # a seal lies this near the file's start
 _DOCTYPE = b"<!doctype html>"
+_FLAC_HEAD_BYTES = 42
 _NON_COMMERCIAL = 0x7D  # MIDI's maker id for private data, which players skip
 
 
@@ -103,6 +104,13 @@ def _in_midi(content: bytes, seal: bytes) -> bytes:
     return file.getvalue()
 
 
+def _in_flac(content: bytes, seal: bytes) -> bytes:
+    """As an application's block, which players skip, after the stream's own description."""
+    block = b"\x02" + (4 + len(seal)).to_bytes(3) + b"VCch" + seal
+    return content[:_FLAC_HEAD_BYTES] + block + content[_FLAC_HEAD_BYTES:]
+
+
+STEM = Sealed("sound", _in_flac)
 REPORT = Sealed("report", _in_html)
 EAR_REPORT = Sealed("ear test", _in_html)
 MIDI = Sealed("transcription", _in_midi)

@@ -17,6 +17,9 @@ def prepare(
     ] = None,
     more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
     lyrics: Annotated[bool, typer.Option("--lyrics", help="Also get Whisper, for lyrics.")] = False,
+    demucs: Annotated[
+        bool, typer.Option("--demucs", help="Also get Demucs, for cleaner backings from songs.")
+    ] = False,
     release: ReleaseFolder = None,
     all_audio: Annotated[
         bool, typer.Option("--all-audio", help="Also get every packaged benchmark recording.")
@@ -29,6 +32,7 @@ def prepare(
     from coach.coaches.catalogue import find_model
     from coach.coaches.readiness import check_ready
     from coach.coaches.windows import footprint
+    from coach.listening.mixes.demucs_voice import fetch_demucs
     from coach.listening.words import whisper_model
 
     specs = [find_model(name) for name in [*(model or []), *(more or [])]]
@@ -54,6 +58,14 @@ def prepare(
             say(f"{spec.name}: not ready. {error}")
         else:
             say(f"{spec.name}: ready.")
+    if demucs:
+        try:
+            fetch_demucs()
+        except CoachError as error:
+            ready = False
+            say(f"Demucs: not ready. {error}")
+        else:
+            say("Demucs: ready.")
     if not ready:
         say(
             "This machine is not ready to go offline. The built-in coach works regardless.",

@@ -12,6 +12,7 @@ from app.cli.common import (
     Model,
     Part,
     Reference,
+    SongFile,
     Takes,
     Yes,
     confirm_spending,
@@ -27,6 +28,7 @@ def rank(
     takes: Takes,
     model: Model = "acoustic",
     base_url: BaseUrl = None,
+    song: SongFile = None,
     reference: Reference = None,
     part: Part = None,
     backing: BackingFile = None,
@@ -35,23 +37,23 @@ def rank(
 ) -> None:
     """Order takes of one song, best first, with reasons."""
     from app.cli.terminal import say
-    from coach.audio.decoding import load_backing, load_take
+    from coach.audio.decoding import load_take
     from coach.coaches import environment_key
     from coach.coaches.catalogue import find_model
     from coach.pipeline import Request, Result, run
     from coach.practice.ranking import by_ear, by_measure
-    from coach.reference.song import Song
+    from coach.reference.sources import load_sources
 
     contenders: dict[int, Result] = {}
     results: dict[int, by_measure.Placed | Exception] = {}
     try:
-        spec, song = find_model(model, base_url), Song.load(reference, part, False, None)
-        if song.melody and not spec.abilities.measures:
+        spec = find_model(model, base_url)
+        if (song or reference) and not spec.abilities.measures:
             raise CoachError("Only the built-in coach ranks against a melody.")
-        music = load_backing(backing)
+        sung, music = load_sources(song=song, reference=reference, part=part, backing=backing)
         for index, path in enumerate(takes):
             try:
-                contenders[index] = run(Request(partial(load_take, path, music), song=song))
+                contenders[index] = run(Request(partial(load_take, path, music), song=sung))
             except Exception as error:  # the other takes must still run
                 results[index] = error
         usable = list(contenders.values())

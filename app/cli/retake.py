@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.common import Json, Part, Reference, print_json, report_failure
+from app.cli.common import Json, Part, Reference, SongFile, print_json, report_failure
 
 _COLOURS = {"better": "green", "worse": "red"}
 
@@ -17,6 +17,7 @@ def retake(
     issue: Annotated[
         str | None, typer.Option(metavar="ID", help="Judge only this, such as flat_notes.")
     ] = None,
+    song: SongFile = None,
     reference: Reference = None,
     part: Part = None,
     as_json: Json = False,
@@ -26,13 +27,14 @@ def retake(
     from coach.audio.decoding import load_take
     from coach.pipeline import Request, run
     from coach.practice.retake.verdict import VERDICT_WORDS, compare, known_issue
-    from coach.reference.song import Song
+    from coach.reference.sources import load_sources
 
-    song, results = cache(lambda: Song.load(reference, part, False, None)), []
+    sources, results = cache(lambda: load_sources(song=song, reference=reference, part=part)), []
     for path in (before, after):
         try:
             asked = None if issue is None else known_issue(issue)
-            results.append(run(Request(partial(load_take, path), song=song())))
+            sung, music = sources()
+            results.append(run(Request(partial(load_take, path, music), song=sung)))
         except Exception as error:  # the other take may have a fault to name too
             report_failure(path, error, as_json=as_json)
     if len(results) < 2:

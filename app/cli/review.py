@@ -15,6 +15,7 @@ from app.cli.common import (
     Part,
     Reference,
     SameKey,
+    SongFile,
     Strictness,
     Style,
     Takes,
@@ -46,6 +47,7 @@ def review(
     ] = None,
     start: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
     end: Annotated[str | None, typer.Option(metavar="S", help="Seconds, or m:ss.")] = None,
+    song: SongFile = None,
     reference: Reference = None,
     part: Part = None,
     same_key: SameKey = False,
@@ -69,15 +71,23 @@ def review(
     from app.cli.terminal import print_review
     from benchmark_bridge.scorecard import scorecard, scored_as
     from coach import pipeline
-    from coach.audio.decoding import load_backing, load_take
+    from coach.audio.decoding import load_take
     from coach.coaches import Options, get_coach
     from coach.coaches.catalogue import find_model
     from coach.issues.preferences import Preferences
-    from coach.reference.song import Song
+    from coach.reference.sources import load_sources
 
     start_s, end_s = _seconds(start, "--start"), _seconds(end, "--end")
-    song = cache(lambda: Song.load(reference, part, same_key, lyrics))
-    music = cache(lambda: load_backing(backing))
+    sources = cache(
+        lambda: load_sources(
+            song=song,
+            reference=reference,
+            part=part,
+            same_key=same_key,
+            lyrics=lyrics,
+            backing=backing,
+        )
+    )
 
     def run(index: int, path: Path) -> Callable[[], None] | None:
         write = REPORT.writer(report, index, len(takes)) if report else None
@@ -85,8 +95,9 @@ def review(
         coach = get_coach(
             model, base_url, Options(windows, with_measurements, preferences, keep_talk)
         )
-        take = load_take(path, music()).span(start_s, end_s)
-        result = pipeline.run(pipeline.Request(take, coach, song()), announce=tell)
+        sung, music = sources()
+        take = load_take(path, music).span(start_s, end_s)
+        result = pipeline.run(pipeline.Request(take, coach, sung), announce=tell)
         row = scored_as(find_model(model, base_url))
         if as_json:
             print_json(result.review.model_dump(mode="json"))

@@ -18,7 +18,7 @@ from coach.issues import ISSUES
 from coach.issues.preferences import DEFAULTS, STRICTNESS, STYLES, Preferences
 from coach.listening.words import whisper_model
 from coach.practice.journal.setup import File
-from coach.reference.lyrics import read_lyrics
+from coach.reference.lyric_files import read_lyrics
 from coach.reference.melody import Melody
 from coach.reference.performance import NO_WHISPER
 from coach.reference.reading import FORMATS, tunes

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import soundfile
 
-from coach.audio.take import RATE_HZ, MusicFile, export_gain
+from coach.audio.take import RATE_HZ, MusicFile, Samples, export_gain, peak
 
 _MARK = "Vocal Coach: "
 _MAX_CHARS = 600  # heuristic: a few sentences
@@ -29,3 +29,13 @@ def kept_choice(tags: dict[str, str]) -> str:
     """From a file's tags. Empty for any other file."""
     before, _, choice = tags.get("comment", "").partition(_MARK)
     return "" if before else "".join(filter(str.isprintable, choice[:_MAX_CHARS]))
+
+
+def to_stem_flacs(*stems: Samples) -> list[bytes]:
+    """Each has a row for each channel. They keep their level, unless one would clip."""
+    gain, files = 1 / max(1.0, *map(peak, stems)), [io.BytesIO() for _ in stems]
+    for stem, file in zip(stems, files, strict=True):
+        with soundfile.SoundFile(file, "w", RATE_HZ, len(stem), "PCM_24", format="FLAC") as flac:
+            for first in range(0, stem.shape[1], RATE_HZ):
+                flac.write(stem[:, first : first + RATE_HZ].T * gain)
+    return [file.getvalue() for file in files]

@@ -16,6 +16,8 @@ RATE_HZ = 32_000
 _MIN_SPAN_S = 0.01  # heuristic: less is an empty span
 _EXPORT_PEAK = 0.9  # heuristic: room for a codec's overshoot
 
+LIFTED = "The backing was made from the song."  # as a `MusicFile.choice`
+
 Samples = NDArray[np.float32]
 
 

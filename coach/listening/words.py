@@ -3,6 +3,7 @@
 import os
 import threading
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import soxr
@@ -10,7 +11,6 @@ import soxr
 from coach.audio.take import RATE_HZ, Take, export_gain
 from coach.errors import CoachError
 from coach.listening.analysis import Analysis
-from coach.listening.notes import Phrase
 from coach.schema import Word
 
 MODEL_VARIABLE = "VOCAL_COACH_WHISPER"
@@ -39,20 +39,26 @@ def _recogniser(model: str) -> Any:
 
 def worded_pieces(analysis: Analysis) -> list[tuple[float, float]]:
     """Only phrases with words: Whisper invents some for silence, humming and vowels."""
+    pieces, time_s = [], analysis.frames.time_s
+    for worded, own in groupby(analysis.phrases, lambda p: analysis.has_words(p.first, p.stop)):
+        if worded:
+            pieces += in_pieces([(time_s(each.first), time_s(each.stop)) for each in own])
+    return pieces
+
+
+def in_pieces(spans_s: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Joined and cut to a length that Whisper hears well."""
     pieces: list[tuple[float, float]] = []
-    last: Phrase | None = None
-    for before, phrase in zip([None, *analysis.phrases], analysis.phrases, strict=False):
-        if analysis.has_words(phrase.first, phrase.stop):
-            start_s, end_s = (
-                analysis.frames.time_s(frame) for frame in (phrase.first, phrase.stop)
-            )
-            follows = before is last and pieces and start_s - pieces[-1][1] < _MAX_PAUSE_S
-            if follows and end_s - pieces[-1][0] < _MAX_PIECE_S:
-                start_s = pieces.pop()[0]
-            while end_s - start_s > _MAX_PIECE_S + 4:
-                pieces.append((start_s, start_s := start_s + _MAX_PIECE_S))
-            pieces.append((start_s, end_s))
-            last = phrase
+    for start_s, end_s in spans_s:
+        if (
+            pieces
+            and start_s - pieces[-1][1] < _MAX_PAUSE_S
+            and end_s - pieces[-1][0] < _MAX_PIECE_S
+        ):
+            start_s = pieces.pop()[0]
+        while end_s - start_s > _MAX_PIECE_S + 4:
+            pieces.append((start_s, start_s := start_s + _MAX_PIECE_S))
+        pieces.append((start_s, end_s))
     return pieces
 
 

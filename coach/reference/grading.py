@@ -136,10 +136,13 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         counts = "That counts, as you asked." if same_key else "The grade allows any key."
         way = f"{counted(abs(semitones), 'semitone')} {'above' if semitones > 0 else 'below'}"
         warnings.append(f"You sing {way} the melody's key. {counts}")
-    sung = {each.index for each in match.targets}
-    if match.same_song and len(sung) < len(melody.notes):
+    n_sung, n_sure = len({o.index for o in match.targets}), sum(n.sure for n in melody.notes)
+    if match.same_song and n_sung < n_sure:
+        warnings.append(f"You sing {n_sung} of its {n_sure} notes; the rest are not counted.")
+    if match.same_song and n_sure < len(melody.notes):
+        doubted = counted(len(melody.notes) - n_sure, "note")
         warnings.append(
-            f"You sing {len(sung)} of its {len(melody.notes)} notes; the rest are not counted."
+            f"The melody was lifted from the song, and {doubted} found with doubt did not count."
         )
     return Grade(
         reference=melody.name,

@@ -5,21 +5,16 @@ import unicodedata
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
-from coach.audio.decoding import take_name
 from coach.errors import CoachError
-from coach.reference.lyric_sheets import languages, only_words
-from coach.reference.musicxml.document import MAX_XML_MB
-from coach.reference.reading import is_text, read_file, read_score
+from coach.reference.lyric_sheets import languages
 from coach.reference.translations import ENGLISH, MAX_VERSIONS
 from coach.schema import Word
-from coach.textfiles import decode_text
 
 MAX_WORDS = 3000  # heuristic: bounds the time that matching takes
-_MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
+MAX_BYTES = 200_000  # heuristic: that many words in any encoding, with markup
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"  # scripts that are compared sign by sign
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED},;.!?:/|\u2013\u2014-]+")
 _ALIKE = 0.75  # of the letters
@@ -30,30 +25,13 @@ _MIN_HITS = 3  # heuristic: fewer words could match by chance
 _WORD_S = 0.4  # heuristic: a usual sung word
 
 
-def load_lyrics(path: Path, part: str | None = None) -> str:
-    return read_lyrics(read_file(path, "lyrics file", MAX_XML_MB), take_name(path), part)
-
-
-def read_lyrics(data: bytes, name: str, part: str | None = None) -> str:
-    """Only the words, from a text of them or from inside a score."""
-    is_document = data.startswith(b"PK") and b"META-INF/container.xml" not in data
-    if not is_document and (score := read_score(data, name, part)):
-        text = score.lyrics or next((line.lyrics for line in score.lines if line.lyrics), "")
-        if not text:
-            raise CoachError(f"{name} has notes but no words.")
-    elif len(data) > _MAX_BYTES:
-        raise CoachError(f"The lyrics in {name} are longer than the limit of {MAX_WORDS:,} words.")
-    elif not is_text(data) or data.startswith((b"{\\rtf", b"%PDF")):
-        raise CoachError(f"The lyrics file {name} is empty or is not plain text. Save it as .txt.")
-    else:
-        text = only_words(decode_text(data))
-    lyric_words(text)
-    return text
-
-
 def _key(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(char for char in letters if char.isalnum())
+
+
+def words_in(sung: str) -> list[str]:
+    return [word.strip('"“”()') for word in _WORD.findall(sung) if _key(word)]
 
 
 def lyric_words(text: str) -> list[str]:
@@ -62,10 +40,7 @@ def lyric_words(text: str) -> list[str]:
 
 
 def words_by_language(text: str) -> list[list[str]]:
-    found = [
-        [word.strip('"“”()') for word in _WORD.findall(sheet) if _key(word)]
-        for sheet in languages(text[:_MAX_BYTES])[:MAX_VERSIONS]
-    ]
+    found = [words_in(sheet) for sheet in languages(text[:MAX_BYTES])[:MAX_VERSIONS]]
     if not 0 < (count := max(map(len, found))) <= MAX_WORDS:
         raise CoachError(f"Lyrics must hold from 1 to {MAX_WORDS:,} words; these hold {count:,}.")
     return list(filter(None, found))
@@ -128,8 +103,11 @@ def _joined(heard: list[tuple[str, Word]], written: list[str]) -> list[tuple[str
 
 def place_words(
     words: list[str], recognised: list[Word], start_s: float, end_s: float
-) -> list[Word]:
-    """The part of the lyrics that was sung between these times. Empty if it cannot be found."""
+) -> dict[int, Word]:
+    """The part of the lyrics that was sung between these times, by each word's place in `words`.
+
+    Empty if it cannot be found.
+    """
     heard = [
         (_key(piece), word)
         for word in recognised
@@ -139,7 +117,7 @@ def place_words(
     heard = _joined(heard, written := [_key(word) for word in words])
     pairs = _pairs(written, [key for key, _ in heard])
     if len({heard[to][0] for _, to in pairs}) < min(_MIN_HITS, len(set(words))):
-        return []
+        return {}
     spans = {at: (heard[to][1].start_s, heard[to][1].end_s) for at, to in pairs}
     first, last = pairs[0][0], pairs[-1][0]
     # Singing before the first word heard, or after the last, had words too.
@@ -155,15 +133,13 @@ def place_words(
     }
     places = sorted(knots)
     times_s = np.maximum.accumulate([knots[place] for place in places])
-    placed = []
+    placed = {}
     for at in range(first - n_before, last + n_after + 1):
         from_s, to_s = spans.get(at) or np.interp([at, at + 1], places, times_s).tolist()
-        placed.append(
-            Word(
-                text=words[at],
-                heard=at in spans,
-                start_s=round(max(from_s, 0), 2),
-                end_s=round(max(to_s, from_s + 0.1), 2),
-            )
+        placed[at] = Word(
+            text=words[at],
+            heard=at in spans,
+            start_s=round(max(from_s, 0), 2),
+            end_s=round(max(to_s, from_s + 0.1), 2),
         )
     return placed

@@ -287,12 +287,17 @@ def match(line: Line, melody: Melody, *, same_key: bool = False) -> Match:
             if index != EXTRA:
                 sung.setdefault(index, []).append(note)
         whole = melody.duration_s <= EXERCISE_S and len(found.restarts) == 1
-        outcomes, key = _one_pass(line, melody, _shared_out(sung, melody), same_key, whole)
-        passes.append(outcomes)
-        keys.append((len(sung), key))
+        sung = _shared_out(sung, melody)
+        sure = {index: notes for index, notes in sung.items() if melody.notes[index].sure}
+        outcomes, key = _one_pass(line, melody, sure or sung, same_key, whole)
+        passes.append([each for each in outcomes if melody.notes[each.index or 0].sure or not sure])
+        keys.append((len(sure), key))
+    # A pass through nothing but doubtful notes is left only where the take has no other.
+    passes = [each for each, key in zip(passes, keys, strict=True) if key[0]] or passes
     extras, in_hole = [], False
     for note, each, index in zip(line.notes, line.targets(), found.targets, strict=True):
-        if index == EXTRA and not in_hole and note.settled and note.duration_s >= _MIN_EXTRA_S:
+        unwritten = index == EXTRA and not in_hole and not melody.lifted
+        if unwritten and note.settled and note.duration_s >= _MIN_EXTRA_S:
             extras.append(Outcome(None, each.start_s, each.end_s, each.midi, note))
         in_hole = index != EXTRA and melody.holes[index]
     same_song &= max(keys)[0] >= min(_MIN_SUNG, len(melody.notes) - 1)

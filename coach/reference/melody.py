@@ -27,6 +27,8 @@ class Target:
     bent: float = 0.0  # semitones by which a recorded reference itself sang from `midi`
     syllable: str = ""  # followed by a space or a line break where a word ends
     prompt: str = ""  # as `syllable`, with hyphens, and only to show: no measure reads it
+    sure: bool = True  # if not, it helps to follow the singer, and is never judged
+    line: int = 0  # of a released song
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Melody:
     performed: bool = False  # so its notes' ends and pitches are only as exact as the performance
     lines: tuple[Part, ...] = ()  # that a take may choose among; these notes are the first one's
     vouched: bool = False  # a teacher says that the take is of this song, however far off
+    lifted: bool = False  # out of a mix, so it may lack notes that the song has
 
     def __post_init__(self) -> None:
         if len(self.notes) < MIN_NOTES:

@@ -137,4 +137,4 @@ def _with_lyrics(take: Take, analysis: Performance, text: str) -> Performance:
     if placed and len(versions) > 1:
         chosen = _TRANSLATED.format(" ".join(written[:_QUOTED_WORDS]))
         analysis = replace(analysis, remarks=(*analysis.remarks, chosen))
-    return replace(analysis, words_sung=tuple(placed)) if placed else unchecked(_NOT_FOUND)
+    return replace(analysis, words_sung=tuple(placed.values())) if placed else unchecked(_NOT_FOUND)

@@ -1,5 +1,7 @@
 """A melody's phrases, cut where a singer would breathe."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coach.notation import clock
@@ -14,6 +16,9 @@ _LABEL_CHARS = 40  # heuristic: fits a phone's menu
 
 def phrases(melody: Melody) -> list[range]:
     """The notes of each."""
+    if melody.lifted:
+        firsts = np.unique([note.line for note in melody.notes], return_index=True)[1].tolist()
+        return [range(*each) for each in pairwise([*firsts, len(melody.notes)])]
     starts_s, ends_s = melody.starts_s, melody.ends_s
     line_ends = np.array([note.syllable.endswith("\n") for note in melody.notes[:-1]])
     breaths_s = np.diff(starts_s) + starts_s[1:] - ends_s[:-1] + _LINE_END_S * line_ends
@@ -32,7 +37,11 @@ def phrases(melody: Melody) -> list[range]:
 
 
 def phrase_label(melody: Melody, notes: range) -> str:
-    words = " ".join("".join(melody.notes[n].syllable for n in notes).split())
+    words = " ".join(
+        "".join(
+            melody.notes[n].syllable or melody.notes[n].prompt * melody.lifted for n in notes
+        ).split()
+    )
     words = words if len(words) <= _LABEL_CHARS else f"{words[:_LABEL_CHARS]}…"
     return (
         f"{clock(melody.starts_s[notes.start])}-{clock(melody.ends_s[notes[-1]])} {words}".strip()

@@ -39,13 +39,16 @@ def worded(melody: Melody) -> Melody:
 
 def _of_melody(heard: Performance, match: Match) -> Iterator[tuple[Region, str]]:
     melody = worded(match.melody)
-    number = {index: n for n, own in enumerate(phrases(melody)) for index in own}
+    lines = phrases(melody)
+    number = {index: n for n, own in enumerate(lines) for index in own}
     for outcomes in match.passes:
-        for _, group in groupby(outcomes, key=lambda each: number[each.index or 0]):
+        for at, group in groupby(outcomes, key=lambda each: number[each.index or 0]):
             own = list(group)
             if any(each.error_cents is not None for each in own):
                 frames = heard.frames_between(own[0].start_s, own[-1].end_s)
-                words = "".join(melody.notes[each.index or 0].syllable for each in own)
+                # A lifted line's words are not placed note by note.
+                rows = lines[at] if melody.lifted else [each.index or 0 for each in own]
+                words = "".join(melody.notes[row].syllable for row in rows)
                 yield region(heard, *frames), " ".join(words.split())
 
 

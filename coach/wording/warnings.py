@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from coach.audio.take import LIFTED
 from coach.listening.analysis import Analysis
 from coach.listening.backing import Backing, Placing
 from coach.listening.check import Hazard
@@ -95,9 +96,10 @@ def amount_of(left_out: Sequence[Excluded]) -> str:
 
 def _choices(backing: Backing) -> list[str]:
     """What was decided about the music on the singer's behalf."""
-    said = [backing.choice] * bool(backing.choice)
+    said = [backing.choice] * (backing.choice not in ("", LIFTED))
     if backing.guide_sounded:
-        said.append("The guide singer can be heard in the take, and was taken out with the music.")
+        singer = "song's own singer" if backing.choice == LIFTED else "guide singer"
+        said.append(f"The {singer} can be heard in the take, and was taken out with the music.")
     if not backing.semitones:
         return said
     amount = counted(abs(backing.semitones), "semitone")

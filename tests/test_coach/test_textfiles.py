@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coach.coaches.catalogue import find_model
-from coach.reference.lyrics import read_lyrics
+from coach.reference.lyric_files import read_lyrics
 from coach.textfiles import decode_text
 
 RUSSIAN = "Ой, мороз, мороз,\nне морозь меня,\nне морозь меня, моего коня."  # noqa: RUF001

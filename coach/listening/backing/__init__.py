@@ -9,9 +9,10 @@ import numpy as np
 
 from coach.arrays import HOP_S, Floats
 from coach.audio.stretching import stretched
-from coach.audio.take import RATE_HZ, Samples, Take, peak
+from coach.audio.take import LIFTED, RATE_HZ, Samples, Take, peak
 from coach.errors import CoachError
-from coach.listening.backing.locating import Piece, locate, sounds_in
+from coach.listening.backing.guide import band_sounds, guide_sounds, only_hers
+from coach.listening.backing.locating import Piece, locate
 from coach.listening.backing.music import Music, hear_music
 from coach.listening.backing.played_key import semitones_moved
 from coach.listening.backing.removal import remove
@@ -75,16 +76,16 @@ def take_out(take: Take) -> Backing | None:
     if not (pieces := locate(take.samples, take.backing)):
         return found
     voice = remove(take.samples, take.backing, pieces)
-    if (
-        file
-        and (with_guide := file.with_guide) is not None
-        and len(with_guide) == len(take.backing)
-    ):
-        played = np.concatenate([piece.music(with_guide) for piece in pieces])
-        if sounds_in(voice, remove(played, take.backing, pieces)):
-            voice = remove(take.samples, with_guide, pieces)
-            found = replace(found, guide_sounded=True)
-    return replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
+    heard = replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
+    whole = file.with_guide if file else None
+    if whole is None or len(whole) != len(take.backing):
+        return heard
+    if not guide_sounds(voice, take.backing, whole, pieces):
+        return heard
+    removed = take.samples - (voice := remove(take.samples, whole, pieces))
+    if not band_sounds(removed, take.backing, whole, pieces):
+        return found
+    return replace(heard, voice=only_hers(voice, removed), guide_sounded=True)
 
 
 def take_out_transposed(
@@ -96,10 +97,15 @@ def take_out_transposed(
     music = np.maximum(scene.backing, scene.source[:, Source.INSTRUMENT])[frames.sounding]
     if not len(music) or music.mean() < _STILL_HEARD:
         return None
-    if not (found := locate_transposed(take.samples, take.backing)):
+    # Another player than ours would have been given the song itself.
+    whole = take.backing_file.with_guide if take.backing_file and backing.choice == LIFTED else None
+    played = take.backing if whole is None else whole
+    if not (found := locate_transposed(take.samples, played)):
         return None
     semitones, pieces = found
-    voice = remove(take.samples, take.backing, pieces, partial(turned_down, semitones))
+    voice = remove(take.samples, played, pieces, partial(turned_down, semitones))
+    if whole is not None:
+        voice = only_hers(voice, take.samples - voice)
     return replace(
         backing, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice, semitones=semitones
     )

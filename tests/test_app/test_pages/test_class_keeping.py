@@ -24,7 +24,7 @@ from coach.practice.classroom.table import Row
 from coach.practice.journal.assignments import all_assignments, save_assignment
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
-from coach.reference.song import Song
+from coach.reference.sources import load_sources
 from examples.voice import Sung, sing
 from tests.command_line import run
 from tests.pages import button, review_shown, said
@@ -35,7 +35,7 @@ OTHER_SONG = [Sung(57 + step, 0.4) for step in (0, 9, 2, 11, 4, 1, 10, 3, 8, 0, 
 
 @pytest.fixture(scope="module")
 def scheme():
-    song = Song.load("twinkle", None, False, None)
+    song = load_sources(reference="twinkle")[0]
     return Scheme(replace(song, melody=replace(song.melody, name="bo sings it best.wav")))
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from coach import CoachError
 from coach.notation import midi_to_hz
-from coach.reference.lyrics import read_lyrics
+from coach.reference.lyric_files import read_lyrics
 from coach.reference.tracks import read_track
 from coach.wording.grades import note_label
 from tests.scores import graded, pitches, read, summary

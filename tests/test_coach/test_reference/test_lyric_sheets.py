@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coach import CoachError
-from coach.reference.lyrics import lyric_words, place_words, read_lyrics
+from coach.reference.lyric_files import read_lyrics
+from coach.reference.lyrics import lyric_words, place_words
 from coach.schema import Word
 
 ONE, TWO = "Amazing grace how sweet the sound", "That saved a wretch like me"
@@ -54,7 +55,7 @@ def test_a_line_with_two_times_is_sung_twice():
 def test_a_joined_word_may_be_heard_as_two():
     said = enumerate(["a", "well", "known", "old", "song"])
     heard = [Word(text=text, heard=True, start_s=n, end_s=n + 1) for n, text in said]
-    placed = place_words(lyric_words("a well-known old song"), heard, 0, 5)
+    placed = place_words(lyric_words("a well-known old song"), heard, 0, 5).values()
     assert [(w.heard, w.start_s, w.end_s) for w in placed][1] == (True, 1, 3)
 
 

@@ -168,7 +168,7 @@ def test_a_real_piano_as_the_reference_and_a_full_mix(singing, clips):
     }
     assert min(scores["pass"]) > max(scores["fail"])
     assert load_melody(piano.path).warnings == ()
-    assert "full mix" in load_melody(singing / "medleydb" / "MusicDelta_Rock_mix.flac").warnings[0]
+    assert load_melody(singing / "medleydb" / "MusicDelta_Rock_mix.flac").lifted
 
 
 def test_grading_pitch_tracks_follows_the_experts(singing):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coach import CoachError
-from coach.reference.lyrics import read_lyrics
+from coach.reference.lyric_files import read_lyrics
 from tests.scores import graded, keys, meta, midi, pitches, read, summary
 
 TUNE = [60, 62, 64, 67, 69, 67]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coach import CoachError
-from coach.reference.lyrics import read_lyrics
+from coach.reference.lyric_files import read_lyrics
 from tests.scores import (
     CLOSE,
     OPEN,

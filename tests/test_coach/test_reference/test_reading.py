@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from coach import CoachError
 from coach.notation import midi_to_hz
-from coach.reference.lyrics import lyric_words, place_words, read_lyrics
+from coach.reference.lyric_files import read_lyrics
+from coach.reference.lyrics import lyric_words, place_words
 from coach.reference.reading import read_melody, tunes
 from coach.schema import Word
 
@@ -251,6 +252,7 @@ def test_only_the_verse_that_was_sung_is_held_to_account():
         for n, text in enumerate(["I", "once", "was", "toast,", "but", "now", "I'm", "found"])
     ]
     placed = place_words(lyric_words(tunes()["amazing-grace"].lyrics), heard, 0, 8)
+    placed = list(placed.values())
     assert " ".join(word.text for word in placed) == "I once was lost but now am found"
     assert [(w.text, w.start_s) for w in placed if not w.heard] == [("lost", 2.9), ("am", 5.9)]
-    assert place_words(lyric_words(tunes()["twinkle"].lyrics), heard, 0, 8) == []
+    assert place_words(lyric_words(tunes()["twinkle"].lyrics), heard, 0, 8) == {}

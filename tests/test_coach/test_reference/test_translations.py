@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coach.reference.lyric_files import read_lyrics
 from coach.reference.lyric_sheets import languages, only_words, timed_lines
-from coach.reference.lyrics import lyric_words, read_lyrics
+from coach.reference.lyrics import lyric_words
 from coach.reference.performance import listen
 from coach.reference.song import Song
 from coach.schema import Word

@@ -1,0 +1,41 @@
+"""The melody of a full mix: its lead voice's notes, each sure or in doubt."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from coach.arrays import HOP_S, n_frames
+from coach.listening.mixes.lead import Lead
+from coach.listening.notes import find_notes
+from coach.listening.vibrato import find_vibrato
+from coach.reference.aims import aimed_notes
+from coach.reference.melody import Line, Melody, Target
+from coach.reference.wrong_file import WrongFileError
+
+_SURE = 0.8  # heuristic: a note's mean chance
+_MIN_SUNG_S = 3.0  # heuristic: one line
+_MIN_SUNG_SHARE = 0.05  # heuristic: of the song; an instrument passes for a voice in less
+
+
+def lift_melody(name: str, lead: Lead) -> Melody:
+    """Raises `WrongFileError` if nobody sings."""
+    centre = find_vibrato(lead.midi)[0]
+    notes = [
+        replace(note, sure=_is_sure(note, lead))
+        for note in aimed_notes(Line(0.0, centre, find_notes(centre, lead.level_db)))
+    ]
+    needed_s = max(_MIN_SUNG_S, _MIN_SUNG_SHARE * len(lead.midi) * HOP_S)
+    if sum(note.end_s - note.start_s for note in notes if note.sure) < needed_s:
+        spoken = (lead.spoken & ~np.isnan(lead.midi)).sum() * HOP_S >= needed_s
+        raise WrongFileError(
+            "",
+            "It sounds like speech, such as a podcast or a rap, with no tune to sing."
+            if spoken
+            else "No singer can be made out in it: it sounds like an instrumental.",
+        )
+    return Melody(name, tuple(notes), performed=True)
+
+
+def _is_sure(note: Target, lead: Lead) -> bool:
+    own = slice(n_frames(note.start_s), n_frames(note.end_s))
+    return bool(lead.chance[own].mean() >= _SURE and lead.spoken[own].mean() < 0.5)

@@ -1,0 +1,1 @@
+"""Rebuild `coach/listening/weights/song.onnx`: `python -m fitting.song`."""
