@@ -18,13 +18,14 @@ from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import Singing
 from coach.audio.decoding import MAX_FILE_MB
 from coach.notation import counted
+from coach.practice.journal.added_songs import added_songs
 from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.database import DEFAULT_SINGER
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.importing import Imported, import_zip
 from coach.practice.journal.rows import MAX_NAME_CHARS, spelt_as, tidy_name
 from coach.practice.journal.store import Journal
-from coach.practice.journal.undo import Removed
+from coach.practice.journal.undo import Place, Removed
 
 _UNDONE_S = 10  # heuristic: for which an Undo that is done holds its place, and is read
 
@@ -54,19 +55,24 @@ class _Held:
 
 
 def delete_button(
-    label: str, confirmation: str, what: str, entry_ids: list[str], assignments: Sequence[str] = ()
+    label: str,
+    confirmation: str,
+    what: str,
+    entry_ids: list[str],
+    assignments: Sequence[str] = (),
+    songs: Sequence[Place] = (),
 ) -> None:
     # Fetched first: a second click can end the callback wherever it touches the session.
     deletions = (held := brief_state(_Held)).deletions
 
     @reporting()
     def delete() -> None:
-        if rows := Journal().delete(*entry_ids, assignments=assignments):
+        if rows := Journal().delete(*entry_ids, assignments=assignments, songs=songs):
             deletions[:] = [*(each for each in deletions if each.rows), _Deletion(what, rows)]
             held.change = f"deleted {time.monotonic()}", "center"
 
     # Keyed by the takes, so a second click finds neither this button nor the next take's open.
-    key = f"{label} {entry_ids}"
+    key = f"{label} {entry_ids}" + f" {songs}" * bool(songs)
     with st.container(key=f"delete_{hash(key):x}", width="content"), st.popover(label, key=key):
         st.text(f"Delete {what}?")
         st.button(confirmation, f"confirm {key}", on_click=delete)
@@ -125,7 +131,8 @@ def move_take(entry: Entry) -> None:
 
 def move_song(was_singer: str, was_song: str) -> None:
     def save(song: str, singer: str) -> None:
-        Journal().move(Journal().ids(was_singer, was_song), singer=singer, song=song)
+        was = was_singer, was_song
+        Journal().move(Journal().ids(*was), singer=singer, song=song, songs=[was])
         vars(state(Looking)).update(singer=singer, song=song)
         if ((singing := state(Singing)).singer, singing.song) == (was_singer, was_song):
             singing.singer = spelt_as(singer, Journal().singers())
@@ -143,6 +150,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
             state(Singing).singer = spelt_as(singer, journal.singers())
 
     assignments = [each.id for each in all_assignments(journal)]
+    added = list(added_songs(journal))
     with st.container(horizontal=True):
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)
@@ -150,16 +158,17 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
             st.link_button(
                 "Export this singer", f"{server_run().export_path}?{urlencode({'singer': chosen})}"
             )
-            own = journal.ids(chosen)
+            own, theirs = journal.ids(chosen), [each for each in added if each[0] == chosen]
             what = f"{chosen}, with their songs and {counted(len(own), 'take')}"
-            delete_button("Delete this singer", "Yes, delete the singer", what, own)
-        if every_id or assignments:
+            delete_button("Delete this singer", "Yes, delete the singer", what, own, (), theirs)
+        if every_id or assignments or added:
             st.link_button("Export everything", server_run().export_path)
             held = counted(len(every_id), "take")
             held += f" and {counted(len(assignments), 'assignment')}" * bool(assignments)
+            held += f" and {counted(len(added), 'added song')}" * bool(added)
             what = f"everything in {journal.path} ({held})"
             delete_button(
-                "Delete everything", "Yes, delete everything", what, every_id, assignments
+                "Delete everything", "Yes, delete everything", what, every_id, assignments, added
             )
     with st.expander("Import a journal from another machine", key="journal_import"):
         hint = "Whose is it? Leave this empty to keep the names in it"

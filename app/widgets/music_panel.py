@@ -14,6 +14,7 @@ from app.state.voice_range import VoiceRange
 from app.widgets import common, file_reading, in_view, intake, live, song_panel, sounds, take_panel
 from app.widgets.song_panel import SongChoice
 from coach.notation import clock
+from coach.practice.journal.setup import Settings
 from coach.practice.sing_along.arranging import MAX_MUSIC_S, MIN_LOOP_S, SLOWEST, Arrangement
 from coach.practice.sing_along.keys import MAX_SEMITONES, key_change, suggest_key
 from coach.reference.melody import Melody
@@ -39,6 +40,7 @@ class MusicChoice:
     semitones: int = 0
     tempo_percent: int = 100
     count_in: bool = True
+    singer_percent: int = Settings().singer_percent
     phrase_s: tuple[float, ...] = ()  # to loop, where the melody's times are known
     part_s: tuple[float, ...] = ()  # and where they are not
 

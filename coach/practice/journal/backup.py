@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coach.notation import counted
+from coach.practice.journal.added_songs import added_songs
 from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.entries import Damaged, Entry
 from coach.practice.journal.export_format import FILES
@@ -26,6 +27,9 @@ def objection(
     try:
         with unzipped(path) as old:
             lost = [] if overwrite else _only_in(old, whole, damaged, lessons)
+            here = {"", *added_songs(journal, singer).values()}
+            if not overwrite and (gone := {s.added_from for s in old.contents().songs} - here):
+                lost.append(counted(len(gone), "added song"))
     except BadExportError:
         return "It is not a whole export of a journal. Name another file, or delete that one."
     if not lost:

@@ -38,6 +38,7 @@ class StoredSong(BaseModel):
     singer: str
     name: str
     setup: StoredSetup
+    added_from: str = Field(default="", pattern="^([0-9a-f]{64})?$")  # so it needs no take
 
 
 class StoredAssignment(BaseModel):

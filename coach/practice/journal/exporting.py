@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from coach.errors import CoachError
+from coach.practice.journal.added_songs import added_songs
 from coach.practice.journal.assignments import all_assignments, assignment_setup
 from coach.practice.journal.damage import leftover, lost_sound, whole_sound
 from coach.practice.journal.database import DEFAULT_SINGER
@@ -138,13 +139,15 @@ class _Export:
 
     def _contents(self) -> Iterator[tuple[str, bytes | str]]:
         journal, found = self.journal, Contents()
-        for singer, song in dict.fromkeys((each.singer, each.song) for each in self.entries):
+        added = added_songs(journal, self.singer)
+        for singer, song in {(each.singer, each.song): "" for each in self.entries} | added:
             if comfortable := journal.range_midi(singer):
                 found.ranges_midi[singer] = comfortable
             with self._leaving_out(f"What {song} remembers"):
                 if setup := journal.setup(singer, song):
+                    stored, origin = self._stored(setup), added.get((singer, song), "")
                     found.songs.append(
-                        StoredSong(singer=singer, name=song, setup=self._stored(setup))
+                        StoredSong(singer=singer, name=song, setup=stored, added_from=origin)
                     )
             yield from self._named_files()
         for each in all_assignments(journal):

@@ -11,7 +11,15 @@ from coach.practice.journal.store import Journal, take_id
 from coach.practice.journal.undo import Place
 from coach.schema import Review
 
-OF_MUSIC = ("source", "melody_is_timed", "with_guide", "semitones", "tempo_percent", "count_in")
+OF_MUSIC = (
+    "source",
+    "melody_is_timed",
+    "with_guide",
+    "semitones",
+    "tempo_percent",
+    "count_in",
+    "singer_percent",
+)
 
 
 def filled_in(new: Setup, known: Setup | None) -> Setup:

@@ -14,7 +14,7 @@ from coach.notation import counted
 from coach.practice.journal import rows
 from coach.practice.journal.damage import damaged_files, damaged_sounds
 from coach.practice.journal.database import DEFAULT_SINGER, take_ids
-from coach.practice.journal.export_format import FILES, Contents, Kept
+from coach.practice.journal.export_format import FILES, Contents, Kept, StoredSong
 from coach.practice.journal.export_reader import BadExportError, Unzipped, unzipped
 from coach.practice.journal.rows import spelt_as, tidy_name, unused
 from coach.practice.journal.setup import SungTo
@@ -29,6 +29,7 @@ _CARD_DEPTH = 3  # in a take's edits: the teacher's part, her cards, and one of 
 class Imported:
     added: int = 0
     known: int = 0
+    songs: int = 0  # that were added from a file
     mended: int = 0  # takes, melodies and backings that were damaged here
     annotated: int = 0  # takes that were here, and gained a teacher's edits
     disputed: int = 0  # takes that have other edits here
@@ -46,9 +47,11 @@ class Imported:
             "Left out, as damaged in the zip: {}.": len(self.unreadable),
         }
         parts = [text.format(counted(n, "take")) for text, n in counts.items() if n]
+        if self.songs:
+            parts.insert(0, f"Imported {counted(self.songs, 'song')}.")
         if self.mended:
             parts.insert(0, f"Mended {counted(self.mended, 'damaged part')} of the journal.")
-        elif not (self.added or self.annotated or self.disputed or self.unreadable):
+        elif not (self.added or self.songs or self.annotated or self.disputed or self.unreadable):
             parts.insert(0, "Nothing was new.")
         if self.stranger:
             parts.append(
@@ -77,7 +80,8 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
         stem: (kept.id, kept.singer) for stem in export.stems() for kept in export.take(stem)[:1]
     }
     whose = dict(takes.values())
-    names = _names(set(whose.values()), singer)
+    added = [each for each in contents.songs if each.added_from]
+    names = _names({*whose.values(), *(each.singer for each in added)}, singer)
     existing = next(each for each in journal.path.absolute().parents if each.exists())
     if export.unpacked_bytes > shutil.disk_usage(existing).free:
         raise BadExportError(
@@ -94,7 +98,7 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
         done.unreadable -= present - unreadable - silent
         here = dict(names)
         if singer is None and DEFAULT_SINGER in here:
-            here[DEFAULT_SINGER] = _default_singer(db, whose)
+            here[DEFAULT_SINGER] = _default_singer(db, whose, added)
             if here[DEFAULT_SINGER] not in (DEFAULT_SINGER, *rows.singers(db)):
                 done.stranger = here[DEFAULT_SINGER]
         for stem in (stem for stem, (_, name) in takes.items() if name in here):
@@ -123,6 +127,8 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
                 rows.insert(
                     db, "assignments", (*about, *rows.put_setup(db, export.setup(each.setup)))
                 )
+        for song in (each for each in added if each.singer in here):
+            done.songs += _add_song(db, export, song, here[song.singer])
         _add_what_is_remembered(db, export, contents, here)
         rows.sweep(db)
         if done.stranger not in rows.singers(db):  # none of their takes was whole
@@ -146,10 +152,16 @@ def _names(found: set[str], singer: str | None) -> dict[str, str]:
     return dict.fromkeys(found, singer)
 
 
-def _default_singer(db: sqlite3.Connection, whose: dict[str, str]) -> str:
-    """Everyone is "Me" on their own machine, so only a take in common tells who that is here."""
+def _default_singer(db: sqlite3.Connection, whose: dict[str, str], added: list[StoredSong]) -> str:
+    """Everyone is "Me" on their own machine, so only a take in common tells who that is here.
+
+    An export with no take of theirs has only its songs to tell by.
+    """
     places = {key: place for key in whose if (place := rows.place_of(db, key))}
     shared = Counter(place[0] for key, place in places.items() if whose[key] == DEFAULT_SINGER)
+    if DEFAULT_SINGER not in whose.values():
+        origins = {each.added_from for each in added if each.singer == DEFAULT_SINGER}
+        shared.update(place[0] for place, origin in rows.added(db).items() if origin in origins)
     if shared:
         return shared.most_common(1)[0][0]
     known = rows.singers(db)
@@ -170,6 +182,19 @@ def _add_take(
     if music := kept.sung_to:
         played = SungTo(export.file(music.sha256), music.semitones, music.in_step)
         rows.put_sung_to(db, kept.id, played)
+
+
+def _add_song(db: sqlite3.Connection, export: Unzipped, song: StoredSong, singer: str) -> bool:
+    """False if it is here with the same tune. One that was edited otherwise is set beside it."""
+    singer, chart = spelt_as(singer, rows.singers(db)), song.setup.melody
+    query = "SELECT 1 FROM songs WHERE singer = ? AND melody = ?"
+    if db.execute(query, (singer, chart and chart.sha256)).fetchone():
+        return False
+    query = "SELECT name FROM songs WHERE singer = ? AND settings NOT NULL"
+    name = unused(tidy_name(song.name, "song"), (str(n) for (n,) in db.execute(query, (singer,))))
+    place = singer, spelt_as(name, rows.songs(db, singer))
+    rows.add_song(db, place, export.setup(song.setup), song.added_from)
+    return True
 
 
 def _fill_in(db: sqlite3.Connection, kept: Kept, done: Imported) -> None:

@@ -1,6 +1,7 @@
 """Changes to the journal's tables, each within a transaction that its caller holds."""
 
 import hashlib
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -23,6 +24,11 @@ _IN_USE = " UNION ".join(
     )
     for column in columns
 )
+
+# A song that was added from a file has that file's SHA-256 as the first key of its settings. It is
+# no part of `Settings`, so that a student's or a misfiled take's copy of the song does not stay.
+_MARK = re.compile(r'^\{"added_from":"([0-9a-f]{64})",')
+_IS_ADDED = """coalesce(settings GLOB '{"added_from":*', 0)"""
 
 Rows = list[tuple[str, tuple[Any, ...]]]  # each with its table
 
@@ -79,7 +85,8 @@ def file_take(db: sqlite3.Connection, take: str, singer: str, song: str) -> tupl
     place = singer, spelt_as(song, songs(db, singer))
     db.execute("INSERT OR IGNORE INTO singers (name) VALUES (?)", (singer,))
     inherited = f"SELECT ?, ?, {SETUP} FROM songs WHERE singer = ? AND name = ?"
-    db.execute(f"INSERT OR IGNORE INTO songs {inherited}", (*place, *was))
+    if db.execute(f"INSERT OR IGNORE INTO songs {inherited}", (*place, *was)).rowcount:
+        mark(db, place, "")
     db.execute("INSERT OR IGNORE INTO songs (singer, name) VALUES (?, ?)", place)
     db.execute("INSERT OR IGNORE INTO filed (take, singer, song) VALUES (?, ?, ?)", (take, *place))
     db.execute("UPDATE filed SET singer = ?, song = ? WHERE take = ?", (*place, take))
@@ -151,8 +158,57 @@ def get_setup(db: sqlite3.Connection, values: Sequence[Any] | None) -> Setup | N
 
 
 def remember(db: sqlite3.Connection, singer: str, song: str, setup: Setup) -> None:
-    query = f"UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?) WHERE singer = ? AND name = ?"
-    db.execute(query, (*put_setup(db, setup), singer, song))
+    """An added song keeps its own tune and music, and takes only settings that are for those."""
+    if (singer, song) not in added(db):
+        query = f"UPDATE songs SET ({SETUP}) = (?, ?, ?, ?, ?) WHERE singer = ? AND name = ?"
+        db.execute(query, (*put_setup(db, setup), singer, song))
+    elif setup.backing and not setup.settings.tune:
+        query = "SELECT 1 FROM songs WHERE singer = ? AND name = ? AND backing = ?"
+        if db.execute(query, (singer, song, put_file(db, setup.backing.data))).fetchone():
+            put_settings(db, (singer, song), setup.settings)
+
+
+def put_settings(db: sqlite3.Connection, place: tuple[str, str], settings: Settings) -> None:
+    added_from = added(db).get(place, "")
+    query = "UPDATE songs SET settings = ? WHERE singer = ? AND name = ?"
+    db.execute(query, (settings.model_dump_json(), *place))
+    mark(db, place, added_from)
+
+
+def added(db: sqlite3.Connection) -> dict[tuple[str, str], str]:
+    """The songs that stay without a take, each with the SHA-256 of the file that it came from."""
+    found = db.execute(f"SELECT singer, name, settings FROM songs WHERE {_IS_ADDED}").fetchall()
+    marks = ((str(singer), str(name), _MARK.match(str(text))) for singer, name, text in found)
+    return {(singer, name): own[1] if own else "" for singer, name, own in marks}
+
+
+def mark(db: sqlite3.Connection, place: tuple[str, str], added_from: str) -> None:
+    """As added from that file, or with none as not added."""
+    where, head = "WHERE singer = ? AND name = ?", f'"added_from":"{added_from}",'
+    for (text,) in db.execute(f"SELECT settings FROM songs {where}", place).fetchall():
+        if isinstance(text, str):
+            text = "{" + head * bool(added_from) + _MARK.sub("{", text)[1:]
+            db.execute(f"UPDATE songs SET settings = ? {where}", (text, *place))
+
+
+def add_song(db: sqlite3.Connection, place: tuple[str, str], setup: Setup, added_from: str) -> None:
+    db.execute("INSERT OR IGNORE INTO singers (name) VALUES (?)", place[:1])
+    db.execute("INSERT OR IGNORE INTO songs (singer, name) VALUES (?, ?)", place)
+    remember(db, *place, setup)
+    mark(db, place, added_from)
+
+
+def rename_added(db: sqlite3.Connection, was: tuple[str, str], now: tuple[str, str]) -> None:
+    """After its takes have gone there. It stays as it was if that song has another tune."""
+    if was == now or not (added_from := added(db).get(was)):
+        return
+    where = "WHERE singer = ? AND name = ?"
+    db.execute("INSERT OR IGNORE INTO singers (name) VALUES (?)", now[:1])
+    db.execute(f"UPDATE OR IGNORE songs SET singer = ?, name = ? {where}", (*now, *was))
+    query = f"SELECT melody, backing FROM songs {where}"
+    if db.execute(query, was).fetchone() == db.execute(query, now).fetchone():
+        mark(db, was, "")
+        mark(db, now, added_from)
 
 
 def put_sung_to(db: sqlite3.Connection, take: str, music: SungTo) -> None:
@@ -167,10 +223,13 @@ def remove(db: sqlite3.Connection, table: str, where: str, *values: str) -> Rows
 
 
 def sweep(db: sqlite3.Connection) -> Rows:
-    """A song or a singer goes with its last take, and a file with its last use."""
+    """A song goes with its last take unless it was added, and the rest with their last use."""
+    unsung = "(singer, name) NOT IN (SELECT singer, song FROM filed)"
     return [
-        *remove(db, "songs", "(singer, name) NOT IN (SELECT singer, song FROM filed)"),
-        *remove(db, "singers", "name NOT IN (SELECT singer FROM filed)"),
+        *remove(db, "songs", f"{unsung} AND NOT {_IS_ADDED}"),
+        *remove(
+            db, "singers", "name NOT IN (SELECT singer FROM filed UNION SELECT singer FROM songs)"
+        ),
         *remove(
             db, "files", f"sha256 IN (SELECT sha256 FROM files EXCEPT SELECT * FROM ({_IN_USE}))"
         ),

@@ -45,6 +45,7 @@ class Settings(BaseModel):
     semitones: int = Field(default=0, ge=-MAX_SEMITONES, le=MAX_SEMITONES)
     tempo_percent: int = Field(default=100, ge=round(100 * SLOWEST), le=100)
     count_in: bool = True
+    singer_percent: int = Field(default=50, ge=0, le=100)  # of a released song's own singer
 
     @model_validator(mode="after")
     def _names_are_known(self) -> Self:

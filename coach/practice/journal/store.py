@@ -157,10 +157,12 @@ class Journal:
         singer: str | None = None,
         song: str | None = None,
         misfiled: bool = False,
+        songs: Iterable[Place] = (),
     ) -> None:
         """To another singer, another song, or both. A name in use is joined.
 
         To move all of a song's takes renames it, also for Undo, unless they were `misfiled`.
+        Added `songs` move even if they have no take.
         """
         singer = None if singer is None else tidy_name(singer, "singer")
         song = None if song is None else tidy_name(song, "song")
@@ -169,7 +171,14 @@ class Journal:
             for each in entry_ids:
                 if was := rows.place_of(db, each):
                     moved[was] = rows.file_take(db, each, singer or was[0], song or was[1])
+            for was in (each for each in songs if each not in moved):
+                whose = rows.spelt_as(singer or was[0], rows.singers(db))
+                others = (each for each in rows.songs(db, whose) if (whose, each) != was)
+                moved[was] = whose, rows.unused(song or was[1], others)
+            sung = db.execute("SELECT singer, song FROM filed").fetchall()
             for was, now in moved.items():
+                if not (misfiled or was in sung):
+                    rows.rename_added(db, was, now)
                 rows.hand_on_range(db, was[0], now[0])
             rows.sweep(db)
             renamed = {
@@ -218,7 +227,7 @@ class Journal:
 
     def rename_singer(self, singer: str, name: str) -> None:
         singer = rows.spelt_as(singer, self.singers())
-        self.move(self.ids(singer), singer=name)
+        self.move(self.ids(singer), singer=name, songs=[(singer, s) for s in self.songs(singer)])
         name = rows.spelt_as(tidy_name(name, "singer"), self.singers())
         follow(self.path, lambda place: (name, place[1]) if place[0] == singer else place)
 
@@ -245,18 +254,24 @@ class Journal:
         with transaction(self.path) as db:
             return rows.get_setup(db, db.execute(query, values).fetchone())
 
-    def delete(self, *entry_ids: str, assignments: Iterable[str] = ()) -> Removed:
+    def delete(
+        self, *entry_ids: str, assignments: Iterable[str] = (), songs: Iterable[Place] = ()
+    ) -> Removed:
         """Their bytes are overwritten, not only unlisted. The rows returned are the only copy.
 
-        An assignment's takes stay with their singers, unless they are named too.
+        An assignment's takes stay with their singers, unless they are named too. An added song
+        goes only if it is among `songs`, and its takes go with it.
         """
-        lessons = list(assignments)
+        lessons, places = list(assignments), list(songs)
+        entry_ids += tuple(each for place in places for each in self.ids(*place))
 
         def remove(db: sqlite3.Connection) -> Removed:
             removed: rows.Rows = []
             for each in entry_ids:
                 removed += rows.remove(db, "takes", "id = ?", each)
                 removed += rows.remove(db, "filed", "take = ?", each)
+            for place in places:
+                removed += rows.remove(db, "songs", "singer = ? AND name = ?", *place)
             for each in lessons:
                 removed += rows.remove(db, "assignments", "id = ?", each)
             return Removed(self.path, removed + rows.sweep(db))

@@ -16,6 +16,7 @@ class Removed:
         self.path, self.rows = path, removed
         # Where each take was, and what that place is called today.
         self.places = {row[1:3]: (str(row[1]), str(row[2])) for t, row in removed if t == "filed"}
+        self.places |= {row[:2]: (str(row[0]), str(row[1])) for t, row in removed if t == "songs"}
         with _LOCK:
             _WAITING.add(self)
 
@@ -35,6 +36,7 @@ class Removed:
             rows.insert(db, table, row)
         db.execute("INSERT OR IGNORE INTO singers (name) SELECT singer FROM filed")
         db.execute("INSERT OR IGNORE INTO songs (singer, name) SELECT singer, song FROM filed")
+        db.execute("INSERT OR IGNORE INTO singers (name) SELECT singer FROM songs")
 
 
 _WAITING, _LOCK = WeakSet[Removed](), threading.Lock()  # of every page of the app
