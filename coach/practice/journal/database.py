@@ -1,4 +1,4 @@
-"""The journal's SQLite file: its tables, its transactions, and the step from format 1 to 2."""
+"""The journal's SQLite file: its tables, its transactions, and the steps between its formats."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from coach.errors import CoachError
 
-FORMAT = 2  # SQLite's user_version
+FORMAT = 3  # SQLite's user_version
 DEFAULT_SINGER = "Me"
 # Python reports damage that SQLite quotes in its own message as a UnicodeDecodeError.
 DAMAGE = (sqlite3.DatabaseError, ValueError)
@@ -29,6 +29,8 @@ _ADDED_IN_2 = (
         edits TEXT, sung_to TEXT, semitones INTEGER, in_step INTEGER)""",
     "files (sha256 TEXT PRIMARY KEY, data BLOB NOT NULL)",
 )
+# This step only adds tables, so it makes no copy.
+_ADDED_IN_3 = ("classes (assignment TEXT PRIMARY KEY, list TEXT NOT NULL)",)
 
 
 class BrokenPageError(CoachError):
@@ -61,7 +63,7 @@ def transaction(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connec
             db.execute("PRAGMA temp_store = MEMORY")
             db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             if (found := _format(db, path)) < FORMAT:
-                _add_tables(db, "TEMP TABLE", _songs_of_format_1(db) if found else None)
+                _add_tables(db, "TEMP TABLE", found, _songs_of_format_1(db) if found == 1 else {})
             yield db
             if writing:  # SQLite refuses to commit once it has met a damaged row
                 db.execute("COMMIT")
@@ -91,11 +93,11 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
 def _upgrade(db: sqlite3.Connection, path: Path) -> None:
     db.execute("BEGIN IMMEDIATE")
     if (found := _format(db, path)) < FORMAT:  # or else another window was quicker
-        if found:
+        if found == 1:
             _copy_format_1(path)
         with closing(connect(path)) as old:  # one that has met a damaged row cannot commit
-            songs = _songs_of_format_1(old) if found else None
-        _add_tables(db, "TABLE", songs)
+            songs = _songs_of_format_1(old) if found == 1 else {}
+        _add_tables(db, "TABLE", found, songs)
         db.execute(f"PRAGMA user_version = {FORMAT}")
     db.execute("COMMIT")
 
@@ -104,11 +106,14 @@ def _songs_of_format_1(db: sqlite3.Connection) -> dict[str, str]:
     return {each: salvage(db, "song", each) or "Unnamed song" for each in take_ids(db)}
 
 
-def _add_tables(db: sqlite3.Connection, kind: str, songs: dict[str, str] | None) -> None:
-    """`songs` has each take's, and is None for a new journal."""
-    for table in (_TAKES,) * (songs is None) + _ADDED_IN_2:
-        db.execute(f"CREATE {kind} {table}")
-    filed = [(take, DEFAULT_SINGER, song) for take, song in (songs or {}).items()]
+def _add_tables(db: sqlite3.Connection, kind: str, found: int, songs: dict[str, str]) -> None:
+    """Those that the format `found` lacks. `songs` has each take's, if that is format 1."""
+    for added in ((_TAKES,), _ADDED_IN_2, _ADDED_IN_3)[found:]:
+        for table in added:
+            db.execute(f"CREATE {kind} {table}")
+    if found != 1:
+        return
+    filed = [(take, DEFAULT_SINGER, song) for take, song in songs.items()]
     db.executemany("INSERT INTO filed (take, singer, song) VALUES (?, ?, ?)", filed)
     db.execute("INSERT INTO singers (name) SELECT DISTINCT singer FROM filed")
     db.execute("INSERT INTO songs (singer, name) SELECT DISTINCT singer, song FROM filed")

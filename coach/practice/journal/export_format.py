@@ -49,7 +49,7 @@ class StoredAssignment(BaseModel):
 
 
 class Contents(BaseModel):
-    format: Literal[2] = 2
+    format: Literal[2, 3] = 3
     ranges_midi: dict[str, tuple[_Midi, _Midi]] = {}  # by singer
     songs: list[StoredSong] = []
     assignments: list[StoredAssignment] = []
@@ -64,7 +64,7 @@ class StoredMusic(BaseModel):
 class Kept(BaseModel):
     """The key `journal` of a take's review."""
 
-    format: Literal[2] = 2
+    format: Literal[2, 3] = 3
     id: _Id
     singer: str = DEFAULT_SINGER
     song: str

@@ -167,7 +167,7 @@ def test_an_export_holds_everything_and_its_text_stays_text(journal):
 def test_a_newer_or_damaged_journal_is_left_alone(journal):
     keep(journal)
     with closing(sqlite3.connect(journal.path)) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
     for content, cause in (
         (journal.path.read_bytes(), "newer"),
         (b"not a database" * 99, "left as it was"),

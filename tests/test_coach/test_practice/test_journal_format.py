@@ -102,7 +102,7 @@ def test_format_1_migrates_whole_after_a_copy_even_in_several_windows(old):
     with ThreadPoolExecutor(4) as pool:
         seen = list(pool.map(lambda n: places(migrated() if n else Journal()), range(4)))
     version, rows = stored(old.path)
-    assert (version, rows["takes"]) == (2, before[1]["takes"])
+    assert (version, rows["takes"]) == (3, before[1]["takes"])
     assert [sorted(each) for each in seen] == [sorted(("Me", t[1]) for t in rows["takes"])] * 4
     assert stored(copy_path(old.path)) == before
     assert copy_path(old.path).stat().st_mode & 0o077 == 0
@@ -258,7 +258,7 @@ def _last(files, ending):
         (lambda f: {n: c for n, c in f.items() if "files/" not in n}, "lacks files/"),
         (lambda f: f | {_last(f, ".json"): b"[" * 100_000}, "is damaged"),
         (lambda f: f | {_last(f, ".json"): b"[]"}, "is damaged"),
-        (lambda f: f | {"journal.json": b'{"format": 3}'}, "newer Vocal Coach"),
+        (lambda f: f | {"journal.json": b'{"format": 4}'}, "newer Vocal Coach"),
         (lambda f: f | {_last(f, ".flac"): bytes(30 * 2**20)}, "would unpack to 30 MB"),
         (lambda f: f | dict.fromkeys(map(str, range(99)), b""), "limit of 50 files"),
     ],
