@@ -105,7 +105,10 @@ def _spread(words: str, n_notes: int) -> list[str]:
     pieces = list(words) if len(pieces) == 1 and not words.isascii() else pieces  # no spaces
     for at, piece in enumerate(pieces):
         prompts[at * n_notes // len(pieces)] += piece
-    return [*prompts[:-1], prompts[-1].rstrip() + "\n" * bool(words)]
+    if pieces:
+        last = (len(pieces) - 1) * n_notes // len(pieces)
+        prompts[last] = prompts[last].rstrip() + "\n"
+    return prompts
 
 
 def is_song_chart(data: bytes) -> bool:

@@ -11,7 +11,7 @@ from coach.arrays import HOP_S, Floats
 from coach.audio.stretching import stretched
 from coach.audio.take import LIFTED, RATE_HZ, Samples, Take, peak
 from coach.errors import CoachError
-from coach.listening.backing.guide import band_sounds, guide_sounds, only_hers
+from coach.listening.backing.guide import only_hers, version_heard
 from coach.listening.backing.locating import Piece, locate
 from coach.listening.backing.music import Music, hear_music
 from coach.listening.backing.played_key import semitones_moved
@@ -75,17 +75,16 @@ def take_out(take: Take) -> Backing | None:
         return replace(found, placing=Placing.SILENT)
     if not (pieces := locate(take.samples, take.backing)):
         return found
-    voice = remove(take.samples, take.backing, pieces)
-    heard = replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
     whole = file.with_guide if file else None
-    if whole is None or len(whole) != len(take.backing):
-        return heard
-    if not guide_sounds(voice, take.backing, whole, pieces):
-        return heard
-    removed = take.samples - (voice := remove(take.samples, whole, pieces))
-    if not band_sounds(removed, take.backing, whole, pieces):
+    played = (
+        take.backing if whole is None else version_heard(take.samples, take.backing, whole, pieces)
+    )
+    if played is None:
         return found
-    return replace(heard, voice=only_hers(voice, removed), guide_sounded=True)
+    voice = remove(take.samples, played, pieces)
+    if played is whole:
+        voice, found = only_hers(voice, take.samples - voice), replace(found, guide_sounded=True)
+    return replace(found, placing=Placing.HEARD, pieces=tuple(pieces), voice=voice)
 
 
 def take_out_transposed(

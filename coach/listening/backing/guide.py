@@ -3,19 +3,20 @@
 import numpy as np
 import soxr
 
-from coach.arrays import Floats, close_gaps, drop_short, smooth
+from coach.arrays import Floats, close_gaps, drop_short, runs, smooth
 from coach.audio.take import RATE_HZ, Samples
 from coach.errors import NoSingingError
-from coach.listening.backing.locating import Piece, sounds_in
-from coach.listening.backing.removal import remove
-from coach.listening.check import MIN_SOUND_S
+from coach.listening.backing.locating import Piece
+from coach.listening.backing.removal import misfit
 
 _RATE_HZ = 8000  # heuristic: holds the pitch of any voice
 _BLOCK_S = 0.05
 _RINGING = 9  # blocks; heuristic
-_REST_SHARE = 0.02  # heuristic: of the guide's mean power
-_BAND_SHARE = 0.05  # heuristic: of what the band should have in the guide's rests
-_HERS = 0.02  # heuristic: of the power that was taken out; what no filter predicts leaves less
+# Heuristic, and of the power that was taken out. A long echo leaves nearly the first.
+_SURELY_HERS, _MAYBE_HERS = 0.12, 0.02
+_BAND_GAIN = 0.05  # heuristic: in `misfit`, by which a band that sounds explains more
+_QUIETEST = 0.5  # heuristic: of its mean, so that a room's own noise is no voice in a rest
+_LEAST_S, _LEAST_SHARE = 1.0, 0.02  # heuristic: of the take, that must surely be hers
 _SYLLABLE, _PAUSE = 4, 10  # blocks; heuristic
 _ONLY_THE_SONG = (
     "Only the song's own singer can be heard. If you were singing, turn the music down, come "
@@ -23,36 +24,30 @@ _ONLY_THE_SONG = (
 )
 
 
-def guide_sounds(rest: Samples, backing: Samples, with_guide: Samples, pieces: list[Piece]) -> bool:
-    """`rest` is the take with only the backing taken out."""
-    return sounds_in(rest, remove(_played(with_guide, pieces), backing, pieces))
-
-
-def band_sounds(
-    removed: Samples, backing: Samples, with_guide: Samples, pieces: list[Piece]
-) -> bool:
-    """Not if the take is the very voice that was mixed into the record, with no band."""
-    whole = _played(with_guide, pieces)
-    guide, due, found = map(_powers, (whole - _played(backing, pieces), whole, removed))
-    rests = smooth(guide, _RINGING) < _REST_SHARE * guide.mean()
-    return bool(found[rests].sum() * due.sum() >= _BAND_SHARE * due[rests].sum() * found.sum())
+def version_heard(
+    samples: Samples, backing: Samples, with_guide: Samples, pieces: list[Piece]
+) -> Samples | None:
+    """One of the two. None if the take is the very voice that was mixed in, with no band."""
+    plain, guided, alone = (
+        misfit(samples, each, pieces) for each in (backing, with_guide, with_guide - backing)
+    )
+    if plain < min(guided, alone):
+        return backing
+    return with_guide if guided < alone - _BAND_GAIN else None
 
 
 def only_hers(rest: Samples, removed: Samples) -> Samples:
     """Silent wherever `rest` may be no more than a trace of the guide singer."""
-    hers = _powers(rest) > _HERS * smooth(_powers(removed), _RINGING)
-    sung = drop_short(
-        hers & (smooth(_powers(rest), 3) > _HERS * _powers(removed).mean()), _SYLLABLE
-    )
-    if sung.sum() * _BLOCK_S < MIN_SOUND_S / 2:
+    left, taken = _powers(rest), _powers(removed)
+    shares = left / np.maximum(smooth(taken, _RINGING), _QUIETEST * taken.mean())
+    sure, sung = drop_short(shares > _SURELY_HERS, _SYLLABLE), np.zeros(len(left), bool)
+    if sure.sum() < max(_LEAST_S / _BLOCK_S, _LEAST_SHARE * len(sure)):
         raise NoSingingError(_ONLY_THE_SONG)
+    for first, stop in runs(close_gaps(shares > _MAYBE_HERS, _SYLLABLE)):
+        sung[first:stop] = sure[first:stop].any()
     kept = np.minimum(2 * smooth(1.0 * close_gaps(sung, _PAUSE), _PAUSE + 1), 1)
     middles = (np.arange(len(kept)) + 0.5) * _BLOCK_S * RATE_HZ
     return np.asarray(rest * np.interp(np.arange(len(rest)), middles, kept), np.float32)
-
-
-def _played(music: Samples, pieces: list[Piece]) -> Samples:
-    return np.concatenate([piece.music(music) for piece in pieces])
 
 
 def _powers(samples: Samples) -> Floats:

@@ -23,8 +23,6 @@ _BLOCK = 2 * _SEARCH_HZ  # heuristic: each such block of the take is given one l
 _REACH = _SEARCH_HZ // 10  # heuristic: how far a lag may have drifted from its probe's
 _CHANCE = 6.0  # heuristic: in standard deviations, the peak that unrelated sounds reach
 _FAINT = 4.8  # heuristic: and the one that they reach near a lag that is known
-_PLAINLY = 12.0  # heuristic: and twice the one that a shared trace of music reaches
-_LOUD_SHARE = 0.2  # heuristic: of the loudest block's power
 _JUMP_COST = 12.0  # heuristic: in the same unit, against a pause or a jump in the playing
 _PIECE_BLOCKS = 15  # heuristic: a room and two clocks stay the same for half a minute
 _DRIFT_WINDOW = 2048  # samples; half a second holds most of a room's echo
@@ -78,14 +76,6 @@ def locate(samples: Samples, backing: Samples) -> list[Piece]:
             parts = tuple((found[blocks, path[first], 0] > _FAINT).tolist())
             pieces.append(Piece(begin * _STEP, last, middle * _STEP, drift, parts))
     return pieces
-
-
-def sounds_in(samples: Samples, sound: Samples) -> bool:
-    """For two sounds on one clock, that may both hold a trace of the same music."""
-    take, own, step = _flat(samples), _flat(sound), _BLOCK * _STEP
-    levels = np.array([sound[at : at + step].var() for at in range(0, len(sound), step)])
-    loud = np.flatnonzero(levels >= _LOUD_SHARE * levels.max()).tolist()
-    return bool(np.median([_near(take, own, at * _BLOCK, 0)[0] for at in loud]) > _PLAINLY)
 
 
 def _flat(samples: Samples) -> Samples:

@@ -26,6 +26,7 @@ _MARGIN = 16 * _HOP  # holds the longest filter
 _FADE = 2 * _HOP
 _RIDGE = 1e-4  # heuristic
 _VOLUME_BINS = 512  # up to 4 kHz
+_TELLING = slice(25, 250, 2)  # bins; heuristic: enough of 200 Hz to 2 kHz
 _DOUBT = 0.1  # heuristic: of the predicted power
 _LEAK_EDGES = np.unique(np.geomspace(8, SIZE // 2 + 1, 22).round().astype(int))  # bins
 _LEAK_QUANTILE = 0.2  # heuristic: so much of a band's time holds no voice
@@ -58,6 +59,19 @@ def remove(
             alone[: len(fade)] += (1 - fade) * (voice[first:][: len(fade)] - alone[: len(fade)])
         voice[first:stop] = alone
     return voice
+
+
+def misfit(samples: Samples, music: Samples, pieces: list[Piece]) -> float:
+    """How much of a voice's band no filter of `music` predicts: least for what was really played."""
+    total = 0.0
+    for piece in pieces:
+        heard, played = samples[piece.first : piece.stop], piece.music(music)
+        take, source = (
+            spectra_of(s / (s.std() + 1e-20), SIZE)[:, _TELLING].T for s in (heard, played)
+        )
+        echo = _predict(take.copy(), source, np.ones(take.shape[1], bool), *_BANDS[0][2:])
+        total += float(np.log(blurred(power(take - echo)) + 1e-9).mean()) * len(heard)
+    return total / len(samples)
 
 
 def _separate(heard: Samples, music: Samples, inside: Mask) -> Samples:

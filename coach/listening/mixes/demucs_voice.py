@@ -56,6 +56,6 @@ def voice_by_demucs(mix: Samples, folder: Path, progress: Progress) -> Samples:
             both = both[:, overlap : overlap + stop - first]
             voice[:, first:stop] = both if len(mix) == 2 else both.mean(axis=0)
             progress(stop / mix.shape[1])
-    except (OSError, ValueError, KeyError, RuntimeError, MemoryError) as error:
+    except Exception as error:  # torch and safetensors raise too many kinds to list
         raise CoachError(f"Demucs could not run: {checkpoints.gist(error)}") from None
     return voice
