@@ -40,7 +40,7 @@ def journal(
     from coach.practice.journal.damage import check
     from coach.practice.journal.exporting import export
     from coach.practice.journal.importing import import_zip
-    from coach.practice.journal.rows import tidy_name
+    from coach.practice.journal.rows import spelt_as, tidy_name
     from coach.practice.journal.store import Journal
 
     kept, singer = Journal(), None if singer is None else tidy_name(singer, "singer")
@@ -51,7 +51,7 @@ def journal(
             is_partial = bool(imported.unreadable)
         path = kept.path
         entries, damaged = check(kept, singer)
-        if singer and not kept.ids(singer):
+        if singer and spelt_as(singer, kept.singers()) not in kept.singers():
             known = ", ".join(kept.singers()) or "nobody yet"
             cause = f"The journal has no singer {singer}. It has: {known}."
             if export_to:

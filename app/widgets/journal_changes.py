@@ -23,6 +23,7 @@ from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.database import DEFAULT_SINGER
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.importing import Imported, import_zip
+from coach.practice.journal.practice import practised_songs
 from coach.practice.journal.rows import MAX_NAME_CHARS, spelt_as, tidy_name
 from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place, Removed
@@ -150,7 +151,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
             state(Singing).singer = spelt_as(singer, journal.singers())
 
     assignments = [each.id for each in all_assignments(journal)]
-    added = list(added_songs(journal))
+    added = list(dict.fromkeys([*added_songs(journal), *practised_songs(journal)]))
     with st.container(horizontal=True):
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)
@@ -165,7 +166,7 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
             st.link_button("Export everything", server_run().export_path)
             held = counted(len(every_id), "take")
             held += f" and {counted(len(assignments), 'assignment')}" * bool(assignments)
-            held += f" and {counted(len(added), 'added song')}" * bool(added)
+            held += f" and {counted(len(added), 'song')} to learn" * bool(added)
             what = f"everything in {journal.path} ({held})"
             delete_button(
                 "Delete everything", "Yes, delete everything", what, every_id, assignments, added

@@ -10,6 +10,7 @@ from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.entries import Damaged, Entry
 from coach.practice.journal.export_format import FILES
 from coach.practice.journal.export_reader import BadExportError, Unzipped, unzipped
+from coach.practice.journal.practice import practised
 from coach.practice.journal.store import Journal
 
 
@@ -30,6 +31,9 @@ def objection(
             here = {"", *added_songs(journal, singer).values()}
             if not overwrite and (gone := {s.added_from for s in old.contents().songs} - here):
                 lost.append(counted(len(gone), "added song"))
+            tried = {each.id for each in practised(journal, singer)[0]}
+            if not overwrite and (gone := {each.id for each in old.practice()} - tried):
+                lost.append(counted(len(gone), "practice record"))
     except BadExportError:
         return "It is not a whole export of a journal. Name another file, or delete that one."
     if not lost:

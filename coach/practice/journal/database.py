@@ -30,7 +30,12 @@ _ADDED_IN_2 = (
     "files (sha256 TEXT PRIMARY KEY, data BLOB NOT NULL)",
 )
 # This step only adds tables, so it makes no copy.
-_ADDED_IN_3 = ("classes (assignment TEXT PRIMARY KEY, list TEXT NOT NULL)",)
+_ADDED_IN_3 = (
+    "classes (assignment TEXT PRIMARY KEY, list TEXT NOT NULL)",
+    """practice (
+        id TEXT PRIMARY KEY, singer TEXT NOT NULL, song TEXT NOT NULL, take TEXT, sound TEXT,
+        record TEXT NOT NULL)""",
+)
 
 
 class BrokenPageError(CoachError):

@@ -10,7 +10,7 @@ from coach.practice.journal.setup import Settings
 from coach.practice.sing_along.keys import MAX_SEMITONES
 
 TABLE, CONTENTS, FILES = "measures.csv", "journal.json", "files/"
-DAMAGED = "damaged/"
+DAMAGED, PRACTICE = "damaged/", "practice.jsonl"
 COLUMNS = ("song", "kept_at", "take", "file", "measure", "value")  # all that format 1 had
 
 _Id = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]

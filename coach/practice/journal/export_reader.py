@@ -23,6 +23,7 @@ from coach.practice.journal.export_format import (
     FILES,
     FIRST_YEAR,
     LAST_YEAR,
+    PRACTICE,
     TABLE,
     Contents,
     Kept,
@@ -30,6 +31,7 @@ from coach.practice.journal.export_format import (
 )
 from coach.practice.journal.measures import stored_id
 from coach.practice.journal.setup import File, Setup
+from coach.practice.journal.tries import Practised
 from coach.schema import Review
 
 _MB = 2**20
@@ -110,6 +112,11 @@ class Unzipped:
             return Contents()
         with _reading(CONTENTS):
             return Contents.model_validate_json(self.read(CONTENTS, _MAX_TEXT_MB))
+
+    def practice(self) -> list[Practised]:
+        text = self.read(PRACTICE, _MAX_TABLE_MB) if PRACTICE in self.names else b""
+        with _reading(PRACTICE):
+            return [Practised.model_validate_json(line) for line in text.splitlines()]
 
     def stems(self) -> list[str]:
         reviews = (each for each in self.names if each.endswith(".json") and "/" in each)

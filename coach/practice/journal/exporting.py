@@ -22,6 +22,7 @@ from coach.practice.journal.export_format import (
     CONTENTS,
     DAMAGED,
     FILES,
+    PRACTICE,
     TABLE,
     Contents,
     Kept,
@@ -31,6 +32,7 @@ from coach.practice.journal.export_format import (
     StoredSong,
 )
 from coach.practice.journal.measures import comparable, measure_label
+from coach.practice.journal.practice import practised, practised_songs, sound_of
 from coach.practice.journal.setup import Setup
 from coach.practice.journal.store import Journal
 from coach.storage import safe_stem
@@ -90,6 +92,7 @@ class _Export:
                 yield name, leftover(self.journal, each.id)
         yield TABLE, codecs.BOM_UTF8 + to_csv(table)  # without the mark, Excel garbles names
         yield from self._contents()
+        yield from self._practice()
         if self.notes:
             yield "damaged.txt", "\n".join(self.notes)
 
@@ -130,6 +133,18 @@ class _Export:
         yield f"{stem}.json", json.dumps(review | {"journal": kept}, indent=1)
         yield from self._named_files()
 
+    def _practice(self) -> Iterator[tuple[str, bytes | str]]:
+        found, n_damaged = practised(self.journal, self.singer)
+        if n_damaged:
+            self.notes.append(f"Damaged tries were left out: {n_damaged}.")
+        for each in found:
+            sha256, each.sound = each.sound, None
+            with self._leaving_out(f"The sound of a try at {each.song}"):
+                each.sound = sha256 and self._name(sound_of(self.journal, sha256))
+            yield from self._named_files()
+        if found:
+            yield PRACTICE, "\n".join(each.model_dump_json() for each in found)
+
     def _stored(self, setup: Setup) -> StoredSetup:
         melody, backing = (
             StoredFile(name=each.name, sha256=self._name(each.data)) if each else None
@@ -140,7 +155,8 @@ class _Export:
     def _contents(self) -> Iterator[tuple[str, bytes | str]]:
         journal, found = self.journal, Contents()
         added = added_songs(journal, self.singer)
-        for singer, song in {(each.singer, each.song): "" for each in self.entries} | added:
+        sung = [(each.singer, each.song) for each in self.entries]
+        for singer, song in dict.fromkeys([*sung, *added, *practised_songs(journal, self.singer)]):
             if comfortable := journal.range_midi(singer):
                 found.ranges_midi[singer] = comfortable
             with self._leaving_out(f"What {song} remembers"):

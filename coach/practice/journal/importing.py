@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from coach.errors import CoachError
 from coach.notation import counted
-from coach.practice.journal import rows
+from coach.practice.journal import practice_rows, rows
 from coach.practice.journal.damage import damaged_files, damaged_sounds
 from coach.practice.journal.database import DEFAULT_SINGER, take_ids
 from coach.practice.journal.export_format import FILES, Contents, Kept, StoredSong
@@ -30,6 +30,7 @@ class Imported:
     added: int = 0
     known: int = 0
     songs: int = 0  # that were added from a file
+    tries: int = 0  # and goals
     mended: int = 0  # takes, melodies and backings that were damaged here
     annotated: int = 0  # takes that were here, and gained a teacher's edits
     disputed: int = 0  # takes that have other edits here
@@ -47,11 +48,15 @@ class Imported:
             "Left out, as damaged in the zip: {}.": len(self.unreadable),
         }
         parts = [text.format(counted(n, "take")) for text, n in counts.items() if n]
+        if self.tries:
+            parts.insert(0, "Imported what was practised.")
         if self.songs:
             parts.insert(0, f"Imported {counted(self.songs, 'song')}.")
         if self.mended:
             parts.insert(0, f"Mended {counted(self.mended, 'damaged part')} of the journal.")
-        elif not (self.added or self.songs or self.annotated or self.disputed or self.unreadable):
+        elif not any(
+            (self.added, self.songs, self.tries, self.annotated, self.disputed, self.unreadable)
+        ):
             parts.insert(0, "Nothing was new.")
         if self.stranger:
             parts.append(
@@ -79,7 +84,8 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
     takes = {
         stem: (kept.id, kept.singer) for stem in export.stems() for kept in export.take(stem)[:1]
     }
-    whose = dict(takes.values())
+    practice = export.practice()
+    whose = dict(takes.values()) | {each.id: each.singer for each in practice}
     added = [each for each in contents.songs if each.added_from]
     names = _names({*whose.values(), *(each.singer for each in added)}, singer)
     existing = next(each for each in journal.path.absolute().parents if each.exists())
@@ -129,6 +135,7 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
                 )
         for song in (each for each in added if each.singer in here):
             done.songs += _add_song(db, export, song, here[song.singer])
+        done.tries = practice_rows.add_imported(db, practice, contents.songs, here, export.file)
         _add_what_is_remembered(db, export, contents, here)
         rows.sweep(db)
         if done.stranger not in rows.singers(db):  # none of their takes was whole
@@ -157,9 +164,10 @@ def _default_singer(db: sqlite3.Connection, whose: dict[str, str], added: list[S
 
     An export with no take of theirs has only its songs to tell by.
     """
-    places = {key: place for key in whose if (place := rows.place_of(db, key))}
+    found = {key: rows.place_of(db, key) or practice_rows.place_of(db, key) for key in whose}
+    places = {key: place for key, place in found.items() if place}
     shared = Counter(place[0] for key, place in places.items() if whose[key] == DEFAULT_SINGER)
-    if DEFAULT_SINGER not in whose.values():
+    if not shared:
         origins = {each.added_from for each in added if each.singer == DEFAULT_SINGER}
         shared.update(place[0] for place, origin in rows.added(db).items() if origin in origins)
     if shared:

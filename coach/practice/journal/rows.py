@@ -21,6 +21,7 @@ _IN_USE = " UNION ".join(
         ("songs", ("melody", "backing")),
         ("assignments", ("melody", "backing")),
         ("filed", ("sung_to",)),
+        ("practice", ("sound",)),
     )
     for column in columns
 )
@@ -73,13 +74,14 @@ def file_take(db: sqlite3.Connection, take: str, singer: str, song: str) -> tupl
     """Under names as the journal already spells them. What is new inherits from where it was."""
     was = place_of(db, take) or ("", "")
     if singer != was[0] and singer.casefold() == was[0].casefold():
-        for table, column in (("singers", "name"), ("songs", "singer"), ("filed", "singer")):
+        for table in ("singers", "songs", "filed", "practice"):
+            column = "name" if table == "singers" else "singer"
             query = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?"
             db.execute(query, (singer, was[0]))
         was = (singer, was[1])
     singer = spelt_as(singer, singers(db))
     if singer == was[0] and song != was[1] and song.casefold() == was[1].casefold():
-        for table, column in (("songs", "name"), ("filed", "song")):
+        for table, column in (("songs", "name"), ("filed", "song"), ("practice", "song")):
             query = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE singer = ? AND {column} = ?"
             db.execute(query, (song, *was))
     place = singer, spelt_as(song, songs(db, singer))
@@ -223,8 +225,9 @@ def remove(db: sqlite3.Connection, table: str, where: str, *values: str) -> Rows
 
 
 def sweep(db: sqlite3.Connection) -> Rows:
-    """A song goes with its last take unless it was added, and the rest with their last use."""
-    unsung = "(singer, name) NOT IN (SELECT singer, song FROM filed)"
+    """A song goes with its last take or try unless it was added; the rest with their last use."""
+    unsung = """(singer, name) NOT IN
+        (SELECT singer, song FROM filed UNION SELECT singer, song FROM practice)"""
     return [
         *remove(db, "songs", f"{unsung} AND NOT {_IS_ADDED}"),
         *remove(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from coach.errors import CoachError
-from coach.practice.journal import rows
+from coach.practice.journal import practice_rows, rows
 from coach.practice.journal.database import DEFAULT_SINGER, copy_path, transaction
 from coach.practice.journal.entries import Damaged, Entry, read_entries
 from coach.practice.journal.repair import erase_from, repairing
@@ -162,7 +162,7 @@ class Journal:
         """To another singer, another song, or both. A name in use is joined.
 
         To move all of a song's takes renames it, also for Undo, unless they were `misfiled`.
-        Added `songs` move even if they have no take.
+        Added or practised `songs` move even if they have no take.
         """
         singer = None if singer is None else tidy_name(singer, "singer")
         song = None if song is None else tidy_name(song, "song")
@@ -171,6 +171,7 @@ class Journal:
             for each in entry_ids:
                 if was := rows.place_of(db, each):
                     moved[was] = rows.file_take(db, each, singer or was[0], song or was[1])
+                    practice_rows.follow_take(db, each, moved[was])
             for was in (each for each in songs if each not in moved):
                 whose = rows.spelt_as(singer or was[0], rows.singers(db))
                 others = (each for each in rows.songs(db, whose) if (whose, each) != was)
@@ -179,6 +180,7 @@ class Journal:
             for was, now in moved.items():
                 if not (misfiled or was in sung):
                     rows.rename_added(db, was, now)
+                    practice_rows.follow_song(db, was, now)
                 rows.hand_on_range(db, was[0], now[0])
             rows.sweep(db)
             renamed = {
@@ -259,14 +261,14 @@ class Journal:
     ) -> Removed:
         """Their bytes are overwritten, not only unlisted. The rows returned are the only copy.
 
-        An assignment's takes stay with their singers, unless they are named too. An added song
-        goes only if it is among `songs`, and its takes go with it.
+        An assignment's takes stay with their singers, unless they are named too. An added or
+        practised song goes only if it is among `songs`, and its takes and tries go with it.
         """
         lessons, places = list(assignments), list(songs)
         entry_ids += tuple(each for place in places for each in self.ids(*place))
 
         def remove(db: sqlite3.Connection) -> Removed:
-            removed: rows.Rows = []
+            removed = practice_rows.remove(db, entry_ids, places)
             for each in entry_ids:
                 removed += rows.remove(db, "takes", "id = ?", each)
                 removed += rows.remove(db, "filed", "take = ?", each)
