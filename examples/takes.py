@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
-from coach.audio.take import RATE_HZ, Take
+from coach.audio.take import RATE_HZ, Samples, Take
 from examples.voice import Sung, sing
 
 _BEAT_S = 0.5  # 120 beats a minute
@@ -65,8 +66,13 @@ class Example:
     plant: Callable[[int, Sung], Sung]
 
     def take(self) -> Take:
-        samples = sing([self.plant(index, note) for index, note in enumerate(tune(self.key_midi))])
+        samples = _sung(self).copy()
         return Take(f"Synthetic example: {self.title.lower()}", samples, len(samples) / RATE_HZ)
+
+
+@cache
+def _sung(example: Example) -> Samples:
+    return sing([example.plant(index, note) for index, note in enumerate(tune(example.key_midi))])
 
 
 EXAMPLES = (

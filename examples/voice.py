@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from coach.arrays import Floats, smooth
+from coach.arrays import Floats
 from coach.audio.take import RATE_HZ, Samples
 from coach.notation import midi_to_hz
 
 _CONTROL_HZ = 1000  # heuristic: pitch and level change slowly beside this
+_BETWEEN = np.arange(RATE_HZ // _CONTROL_HZ) * _CONTROL_HZ / RATE_HZ  # one control's samples
+_AT_ONCE = 200  # controls; heuristic: their harmonics stay in the processor's cache
+_BLOCK = 2**15  # samples of noise
+_RING = 2**12  # samples; after these the noise's filters have died to a float32's precision
 _TOP_HZ = 7000.0  # heuristic: a voice has little above it
 _CONSONANT_S = 0.07  # heuristic: a usual sung consonant
 _FORMANTS_HZ = {
@@ -60,10 +65,16 @@ def sing(notes: Sequence[Sung], *, seed: int = 0, lead_s: float = 0.3) -> Sample
     return np.asarray(0.6 * sound / np.abs(sound).max(), np.float32)
 
 
+def _smooth(track: Floats, width: int) -> Floats:
+    """`coach.arrays.smooth`, for wide windows on a track with no gaps."""
+    sums = np.cumsum(np.r_[0, np.pad(track - track[0], (width // 2, (width - 1) // 2), "edge")])
+    return np.asarray(track[0] + (sums[width:] - sums[:-width]) / width)
+
+
 def _wander(count: int, rate_hz: float, rng: np.random.Generator) -> Floats:
     """A smooth random curve of unit spread."""
     width = round(_CONTROL_HZ / rate_hz)
-    curve = smooth(smooth(rng.standard_normal(count + 4 * width), width), width)
+    curve = _smooth(_smooth(rng.standard_normal(count + 4 * width), width), width)
     return np.asarray((curve / curve.std())[2 * width : -2 * width])
 
 
@@ -104,40 +115,54 @@ def _controls(note: Sung, rng: np.random.Generator) -> Floats:
 
 
 def _hiss(count: int, low_hz: float, high_hz: float, rng: np.random.Generator) -> Floats:
-    hz = np.fft.rfftfreq(count, 1 / RATE_HZ) + 1.0
+    """Filtered in overlapping blocks: one transform of an awkward length is ten times slower."""
+    hz = np.fft.rfftfreq(_BLOCK, 1 / RATE_HZ) + 1.0
     shape = 1 / np.sqrt((1 + (low_hz / hz) ** 6) * (1 + (hz / high_hz) ** 6))
-    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(count)) * shape, count)
+    white = np.pad(rng.standard_normal(count), (_RING, _BLOCK), "wrap")
+    blocks = sliding_window_view(white, _BLOCK)[: count : _BLOCK - 2 * _RING]
+    noise = np.fft.irfft(np.fft.rfft(blocks) * shape)[:, _RING:-_RING].ravel()[:count]
     return np.asarray(noise / noise.std())
+
+
+def _held(track: Floats) -> Floats:
+    """From `_CONTROL_HZ` to `RATE_HZ`, along straight lines."""
+    steps = np.diff(track, append=track[-1])
+    return np.asarray(track[:, None] + steps[:, None] * _BETWEEN).ravel()
+
+
+def _harmonics(phase: Floats, gains: Floats) -> Floats:
+    """`gains` has a row for each harmonic, at `_CONTROL_HZ`."""
+    phase, steps = phase.reshape(gains.shape[1], -1), np.diff(gains, append=gains[:, -1:])
+    voice = np.empty_like(phase)
+    for first in range(0, len(phase), _AT_ONCE):
+        part = slice(first, first + _AT_ONCE)
+        waves, twice_cos = np.zeros((len(gains) + 1, *phase[part].shape)), 2 * np.cos(phase[part])
+        waves[1] = np.sin(phase[part])
+        for n in range(2, len(waves)):  # each sine follows from the two below, far quicker than sin
+            waves[n] = twice_cos * waves[n - 1] - waves[n - 2]
+        level, slope = (np.einsum("hc,hcs->cs", g[:, part], waves[1:]) for g in (gains, steps))
+        voice[part] = level + slope * _BETWEEN
+    return voice.ravel()
 
 
 def _sing_line(line: Sequence[Sung], rng: np.random.Generator) -> Floats:
     midi, cents, level, hiss, air, tilt_db, *formants = np.hstack([_controls(n, rng) for n in line])
-    f0_hz = midi_to_hz(smooth(smooth(midi, 45), 30) + smooth(cents, 9) / 100)
+    f0_hz = midi_to_hz(_smooth(_smooth(midi, 45), 30) + _smooth(cents, 9) / 100)
     control_s = np.arange(len(midi)) / _CONTROL_HZ
-    time_s = np.arange(len(midi) * RATE_HZ // _CONTROL_HZ) / RATE_HZ
-
-    def held(track: Floats) -> Floats:
-        return np.interp(time_s, control_s, track)
-
     numbers = np.arange(1, int(_TOP_HZ / f0_hz.min()) + 1)[:, None]
     hz = numbers * f0_hz
-    gains = 10 ** ((smooth(tilt_db, 50) - 5.0) * np.log2(numbers) / 20) * (hz < _TOP_HZ)
+    gains = 10 ** ((_smooth(tilt_db, 50) - 5.0) * np.log2(numbers) / 20) * (hz < _TOP_HZ)
     for formant_hz, bandwidth_hz in zip(formants, _BANDWIDTHS_HZ, strict=True):
-        centre_hz = smooth(formant_hz, 60)
+        centre_hz = _smooth(formant_hz, 60)
         gains = gains * centre_hz**2 / np.hypot(centre_hz**2 - hz**2, bandwidth_hz * hz)
     gains /= np.sqrt((gains**2).sum(axis=0) / 2)
-    phase = 2 * np.pi * np.cumsum(held(f0_hz)) / RATE_HZ
-    voice = np.zeros_like(phase)
-    below, wave, twice_cos = np.zeros_like(phase), np.sin(phase), 2 * np.cos(phase)
-    for gain in gains:  # each harmonic's sine follows from the two below it, far quicker than sin
-        voice += held(gain) * wave
-        below, wave = wave, twice_cos * wave - below
-    voice += held(air) * _hiss(len(time_s), 900, 5000, rng)
+    voice = _harmonics(2 * np.pi * np.cumsum(_held(f0_hz)) / RATE_HZ, gains)
+    voice += _held(air) * _hiss(len(voice), 900, 5000, rng)
 
     attack = np.clip(control_s / line[0].attack_s, 0, 1)
     release = np.clip(control_s[::-1] / line[-1].release_s, 0, 1)
-    voice *= held(smooth(level, 21) * (attack * release) ** 2)
-    return np.asarray(voice + held(smooth(hiss, 21)) * _hiss(len(time_s), 3500, 9000, rng))
+    voice *= _held(_smooth(level, 21) * (attack * release) ** 2)
+    return np.asarray(voice + _held(_smooth(hiss, 21)) * _hiss(len(voice), 3500, 9000, rng))
 
 
 def _rest(note: Sung, rng: np.random.Generator) -> Floats:
