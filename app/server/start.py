@@ -113,6 +113,8 @@ def serve(
     ).start()
     # So that the first take need not wait for a worker's imports.
     Work(BRIEF, lambda own: WORKERS.run(measuring.warm_up, TAKE_LIMITS, own.stop))
+    # Streamlit collects garbage after every run of a page, and would walk all that is imported.
+    gc.freeze()
     with suppress(KeyboardInterrupt):
         build(begin(policy), issuer).run(config=settings)
     # Nothing is being stored, so Ctrl+C need not wait for reviews and calls to finish.

@@ -4,8 +4,10 @@ import ipaddress
 import os
 import re
 import tomllib
+from copy import deepcopy
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -141,12 +143,18 @@ def user_file() -> Path:
     return Path(os.environ.get(FILE_VARIABLE) or user_config_path("vocal-coach") / "models.toml")
 
 
+@lru_cache(maxsize=4)
+def _parsed(toml: str) -> Table:
+    """Every run of a page looks models up several times."""
+    return tomllib.loads(toml)
+
+
 def _read_user_file() -> Table:
     path = user_file()
     if not path.exists() and not os.environ.get(FILE_VARIABLE):
         return {}
     try:
-        table = tomllib.loads(decode_text(path.read_bytes()))
+        table = deepcopy(_parsed(decode_text(path.read_bytes())))
     except (OSError, ValueError) as error:
         raise CoachError(f"{path} could not be read: {error}") from None
     for section, entries in table.items():
@@ -157,8 +165,8 @@ def _read_user_file() -> Table:
 
 
 def _tables() -> tuple[Table, Table]:
-    ours = tomllib.loads((files(__package__) / "catalogue.toml").read_text(encoding="utf-8"))
-    return ours, _read_user_file()
+    ours = _parsed((files(__package__) / "catalogue.toml").read_text(encoding="utf-8"))
+    return deepcopy(ours), _read_user_file()
 
 
 def all_models() -> list[ModelSpec]:

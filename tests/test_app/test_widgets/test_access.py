@@ -97,7 +97,7 @@ def test_a_model_added_in_the_page_gets_its_own_key_and_no_other(open_page, prov
 )
 @pytest.mark.usefixtures("fresh_run")
 def test_the_flags_decide_who_is_a_visitor(monkeypatch, flags, is_shared):
-    for name in ("st", "os", "threading", "Work", "_free_port", "MultiPartParser"):
+    for name in ("st", "gc", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
     CliRunner().invoke(cli, [*flags, "--allow-host-keys", "7"], catch_exceptions=False)
     policy = server_run().policy
