@@ -6,7 +6,6 @@ from functools import cache, partial
 from itertools import compress
 
 import numpy as np
-from librosa.effects import pitch_shift
 
 from benchmark_bridge.ear.plants import Excerpt
 from benchmark_bridge.ear.results import MIN_IOU, iou
@@ -96,6 +95,8 @@ def edited(singer: str, take: Take, only: str = "") -> Iterator[Claim]:
 
 def with_music(source: KaraokeSong, seed: int) -> Iterator[Claim]:
     """Through a loudspeaker and a room. Amateurs are not always with the music to begin with."""
+    from librosa.effects import pitch_shift  # its import compiles for seconds
+
     song = karaoke.Excerpt.of(source, seed)
     music = song.backing[: round((song.start_s + karaoke.EXCERPT_S + 1) * RATE_HZ)]
     moved = pitch_shift(music, sr=RATE_HZ, n_steps=_MOVED_SEMITONES * (-1) ** seed)

@@ -1,11 +1,16 @@
+import copy
 import gc
+import hashlib
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import settings
+from swift_f0 import SwiftF0
 
+from benchmark_bridge.embedding import Embedder, local_embedder
 from benchmarks.clips import DATA_VARIABLE, data_folder, load_clips, singing_folder
 from benchmarks.provider import KEYS, Provider
 from tests.benchmark_files import Mirror, stand_in_release
@@ -15,6 +20,7 @@ from tests.support import write_wav
 # and commands would then compile all that it imports, which takes longer than most tests do.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+gc.set_threshold(20_000)  # imports and pages make many objects, and little garbage
 
 # Tests run with the hub offline. Models that they need are fetched first, in this environment.
 _ONLINE = dict(os.environ)
@@ -24,8 +30,28 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    # Streamlit collects garbage after every run of a page, and would walk all that is imported.
-    gc.freeze()
+    gc.freeze()  # or each full collection would walk all that is imported
+
+
+def _remembering(answer):
+    known = {}
+
+    def remembered(model, given, *settings):
+        key = (hashlib.sha1(np.asarray(given).tobytes()).digest(), len(given), settings)
+        if key not in known:
+            known[key] = answer(model, given, *settings)
+        return copy.deepcopy(known[key])
+
+    return remembered
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _networks_answer_once():
+    """They are most of the cost of a review or a search, and many tests give them the same."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SwiftF0, "detect", _remembering(SwiftF0.detect))
+        patch.setattr(Embedder, "__call__", _remembering(Embedder.__call__))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -101,8 +127,6 @@ def fetched(missing):
 
 @pytest.fixture(scope="session")
 def embedder(fetched, provider_server):
-    from benchmark_bridge.embedding import local_embedder
-
     fetched("from benchmark_bridge.embedding import get_embedder; get_embedder()")
     return local_embedder()
 

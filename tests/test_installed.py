@@ -91,6 +91,7 @@ def test_a_demo_is_prepared(command, embedder, mirror, vcb, sample_release):
 
 def test_the_library_loads_and_the_app_is_served(command, programs):
     call(programs / "python", "-c", LIBRARY)
+    assert any(programs.parent.glob("**/site-packages/app/widgets/web/recorder.js"))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with subprocess.Popen([programs / "vocal-coach", "--no-browser", f"--port={port}"]) as app:

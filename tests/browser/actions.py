@@ -1,6 +1,7 @@
 """What a visitor does, and what their speakers do in answer."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -15,9 +16,10 @@ navigator.mediaDevices.getUserMedia = async (asked) => {
 };
 """
 _LISTEN = """audio => {
-  for (const name of window.heard ? [] : ["seeking", "pause"]) {
+  for (const name of audio.isHeard ? [] : ["seeking", "pause"]) {
     audio.addEventListener(name, () => heard.push([name, audio.currentTime]));
   }
+  audio.isHeard = true;
   window.heard = [];
 }"""
 _SETTLED = """() =>
@@ -43,7 +45,8 @@ def press(page, name):
 
 
 def reviewed(page, name):
-    expect(page.locator(".review h2")).to_contain_text(name)
+    """Not with `expect`, which describes the whole page each time that it looks in vain."""
+    page.locator(".review h2", has_text=re.compile(re.escape(name))).wait_for(state="attached")
 
 
 def download(page, label):

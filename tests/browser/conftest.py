@@ -1,35 +1,25 @@
+import atexit
+import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.tracing import free_port
+
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
-
-# Logs each file that the server opens for writing. Streamlit collects garbage after every run of
-# a page, a quarter of the server's time, so what survives one collection is not walked again.
-SERVER = """
-import gc, os, stat, sys
-from app.cli import main
-
-log = open(sys.argv.pop(1), "w", buffering=1)
-def audit(event, arguments):
-    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull:
-        opened = arguments[0]  # a worker process is started through a pipe
-        if not (isinstance(opened, int) and stat.S_ISFIFO(os.fstat(opened).st_mode)):
-            print(opened, file=log)
-sys.addaudithook(audit)
-gc.callbacks.append(lambda at, info: (at, info["generation"]) == ("stop", 2) and gc.freeze())
-main()
-"""
+LAUNCHER = [sys.executable, "-P", str(Path(__file__).with_name("launcher.py"))]
 
 
 @dataclass
@@ -37,36 +27,52 @@ class Server:
     url: str
     port: int
     pid: int
-    written: Path
+    written: Path | None  # a list of the files that it has opened for writing
+
+
+@cache
+def _launcher():
+    launcher = subprocess.Popen(LAUNCHER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    atexit.register(launcher.communicate)
+    return launcher
+
+
+def _launch(**request):
+    line = json.dumps(request, default=str)
+    if sys.platform != "linux":  # elsewhere a fork is unsafe, or there is none
+        return psutil.Popen([*LAUNCHER, line])
+    print(line, file=_launcher().stdin, flush=True)
+    return psutil.Process(int(_launcher().stdout.readline()))
 
 
 @contextmanager
-def serving(folder, flags=(), python_flags=()):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    arguments = [folder / "written", "--no-browser", "--port", str(port), *flags]
-    process = subprocess.Popen(
-        [sys.executable, *python_flags, "-c", SERVER, *arguments],
-        cwd=folder,
-        env=os.environ | {"VOCAL_COACH_HOME": str(folder / "home")},
+def serving(folder, flags=(), written=None):
+    port = free_port()
+    process = _launch(
+        folder=folder,
+        environment=os.environ | {"VOCAL_COACH_HOME": str(folder / "home")},
+        arguments=["--no-browser", "--port", str(port), *flags],
+        written=written,
     )
     try:
         for _ in range(600):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
-            assert process.poll() is None, "the server stopped"
+            assert process.is_running(), "the server stopped"
             time.sleep(0.1)
-        yield Server(f"http://127.0.0.1:{port}", port, process.pid, folder / "written")
+        yield Server(f"http://127.0.0.1:{port}", port, process.pid, written)
     finally:
-        process.terminate()
-        process.wait(30)
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            process.wait(30)
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, provider_server, mirror_server):
-    # -B, since a test expects this server to write no file at all.
-    with serving(tmp_path_factory.mktemp("server"), python_flags=["-B"]) as running:
+    """For tests that store nothing."""
+    folder = tmp_path_factory.mktemp("server")
+    with serving(folder, written=folder / "written") as running:
         yield running
 
 
@@ -99,6 +105,8 @@ def browser(missing, microphone_file):
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-gpu",  # with no GPU, emulating one is slower than drawing directly
+        # No page lives long enough to repay the optimising compilers or the collector.
+        "--js-flags=--max-opt=1 --min-semi-space-size=64 --initial-old-space-size=256",
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",  # the shell has no prompt, and refuses without this
         f"--use-file-for-fake-audio-capture={microphone_file}",

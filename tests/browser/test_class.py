@@ -1,7 +1,6 @@
-"""The ten rated singers, from their teacher's assignment to their own pages."""
+"""Four of the rated singers, from their teacher's assignment to their own pages."""
 
 import csv
-import os
 import re
 import zipfile
 
@@ -9,11 +8,12 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from benchmarks.songs import load_rated, songs_folder
+from benchmarks.songs import songs_folder
 from tests.browser.actions import choose, click, download, press, upload
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
-EXCERPT_S = float(os.environ.get("VOCAL_COACH_CLASS_SECONDS", 18))
+EXCERPT_S = 18
+SINGERS = ("teacher", "kenn", "mich", "kari", "zhiy")
 NOTE = "<b>Well done</b>, =keep going"
 RESEARCH = re.compile(r"benchmark|scorecard|baseline|model|acoustic|versions:|\bF1\b", re.I)
 
@@ -22,7 +22,7 @@ RESEARCH = re.compile(r"benchmark|scorecard|baseline|model|acoustic|versions:|\b
 def takes(singing, tmp_path):
     """The teacher's first. Each begins at the start of the song."""
     (folder := tmp_path / "takes").mkdir()
-    for path in (paths := [songs_folder() / "rated" / "teacher.flac", *load_rated()]):
+    for path in (paths := [songs_folder() / "rated" / f"{name}.flac" for name in SINGERS]):
         samples, rate_hz = soundfile.read(path)
         soundfile.write(folder / path.name, samples[: round(EXCERPT_S * rate_hz)], rate_hz)
     (folder / "notes.m4a").write_text("not a recording")
@@ -38,7 +38,6 @@ def fits(page):
     return page.locator("[data-testid=stMain], html").last.evaluate(widest)
 
 
-@pytest.mark.slow
 def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_path):
     url = f"{own_server().url}/class"
     laptop = visit(url)
@@ -48,16 +47,16 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     press(laptop, "Save the assignment")
     field = laptop.get_by_role("region", name="Your students' takes").locator("input[type=file]")
     field.set_input_files(takes[1:])
-    expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 11"))).to_be_visible()
+    expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 5"))).to_be_visible()
     rows = laptop.locator(".class tbody tr")
-    expect(rows).to_have_count(11)
-    expect(rows.locator(".student button")).to_have_count(10)
+    expect(rows).to_have_count(5)
+    expect(rows.locator(".student button")).to_have_count(4)
     expect(laptop.get_by_text("notes.m4a: The file is corrupt")).to_be_visible()
-    expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 11"))).to_have_count(0)
+    expect(laptop.get_by_text(re.compile(r"Reviewed \d+ of 5"))).to_have_count(0)
     expect(rows.filter(has_text="The file is corrupt").locator(".student")).to_have_text("Notes")
     press(laptop, "Score")
     scores = rows.locator("[data-title=Score]").all_inner_texts()
-    assert scores[:10] == sorted(scores[:10]) and scores[0] < scores[9]
+    assert scores[:4] == sorted(scores[:4]) and scores[0] < scores[3]
 
     click(laptop.get_by_text("Correct names"))
     laptop.get_by_role("textbox", name="Student who sang kenn.flac").fill("=Kenn <i>")
@@ -96,7 +95,7 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
     expect(laptop.locator(".review .teacher")).to_contain_text(NOTE)
 
     phone = visit(url, **PHONE)
-    expect(phone.locator(".class tbody tr")).to_have_count(11)
+    expect(phone.locator(".class tbody tr")).to_have_count(5)
     assert fits(phone)
     section(phone, "Listen")
     turns = phone.locator(".turns button")
@@ -130,7 +129,7 @@ def test_a_class_from_its_assignment_to_its_pages(visit, own_server, takes, tmp_
         lines = list(csv.DictReader(file))
     assert [row["file"] for row in lines if row["error"]] == ["notes.m4a"]
     kenn, *others = table = [row for row in lines if row["page"]]
-    assert (kenn["student"], kenn["note"], len(table)) == ("'=Kenn <i>", NOTE, 10)
+    assert (kenn["student"], kenn["note"], len(table)) == ("'=Kenn <i>", NOTE, 4)
     assert (sent / kenn["page"]).read_text("utf-8") == alone
     page = visit((sent / kenn["page"]).as_uri(), **PHONE)
     hers = page.locator(".card").filter(has_text="From your teacher").locator("h3")

@@ -82,10 +82,18 @@ def heard_midi(button, at_s):
     return button.page.evaluate("at_s => midiAt(at_s)", at_s)
 
 
-@pytest.mark.parametrize("screen", ["phone", pytest.param("laptop", marks=pytest.mark.slow)])
-def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tmp_path):
+def playable_s(audio):
+    expect(audio).to_be_visible()
+    return audio.evaluate("async a => { await a.play(); a.pause(); return a.duration; }")
+
+
+def open_on(screen, visit, url):
     size = dict(zip(("width", "height"), SCREENS[screen], strict=True))
-    page = visit(own_server().url, EAR + READER, viewport=size)
+    return visit(url, EAR + READER, viewport=size)
+
+
+def each_result_is_seen(page, takes, tmp_path):
+    """From a refusal to a retake, whose window is left open."""
     upload(page, takes[2])
     expect(page.get_by_role("alert")).to_contain_text("The recording is silent")
     in_sight(page.get_by_role("alert"))
@@ -99,6 +107,8 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
     reviewed(page, "flat.wav")
 
     first = page.locator(".card.first")
+    expect(page.locator(".summary")).to_contain_text("100% of notes hit")
+    expect(page.locator(".summary")).not_to_contain_text("/ 5")
     expect(first.locator(".claim")).to_contain_text(
         "in your second line, a note is clearly too low"
     )
@@ -160,17 +170,37 @@ def test_from_a_first_take_to_a_kept_retake(screen, visit, own_server, takes, tm
     first.locator(".practise").click()
     window = page.get_by_role("dialog").filter(has_text="Practise: Flat notes")
     expect(window.locator(".prose .note").first).to_be_visible()
+    expect(window.locator(".st-key-mended audio")).to_have_count(2)
+    assert playable_s(window.locator(".st-key-mended audio").last) > 3
+    assert playable_s(window.locator(".st-key-drill audio")) > 5
     upload(page, takes[1], into="The line, or the whole take")
     expect(window.locator(".st-key-retake")).to_contain_text("Better: Flat notes")
     expect(window.get_by_text("Better: Flat notes")).to_be_in_viewport()
-    keep(page, "Keep the new take in my journal")
-    (kept,) = Journal(tmp_path / "home" / "journal.sqlite").entries()
-    assert kept.review.take.name == "again.wav"
 
+
+def another_song_is_noticed(page):
     page.keyboard.press("Escape")
     choose(page, "Melody", "Happy Birthday")
     in_sight(page.locator(".review .warning", has_text="it is a different song"))
     announced(page, "This does not sound like Happy Birthday")
+
+
+def test_from_a_first_take_to_a_kept_retake_on_a_phone(visit, own_server, takes, tmp_path):
+    page, journal = open_on("phone", visit, own_server().url), tmp_path / "home" / "journal.sqlite"
+    each_result_is_seen(page, takes, tmp_path)
+    assert not journal.exists()
+    keep(page, "Keep the new take in my journal")
+    another_song_is_noticed(page)
+    keep(page, "Keep in my journal")
+    assert {each.review.take.name for each in Journal(journal).entries()} == {
+        "again.wav",
+        "flat.wav",
+    }
+
+
+def test_each_result_is_seen_on_a_laptop(visit, server, takes, tmp_path):
+    each_result_is_seen(page := open_on("laptop", visit, server.url), takes, tmp_path)
+    another_song_is_noticed(page)
 
 
 @pytest.mark.parametrize("screen", SCREENS)

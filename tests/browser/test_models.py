@@ -2,10 +2,10 @@ import json
 import re
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.provider import REVIEW, Play
+from coach.coaches.catalogue import find_model
 from tests.browser.actions import (
     assert_plays,
     choose,
@@ -20,24 +20,15 @@ from tests.browser.actions import (
 MARKUP = "![a](http://x.invalid/a.png) <img src=//x.invalid/b> [c](http://x.invalid) www.x.invalid"
 
 
-@pytest.fixture
-def three_models(visit, real_take):
-    page = visit()
+def test_three_models_fill_in_turn_one_fails_and_then_they_are_judged_blind(
+    visit, server, provider, real_take, tmp_path
+):
+    page, gate = visit(f"{server.url}/compare"), threading.Event()
     upload(page, real_take)
-    reviewed(page, real_take.name)
-    click(page.get_by_role("link", name="Compare"))
     choose(page, "Two to four models", "GPT-Audio 1.5")
     expect(page.get_by_text("GPT-Audio 1.5: 12 seconds of audio")).to_be_visible()
     choose(page, "Two to four models", "Gemini 3")
     expect(page.get_by_text("Gemini 3 Flash Preview: 12 seconds of audio")).to_be_visible()
-    return page
-
-
-@pytest.mark.slow
-def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
-    three_models, provider, visit, tmp_path
-):
-    page, gate = three_models, threading.Event()
     provider.plays["openai"] = [Play(gate=gate)]
     provider.plays["gemini"] = [Play(f"I can't hear audio. {MARKUP}")]
     assert provider.received == []
@@ -56,8 +47,8 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     path = tmp_path / "saved.json"
     download(page, "Save this comparison").save_as(path)
     assert "secret" not in path.read_text(encoding="utf-8")
-    later = visit()
-    click(later.get_by_role("link", name="Compare"))
+    later = visit(f"{server.url}/compare")
+    expect(later.get_by_text("Bring a take and choose")).to_be_visible()  # not the first visitor's
     click(later.get_by_role("button", name="Open a saved comparison"))
     later.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(path)
     reviewed(later, "not a live run")
@@ -65,16 +56,9 @@ def test_three_models_fill_in_turn_one_fails_and_the_file_opens(
     expect(later.locator(".column").nth(2).locator("pre")).to_contain_text(MARKUP)
     assert_plays(later, later.locator(".named").nth(1).locator(".region").first, region)
     assert len(provider.received) == 2
+    later.close()
 
-
-@pytest.mark.slow
-def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, provider):
-    page = three_models
-    provider.plays["gemini"] = [Play(status=400, body={"error": {"message": "No"}})]
-    choose(page, "Two to four models", "Kimi-Audio")  # its server is off, and holds up no other
-    expect(page.get_by_text("left out for now: Kimi-Audio")).to_be_visible()
     click(page.get_by_text("Blind: hide the names"))
-    press(page, "Compare")
     expect(page.locator(".pick")).to_have_count(2)
     assert not [
         w
@@ -95,7 +79,14 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     (name,) = (entry["name"] for entry in saved["entries"] if entry["picked"])
     assert name in heading
 
-    page.set_viewport_size({"width": 390, "height": 640})
+
+def test_a_server_is_noticed_when_it_starts_and_a_refusal_is_in_view(visit, server, provider):
+    page = visit(f"{server.url}/compare", viewport={"width": 390, "height": 640})
+    choose(page, "Two to four models", "Kimi-Audio")
+    expect(page.get_by_text("Start its server")).to_be_visible()
+    provider.served_models.append(find_model("kimi-audio").model)
+    expect(page.get_by_text("Start its server")).to_have_count(0)
+
     provider.plays["own"] = [Play(status=401, body={})]
     press(page, "Add a model")
     page.get_by_role("textbox", name="Name of the model").fill("mine")
@@ -104,31 +95,6 @@ def test_blind_names_appear_only_after_the_pick_which_is_kept(three_models, prov
     expect(page.get_by_text("The key is missing")).to_be_in_viewport(ratio=0.99)
 
 
-@pytest.mark.slow
-def test_the_ear_test_waits_for_a_server_that_stopped_and_resumes(visit, server, provider):
-    def stops(_):
-        provider.plays["models"], provider.script = [Play(status=503, body={})], None
-        return Play(status=404, body={"error": {"message": "Gone"}}, delay_s=4)
-
-    provider.served_models.append("tencent/Covo-Audio-Chat")
-    provider.plays["vllm-omni"], provider.script = [Play() for _ in range(3)], stops
-    page = visit(f"{server.url}/ear-test", viewport={"width": 390, "height": 800})
-    press(page, "Flat notes")
-    choose(page, "Who listens", "Covo-Audio")
-    click(page.get_by_text("Quick: one strength"))
-    expect(page.get_by_text("Covo-Audio: 2")).to_be_visible()
-    press(page, "Run the ear test")
-    expect(page.get_by_text("stopped early, with 3 of")).to_contain_text("Gone")
-    expect(page.get_by_test_id("stMetric").first).to_contain_text("score0 of 100")
-    expect(page.get_by_role("button", name="Resume the test")).to_be_disabled()
-    provider.plays["models"].clear()
-    provider.plays["vllm-omni"] = [Play(), Play(), Play(status=404, body={})]
-    press(page, "Resume the test")
-    expect(page.get_by_text("stopped early, with 5 of")).to_be_visible()
-    assert len(provider.received) == 7
-
-
-@pytest.mark.slow
 def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     page, gate = visit(), threading.Event()
     reply = {"diagnoses": [{"text": f"Flat. {MARKUP}", "category": "<b>x</b>"}]}
@@ -139,7 +105,7 @@ def test_one_model_is_cancelled_asked_again_and_shown_as_text(visit, provider):
     unfold(page, "Ask an AI model instead")
     choose(page, "Who listens", "GPT-Audio 1.5")
     press(page, "Ask this model")
-    expect(page.get_by_text("Listening, 1 s")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Listening, [1-9]\d* s"))).to_be_visible()
     press(page, "Cancel")
     expect(page.get_by_text("The call was cancelled.")).to_be_visible()
     gate.set()

@@ -1,6 +1,7 @@
 """Recordings arrive, long or interrupted, and a deletion takes only what it names."""
 
 import re
+import zipfile
 from base64 import b64encode
 
 import pytest
@@ -44,7 +45,6 @@ def record(page, silent_s=0):
     page.evaluate("given => feed(...given)", [silent_s, b64encode(sung.tobytes()).decode()])
 
 
-@pytest.mark.slow
 def test_a_recording_of_ten_minutes_arrives_whole(visit):
     page = visit(script=MICROPHONE, permissions=["microphone"])
     record(page, 600 - SUNG_S)  # it stops by itself
@@ -96,22 +96,26 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
     kept = journal.entries()
 
     page = visit(f"{own_server().url}/journal", viewport={"width": 390, "height": 664})
+    with page.expect_download() as export:
+        click(page.get_by_role("link", name="Export everything"))
+    names = zipfile.ZipFile(export.value.path()).namelist()
+    assert sum(name.endswith(".flac") for name in names) == 3
     for left, gap_ms in ((2, 0), (1, 400)):
         click(page.get_by_role("button", name="Delete this take"))
-        expect(page.get_by_text(f"of {kept[left].song}?")).to_be_visible()
+        expect(page.get_by_text(f"Delete take 1 of {kept[left].song}")).to_be_visible()
         page.get_by_role("button", name="Yes, delete it").hover()
         for _ in range(2):
             page.mouse.down()
             page.mouse.up()
             page.wait_for_timeout(gap_ms)
-        expect(page.get_by_text(f"of {kept[left].song}. You can undo")).to_be_in_viewport()
+        expect(page.get_by_text(f"Deleted take 1 of {kept[left].song}")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Yes, delete it")).to_be_hidden()
         assert journal.entries() == kept[:left]
 
     click(page.get_by_role("button", name="Delete everything"))
     press(page, "Yes, delete everything")
     expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
-    for deleted in ("Deleted everything", "of Second. You can undo", "of Third. You can undo"):
+    for deleted in ("Deleted everything", "Deleted take 1 of Second", "Deleted take 1 of Third"):
         expect(page.get_by_text(deleted)).to_be_in_viewport()
         page.get_by_role("button", name="Undo", exact=True).hover()
         for _ in range(2):  # the second click must not undo the deletion before

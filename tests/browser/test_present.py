@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import click, press, reviewed, upload
@@ -52,7 +51,6 @@ def one_round(page):
     )
 
 
-@pytest.mark.slow
 def test_the_talk_with_no_network_and_then_with_the_download(
     visit, own_server, mirror, vcb, sample_release, synthetic_take
 ):

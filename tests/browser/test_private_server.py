@@ -24,14 +24,14 @@ def test_a_review_in_the_app_opens_no_connection_and_writes_nothing_elsewhere(
     assert (trace.connections([port, provider.server_port]), trace.writes()) == (set(), set())
 
 
-def test_a_page_whose_socket_never_opens_says_what_to_do(visit):
-    page = visit()
+def test_a_page_whose_socket_never_opens_says_what_to_do(visit, server):
+    page = visit(f"{server.url}/_stcore/health")
     page.clock.install()
     page.add_init_script(
         "WebSocket = class extends EventTarget { constructor() { super(); window.socket = this; }"
         " close() {} send() {} }"
     )
-    page.reload()
+    page.goto(server.url)
     page.wait_for_function("window.socket")
     page.clock.fast_forward(10_000)
     expect(notice := page.locator("#no_socket")).to_contain_text("have it pass on WebSockets")

@@ -1,10 +1,11 @@
-import pytest
 import soundfile
 from playwright.sync_api import expect
 
 from tests.browser.actions import SPY, download, downloaded_review, press, reviewed
 
-FAIL = "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', '%s'); };"
+FAIL = """name => {
+  navigator.mediaDevices.getUserMedia = async () => { throw new DOMException("", name); };
+}"""
 
 
 def test_a_recording_is_raw_metered_and_reviewed(visit, tmp_path):
@@ -31,14 +32,13 @@ def test_a_recording_is_raw_metered_and_reviewed(visit, tmp_path):
     expect(preview.locator("audio")).not_to_have_js_property("currentTime", 0)
 
 
-@pytest.mark.parametrize(
-    ("error", "cause"), [("NotAllowedError", "is blocked"), ("NotFoundError", "No microphone")]
-)
-def test_a_missing_microphone_is_explained(visit, error, cause):
-    page = visit(script=FAIL % error)
-    press(page, "Record")
-    expect(page.locator(".recorder p")).to_contain_text(cause)
-    expect(page.locator(".recorder p")).to_contain_text("upload a file")
+def test_a_missing_microphone_is_explained(visit):
+    page = visit()
+    for error, cause in (("NotAllowedError", "is blocked"), ("NotFoundError", "No microphone")):
+        page.evaluate(FAIL, error)
+        press(page, "Record")
+        expect(page.locator(".recorder p")).to_contain_text(cause)
+        expect(page.locator(".recorder p")).to_contain_text("upload a file")
 
 
 def test_plain_http_is_explained(visit):

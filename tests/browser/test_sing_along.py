@@ -40,7 +40,6 @@ HAS_COLOURS = """canvas => {
 BEFORE_MUSIC_S = 1.7  # the chirps, and the delay
 
 
-@pytest.mark.slow
 def test_a_take_sung_to_a_tune_outlasts_a_call_and_the_loss_of_its_music(visit, own_microphone):
     along = arrange(Music("", melody=tunes()["twinkle"], guide=True), Arrangement())
     notes = [Sung(cue.midi - 12, cue.end_s - cue.start_s - 0.05, 0.05) for cue in along.notes[:14]]

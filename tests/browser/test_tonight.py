@@ -1,6 +1,5 @@
 """An evening's practice on a phone, from a kept take to a plan that has moved on."""
 
-import pytest
 from playwright.sync_api import expect
 
 from coach.audio.decoding import load_take
@@ -18,7 +17,6 @@ from visualizers.view import build_tracks
 SUNG = performed(tunes()["amazing-grace"], shift=-12)[:16]
 
 
-@pytest.mark.slow
 def test_ten_minutes_and_the_plan_moves_on(visit, own_server, tmp_path):
     flat = SUNG
     for n in (1, 4, 6, 8, 11, 13):

@@ -2,10 +2,23 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from app.state import server_run
 from app.state.policy import Policy
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_pages():
+    """Left alone, each `AppTest` searches every installed package for components, of which we use
+    none, and each run ends in a full collection of garbage."""
+    st.config.set_option("runner.postScriptGC", False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+        )
+        yield
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from coach.coaches.catalogue import find_model
 from coach.issues import CATEGORY_OF
 from coach.listening.analysis import analyse
 from tests.command_line import lines, run
+from tests.support import write_wav
 from tests.test_coach.test_review import FORMAT_1
 
 
@@ -86,11 +87,10 @@ def test_polish_and_the_wrong_place_are_no_hit():
     )
 
 
-@pytest.mark.slow
 def test_a_scripted_model_scores_0_after_the_stated_number_of_calls(real_take, provider, tmp_path):
     done = run(
         "ear-test",
-        real_take,
+        write_wav(tmp_path / "take.wav", load_take(real_take).span(0, 6).samples),
         "--model",
         "gpt-audio-1.5",
         "--quick",
@@ -112,9 +112,9 @@ def test_a_model_that_cannot_review_the_take_is_asked_once(real_take, provider):
 
 
 @pytest.mark.parametrize(("status", "tries"), [(404, 1), (500, 2)])
-@pytest.mark.slow
 def test_a_failed_call_is_no_miss_and_the_test_resumes(bench, provider, status, tries):
-    trials = make_trials(bench, ["clear"])
+    take = bench.take.span(0, 6)
+    trials = make_trials(Excerpt(take, analyse(take)), ["clear"])
     trials.flips, trials.stays = trials.flips[:2], trials.stays[:1]
     ear_test, coach = EarTest(trials, find_model("ollama:a")), get_coach("ollama:a")
     provider.plays["ollama"] = [Play() for _ in range(3)]
@@ -131,7 +131,6 @@ def test_a_failed_call_is_no_miss_and_the_test_resumes(bench, provider, status, 
     assert not [each for each in whole.warnings if "early" in each or "left out" in each]
 
 
-@pytest.mark.slow
 def test_the_built_in_coach_listens(singing):
     (result,) = lines("ear-test", singing / "csd" / "headshoulder_en_0u.flac", "--quick")
     assert result["headline"] > 0.6

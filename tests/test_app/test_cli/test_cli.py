@@ -22,9 +22,12 @@ def test_json_has_one_line_for_each_take_in_order(tmp_path, synthetic_take):
     assert b"Traceback" not in done.stderr
 
 
-def test_text_survives_a_windows_code_page(synthetic_take):
-    done = run_process("review", synthetic_take, PYTHONIOENCODING="cp437")
+def test_a_review_imports_nothing_heavy_and_survives_a_windows_code_page(synthetic_take, tmp_path):
+    settings = {"PYTHONIOENCODING": "cp437", "PYTHONPROFILEIMPORTTIME": "1"}
+    done = run_process("review", synthetic_take, "--report", tmp_path / "r.html", **settings)
     assert done.returncode == 0
+    imported = set(done.stderr.decode("cp437").split())
+    assert "onnxruntime" in imported and not {"torch", "librosa", "scipy", "streamlit"} & imported
     assert b"1. Flat notes" in done.stdout
     assert done.stdout.count(b"Try this:") == 5
     assert b"not medical advice" in done.stdout

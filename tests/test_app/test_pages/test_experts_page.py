@@ -51,3 +51,18 @@ def test_a_reply_outlasts_a_look_at_another_recording(experts, provider):
     page.selectbox(key="recording_id").select(first).run()
     assert row(page, "asked by you") == paid_for and paid_for["leaderboard"] == "33.5%"
     assert len(provider.received) == n_calls == 1
+
+
+def test_a_download_says_what_is_missing_and_shows_what_came(
+    home, mirror, vcb, sample_release, embedder
+):
+    code = "from app.pages.benchmark import experts_page; experts_page.show()"
+    page = AppTest.from_string(code, default_timeout=90).run()
+    assert "Not everything could be" in said(button(page, "Download the benchmark").click().run())
+    mirror.fill(vcb, sample_release)
+    # The demo arrives, and the sample annotations fail the real hashes.
+    assert "its published hash" in said(button(page, "Download the benchmark").click().run())
+    assert "Hello" in review_shown(page)["title"]
+    (untitled,) = (each for each in open_library().recordings if "URSing" in each)
+    page.selectbox(key="recording_id").select(untitled).run()
+    assert len(review_shown(page)["issues"]) == 21

@@ -1,4 +1,3 @@
-import pytest
 from streamlit.testing.v1 import AppTest
 
 from app.state.server_run import server_run
@@ -8,7 +7,6 @@ from tests.pages import button, review_shown, said, upload
 from tests.test_app.test_pages.test_booth import UPLOAD
 
 
-@pytest.mark.slow
 def test_a_round_asks_another_model_twice_and_a_failed_call_is_no_miss(home, provider):
     code = "from app.pages.present.page import show; show()"
     page = AppTest.from_string(code, default_timeout=90)

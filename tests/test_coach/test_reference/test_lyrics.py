@@ -21,7 +21,6 @@ def whisper(fetched, monkeypatch):
     monkeypatch.setenv("VOCAL_COACH_WHISPER", MODEL)
 
 
-@pytest.mark.slow
 def test_words_that_are_smothered_are_found_and_placed(whisper, singing, tmp_path):
     path = singing / "csd" / "headshoulder_en_4d.flac"
     lyrics, samples = path.with_suffix(".lyrics.txt"), load_take(path).samples

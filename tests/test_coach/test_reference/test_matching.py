@@ -310,7 +310,6 @@ def test_real_poor_singers_are_graded_low_and_the_teacher_is_right(singing):
     )
 
 
-@pytest.mark.slow
 def test_memory_grows_with_the_length_and_not_its_square():
     def peak_bytes(count):
         line = line_of(
