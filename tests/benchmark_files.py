@@ -53,7 +53,8 @@ def stand_in_release(vcb, clips, root):
         samples, rate_hz = soundfile.read(next(songs).path)
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         length_s = 16 if "diverse_song" in name else 6  # the first made-up event ends at 14 s
-        soundfile.write(root / name, np.resize(samples, length_s * rate_hz), rate_hz)
+        # FFmpeg searches every 16-bit WAV for a hidden codec, and a run opens each many times.
+        soundfile.write(root / name, np.resize(samples, length_s * rate_hz), rate_hz, "PCM_24")
     return root
 
 

@@ -26,6 +26,7 @@ def test_every_real_solo_clip_gets_a_review(results):
 
 def test_every_real_song_fills_five_slots(results):
     songs = [r for r in results if r.clip.duration_s > FULL_FROM_S]
+    assert len(songs) > 10
     assert [r.clip.path.name for r in songs if len(r.review.diagnoses) < 5] == []
 
 

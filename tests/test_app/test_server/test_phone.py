@@ -88,7 +88,7 @@ def test_only_this_machine_and_the_paired_phone_are_the_owner(
 @pytest.mark.usefixtures("fresh_run")
 def test_the_flag_serves_https_and_pairs_unless_all_are_visitors(monkeypatch, tmp_path, flags):
     monkeypatch.setenv("VOCAL_COACH_HOME", str(tmp_path))
-    for name in ("st", "os", "threading", "Work", "_free_port", "MultiPartParser"):
+    for name in ("st", "gc", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
     monkeypatch.setattr(phone, "network_addresses", lambda: [DESK])
     CliRunner().invoke(cli, ["--phone", *flags], catch_exceptions=False)

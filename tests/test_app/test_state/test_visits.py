@@ -73,7 +73,9 @@ def test_a_score_that_takes_too_long_is_refused_and_the_melody_stays(new_page, m
 
 
 def test_a_files_limits_follow_its_size():
-    assert lanes.file_limits(0) < lanes.file_limits(2**20) < lanes.file_limits(2**30) == TAKE_LIMITS
+    small, large, huge = map(lanes.file_limits, (0, 2**20, 2**30))
+    assert small.cpu_s < large.cpu_s < huge.cpu_s and small.memory_mb < large.memory_mb
+    assert huge == TAKE_LIMITS
 
 
 def test_stuck_files_block_no_take_and_stop_when_their_visitors_go(after):
