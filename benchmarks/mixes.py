@@ -203,8 +203,11 @@ def main() -> None:
             _released(row["song"], song, rows)
     for name, values in rows.items():
         form = ".1%" if name[-1] == "%" else ".1f"
-        mean = f"{np.mean(values):{form}} ({min(values):{form}} to {max(values):{form}}, {len(values)} songs)"
-        print(f"{name.rstrip(' %#')}: {mean if name[-1] in '%#' else share([*map(bool, values)])}")
+        mean, least, most = (f"{pick(values):{form}}" for pick in (np.mean, np.min, np.max))
+        spread = f"{mean}, from {least} to {most} over {len(values)} songs"
+        print(
+            f"{name.rstrip(' %#')}: {spread if name[-1] in '%#' else share([*map(bool, values)])}"
+        )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def remove(
 
 
 def misfit(samples: Samples, music: Samples, pieces: list[Piece]) -> float:
-    """How much of a voice's band no filter of `music` predicts: least for what was really played."""
+    """How much of a voice's band no filter of `music` predicts: least for what was played."""
     total = 0.0
     for piece in pieces:
         heard, played = samples[piece.first : piece.stop], piece.music(music)
