@@ -20,7 +20,7 @@ from benchmark_bridge.download import DEMO_COMMIT
 from benchmark_bridge.library import open_library
 from benchmark_bridge.runs.folder import RunFolder
 from coach.practice.classroom.book import row_of
-from coach.practice.journal.assignments import assignment_setup
+from coach.practice.journal.assignments import all_assignments, assignment_setup
 from coach.practice.journal.damage import check
 from coach.practice.journal.store import Journal
 from examples.takes import EXAMPLES
@@ -226,7 +226,8 @@ def test_singers_songs_assignments_and_a_teachers_edits(stored):
             for table in ("singers", "songs", "assignments", "filed", "files")
         )
     journal, files = Journal(), dict(files)
-    entries, assignments = ({e.id: e for e in f()} for f in (journal.entries, journal.assignments))
+    entries = {each.id: each for each in journal.entries()}
+    assignments = {each.id: each for each in all_assignments(journal)}
 
     def assert_set_up(setup, settings, melody_name, melody, backing_name, backing):
         assert holds(setup.settings.model_dump(mode="json"), json.loads(settings))
