@@ -4,8 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from app.jobs.music import recording_of
 from coach.audio.kept_music import to_kept_flac
 from coach.audio.take import LIFTED, RATE_HZ, MusicFile
+from coach.errors import CoachError
 from coach.listening.mixes.key_and_beat import KeyAndBeat
 from coach.practice.journal.setup import File, Settings, Setup
 from coach.practice.sing_along import instruments
@@ -53,3 +55,11 @@ def setup(own=None):
         File("Song.mp3", (own or chart()).to_bytes()),
         File("Song.mp3", to_kept_flac(music())),
     )
+
+
+def taken_apart(data, name, step):
+    """In place of the real work, in a worker."""
+    step("Following the tune", 0.5)
+    if not data.startswith(b"song"):
+        raise CoachError(f"{name} cannot be used as the song. It sounds like an instrumental.")
+    return chart(), recording_of(name, to_kept_flac(music()), music()), ()

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import soundfile
 
-from coach.audio.take import RATE_HZ, Take, export_gain
+from coach.audio.kept_music import kept_choice
+from coach.audio.take import LIFTED, RATE_HZ, Take, export_gain
 from coach.listening.analysis import Analysis
 
 _BLOCK = 10 * RATE_HZ  # heuristic: samples at a time, so a long take is not copied
@@ -38,17 +39,18 @@ def to_flac(take: Take) -> bytes:
 
 
 def to_wav(sound: Take | bytes) -> bytes:
-    """Bytes are a FLAC that `to_flac` made."""
+    """Bytes are a FLAC of our own making. Of kept music, it has the version that is sung to."""
     flac = sound if isinstance(sound, bytes) else to_flac(sound)
     file = io.BytesIO()
     with (
         soundfile.SoundFile(io.BytesIO(flac)) as kept,
-        soundfile.SoundFile(file, "w", kept.samplerate, kept.channels, format="WAV") as wav,
+        soundfile.SoundFile(file, "w", kept.samplerate, 1, format="WAV") as wav,
     ):
         # Streamlit knows a large file by its length and three excerpts, which two WAVs can share.
         wav.comment = hashlib.sha256(flac).hexdigest()
-        for block in kept.blocks(_BLOCK, dtype="int16"):
-            wav.write(block)
+        side = -1 if kept_choice({"comment": kept.comment}) == LIFTED else 0
+        for block in kept.blocks(_BLOCK, dtype="int16", always_2d=True):
+            wav.write(block[:, side])
     return file.getvalue()
 
 

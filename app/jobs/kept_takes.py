@@ -4,14 +4,15 @@ from functools import partial
 from typing import NamedTuple
 
 from app.jobs.measuring import OtherSound, Sound
-from app.jobs.music import Recording, read_backing, read_reference
+from app.jobs.music import Recording, read_backing, read_reference, recording_of
 from coach import NoSingingError, Review
-from coach.audio.decoding import decode_take
+from coach.audio.decoding import MAX_DURATION_S, decode_music, decode_take
 from coach.listening.analysis import analyse
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import measured_again, review_again
 from coach.practice.journal.setup import Setup, SungTo
 from coach.reference.melody import Melody
+from coach.reference.song_chart import SongChart, is_song_chart, read_song_chart
 from visualizers.playback import other_mix, to_flac
 from visualizers.view import build_tracks
 
@@ -26,6 +27,7 @@ class Opened(NamedTuple):
     melody: Melody | None
     demonstration: Recording | None
     backing: Recording | None
+    chart: SongChart | None = None  # that the melody is from
 
 
 def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungTo | None) -> Again:
@@ -53,14 +55,16 @@ def other_sound(entry: Entry, flac: bytes, sung_to: SungTo) -> OtherSound | None
 
 
 def open_setup(setup: Setup) -> Opened:
-    melody, demonstration, backing = None, None, None
+    melody, demonstration, backing, chart = None, None, None, None
     if file := setup.melody:
         melody, demonstration = read_reference(file.data, file.name, setup.settings.part or None)
-    if file := setup.backing:
+        chart = read_song_chart(file.data, file.name) if is_song_chart(file.data) else None
+    if (file := setup.backing) and file.data.startswith(b"fLaC"):
+        # Encoded again, the journal would hold it twice.
+        backing = recording_of(file.name, file.data, decode_music(file.data, MAX_DURATION_S))
+    elif file:
         backing = read_backing(file.data, file.name)
-        if file.data.startswith(b"fLaC"):  # encoded again, the journal would hold it twice
-            backing = Recording(file.name, file.data, backing.duration_s)
-    return Opened(melody, demonstration, backing)
+    return Opened(melody, demonstration, backing, chart)
 
 
 def size_bytes(setup: Setup) -> int:

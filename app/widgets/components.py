@@ -26,6 +26,7 @@ _SHAPES = {
     "class": shapes.ClassData,
     "class_note": shapes.NoteData,
     "mount": shapes.TimelineData,
+    "tune": shapes.TuneData,
 }
 
 
@@ -55,6 +56,10 @@ def listener(
 ) -> None:
     """Something that uses the microphone: "recorder", "drill" or "games"."""
     _mount(name, kind, asset("recorder.css"), data, on_event)
+
+
+def tune_editor(data: shapes.TuneData, on_event: Callable[[Any], None]) -> None:
+    _mount("tune_editor", "tune", asset("recorder.css") + asset("tune.css"), data, on_event)
 
 
 def prose(name: str, text: str, tuning_cents: int | None = None) -> None:

@@ -31,6 +31,11 @@ def arrival(name: str) -> str:
     return _arrivals().setdefault(name, secrets.token_hex())
 
 
+def renew(name: str) -> None:
+    """Changes its `arrival`."""
+    _arrivals().pop(name, None)
+
+
 def show(bring: Callable[..., None], playing: Playing | None = None) -> None:
     """`bring` is `take_panel.bring`."""
     own = playing if playing and playing.is_own else None
@@ -68,7 +73,7 @@ def _real_examples(bring: Bring) -> None:
         return
 
     def chosen(load: Callable[[], Take], example_id: str | None) -> None:
-        _arrivals().pop("real singers", None)  # a new key closes the list
+        renew("real singers")  # a new key closes the list
         bring(load, 0, example_id)
 
     key = arrival("real singers")
@@ -105,7 +110,7 @@ def many_uploader(
         if not (files := [each for each in listed if isinstance(each, UploadedFile)]):
             return
         # Streamlit would keep its own copy, outside our memory cap, until the visitor leaves.
-        _arrivals().pop(name, None)
+        renew(name)
         for file in files:
             drop_upload(this_session(), file.file_id)
         on_files([(file.getvalue(), file.name) for file in files])

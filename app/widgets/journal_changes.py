@@ -130,7 +130,7 @@ def move_take(entry: Entry) -> None:
     _names_form("Rename or move this take", entry.id, names | {"singer": entry.singer}, save)
 
 
-def move_song(was_singer: str, was_song: str) -> None:
+def move_song(was_singer: str, was_song: str, label: str = "Rename or move this song") -> None:
     def save(song: str, singer: str) -> None:
         was = was_singer, was_song
         Journal().move(Journal().ids(*was), singer=singer, song=song, songs=[was])
@@ -139,7 +139,21 @@ def move_song(was_singer: str, was_song: str) -> None:
             singing.singer = spelt_as(singer, Journal().singers())
             singing.song = spelt_as(song, Journal().songs(singing.singer))
 
-    _names_form("Rename or move this song", "", {"song": was_song, "singer": was_singer}, save)
+    _names_form(label, "", {"song": was_song, "singer": was_singer}, save)
+
+
+def _added_songs(places: list[Place]) -> None:
+    """They may have no take, and so be nowhere else on the page."""
+    with st.expander("Songs that you added", key="added_songs"):
+        for singer, song in places:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(song + f" ({singer})" * (singer != DEFAULT_SINGER), width="stretch")
+                move_song(singer, song, "Rename")
+                takes = Journal().ids(singer, song)
+                what = f"{song}, with its tune" + f" and {counted(len(takes), 'take')}" * bool(
+                    takes
+                )
+                delete_button("Delete", "Yes, delete the song", what, takes, (), [(singer, song)])
 
 
 def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> None:
@@ -152,6 +166,9 @@ def whole_journal(journal: Journal, chosen: str | None, every_id: list[str]) -> 
 
     assignments = [each.id for each in all_assignments(journal)]
     added = list(dict.fromkeys([*added_songs(journal), *practised_songs(journal)]))
+    with st.container():
+        if from_files := sorted(added_songs(journal)):
+            _added_songs(from_files)
     with st.container(horizontal=True):
         if chosen:
             _names_form("Rename this singer", "", {"singer": chosen}, rename)

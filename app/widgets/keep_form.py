@@ -55,7 +55,7 @@ def keep_button(sound: Sound, measured: Measured, review: Review, which: str = "
     if is_visitor():
         return
     kept, singing, melody = take_panel.song_state(KeptAs), who_sings(), review.melody
-    chosen = "" if melody and not melody.same_song else singing.song
+    chosen = "" if song_memory.strayed(review, sound) else singing.song
     label, limit = f"Keep {which}in my journal", MAX_NAME_CHARS
     key = f"{label} {take_panel.current().key}"
     form = take_panel.take_state(_Forms).by_key.setdefault(key, _Form())
@@ -119,7 +119,7 @@ def _say(outcome: Place | CoachError | None) -> None:
 
 def _file(form: _Form, place: Place, sound: Sound, measured: Measured, review: Review) -> Place:
     """Gives the names as the journal spells them."""
-    entry_id = keep(*place, sound, measured, review, _setup(*place, measured))
+    entry_id = keep(*place, sound, measured, review, _setup(*place, sound, measured))
     place = Journal().place_of(entry_id) or place
     # A range or a setting changes the review, and a corrected name is for them all.
     (same := form.kept_ids.setdefault(str(review.take.span), [])).append(entry_id)
@@ -128,7 +128,7 @@ def _file(form: _Form, place: Place, sound: Sound, measured: Measured, review: R
 
 
 def _usual_place(sound: Sound, review: Review) -> Place:
-    given = song_memory.on_page(review)
+    given = song_memory.on_page(review, sound)
     return usual_place(Journal(), who_sings().singer, review, sound.flac, given)
 
 
@@ -151,13 +151,12 @@ def _songs(singer: str, but: str) -> list[str]:
         return []
 
 
-def _setup(singer: str, song: str, measured: Measured) -> Setup:
+def _setup(singer: str, song: str, sound: Sound, measured: Measured) -> Setup:
     """A page that was given this song speaks for all of it, unless another was then sung."""
     journal, singing, review = Journal(), who_sings(), measured.result.review
     singer = spelt_as(singer, journal.singers())
-    song, new = spelt_as(song, journal.songs(singer)), song_memory.on_page(review)
-    strayed = review.melody and not review.melody.same_song
-    if (singer, song) == (singing.singer, singing.song) and not strayed:
+    song, new = spelt_as(song, journal.songs(singer)), song_memory.on_page(review, sound)
+    if (singer, song) == (singing.singer, singing.song) and not song_memory.strayed(review, sound):
         return new
     try:
         return filled_in(new, journal.setup(singer, song))

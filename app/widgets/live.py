@@ -56,15 +56,16 @@ def _music(inbox: Inbox, along: SingAlong | None) -> dict[str, Any] | None:
     return {
         "url": f"{inbox.path}/music" if along.sound else None,
         "notes": [asdict(cue) for cue in along.notes],
+        "lines": [asdict(line) for line in along.lines],
         "loop_s": along.loop_s,
         "end_s": max([sound_s, *(cue.end_s for cue in along.notes)]),
     }
 
 
-def _sent_back(data: bytes, semitones: object) -> SungTo | None:
+def _sent_back(data: bytes, semitones: object, has_singer: bool) -> SungTo | None:
     if not (data and isinstance(semitones, int) and abs(semitones) <= MAX_SEMITONES):
         return None
-    job = partial(read_played, data, semitones)
+    job = partial(read_played, data, semitones, has_singer)
     try:
         return WORKERS.run(job, file_limits(len(data)), threading.Event())
     except WorkerLostError:
@@ -102,7 +103,7 @@ def recorder(
         if not sung_to and (semitones := event.get("music_semitones")) is not None and takes_music:
             if not after:
                 return  # the page has yet to learn that its music is needed
-            sung_to = _sent_back(after, semitones)
+            sung_to = _sent_back(after, semitones, bool(event.get("music_has_singer")))
         warnings = [_INTERRUPTED] * bool(event.get("interrupted"))
         warnings += [_MUSIC_LOST] * bool(event["music_id"] and not sung_to)
         made = state(_Recordings)
@@ -124,6 +125,7 @@ def recorder(
         "music": _music(inbox, along),
         "music_id": music_id,
         "music_semitones": music.sung_to.semitones if music else 0,
+        "music_has_singer": bool(music and music.has_singer),
         "takes_music": takes_music,
     }
     components.listener(f"{key}_recorder", "recorder", data, arrived)

@@ -43,6 +43,7 @@ class MusicChoice:
     singer_percent: int = Settings().singer_percent
     phrase_s: tuple[float, ...] = ()  # to loop, where the melody's times are known
     part_s: tuple[float, ...] = ()  # and where they are not
+    played: frozenset[int] = frozenset()  # the hash of each `SungTo` that was made of this music
 
 
 @dataclass
@@ -78,6 +79,7 @@ def _phrases(melody: Melody) -> dict[tuple[float, ...], str]:
     for number, notes in enumerate(phrases(melody), 1):
         start_s = max(melody.notes[notes[0]].start_s, 0.0)  # a chart may begin before its track
         end_s = max(melody.notes[notes[-1]].end_s, start_s + 2 * MIN_LOOP_S)
+        number = melody.notes[notes[0]].line + 1 if melody.lifted else number
         found[start_s, end_s] = f"Line {number}, {phrase_label(melody, notes)}"
     return found
 
@@ -104,6 +106,8 @@ def _recipe() -> Recipe | None:
         song.score_file[0] if song.score_file and source == "parts" else b"",
         guide,
         solo=source == "teacher",
+        singer=choice.singer_percent / 100 if song.chart else 0.0,
+        chart=song.chart,
     )
 
 
@@ -123,6 +127,7 @@ def ready() -> Playing | None:
         f"at {how.speed:.0%} of its tempo" * (how.speed < 1),
         f"looping from {clock(how.loop_s[0])}" if how.loop_s else "",
     ]
+    state(MusicChoice).played |= {hash(made.work.result.sung_to)}
     elsewhere = made.recipe.heard_elsewhere(made.work.result)
     return Playing(made.work.result, ", ".join(filter(None, about)), elsewhere, source == "backing")
 
@@ -131,15 +136,13 @@ def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
     """`playing` is what the recorder above was given."""
     choice = state(MusicChoice)
     file_reading.finish("backing")
-    with st.expander("Music to sing to, and a warm-up", key="music_panel"):
-        what, key, pace = st.columns(3, gap="medium")
-        with what:
-            _what(choice)
-        if _source():
-            with key:
-                _key(choice)
-            with pace:
-                _pace(choice)
+    is_added = bool(state(SongChoice).chart)  # so there is no other music to choose
+    label = "Key, tempo, loop and a warm-up" if is_added else "Music to sing to, and a warm-up"
+    with st.expander(label, key="music_panel"):
+        parts = [_what] * (not is_added) + [_key, _pace] * bool(_source())
+        for column, draw in zip(st.columns(3, gap="medium"), parts, strict=False):
+            with column:
+                draw(choice)
         with st.container():
             if playing:
                 sounds.player(playing.prepared.sung_to.flac)

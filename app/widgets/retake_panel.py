@@ -12,11 +12,11 @@ from app.jobs.reviews import SpanReviews
 from app.state.visit import state
 from app.widgets import in_view, intake, live, sounds
 from coach.audio.decoding import decode_backing
-from coach.audio.take import RATE_HZ, Take
+from coach.audio.kept_music import to_kept_flac
+from coach.audio.take import LIFTED, RATE_HZ, MusicFile, Samples, Take
 from coach.practice.retake.verdict import VERDICT_WORDS, Retake
 from coach.practice.sing_along.playback import SingAlong
 from coach.reference.song import Song
-from visualizers.playback import to_flac
 
 _KEY = "retake_file"
 _LEAD_IN_S, _TAIL_S = 4.0, 1.5  # heuristic: of music round a phrase
@@ -59,27 +59,30 @@ def bring_in(
 
 
 def _music(reviews: SpanReviews, sung_to: SungTo, phrase_s: Span | None) -> Prepared:
-    def cut(take: Take) -> Take:
+    def cut(whole: MusicFile, take: Take) -> MusicFile:
         backing = reviews.first.result.performance.backing
-        beside = backing.music_of(take) if backing else None
-        assert phrase_s and beside is not None
-        part = take.with_samples(beside).span(
-            max(phrase_s[0] - _LEAD_IN_S, 0), phrase_s[1] + _TAIL_S
-        )
-        return Take("music", part.samples, part.end_s - part.start_s)
 
-    def whole() -> Take:
-        samples = decode_backing(sung_to.flac).samples
-        return Take("music", samples, len(samples) / RATE_HZ)
+        def part(samples: Samples) -> Samples:
+            beside = backing.music_of(replace(take, backing=samples)) if backing else None
+            assert phrase_s and beside is not None
+            span_s = max(phrase_s[0] - _LEAD_IN_S, 0), phrase_s[1] + _TAIL_S
+            return take.with_samples(beside).span(*span_s).samples
+
+        sung = whole.with_guide if whole.choice == LIFTED else None
+        return MusicFile(part(whole.samples), whole.choice, None if sung is None else part(sung))
 
     held = state(_Music, reviews.page_states)
     if phrase_s not in held.made:
-        sound = reviews.with_samples(cut) if phrase_s else whole()
-        played = SungTo(to_flac(sound) if phrase_s else sung_to.flac, sung_to.semitones, True)
+        music = decode_backing(sung_to.flac)
+        music = reviews.with_samples(partial(cut, music)) if phrase_s else music
+        sung = music.with_guide if music.choice == LIFTED else None
+        samples = music.samples if sung is None else sung
+        sound = Take("music", samples, len(samples) / RATE_HZ)
+        played = SungTo(to_kept_flac(music) if phrase_s else sung_to.flac, sung_to.semitones, True)
         reviews.page_bytes += sound.samples.nbytes - sum(
             each.along.sound.samples.nbytes for each in held.made.values() if each.along.sound
         )
-        held.made = {phrase_s: Prepared(SingAlong(sound), played)}
+        held.made = {phrase_s: Prepared(SingAlong(sound), played, sung is not None)}
     return held.made[phrase_s]
 
 

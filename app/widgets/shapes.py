@@ -3,9 +3,11 @@
 `python -m tests.web.script_types` writes `web/data.d.ts` from it.
 """
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
-from coach.practice.sing_along.playback import Cue
+from coach.practice.sing_along.playback import Cue, CueLine
 from visualizers.shapes import (
     ClassTable,
     ClassTurns,
@@ -53,8 +55,31 @@ class NoteData(TypedDict):
 class Music(TypedDict):
     url: str | None
     notes: list[Cue]
+    lines: NotRequired[list[CueLine]]
     loop_s: list[float] | None
     end_s: float
+
+
+class TuneNote(TypedDict):
+    start_s: float
+    end_s: float
+    midi: float
+    sure: bool
+    skipped: bool
+
+
+class TuneData(TypedDict):
+    line: int
+    n_lines: int
+    start_s: float
+    end_s: float
+    words: str
+    why: str
+    notes: list[TuneNote]
+    with_singer: str
+    can_undo: bool
+    done_id: str
+    problem: str
 
 
 class DrillData(TypedDict):
@@ -78,4 +103,5 @@ class RecorderData(TypedDict):
     music: Music | None
     music_id: str
     music_semitones: int
+    music_has_singer: bool
     takes_music: bool

@@ -7,6 +7,8 @@ from functools import partial
 import streamlit as st
 
 from app.jobs.kept_takes import Opened, open_setup, size_bytes
+from app.jobs.measuring import Sound, SungTo
+from app.jobs.music import Recording
 from app.state.page import set_widget, widget_value
 from app.state.visit import is_visitor, state
 from app.state.voice_range import VoiceRange
@@ -21,6 +23,7 @@ from coach.practice.journal.setup import File, Settings, Setup
 from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place
 from coach.reference.reading import tunes
+from coach.reference.song_chart import SongChart
 
 _OF_SONG = ("part", "same_key", "lyrics", "style", "strictness")
 
@@ -58,30 +61,50 @@ def hand_to(singer: str) -> None:
     singing.singer, singing.range_midi = singer, known
 
 
-def on_page(review: Review) -> Setup:
-    """Without a melody that this take turned out not to sing."""
+def added_song() -> tuple[SongChart, Recording] | None:
+    """The released song that the page is set up for."""
+    chart, music = state(SongChoice).chart, state(MusicChoice).backing
+    return (chart, music) if chart and music else None
+
+
+def strayed(review: Review, sound: Sound) -> bool:
+    """From the page's song. A take that was recorded to an added song is of it, however far off."""
+    was_played = bool(added_song()) and hash(sound.sung_to) in state(MusicChoice).played
+    return bool(review.melody and not review.melody.same_song and not was_played)
+
+
+def settings_on_page() -> Settings:
+    """But for the melody."""
     song, music = state(SongChoice), state(MusicChoice)
     given = {name: getattr(song, name) for name in _OF_SONG}
     given |= {name: getattr(music, name) for name in OF_MUSIC}
-    is_own, melody = song.tune == OWN_TUNE, None
-    if review.melody and review.melody.same_song:
-        melody, given["tune"] = song.melody_file if is_own else None, "" if is_own else song.tune
+    return Settings(**given, on_purpose=tuple(sorted(song.on_purpose)))
+
+
+def on_page(review: Review, sound: Sound) -> Setup:
+    """Without a melody that this take turned out not to sing."""
+    song, music = state(SongChoice), state(MusicChoice)
+    is_own, melody, tune = song.tune == OWN_TUNE, None, ""
+    if review.melody and not strayed(review, sound):
+        melody, tune = song.melody_file if is_own else None, "" if is_own else song.tune
     backing = File(music.backing.name, music.backing.flac) if music.backing else None
-    return Setup(Settings(**given, on_purpose=tuple(review.on_purpose)), melody, backing)
+    own = {"tune": tune, "on_purpose": tuple(review.on_purpose)}
+    return Setup(settings_on_page().model_copy(update=own), melody, backing)
 
 
 def choose(place: Place | None) -> None:
     """For a callback. None clears the page of the song that it had."""
-    singer, song = place or (who_sings().singer, "")
-    setup = (Journal().setup(singer, song) if place else None) or Setup()
-    use = partial(_apply, singer, song, setup)
+    setup = (Journal().setup(*place) if place else None) or Setup()
+    singer, song = place or (None, "")
+    use = partial(set_up, song, setup, singer=singer)
     if setup.melody or setup.backing:
         file_reading.start("song", partial(open_setup, setup), size_bytes(setup), use)
     else:
         use(Opened(None, None, None))
 
 
-def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
+def set_up(song: str, setup: Setup, opened: Opened, singer: str | None = None) -> None:
+    """Gives the page that song of the journal, or with no name one that is not kept."""
     given, file = setup.settings, setup.melody
     chosen = SongChoice(
         tune=OWN_TUNE if opened.melody else given.tune if given.tune in tunes() else "",
@@ -92,16 +115,23 @@ def _apply(singer: str, song: str, setup: Setup, opened: Opened) -> None:
         else None,
         recording=opened.demonstration,
         on_purpose=given.preferences.on_purpose,
+        chart=opened.chart if opened.backing and opened.backing.is_song else None,
         **given.model_dump(include=set(_OF_SONG)),
     )
     music = MusicChoice(backing=opened.backing, **given.model_dump(include=set(OF_MUSIC)))
     music.source = music.source or "backing" * bool(music.backing)
+    if chosen.chart:
+        music.source, music.melody_is_timed, music.with_guide = "backing", True, False
     # Widgets are bound to these very objects.
     vars(state(SongChoice)).update(vars(chosen))
     vars(state(MusicChoice)).update(vars(music))
     take_panel.song_state(OnPurpose).issues = chosen.on_purpose
-    hand_to(singer)
-    who_sings().song = song
+    if not is_visitor():
+        who_sings().song = song
+        with suppress(CoachError):  # the Journal page says why
+            hand_to(singer or who_sings().singer)
+    if chosen.chart and music.backing:
+        take_panel.give_music(SungTo(music.backing.flac))
 
 
 def picker() -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.jobs.music import Recording, read_reference
 from app.jobs.reviews import Measured, SpanReviews
-from app.state.page import set_widget, widget_value
+from app.state.page import set_widget, showing, widget_value
 from app.state.visit import bound, is_visitor, state
 from app.state.voice_range import VoiceRange
 from app.widgets import common, file_reading, intake, take_panel
@@ -17,14 +17,16 @@ from coach.coaches.readiness import check_ready
 from coach.issues import ISSUES
 from coach.issues.preferences import DEFAULTS, STRICTNESS, STYLES, Preferences
 from coach.listening.words import whisper_model
-from coach.practice.journal.setup import File
+from coach.practice.journal.setup import File, Settings
 from coach.reference.lyric_files import read_lyrics
 from coach.reference.melody import Melody
 from coach.reference.performance import NO_WHISPER
 from coach.reference.reading import FORMATS, tunes
 from coach.reference.song import Song
+from coach.reference.song_chart import SongChart
 
 OWN_TUNE = "own"
+_MAX_MIX_BYTES = 100 * 2**20  # heuristic: any song as sound, but not as a long video
 
 
 @dataclass
@@ -40,6 +42,10 @@ class SongChoice:
     style: str = DEFAULTS.style
     strictness: str = DEFAULTS.strictness
     on_purpose: frozenset[str] = frozenset()  # as a song of the journal remembers it
+    # Of an added song:
+    chart: SongChart | None = None  # that `own_melody` is from
+    earlier_charts: tuple[tuple[SongChart, int], ...] = ()  # for Undo, each with the line edited
+    kept_settings: Settings | None = None
 
 
 @dataclass
@@ -47,7 +53,7 @@ class OnPurpose:
     issues: frozenset[str] = field(default_factory=lambda: state(SongChoice).on_purpose)
 
 
-def _hears_words() -> bool:
+def hears_words() -> bool:
     """Visitors cannot start a download on the host."""
     spec = find_model(f"transformers:{whisper_model()}")
     return not is_visitor() or check_ready(spec, None).ready
@@ -58,10 +64,14 @@ def own_song() -> SongChoice | None:
     return state(SongChoice) if state(SongChoice).tune == OWN_TUNE else None
 
 
+def words_of(chart: SongChart) -> str:
+    return "\n".join(line.words for line in chart.lines if line.words)
+
+
 def chosen_song() -> Song:
     choice = state(SongChoice)
     melody = choice.own_melody if choice.tune == OWN_TUNE else tunes().get(choice.tune)
-    return Song(melody, choice.same_key and bool(melody), choice.lyrics.strip() * _hears_words())
+    return Song(melody, choice.same_key and bool(melody), choice.lyrics.strip() * hears_words())
 
 
 def measured(
@@ -88,9 +98,10 @@ def set_on_purpose(issue: str, meant: bool) -> None:
 def show() -> None:
     choice = state(SongChoice)
     file_reading.finish("melody", "lyrics")
-    with st.expander("Melody, lyrics and style", key="song_panel"):
-        columns = st.columns(3, gap="medium")
-        for column, draw in zip(columns, (_melody, _lyrics, _style), strict=True):
+    label = "Style and words" if choice.chart else "Melody, lyrics and style"
+    with st.expander(label, key="song_panel"):
+        parts = (_style, _own_words) if choice.chart else (_melody, _lyrics, _style)
+        for column, draw in zip(st.columns(3, gap="medium"), parts, strict=False):
             with column:
                 draw(choice)
     with st.container(horizontal=True):
@@ -105,6 +116,18 @@ def _style(choice: SongChoice) -> None:
     tied = bound(choice, "strictness")
     st.segmented_control("Strictness", list(STRICTNESS), format_func=named, required=True, **tied)
     st.caption("These two set how much the coach lets pass. Pop allows more sliding, say.")
+
+
+def _own_words(choice: SongChoice) -> None:
+    words = words_of(choice.chart) if choice.chart else ""
+    tied = showing(
+        "check_words", bool(choice.lyrics), lambda on: setattr(choice, "lyrics", words * on)
+    )
+    st.toggle("Check that my words are clear", disabled=not words, **tied)
+    if words:
+        _who_hears_words()
+    else:
+        st.caption("Add the lyrics first.")
 
 
 def _melody(choice: SongChoice) -> None:
@@ -139,7 +162,10 @@ def _read(data: bytes, name: str, part: str | None = None) -> None:
     def use(read: tuple[Melody, Recording | None]) -> None:
         melody, choice.recording = read
         choice.own_melody, sound = melody, choice.recording
-        choice.melody_file = None if is_visitor() else File(name, sound.flac if sound else data)
+        # A mix's melody is found by its two sides, which the mono recording has lost.
+        is_kept_whole = not sound or (melody.lifted and len(data) <= _MAX_MIX_BYTES)
+        kept = sound.flac if sound and not is_kept_whole else data
+        choice.melody_file = None if is_visitor() else File(name, kept)
         choice.tune, choice.score_file = OWN_TUNE, (data, name) if melody.parts else None
         choice.part = part or ""
 
@@ -156,7 +182,11 @@ def _lyrics(choice: SongChoice) -> None:
     intake.uploader(
         "lyrics_file", "Or a file of them", _lyrics_uploaded, max_upload_size=1, help=kinds
     )
-    if not _hears_words():
+    _who_hears_words()
+
+
+def _who_hears_words() -> None:
+    if not hears_words():
         st.text("Lyrics are not checked here. The host can run: vocal-coach prepare --lyrics")
     elif checkpoints.is_installed():
         st.text("A speech recogniser listens for them on this machine, after one download.")

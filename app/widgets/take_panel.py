@@ -87,7 +87,7 @@ def _become(take: CurrentTake) -> None:
 
 def _try(take: CurrentTake) -> None:
     """The review on screen is put aside, and not lost, until this one's is ready."""
-    shown = server_run().takes.get(current().key, current().span)
+    shown = shown_reviews()
     earlier = (
         replace(current(), earlier=None) if shown and shown.plain.result else current().earlier
     )
@@ -140,6 +140,14 @@ def bring_again(reviews: SpanReviews, sung_to: SungTo | None) -> None:
     _try(replace(current(), key=key, retake_key="", page_states={}))
 
 
+@reporting()
+def give_music(sung_to: SungTo) -> None:
+    """To a take that has none. Its last review goes, since it may be of the record's singer."""
+    if (shown := server_run().takes.get(current().key)) and not shown.sound.sung_to:
+        key = add_take(shown.sound.load, 0, sung_to)
+        _become(replace(current(), key=key, retake_key="", page_states={}, earlier=None))
+
+
 def choose_span(span: Span) -> None:
     _try(replace(current(), span=span))
 
@@ -150,8 +158,16 @@ def span_dragged(span: dict[str, float]) -> None:
 
 def show(playing: Playing | None = None) -> SpanReviews | None:
     intake.show(bring, playing)
-    reviews = server_run().takes.get(current().key, current().span)
-    if current().key and reviews is None:
+    return brought()
+
+
+def shown_reviews() -> SpanReviews | None:
+    return server_run().takes.get(current().key, current().span)
+
+
+def brought() -> SpanReviews | None:
+    """The take on the page, after any message about bringing it."""
+    if (reviews := shown_reviews()) is None and current().key:
         clear()
         MESSAGE.put("Your last take was cleared from memory. Bring it again.")
     show_message()

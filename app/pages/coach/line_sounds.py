@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from app.jobs.music import Recording
 from app.jobs.reviews import Measured, SpanReviews
+from app.jobs.songs import excerpt
 from app.state.visit import state
-from app.widgets import song_panel
-from coach.audio.decoding import decode_take
-from coach.audio.take import Take
+from app.widgets import song_memory, song_panel
+from coach.audio.take import RATE_HZ, Take
 from coach.practice.lessons.pitch_correction import MARGIN_S, mend_line
 from coach.reference.performance import Performance
 from coach.schema import Region
@@ -35,13 +35,11 @@ def clips(reviews: SpanReviews, measured: Measured) -> View | None:
     if not 0 <= asked.line < len(result.review.phrases):
         return None
     if asked.made_for is not measured:
-        line, heard, own = (
-            result.review.phrases[asked.line],
-            result.performance,
-            song_panel.own_song(),
-        )
+        line, heard = result.review.phrases[asked.line], result.performance
+        own, added = song_panel.own_song(), song_memory.added_song()
+        recording = added[1] if added else own.recording if own else None
         fixed = reviews.with_voice(lambda take: mend_line(take, heard, result.findings, line))
-        reference = _in_reference(own.recording, heard, line) if own and own.recording else None
+        reference = _in_reference(recording, heard, line) if recording else None
         asked.made_for = measured
         asked.clips = {
             "line": asked.line,
@@ -57,8 +55,8 @@ def _in_reference(recording: Recording, heard: Performance, line: Region) -> Tak
         return None
     notes = [heard.match.melody.notes[each.index or 0] for each in targets]
     start_s, end_s = min(n.start_s for n in notes), max(n.end_s for n in notes)
-    whole = decode_take(recording.flac, recording.name)
-    return whole.span(max(start_s - MARGIN_S, 0), end_s + MARGIN_S)
+    _, sung = excerpt(recording, start_s - MARGIN_S, end_s + MARGIN_S)
+    return Take(recording.name, sung, len(sung) / RATE_HZ)
 
 
 def _packed(sound: Take | None) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from app.jobs.reviews import SpanReviews
-from app.pages.coach import line_sounds, practice
+from app.pages.coach import line_sounds, practice, song_card
 from app.state.visit import bound
 from app.widgets import (
     benchmark_data,
@@ -56,12 +56,11 @@ def show() -> None:
         "Sing, and learn what to work on first. A take, which is one recording of you, is saved "
         "only if you keep it, and is sent on only if you choose an online model."
     )
+    song_card.finish_adding()
     song_memory.picker()
     waiting_takes.offer()
-    playing = music_panel.ready()
-    reviews = take_panel.show(playing)
-    song_panel.show()
-    music_panel.show(playing, reviews)
+    with st.container():
+        reviews = _bringing()
     with st.expander("Ask an AI model instead", key="model_panel"):
         spec = model_picker.choose_one()
         earlier_takes.offer(reviews)
@@ -70,10 +69,29 @@ def show() -> None:
             if spec.abilities.prompted:
                 earlier_takes.recover(reviews)
             _result(reviews, spec)
-        elif not reviews:
+        elif not (reviews or song_memory.added_song()):
             for column, (title, text) in zip(st.columns(len(_STEPS)), _STEPS.items(), strict=True):
                 column.subheader(title, anchor=False)
                 column.write(text)
+
+
+def _bringing() -> SpanReviews | None:
+    """The ways to sing or bring a take, and what it is sung to."""
+    playing = music_panel.ready()
+    if added := song_memory.added_song():
+        song_card.show(*added, playing)
+        music_place = st.container()
+        song_card.uploader(added[1])
+        reviews = take_panel.brought()
+        song_panel.show()
+    else:
+        song_card.offer()
+        reviews = take_panel.show(playing)
+        song_panel.show()
+        music_place = st.container()
+    with music_place:  # last, since it waits for the music
+        music_panel.show(playing, reviews)
+    return reviews
 
 
 def _result(reviews: SpanReviews, spec: ModelSpec) -> None:

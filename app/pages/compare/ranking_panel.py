@@ -12,7 +12,16 @@ from app.jobs.reviews import SpanReviews
 from app.jobs.work import BRIEF, LONG, TAKE_LIMITS, WORKERS, Work
 from app.state.server_run import server_run
 from app.state.visit import state
-from app.widgets import common, intake, model_calls, model_picker, song_panel, sounds, take_panel
+from app.widgets import (
+    common,
+    intake,
+    model_calls,
+    model_picker,
+    song_memory,
+    song_panel,
+    sounds,
+    take_panel,
+)
 from app.widgets.messages import reporting, show_message
 from coach import CoachError
 from coach.audio.take import Take
@@ -60,6 +69,8 @@ def _add(
 ) -> None:
     if len(keys := state(RankingState).keys) >= MAX_ASKED_TAKES:
         raise CoachError(f"There is room for {MAX_ASKED_TAKES} takes. Remove one first.")
+    if (added := song_memory.added_song()) and not sung_to:  # its singer may be heard in the take
+        sung_to = SungTo(added[1].flac)
     keys.append(take_panel.add_take(load, size_bytes, sung_to))
 
 

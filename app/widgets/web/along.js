@@ -17,14 +17,22 @@ export function fold(midi, near) {
   return midi - 12 * Math.round((midi - near) / 12);
 }
 
+/** On the clock of a loop's first round. @param {number[] | null} loop_s @param {number} at_s */
+function inRound(loop_s, at_s) {
+  return loop_s && at_s > loop_s[0] ? loop_s[0] + ((at_s - loop_s[0]) % (loop_s[1] - loop_s[0])) : at_s;
+}
+
 /** Times count from the music's start, and run on through each time round a loop. */
 export class Along {
   /** @type {Map<string, number>} */
   held_s = new Map();
 
   /** @param {Music} music */
-  constructor({ notes, loop_s, end_s }) {
+  constructor({ notes: all, lines = [], loop_s, end_s }) {
     this.loop_s = loop_s;
+    this.lines = lines;
+    // A released song's words are known only by the line.
+    const notes = lines.length ? all.map((note) => ({ ...note, word: "" })) : all;
     this.notes = loop_s ? notes.filter((note) => note.start_s < loop_s[1]) : notes;
     this.end_s = loop_s ? Infinity : end_s;
   }
@@ -45,6 +53,12 @@ export class Along {
       }
     }
     return found;
+  }
+
+  /** The line that is being sung or comes next, and those after it. @param {number} at_s */
+  linesFrom(at_s) {
+    const own_s = inRound(this.loop_s, at_s);
+    return this.lines.filter((line) => line.end_s > own_s).map(({ words, start_s }) => ({ words, wait_s: start_s - own_s }));
   }
 
   /** Credits the note that is due, and gives the pitch in the melody's octave.
@@ -69,7 +83,7 @@ function rms(samples) {
 /** How loud the music is at a time, or was just before it.
  * @param {Float32Array} music @param {number} rate_hz @param {number[] | null} loop_s @param {number} at_s */
 export function musicLevel(music, rate_hz, loop_s, at_s) {
-  const own_s = loop_s && at_s > loop_s[0] ? loop_s[0] + ((at_s - loop_s[0]) % (loop_s[1] - loop_s[0])) : at_s;
+  const own_s = inRound(loop_s, at_s);
   const between = (/** @type {number} */ from_s, /** @type {number} */ to_s) =>
     rms(music.subarray(Math.max((own_s + from_s) * rate_hz, 0), Math.max((own_s + to_s) * rate_hz, 0)));
   return Math.max(between(-RING_S, 0), between(0, RING_S / 4));

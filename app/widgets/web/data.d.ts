@@ -43,8 +43,31 @@ export interface NoteData {
 export interface Music {
   url: string | null;
   notes: Cue[];
+  lines?: CueLine[];
   loop_s: number[] | null;
   end_s: number;
+}
+
+export interface TuneNote {
+  start_s: number;
+  end_s: number;
+  midi: number;
+  sure: boolean;
+  skipped: boolean;
+}
+
+export interface TuneData {
+  line: number;
+  n_lines: number;
+  start_s: number;
+  end_s: number;
+  words: string;
+  why: string;
+  notes: TuneNote[];
+  with_singer: string;
+  can_undo: boolean;
+  done_id: string;
+  problem: string;
 }
 
 export interface DrillData {
@@ -68,6 +91,7 @@ export interface RecorderData {
   music: Music | null;
   music_id: string;
   music_semitones: number;
+  music_has_singer: boolean;
   takes_music: boolean;
 }
 
@@ -76,4 +100,11 @@ export interface Cue {
   end_s: number;
   midi: number;
   word: string;
+  sure: boolean;
+}
+
+export interface CueLine {
+  start_s: number;
+  end_s: number;
+  words: string;
 }

@@ -73,7 +73,7 @@ export class Outbox {
       wait: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
       announce: (event) => {
         if (asked++) stuck(true);
-        this.announce({ ...event, wav_bytes: wav.size, music_id, music_semitones: music?.semitones, interrupted });
+        this.announce({ ...event, wav_bytes: wav.size, music_id, music_semitones: music?.semitones, music_has_singer: music?.has_singer, interrupted });
       },
       progress: (share) => {
         if (this.sending !== sending || share === 1) return;

@@ -13,6 +13,8 @@ const TRAIL_S = 15; // more than the widest screen shows
 const JOIN_S = 0.06; // heuristic: a longer gap breaks the line
 const JOIN_SEMITONES = 2.5; // heuristic: so does a larger jump
 const GLIDE = 0.12; // heuristic: of the way to where the rows should be, in each picture
+const DOUBTED = 0.4; // heuristic: how strongly a note that was found with doubt is drawn
+const LONG_WAIT_S = 3; // heuristic: a nearer line is in view
 const HIT_COLOUR = "#1a9a4b"; // 3 to 1 or more on both themes
 
 /** The rows to show so that all these pitches are in view, moving no more than it must.
@@ -28,7 +30,10 @@ export function fitRows([low, high], pitches) {
 export class PitchView {
   canvas = el("canvas", { role: "img", "aria-label": "Your pitch as you sing, over named notes" });
   name = el("output", { class: "note", "aria-label": "The note that you are singing", "aria-live": "off" });
-  root = el("div", { class: "stage", hidden: "" }, this.canvas, this.name);
+  wait = el("span", { class: "wait" });
+  words = [el("b"), el("span")];
+  lyrics = el("div", { class: "lyrics" }, this.words);
+  root = el("div", { class: "stage", hidden: "" }, this.canvas, this.name, this.wait, this.lyrics);
   trail = /** @type {{at_s: number, midi: number}[]} */ ([]);
   along = /** @type {Along | null} */ (null);
   target = /** @type {{midi: number, hit: boolean} | null} */ (null);
@@ -42,6 +47,7 @@ export class PitchView {
     Object.assign(this, { along, trail: [], target: null });
     this.rows = this.wanted = fitRows(this.wanted, along?.notes.slice(0, 8).map((note) => note.midi) ?? []);
     this.root.hidden = false;
+    this.lyrics.hidden = !along?.lines.some((line) => line.words);
     reveal(this.root.parentElement ?? this.root, "nearest", ""); // its status speaks for it
   }
 
@@ -96,11 +102,14 @@ export class PitchView {
     pen.beginPath();
     pen.rect(NAMES_PX, 0, width, height);
     pen.clip();
-    this.drawNotes(sheet, this.target ? [{ ...this.target, start_s: now_s - TRAIL_S, end_s: now_s + TRAIL_S, word: "", id: "" }] : notes);
+    this.drawNotes(sheet, this.target ? [{ ...this.target, start_s: now_s - TRAIL_S, end_s: now_s + TRAIL_S, word: "", id: "", sure: true }] : notes);
     Object.assign(pen, { globalAlpha: 0.5, fillStyle: color }).fillRect(head, 0, 1, floor);
     this.drawTrail(sheet, accentColor, backgroundColor);
     pen.restore();
     say(this.name, this.sung ? noteName(this.sung) : "");
+    const lines = this.along?.linesFrom(now_s) ?? [];
+    for (const [at, node] of this.words.entries()) say(node, lines[at]?.words ?? "");
+    say(this.wait, lines[0]?.wait_s > LONG_WAIT_S && !notes.length ? `Sing in ${Math.ceil(lines[0].wait_s)} s` : "");
   }
 
   /** Shaded like a piano's black keys. @param {Sheet} sheet */
@@ -120,11 +129,12 @@ export class PitchView {
   drawNotes({ pen, floor, row, ink, fontFamily, x, y }, notes) {
     let free = -Infinity;
     for (const note of notes) {
-      Object.assign(pen, { fillStyle: note.hit ? HIT_COLOUR : ink, globalAlpha: note.hit ? 1 : 0.2, strokeStyle: ink, lineWidth: 1 });
+      const strength = note.sure ? 1 : DOUBTED;
+      Object.assign(pen, { fillStyle: note.hit ? HIT_COLOUR : ink, globalAlpha: strength * (note.hit ? 1 : 0.2), strokeStyle: ink, lineWidth: 1 });
       pen.beginPath();
       pen.roundRect(x(note.start_s), y(note.midi + 0.5), Math.max(x(note.end_s) - x(note.start_s) - 2, 2), row, 4);
       pen.fill();
-      if (!note.hit) Object.assign(pen, { globalAlpha: 0.7 }).stroke();
+      if (!note.hit) Object.assign(pen, { globalAlpha: strength * 0.7 }).stroke();
       if (!note.word) continue;
       const left = Math.max(x(note.start_s), free);
       Object.assign(pen, { globalAlpha: 1, font: `${note.hit ? 700 : 400} 16px ${fontFamily}` });

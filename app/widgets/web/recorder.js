@@ -13,6 +13,8 @@ import { LOUD_DB, METER_FLOOR_DB, QUIET_DB, Recording } from "./recording.js";
 
 const READY = "Sing for 10 seconds or more, a hand's length from the microphone.";
 const READY_WITH_MUSIC = "Press Record. After two short chirps the music starts. Headphones give the best review.";
+// A take is reviewed with what was played, so these stay as they are while one is made.
+const MUSIC_SETTINGS = ".st-key-known_song, .st-key-add_song, .st-key-song_settings, .st-key-music_panel, .st-key-song_panel";
 
 class Recorder {
   /** @type {Microphone | null} */
@@ -56,10 +58,11 @@ class Recorder {
     this.button.disabled = this.starting || !!this.outbox.sending || !!noMicrophone();
     this.button.classList.toggle("on", on);
     document.body.classList.toggle(`recording-${this.data.key}`, on);
+    for (const each of document.querySelectorAll(MUSIC_SETTINGS)) each.toggleAttribute("inert", on);
   }
 
   async start() {
-    const { music, music_id, music_semitones: semitones } = this.data;
+    const { music, music_id, music_semitones: semitones, music_has_singer: has_singer } = this.data;
     this.starting = true;
     this.outbox.finish();
     this.outbox.offerSaving(null);
@@ -75,7 +78,7 @@ class Recorder {
       const playing = music && (await startMusic(microphone, music));
       if (microphone.closed) return;
       say(this.remark, playing?.remark ?? "");
-      this.record(microphone, { ...take, music: playing?.file && { file: playing.file, semitones } }, music && new Along(music), playing);
+      this.record(microphone, { ...take, music: playing?.file && { file: playing.file, semitones, has_singer } }, music && new Along(music), playing);
     } catch (error) {
       if (microphone?.closed) return;
       this.starting = false;

@@ -14,7 +14,7 @@ export interface ShownNote extends Cue { id: string; hit: boolean }
 /** `round` is the time round a loop that is reviewed. `music` is the very file that was played. */
 export interface KeptTake {
   id: string; place: string; music_id: string; rate_hz: number; loop_s: number[] | null;
-  round?: number; interrupted?: boolean; music?: { file: ArrayBuffer; semitones: number };
+  round?: number; interrupted?: boolean; music?: { file: ArrayBuffer; semitones: number; has_singer?: boolean };
 }
 export interface Sheet {
   pen: CanvasRenderingContext2D; width: number; floor: number; row: number; ink: string; fontFamily: string;

@@ -33,6 +33,11 @@ def added_songs(journal: Journal, singer: str | None = None) -> dict[Place, str]
     return {p: each for p, each in found.items() if (singer or p[0]).casefold() == p[0].casefold()}
 
 
+def has_music(journal: Journal, place: Place, sha256: str) -> bool:
+    query = "SELECT 1 FROM songs WHERE singer = ? AND name = ? AND backing = ?"
+    return bool(journal.select(query, *place, sha256))
+
+
 def kept_chart(journal: Journal, place: Place) -> bytes | None:
     """The song's melody file, without the cost of reading its music."""
     query = "SELECT melody FROM songs WHERE singer = ? AND name = ? AND melody NOT NULL"
@@ -51,5 +56,13 @@ def keep_chart(journal: Journal, place: Place, chart: bytes) -> None:
     journal.change(store)
 
 
-def keep_settings(journal: Journal, place: Place, settings: Settings) -> None:
-    journal.change(lambda db: rows.put_settings(db, place, settings))
+def keep_settings(journal: Journal, place: Place, was: Settings, now: Settings) -> None:
+    """Only those that differ, since a kept take or another window may have changed the rest."""
+    changed = {name: value for name, value in now if value != getattr(was, name)}
+
+    def store(db: sqlite3.Connection) -> None:
+        query = "SELECT settings, NULL, NULL, NULL, NULL FROM songs WHERE singer = ? AND name = ?"
+        if kept := rows.get_setup(db, db.execute(query, place).fetchone()):
+            rows.put_settings(db, place, kept.settings.model_copy(update=changed))
+
+    journal.change(store)

@@ -11,10 +11,11 @@ from coach.audio.take import RATE_HZ, Samples, Take, export_gain, peak
 from coach.errors import CoachError
 from coach.notation import clock
 from coach.practice.sing_along import instruments
-from coach.practice.sing_along.count_in import beat_of_notes, beat_of_sound
+from coach.practice.sing_along.count_in import beat_among, beat_of_notes, beat_of_sound
 from coach.practice.sing_along.keys import MAX_SEMITONES
-from coach.practice.sing_along.playback import Cue, SingAlong
+from coach.practice.sing_along.playback import Cue, CueLine, SingAlong
 from coach.reference.melody import Melody, Target
+from coach.reference.song_chart import SongChart
 
 MAX_MUSIC_S = 10 * 60  # as long as the app records
 SLOWEST = 0.5  # heuristic: past this, a recording is a blur
@@ -56,6 +57,8 @@ class Music:
     others: Sequence[Target] = ()  # the accompaniment's notes
     guide: bool = False  # the melody is played too
     solo: bool = False  # the recording is the melody, as a teacher sang it
+    singer: Samples | None = None  # a released song's, as loud as it is to be over the recording
+    chart: SongChart | None = None  # that song's, for its beats and lines
 
 
 def arrange(music: Music, how: Arrangement) -> SingAlong:
@@ -78,10 +81,13 @@ def arrange(music: Music, how: Arrangement) -> SingAlong:
     length_s = math.ceil(played_s(to_s) / beat_s) * beat_s if how.loop_s else played_s(to_s)
     n_samples, notes = round(length_s * RATE_HZ), placed(cues)
     sound = instruments.play(placed(others), instruments.STRUCK, n_samples)
-    if music.recording is not None:
-        piece = stretched(_cut(music.recording, from_s, to_s), how.semitones, how.speed)
-        room = sound[round((lead_s - _FADE_S / how.speed) * RATE_HZ) :]
-        room[: len(piece)] += piece[: len(room)]
+    # Each is stretched by itself, so that what is played is exactly their sum.
+    singer = None if music.singer is None else np.zeros_like(sound)
+    for source, track in ((music.recording, sound), (music.singer, singer)):
+        if source is not None and track is not None:
+            piece = stretched(_cut(source, from_s, to_s), how.semitones, how.speed)
+            room = track[round((lead_s - _FADE_S / how.speed) * RATE_HZ) :]
+            room[: len(piece)] += piece[: len(room)]
     if music.guide:
         _mix(sound, instruments.play(notes, instruments.GUIDE, n_samples), _GUIDE_LEVEL)
     if not peak(sound):
@@ -90,14 +96,22 @@ def arrange(music: Music, how: Arrangement) -> SingAlong:
         midi = notes[0].midi if notes and notes[0].start_s < lead_s + 2 * beat_s else _TICK_MIDI
         ticks = [Target(_LEAD_S + n * beat_s, lead_s, midi) for n in range(_COUNT)]
         _mix(sound, instruments.play(ticks, instruments.TICK, n_samples), _TICK_LEVEL)
-    sound *= export_gain(sound)
+    whole = sound if singer is None else sound + singer
+    gain = min(export_gain(sound), export_gain(whole))
+    lines = music.chart.lines if music.chart else ()
     return SingAlong(
-        Take(music.name, sound, n_samples / RATE_HZ),
+        Take(music.name, whole * gain, n_samples / RATE_HZ),
         tuple(
-            Cue(n.start_s, n.end_s, n.midi, c.syllable.strip() or c.prompt.strip())
+            Cue(n.start_s, n.end_s, n.midi, c.syllable.strip() or c.prompt.strip(), c.sure)
             for n, c in zip(notes, cues, strict=True)
         ),
         (0.0, n_samples / RATE_HZ) if how.loop_s else None,
+        tuple(
+            CueLine(played_s(line.start_s), played_s(line.end_s), line.words)
+            for line in lines
+            if from_s <= line.middle_s < to_s
+        ),
+        None if singer is None else sound * gain,
     )
 
 
@@ -133,7 +147,8 @@ def _within(notes: Sequence[Target], from_s: float, to_s: float) -> list[Target]
 
 def _first_beat(music: Music, from_s: float) -> tuple[float, float]:
     if music.recording is not None and not music.solo:
-        return beat_of_sound(music.recording, from_s)
+        beats_s = music.chart.music.beats_s if music.chart and music.chart.music else ()
+        return beat_among(beats_s, from_s) or beat_of_sound(music.recording, from_s)
     assert music.melody
     first = max(int(np.searchsorted(music.melody.starts_s, from_s)) - 8, 0)
     return from_s, beat_of_notes(music.melody.starts_s[first:])

@@ -1,4 +1,7 @@
-"""The beat to count a singer in with: from a melody's notes, or from a recording's onsets."""
+"""The beat to count a singer in with: from a melody's notes, a song's beats or a track's onsets."""
+
+import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,6 +12,7 @@ from coach.audio.take import RATE_HZ, Samples, peak
 _QUICKEST_S = 0.42  # heuristic: a count's beat lies between this and twice this
 _SAME_LENGTH = 0.05  # heuristic: octaves of tempo within which two notes are as long
 _HEARD_S = 12.0  # heuristic: enough bars, and too few for a band's tempo to drift
+_FEWEST_BEATS = 4  # a bar
 _HOP = RATE_HZ // 100
 _WINDOW = 1024
 _PERIOD_STEP_S = 0.001  # heuristic: adds up to under a hop in half of `_HEARD_S`
@@ -21,6 +25,17 @@ def beat_of_notes(starts_s: Floats) -> float:
     apart = np.abs((octaves[:, None] - octaves + 0.5) % 1 - 0.5)
     votes = np.maximum(1 - apart / _SAME_LENGTH, 0).sum(axis=1)
     return float(_QUICKEST_S * 2 ** (octaves[votes.argmax()] % 1))
+
+
+def beat_among(beats_s: Sequence[float], start_s: float) -> tuple[float, float] | None:
+    """As `beat_of_sound`, from known beats. None if too few of them follow soon."""
+    soon_s = np.unique([s for s in beats_s if 0 <= s - start_s + _ON_THE_BEAT_S < _HEARD_S])
+    if len(soon_s) < _FEWEST_BEATS:
+        return None
+    usual_s = float(np.median(np.diff(soon_s)))
+    beat_s = _QUICKEST_S * 2 ** (math.log2(usual_s / _QUICKEST_S) % 1)
+    n_before = math.ceil((soon_s[0] - start_s - _ON_THE_BEAT_S) / beat_s)
+    return float(soon_s[0] - max(n_before, 0) * beat_s), beat_s
 
 
 def beat_of_sound(samples: Samples, start_s: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from coach.audio.take import Take
+from coach.audio.take import Samples, Take
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,16 @@ class Cue:
     end_s: float
     midi: float
     word: str = ""
+    sure: bool = True  # as `Target.sure`
+
+
+@dataclass(frozen=True)
+class CueLine:
+    """A line of a released song, on the clock of the sound. It may have no words, or no notes."""
+
+    start_s: float
+    end_s: float
+    words: str
 
 
 @dataclass(frozen=True)
@@ -22,3 +32,5 @@ class SingAlong:
     sound: Take | None
     notes: tuple[Cue, ...] = ()
     loop_s: tuple[float, float] | None = None
+    lines: tuple[CueLine, ...] = ()
+    without_singer: Samples | None = None  # `sound` less a released song's own singer, if she sings

@@ -39,14 +39,14 @@ def keep(journal, review, song="Song", mark=b"a", **more):
 def test_export_and_import_carry_a_song_with_no_take_and_its_edits(journal, tmp_path):
     edited = delete_note(move_note(songs.chart(), songs.DOUBTED, -2), 0)
     keep_chart(journal, PLACE, edited.to_bytes())
-    keep_settings(journal, PLACE, songs.setup().settings.model_copy(update={"singer_percent": 20}))
+    keep_settings(journal, PLACE, Settings(), Settings(singer_percent=20))
     other = Journal(tmp_path / "other.sqlite")
     assert import_zip(other, zipped(journal)).text == "Imported one song."
     assert import_zip(other, zipped(journal)).text == "Nothing was new."
     assert everything(other) == everything(journal) and added_songs(other) == {PLACE: ORIGIN}
     setup = other.setup(*PLACE)
     assert setup.song().melody.notes == edited.melody().notes
-    assert setup.settings.singer_percent == 20
+    assert (setup.settings.singer_percent, setup.settings.source) == (20, "backing")
     assert decode_backing(setup.backing.data).choice == LIFTED
     assert len(other.select("SELECT 1 FROM files")) == 2  # no earlier chart is left
 
