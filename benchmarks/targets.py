@@ -147,7 +147,7 @@ def areas_table(judged: Sequence[Judged]) -> str:
         cells = (
             f"{rho:.2f} ({n})" if np.isfinite(rho) else "" for rho, n in map(_agreement, columns)
         )
-        lines.append(f"| {area.title()} | {' | '.join(cells)} |")
+        lines.append(f"| {area.area} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 

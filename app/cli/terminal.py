@@ -54,12 +54,12 @@ def print_review(review: Review, scorecard: list[Section]) -> None:
         say(review.verdict, bold=True)
     # An area that has only a next step does not need work.
     faulty = {each.category for each in review.diagnoses if each.severity != "polish"}
-    needy = [each.title() for each in review.top3 if each in faulty or not review.areas]
+    needy = [each.area for each in review.top3 if each in faulty or not review.areas]
     if summary := f"{lead}Needs most work: {', '.join(needy)}." if needy else lead:
         say(summary)
     for category, area in review.areas.items():
         rating = "  -" if area.rating is None else f"{area.rating:.1f}"
-        say(f"{category.title():<11}{rating}  {area.text}", indent="   ")
+        say(f"{category.area:<11}{rating}  {area.text}", indent="   ")
     if chosen := preferences_label(review):
         say(f"{chosen.capitalize()}.")
     if review.given_measurements:
@@ -113,7 +113,8 @@ def _print_diagnosis(number: int, diagnosis: Diagnosis, exercise: str | None) ->
         return ", ".join(span_label(region.start_s, region.end_s) for region in regions)
 
     print()
-    labels = ", ".join(label.lower() for label in (diagnosis.category, diagnosis.severity) if label)
+    area = diagnosis.category and diagnosis.category.area
+    labels = ", ".join(label.lower() for label in (area, diagnosis.severity) if label)
     say(
         f"{number}. {heading(diagnosis)} ({labels})".removesuffix(" ()"),
         _COLOURS[diagnosis.severity],

@@ -36,7 +36,7 @@ class BuiltInCoach:
         findings = worth_saying(counted)
         praise = find_strength(heard, counted, good := good_habits(heard, counted))
         chosen = list(enumerate(findings[:N_SLOTS], 1))
-        lines = lines_of(heard)
+        lines, points = lines_of(heard), score(heard, counted, meant)
         review = Review(
             model=DEFAULT_MODEL,
             take=take.info(),
@@ -47,8 +47,8 @@ class BuiltInCoach:
             corrections=cards.corrections(findings[:N_SLOTS], heard),
             strengths=[strength(praise, heard, lines)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
-            score=score(heard, counted, meant),
-            verdict=verdict(counted, good),
+            score=points,
+            verdict=verdict(counted, good, scored=points is not None),
             areas=areas(heard, counted, good, ratings(heard, counted, meant)),
             warnings=[
                 *take.warnings,

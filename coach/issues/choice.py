@@ -7,7 +7,7 @@ from statistics import fmean
 
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.definition import MAJOR, Drill
-from coach.issues.finding import Finding, measure_faults
+from coach.issues.finding import Finding, one_for_each_issue
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.listening.keys import scale_fit
 from coach.reference.performance import Performance
@@ -20,6 +20,7 @@ _FIRST_LEAD = 10.0  # for the first card, by this order of areas
 _FIRST = ["PITCH", "RHYTHM", "PHONATION", "DICTION", "BREATH", "TECHNIQUE", "EXPRESSION"]
 _HEARD_LEAD = 1.0  # a place that can be heard goes before a harder version of what is right
 _MOMENT_LAG = 1.0  # a habit goes before a moment
+_UNJUDGED_LAG = 2.0  # what was measured goes before what any singer could try
 _SAME_AREA_LAG = 0.6  # for each earlier card of its area
 _TUNE_NOTES = 20  # heuristic: fewer do not show that a tune is lost
 _LOST_FIT = 0.2  # heuristic: of `scale_fit`; singers who are rated in tune have 0.5 or more
@@ -47,11 +48,14 @@ def worth_saying(counted: list[Finding]) -> list[Finding]:
 
 def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
     """Those worth saying, and the ones so clean that they leave nothing to say."""
-    measured = [f for f in measure_faults(heard, preferences) if not preferences.excuses(f.issue)]
+    found = one_for_each_issue(heard, preferences)
+    measured = [each for each in found if not preferences.excuses(each.issue)]
     kept = [*_one_of_a_kind(measured, preferences)]
     for fault in sorted((each for each in kept if each.is_fault), key=lambda each: -each.size):
         if fault in kept:
-            kept = [each for each in kept if each.issue not in ISSUES[fault.issue].silences]
+            covered = [fault, *(f for f in kept if f.issue in ISSUES[fault.issue].silences)]
+            speaks = replace(fault, size=max(each.size for each in covered))
+            kept = [*(each for each in kept if each not in covered), speaks]
     ordered = _spread(kept)
     if first := _lost_tune(heard, ordered):
         ordered.remove(first)
@@ -91,6 +95,7 @@ def _spread(findings: list[Finding]) -> list[Finding]:
         area = CATEGORY_OF[each.issue]
         lead = _SPOILS_LEAD * ISSUES[each.issue].spoils + _HEARD_LEAD * (each.kind != "stretch")
         lag = _SAME_AREA_LAG * said[area] + _MOMENT_LAG * bool(each.moments)
+        lag += _UNJUDGED_LAG * (not each.detector.fault)
         merit = each.prominence + lead - lag
         if not ordered:  # the first must not hang on a near tie, which a change of room could turn
             merit -= _FIRST_LEAD * (_FIRST.index(area) + len(_FIRST) * bool(each.moments))

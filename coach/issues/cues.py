@@ -29,6 +29,7 @@ AREA_OF = {
     "ring": Category.PHONATION,
     "vibrato": Category.TECHNIQUE,
 }
+CRAFTS = (Category.PITCH, Category.RHYTHM)  # the other areas are partly a matter of taste
 _ISSUE_OF = {"last_notes": "sagging_phrase_ends", "ring": "dull_tone"}
 _MIN_NOTES = 5  # heuristic: fewer are in or out of tune by luck
 _REACH_S = 30.0  # heuristic: how far a listener carries the tuning

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from coach.arrays import Floats
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.notes import Note
@@ -55,6 +58,10 @@ class Measure:
     throughout: bool = False  # as a fault it covers all the singing; its event is an example
     joins: bool = False  # its events are passages, which make one region where they touch
     slips: bool = False  # its value is the whole take's, but a few events are only moments
+    unsure: int = 0  # further places, which could not be told right or wrong
+
+    def sizes(self, scale: "Scale") -> Floats:
+        return np.array([scale.size(event.value) for event in self.events])
 
     def of_solos(self, heard: Analysis) -> "Measure":
         """A melody's notes and words run on through a duet, where nobody's can be judged."""
@@ -106,7 +113,7 @@ class Drill:
 
 @dataclass(frozen=True)
 class Stretch:
-    """What comes next for a singer who already does this well. It is about the longest place."""
+    """What comes next for a singer who already does this well. It is about one clean place."""
 
     said: Said
     drill: Drill
@@ -118,7 +125,7 @@ class Detector:
 
     measure: Callable[[Performance], Measure | None]  # None if the take gives no chance
     scale: Scale
-    fault: Said
+    fault: Said | None  # None if it judges nothing, and only finds a place for its `stretch`
     step: Said | None = None  # no fault, but its worst place can be heard: "The next thing to…"
     stretch: Stretch | None = None  # not even that
     several: str = ""  # opens the plain fault, if several places pass the limit
@@ -149,4 +156,5 @@ class Issue:
     ] = ()  # as a fault, it leaves out these issues; of two such, the worse stays
     gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
     praise: str = ""  # and its absence: "your long notes are steady"
+    moment: str = "moment"  # one place of it: "start with the wavering note at 0:12"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch

@@ -2,35 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import NormalDist
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from coach.arrays import n_frames
+from coach.arrays import Mask, n_frames
 from coach.issues import ISSUES
-from coach.issues.cues import standings
 from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Measure, Scale
-from coach.issues.habits import measure_id, moment_limit, norm_of
-from coach.issues.patterns import Pattern, pattern_in
+from coach.issues.habits import likely_habit, measure_id, norm_of, weigh
+from coach.issues.patterns import Pattern
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.listening.analysis import Analysis
 from coach.listening.notes import find_sections
 from coach.reference.performance import Performance
 from coach.schema import Evidence, Region, Severity
-from coach.taxonomy import Category
 
 _MIN_REGION_S = 0.3  # heuristic: shorter is hard to hear
 _MAX_REGIONS = 8  # heuristic: nobody plays more
-_HABIT_PLACES = 2  # one is a moment
-_MAX_MOMENTS = 3  # heuristic: more are a habit
-_MOMENT_GROWTH = 0.3  # heuristic: of a finding's size, for each unit by which its moment stands out
-_NEARLY_MINOR = 0.9  # caps what may not be a fault
-_NEARLY_MAJOR = 1.9  # caps what may not be major
-_HEARD_SIZE = 0.75  # heuristic: a smaller place is not worth an exercise
-_MAJOR_HABIT = 1.8  # heuristic: times the limit of a habit
-_LEEWAY = ((0.3, 1.3), (1.0, 1.4))  # heuristic: standings in pitch, and times that limit
+_NEARLY = 0.85  # heuristic: from this size nothing is an example, and the whole take's is a step
+CLEAN_SIZE = 0.6  # heuristic: well short of a fault
 _TOUCHING = n_frames(0.4)  # heuristic: passages a breath apart are one region
 _MAX_CONFIDENCE = 0.99
 
@@ -55,6 +48,7 @@ class Finding:
     events: tuple[Event, ...]  # first the one that its sentence is about, then worst first
     regions: tuple[Region, ...]  # likewise
     past_limit: int  # how many places
+    places: int  # out of how many
     drill: Drill | None  # None where there is nothing to say
     pattern: Pattern | None = None
     allowed: bool = False  # it would be a fault, but for the singer's style or strictness
@@ -115,7 +109,12 @@ def all_findings(heard: Performance, preferences: Preferences = DEFAULTS) -> lis
 
 
 def measure_faults(heard: Performance, preferences: Preferences = DEFAULTS) -> list[Finding]:
-    """Every issue that could be measured. `coach.issues.choice` picks a review's among them."""
+    """Every issue that could be measured."""
+    return [each for each in one_for_each_issue(heard, preferences) if each.detector.fault]
+
+
+def one_for_each_issue(heard: Performance, preferences: Preferences) -> list[Finding]:
+    """With those that judge nothing. `coach.issues.choice` picks a review's among them."""
     found: dict[str, list[Finding]] = {}
     for each in all_findings(heard, preferences):
         found.setdefault(each.issue, []).append(each)
@@ -136,46 +135,15 @@ def _conclude(
     heard: Performance, issue: str, detector: Detector, measure: Measure, preferences: Preferences
 ) -> Finding:
     scale, norm = preferences.moved(issue, detector.scale), norm_of(issue, detector)
-    ranked = sorted(measure.events, key=lambda event: -scale.size(event.value))
-    sizes = np.array([scale.size(event.value) for event in ranked])
-    count, moments, pattern = int((sizes >= MINOR).sum()), 0, None
-    # Among other singers a habit has one size; a style or strictness moves only its limits.
-    plain = [detector.scale.size(event.value) for event in ranked]
-    likely = detector.habit(heard) if detector.habit else norm.likely_habit(plain)
-    if scale.whole_take:
-        size = habit = float(sizes[0])
-        moments = count if measure.slips and count <= _MAX_MOMENTS else 0
-    else:
-        minor, major = (MINOR, MAJOR) if detector.habit else (norm.limit, _MAJOR_HABIT * norm.limit)
-        limits = replace(detector.scale, ideal=0, minor=minor, major=major)
-        size = habit = preferences.moved(issue, limits).size(likely / _leeway(heard, issue))
-        if count < (1 if detector.habit else max(_HABIT_PLACES, measure.repeats)):
-            size = habit = min(habit, _NEARLY_MINOR)
-        if habit < MINOR and not detector.habit:
-            limit = moment_limit(plain, norm, heard.sung_s, often_style=ISSUES[issue].often_style)
-            if (far := int((sizes >= limit).sum())) >= measure.repeats:
-                moments, size = far, MINOR + _MOMENT_GROWTH * float(sizes[0] - limit)
-        if moments > _MAX_MOMENTS or (measure.joins and moments == len(sizes)):
-            size = habit = min(size, _NEARLY_MAJOR)
-            moments = 0
-        if detector.by_note and (size >= MINOR or not ISSUES[issue].often_style):
-            pattern = pattern_in(heard, ranked, sizes >= MINOR)
-        if pattern:
-            size = habit = max(size, MINOR + _MOMENT_GROWTH)
-            ranked.insert(0, ranked.pop(pattern.inside.index(True)))
-            moments = 0
-    if moments or not ISSUES[issue].spoils:
-        size = min(size, _NEARLY_MAJOR)
-
-    is_heard = max(sizes[0], plain[0]) >= _HEARD_SIZE  # a style allows it, and does not undo it
-    kind: Kind = "fault" if size >= MINOR else "step" if is_heard else "stretch"
-    drill = detector.drill or ISSUES[issue].drill if kind == "fault" or detector.step else None
-    if kind == "stretch":
-        ranked.insert(0, ranked.pop(int(np.argmax([e.stop - e.first for e in ranked]))))
-        drill = detector.stretch.drill if detector.stretch else None
-    faulty = ranked[: moments or count] if kind == "fault" else ranked[:1]
+    measure = replace(measure, events=sorted(measure.events, key=lambda e: -scale.size(e.value)))
+    size, habit, moments, pattern = weigh(heard, issue, detector, measure, preferences)
+    count = int((measure.sizes(scale) >= MINOR).sum())
+    kind, drill, lead = _advice(heard, issue, detector, measure, is_fault=size >= MINOR)
+    events = list(measure.events)
+    events.insert(0, events.pop(pattern.inside.index(True) if pattern else lead))
+    shown = events[: moments or count] if kind == "fault" else events[:1]
     regions = [
-        region(heard, e.first, e.stop) for e in (_joined if measure.joins else _apart)(faulty)
+        region(heard, e.first, e.stop) for e in (_joined if measure.joins else _apart)(shown)
     ]
     if kind == "fault" and measure.throughout:
         sections = find_sections(heard.without(detector.hazards).phrases)
@@ -188,23 +156,41 @@ def _conclude(
         size=size,
         habit=habit,
         moments=moments,
-        prominence=norm.prominence(likely),
+        prominence=norm.prominence(likely_habit(heard, issue, detector, measure)),
         confidence=min(round(NormalDist(0, norm.noise).cdf(abs(size - MINOR)), 2), _MAX_CONFIDENCE),
-        events=tuple(ranked),
+        events=tuple(events),
         regions=tuple(dict.fromkeys(regions))[:_MAX_REGIONS],
         past_limit=count,
+        places=len(events) + measure.unsure,
         drill=drill,
         pattern=pattern,
     )
 
 
-def _leeway(heard: Performance, issue: str) -> float:
-    """What an accomplished singer does throughout a song is more likely a choice."""
-    if not ISSUES[issue].often_style or not heard.has_words(
-        heard.notes[0].first, heard.notes[-1].stop
-    ):
-        return 1.0
-    return float(np.interp(standings(heard, "nothing").get(Category.PITCH, 0), *_LEEWAY))
+def _advice(
+    heard: Performance, issue: str, detector: Detector, measure: Measure, *, is_fault: bool
+) -> tuple[Kind, Drill | None, int]:
+    """What kind of thing there is to say, its drill, and which event it is about."""
+    drill = detector.drill or ISSUES[issue].drill
+    if is_fault:
+        return "fault", drill, 0
+    sizes = measure.sizes(detector.scale)  # a style allows a fault, and does not undo it
+    if sizes[0] >= (_NEARLY if detector.scale.whole_take else MINOR):
+        return "step", drill if detector.step else None, 0
+    lengths = np.array([event.stop - event.first for event in measure.events])
+    fair = (sizes < _NEARLY) & _unspoilt(heard, measure.events) | detector.scale.whole_take
+    drill = detector.stretch.drill if detector.stretch and fair.any() else None
+    return "stretch", drill, int(np.lexsort((lengths, sizes < CLEAN_SIZE, fair))[-1])
+
+
+def _unspoilt(heard: Performance, events: Sequence[Event]) -> Mask:
+    """A note that wavers or sinks is no example of anything."""
+    spoilt = np.zeros(len(heard.frames), bool)
+    for issue, detector, measure in run_detectors(heard):
+        if ISSUES[issue].mend == "level" and not ISSUES[issue].often_style:
+            for event in compress(measure.events, measure.sizes(detector.scale) >= MINOR):
+                spoilt[event.first : event.stop] = True
+    return np.array([2 * spoilt[e.first : e.stop].sum() < e.stop - e.first for e in events])
 
 
 def _apart(events: Sequence[Event]) -> list[Event]:

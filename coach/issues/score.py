@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from coach.issues import CATEGORY_OF, fitted
-from coach.issues.cues import following, standings
+from coach.issues.cues import CRAFTS, cues_of, following, standings
 from coach.issues.definition import MAJOR, MINOR
 from coach.issues.finding import Finding
 from coach.reference.performance import Performance
@@ -27,14 +27,17 @@ _MAJOR_SHARE = 0.5  # of the way that the score falls towards an area with a maj
 
 
 def _span(area: Category) -> tuple[float, float]:
-    return _CRAFT if area in (Category.PITCH, Category.RHYTHM) else _COLOUR
+    return _CRAFT if area in CRAFTS else _COLOUR
 
 
 def _before_faults(heard: Performance, on_purpose: Collection[str]) -> dict[Category, float]:
-    return {
+    found = {
         area: _span(area)[0] + _span(area)[1] * math.tanh(_SLOPE * spreads)
         for area, spreads in standings(heard, on_purpose=on_purpose).items()
     }
+    if Category.RHYTHM in found:  # its one cue is a mark out of 100, so it has a true top
+        found[Category.RHYTHM] = max(TOP * cues_of(heard)["melody_rhythm"] / 100, _CAPS[1][-1])
+    return found
 
 
 def ratings(

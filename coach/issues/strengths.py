@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coach.issues import CATEGORY_OF, ISSUES
-from coach.issues.definition import Event
-from coach.issues.finding import Finding, measure_faults
+from coach.issues.cues import CRAFTS, standings
+from coach.issues.definition import MINOR, Event
+from coach.issues.finding import CLEAN_SIZE, Finding
 from coach.issues.pitch import is_in_tune, tuned_songs
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 from coach.taxonomy import Category
 
-_PRAISED_SIZE = 0.6  # heuristic: well short of a fault
 _PRAISED_PLACES = 3  # heuristic: fewer go well by luck
 _PRAISED_SLIPS = 0.15  # heuristic: of the places may still pass the limit
 _PITCH_LEAD = 0.6  # heuristic, of prominence: it is what singers most want to know
@@ -33,36 +33,38 @@ def find_strength(
     """A good habit that no card speaks of; or else one place that went well."""
     for habit in good:
         if habit not in findings[:N_SLOTS]:
-            clean = (each for each in habit.events if habit.scale.size(each.value) < _PRAISED_SIZE)
+            clean = (each for each in habit.events if habit.scale.size(each.value) < CLEAN_SIZE)
             longest = max(clean, key=lambda each: each.stop - each.first, default=habit.events[-1])
             return Praise("habit", CATEGORY_OF[habit.issue], longest, habit)
     return _in_tune_run(heard, findings) or _longest_phrase(heard.without(), findings)
 
 
 def good_habits(heard: Performance, findings: Sequence[Finding]) -> list[Finding]:
-    """Best first. By the usual limits, whatever a style allows, and never in an area at fault."""
-    usual = measure_faults(heard)
-    faulty = {CATEGORY_OF[each.issue] for each in (*findings, *usual) if each.is_fault}
-    good = {
-        each.issue
-        for each in usual
-        if ISSUES[each.issue].praise
-        and CATEGORY_OF[each.issue] not in faulty
-        and each.size <= _PRAISED_SIZE
-        and each.prominence <= 0
-        and each.detector.variant != "straight"
-        and each.past_limit <= _PRAISED_SLIPS * len(each.events)
-        and (each.scale.whole_take or len(each.events) >= _PRAISED_PLACES)
-    }
+    """Best first. Never in an area at fault, even one that a style allows."""
+    barred = {CATEGORY_OF[each.issue] for each in findings if each.is_fault or each.allowed}
+    barred |= {area for area, own in standings(heard).items() if area in CRAFTS and own < 0}
+    good = (
+        each
+        for place, each in enumerate(findings)
+        if CATEGORY_OF[each.issue] not in barred
+        and _is_good(each)
+        and (each.kind != "step" or place >= N_SLOTS)
+    )
     return sorted(
-        (
-            f
-            for f in findings
-            if f.issue in good and (f.kind != "step" or f not in findings[:N_SLOTS])
-        ),
-        key=lambda each: (
-            each.prominence - _PITCH_LEAD * (CATEGORY_OF[each.issue] == Category.PITCH)
-        ),
+        good, key=lambda f: f.prominence - _PITCH_LEAD * (CATEGORY_OF[f.issue] == Category.PITCH)
+    )
+
+
+def _is_good(finding: Finding) -> bool:
+    scale, places = finding.detector.scale, len(finding.events)
+    slips = sum(scale.size(event.value) >= MINOR for event in finding.events)
+    return bool(
+        ISSUES[finding.issue].praise
+        and finding.detector.fault
+        and finding.size <= CLEAN_SIZE
+        and finding.prominence <= 0
+        and slips <= _PRAISED_SLIPS * places
+        and (scale.whole_take or places >= _PRAISED_PLACES)
     )
 
 

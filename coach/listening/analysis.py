@@ -132,7 +132,9 @@ def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     if backing.semitones:  # what turned the music down has changed the voice's tone too
         heard.hazards[Hazard.BACKING] = np.ones(len(heard.phrases), bool)
     backing = beside(backing, take, heard.frames, heard.notes)
-    return with_backing(heard, in_played_key(backing, take, heard.without().notes, heard.centre))
+    if heard.tuning and heard.tuning.has_key:  # notes with none fit one of twelve by chance
+        backing = in_played_key(backing, take, heard.without().notes, heard.centre)
+    return with_backing(heard, backing)
 
 
 def with_backing(heard: Analysis, backing: Backing) -> Analysis:
@@ -146,7 +148,7 @@ def with_backing(heard: Analysis, backing: Backing) -> Analysis:
 
 def interpret(take: Take, frames: Frames, scene: Scene) -> Analysis:
     voices = hear_voices(take, frames)
-    stretches = with_duets(find_stretches(frames, scene), voices)
+    stretches = with_duets(find_stretches(frames, scene, to_music=take.backing is not None), voices)
     check.require_singing(take, frames, stretches)
 
     sung = [stretch for stretch in stretches if stretch.source == Source.SINGING]

@@ -36,12 +36,12 @@ _MAX_HAZARD_SHARE = 0.6  # heuristic: beyond this the few clean-looking phrases 
 
 _CAUSES = {
     Source.SPEECH: (
-        "No held notes could be made out, so this sounds like speech to the coach. If you were "
-        "singing, try it again more slowly, and stay longer on each vowel."
+        "The coach needs held notes, and could not find enough to tell this from speech. If you "
+        "were singing, try it again more slowly, and stay longer on each vowel."
     ),
     Source.INSTRUMENT: (
-        "This sounds like an instrument, with no voice in front of it. If you are singing, turn "
-        "the backing down or move closer to the microphone."
+        "The coach hears an instrument, and cannot make out a voice in front of it. If you were "
+        "singing, turn the backing down or move closer to the microphone."
     ),
     Source.NOISE: (
         "This sounds like noise, with no singing in front of it. Record somewhere quieter, closer "
@@ -102,8 +102,8 @@ def require_singing(take: Take, frames: Frames, stretches: list[Stretch]) -> Non
         return
     if cause == Source.SPEECH and sung_s >= MIN_SOUND_S:
         raise NoSingingError(
-            f"This sounds like speech, with only about {sung_s:.0f} seconds that may be singing. "
-            "Sing for longer, or choose just the sung part."
+            f"The coach could not tell most of this from speech, with only about {sung_s:.0f} "
+            "seconds of held notes. Choose just the sung part, or stay longer on each vowel."
         )
     faint = cause == Source.NOISE and peak(take.samples) < _FAINT_PEAK
     raise NoSingingError(_silent(take) if faint else _CAUSES[cause])

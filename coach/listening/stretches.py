@@ -30,8 +30,8 @@ _TALK_IN_SONG = (-1.0, 3.5)  # within these bounds
 _SUNG_SHARES = (0.1, 0.3)  # of the voice, in a spoken take and in a sung one
 # Heuristic, and set on only three such songs, against 24 spoken clips.
 _MIN_TUNE = n_frames(3.5)
-_TUNE_STEP_SEMITONES = 0.155  # in a frame
-_TUNE_RANGE_SEMITONES = 6.0
+_TUNE = (0.155, 6.0)  # semitones: the most that it moves in a frame, and the least in all
+_TUNE_TO_MUSIC = (0.25, 3.0)  # the same, where talk is far less likely
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Stretch:
         return (self.stop - self.first) * HOP_S
 
 
-def find_stretches(frames: Frames, scene: Scene) -> list[Stretch]:
-    """In order of time. Silence belongs to no stretch."""
+def find_stretches(frames: Frames, scene: Scene, *, to_music: bool = False) -> list[Stretch]:
+    """In order of time. Silence belongs to no stretch. A take `to_music` was meant as a song."""
     active = frames.voiced | (frames.level_db > _LOUD_DB)
     votes = np.log(scene.source + _MIN_PROBABILITY) * active[:, None]
     starts = np.arange(0, len(frames), _STEP)
@@ -59,7 +59,7 @@ def find_stretches(frames: Frames, scene: Scene) -> list[Stretch]:
     _keep_held_notes(sources, frames)
     sound = close_gaps(active, _PAUSE)
     _weigh_in_context(sources, _cut(sources, sound), frames, scene)
-    if _is_half_spoken_song(sources, frames):
+    if _is_half_spoken_song(sources, frames, *(_TUNE_TO_MUSIC if to_music else _TUNE)):
         sources[sources == Source.SPEECH] = Source.SINGING
     return _cut(sources, sound)
 
@@ -97,15 +97,17 @@ def _weigh_in_context(
             sources[span] = Source.SPEECH if talk else Source.SINGING
 
 
-def _is_half_spoken_song(sources: np.ndarray, frames: Frames) -> bool:
+def _is_half_spoken_song(
+    sources: np.ndarray, frames: Frames, step_semitones: float, range_semitones: float
+) -> bool:
     """A beginner's tune can sound like talk. But talk that covers such a range moves quickly, and
     talk that moves slowly stays level."""
-    spoken = frames.voiced & (sources == Source.SPEECH)
-    if spoken.sum() < max(_MIN_TUNE, (1 - _SUNG_SHARES[0]) * frames.voiced.sum()):
+    spoken = sources[frames.voiced] == Source.SPEECH
+    if spoken.sum() < max(_MIN_TUNE, (1 - _SUNG_SHARES[0]) * len(spoken)):
         return False
-    midi = np.where(spoken, hz_to_midi(frames.f0_hz), np.nan)
-    slow = np.nanmedian(np.abs(np.diff(midi))) < _TUNE_STEP_SEMITONES
-    return bool(slow and np.ptp(np.nanpercentile(midi, [10, 90])) >= _TUNE_RANGE_SEMITONES)
+    midi = np.where(frames.voiced, hz_to_midi(frames.f0_hz), np.nan)
+    slow = np.nanmedian(np.abs(np.diff(midi))) < step_semitones
+    return bool(slow and np.ptp(np.nanpercentile(midi, [10, 90])) >= range_semitones)
 
 
 def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:

@@ -48,6 +48,10 @@ class Tuning:
     fit: float | None = None  # a note's mean log odds, in the key of the singer's other notes
 
     @property
+    def has_key(self) -> bool:
+        return (self.fit or 0) >= _LEAST_FIT
+
+    @property
     def notes(self) -> list[TunedNote]:
         return [tuned for song in self.songs for tuned in song]
 

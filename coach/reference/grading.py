@@ -129,8 +129,8 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
         )
     elif match.by_outline:
         warnings.append(
-            "You follow the melody's rises and falls, but few of its notes, so which note you "
-            "meant is sometimes a guess."
+            "You follow the melody's rises and falls better than its exact notes, so which note "
+            "you meant is sometimes a guess."
         )
     elif semitones:
         counts = "That counts, as you asked." if same_key else "The grade allows any key."

@@ -18,6 +18,7 @@ from coach.notation import clock, note_name, number
 from coach.schema import Correction, Diagnosis, Region, Review
 from coach.wording.patterns import PATTERNS
 
+_OCCASIONAL = 0.25  # heuristic: of the places
 _ONE_OF_MANY = re.compile(r"(?<![\d.:])1 (cent|semitone|second)s\b")
 
 
@@ -38,12 +39,10 @@ class _Sentences(Formatter):
         return format(value, format_spec)
 
 
-def _some(count: int, total: int | None, plural: str, verb: str) -> str:
-    """For example "Two of nine held notes sit" or "The one long phrase sinks"."""
-    if total is None:
-        return f"{number(count).capitalize()} {plural[:-1] if count == 1 else plural} {verb}"
+def _some(count: int, total: int, plural: str, verb: str) -> str:
+    """For example "Two of nine held notes sit" or "Both long phrases sink"."""
     if total == 1:
-        return f"The one {plural[:-1]} {verb}"
+        return f"One {plural[:-1]} {verb}"
     if count == total:
         return f"{'Both' if total == 2 else f'All {number(total)}'} {plural} {verb}"
     return f"{number(count).capitalize()} of {number(total)} {plural} {verb}"
@@ -66,10 +65,8 @@ def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
 def fields_of(finding: Finding, analysis: Analysis) -> dict[str, object]:
     clauses = finding.detector.clauses
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
-        "some": (finding.moments, None)
-        if finding.moments
-        else (finding.past_limit, len(finding.events)),
-        "for_one": "for one, " * ((finding.moments or finding.past_limit) > 1 and finding.is_fault),
+        "some": (finding.past_limit, finding.places),
+        "for_one": "for one, " * (finding.past_limit > 1),
     }
     return fields | {k: fill(text, fields) if fields[k] else "" for k, text in clauses.items()}
 
@@ -78,7 +75,9 @@ def said_of(finding: Finding) -> Said:
     detector = finding.detector
     if finding.kind == "stretch" and detector.stretch:
         return detector.stretch.said
-    return detector.step if detector.step and not finding.is_fault else detector.fault
+    said = detector.step if detector.step and not finding.is_fault else detector.fault
+    assert said, "a detector that judges nothing has only its stretch"
+    return said
 
 
 def sentence(finding: Finding, analysis: Analysis) -> str:
@@ -96,15 +95,14 @@ def framed(finding: Finding, text: str) -> str:
     """With what the places amount to."""
     lead = tail = ""
     if finding.moments:
-        some = (
-            "This is a single moment" if len(finding.regions) == 1 else "These are single moments"
-        )
-        tail = f"{some} rather than a habit."
+        rare = finding.scale.whole_take or finding.past_limit <= _OCCASIONAL * finding.places
+        if rare and not finding.events[0].facts.get("besides"):
+            tail = "This is occasional rather than a habit."
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
         lead = "This is a next step, not a fault."
-        if ISSUES[finding.issue].often_style and finding.past_limit:
+        if ISSUES[finding.issue].often_style:
             tail = "Many good singers do this, so change it only if you dislike the sound."
     return " ".join(f"{lead} {text} {tail}".split())
 
@@ -177,7 +175,7 @@ def heading(card: Diagnosis | Finding) -> str:
     """A few words to stand over a card. A polish item is never titled as a fault."""
     if issue := ISSUES.get(card.issue or ""):
         return issue.polish_heading if card.severity == "polish" else issue.heading
-    return str(getattr(card, "category", None) or "other").title()
+    return card.category.area if isinstance(card, Diagnosis) and card.category else "Other"
 
 
 def preferences_label(review: Review) -> str:

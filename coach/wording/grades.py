@@ -18,11 +18,11 @@ def grade_lines(grade: Grade) -> tuple[str, str]:
             f"Of pitch and rhythm, {weaker} {'has more room' if grade.passed else 'cost more'}",
         )
     if not grade.same_song:
-        return "A different song", "No notes are counted"
+        return "Perhaps a different song", "No notes are counted"
     exact = sum(not (note.faults or note.on_purpose) for note in targets)
     return (
         f"{grade.notes_hit:.0%} of notes hit",
-        f"{exact} of {len(targets)} are in tune and on time",
+        f"{exact} of {len(targets)} {'is' if exact == 1 else 'are'} in tune and on time",
     )
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from coach.issues.finding import Finding
-from coach.notation import number
 from coach.reference.performance import Performance
 from coach.schema import Phrase
 from coach.wording.cards import fields_of, fill, framed, said_of
@@ -27,17 +26,16 @@ def _some(count: int, total: int) -> str:
     if count == 2:
         return "Two"
     if count > _MOST * total:
-        return "Your" if count == total else "Most"
+        return "All the" if count == total else "Most"
     return "A few" if count <= _FEW else "Many" if count > _MANY * total else "Some"
 
 
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str:
-    count, (least, most) = finding.moments or finding.past_limit, _SIZES[finding.severity]
+    count, (least, most) = finding.past_limit, _SIZES[finding.severity]
     size = min(max(finding.scale.size(finding.events[0].value), least), most)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
-    some = number(count).capitalize() if finding.moments else _some(count, len(finding.events))
-    fields |= {"some": some, "much": much, "by": by}
+    fields |= {"some": _some(count, finding.places), "much": much, "by": by}
     several = finding.detector.several * (count > 1 and finding.is_fault)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
     return framed(finding, fill(f"{several} {gathers} {said_of(finding).plain}", fields))

@@ -27,7 +27,7 @@ def _witness(issue: str | None, findings: dict[str, Finding]) -> Finding | None:
 
 
 def _check(diagnosis: Diagnosis, finding: Finding | None) -> Check:
-    if finding is None or finding.detector.variant == "straight":
+    if finding is None:
         why = (
             "This take does not let us measure it."
             if diagnosis.issue in ISSUES and ISSUES[diagnosis.issue].detectors

@@ -27,7 +27,7 @@ _KINDS = {
         "s",
         Said(
             "You carry the phrase from {time} for {value:.1f} seconds without a pause.",
-            "{In}, you carry a phrase with no pause.",
+            "{In}, you keep a long phrase going without a pause.",
         ),
     ),
 }

@@ -1,6 +1,6 @@
 """The whole take in a sentence or two, and each area in a line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
@@ -17,23 +17,42 @@ _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
 _NOT_JUDGED = {
     Category.PITCH: "Too few notes were held to judge their pitch.",
-    Category.RHYTHM: "Add the melody or the music to have your timing judged.",
     Category.DICTION: "There were too few words to judge.",
     Category.BREATH: "There were no long phrases or audible breaths to judge.",
     Category.PHONATION: "There was too little held sound to judge its tone.",
     Category.TECHNIQUE: "There were no held notes to judge.",
     Category.EXPRESSION: "The take was too short to judge loud and soft.",
 }
-_NO_FAULT = "No fault was found."
-_NOT_RATED = ", but that is too little for a rating."
-# What a rating rests on, where no fault explains it.
-_RATED_BY = {
-    Category.PITCH: "The rating follows how exactly your notes fit their key.",
-    Category.RHYTHM: "The rating follows how closely you keep to the melody's rhythm.",
-    Category.BREATH: "The rating follows how far long last notes sink.",
-    Category.PHONATION: "The rating follows how much ring your tone has.",
-    Category.TECHNIQUE: "Vibrato on long notes raises the rating; a straight tone is no fault.",
+_STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
+# What a rating rests on, for a singer under, near and over that mean.
+_STANDINGS = {
+    Category.PITCH: (
+        "Overall, your pitch is less exact than most amateurs'.",
+        "Overall, your pitch is about as exact as most amateurs'.",
+        "Overall, your pitch is more exact than most amateurs'.",
+    ),
+    Category.RHYTHM: (
+        "Overall, you follow the melody's rhythm only loosely.",
+        "Overall, you follow the melody's rhythm fairly well.",
+        "Overall, you follow the melody's rhythm closely.",
+    ),
+    Category.BREATH: (
+        "Your last notes sink more than most amateurs'.",
+        "Your last notes hold their pitch about as well as most amateurs'.",
+        "Your last notes hold their pitch well.",
+    ),
+    Category.PHONATION: (
+        "Your tone has less ring than most amateurs', at least on this microphone.",
+        "Your tone has about as much ring as most amateurs'.",
+        "Your tone has a good ring to it.",
+    ),
+    Category.TECHNIQUE: (
+        "You sing most long notes straight. That is no fault, but vibrato raises this rating.",
+        "You sing most long notes straight, which is no fault.",
+        "You colour long notes with some vibrato.",
+    ),
 }
+_SAID_BY_STANDING = ("off_centre_notes", "uneven_pulse", "sagging_phrase_ends")
 
 
 def _sentence(clauses: Sequence[str]) -> str:
@@ -42,25 +61,29 @@ def _sentence(clauses: Sequence[str]) -> str:
 
 
 def _habits(findings: Sequence[Finding]) -> list[str]:
+    if any(each.drill is MATCH_A_NOTE for each in findings):
+        return [_LOST]
     return [
-        _LOST
-        if each.drill is MATCH_A_NOTE
-        else (each.detector.gist or ISSUES[each.issue].gist)
+        (each.detector.gist or ISSUES[each.issue].gist)
         + (f", above all {PATTERNS[each.pattern.name].where}" if each.pattern else "")
         for each in findings
         if each.is_fault and not each.moments
     ]
 
 
-def _first_moment(findings: Sequence[Finding]) -> str | None:
-    return next((clock(each.regions[0].start_s) for each in findings if each.moments), None)
+def _moments(findings: Sequence[Finding]) -> list[str]:
+    return [
+        f"the {ISSUES[each.issue].moment} at {clock(each.regions[0].start_s)}"
+        for each in findings
+        if each.moments
+    ]
 
 
-def _praises(good: Sequence[Finding], category: Category | None = None) -> list[str]:
-    return [ISSUES[f.issue].praise for f in good if category in (None, CATEGORY_OF[f.issue])]
+def _praise(good: Iterable[Finding]) -> str:
+    return _sentence([ISSUES[each.issue].praise for each in good])
 
 
-def verdict(findings: Sequence[Finding], good: Sequence[Finding]) -> str:
+def verdict(findings: Sequence[Finding], good: Sequence[Finding], *, scored: bool) -> str:
     habits = _habits(findings)
     if not findings:
         return "Nothing in this take could be judged."
@@ -71,11 +94,12 @@ def verdict(findings: Sequence[Finding], good: Sequence[Finding]) -> str:
         )
     if habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
-    elif time := _first_moment(findings):
-        work = f"No fault runs through the take: start with the moment at {time}."
+    elif moments := _moments(findings):
+        work = f"No fault runs through the take: start with {moments[0]}."
     else:
-        work = "These checks found no clear fault, though a teacher may hear more."
-    return f"{_sentence(_praises(good))} {work}".lstrip()
+        work = "These checks found no clear fault, though a teacher may hear more." * scored
+    lead = _praise(good) if scored else "Too few notes were held to judge the take as a whole."
+    return f"{lead} {work}".strip()
 
 
 def areas(
@@ -87,43 +111,47 @@ def areas(
     return {
         each: Area(
             rating=round(ratings[each], 1) if each in ratings else None,
-            text=_area(heard, each, findings, good, by_cues=each in standings(heard)),
+            text=_area(heard, each, findings, good),
         )
         for each in Category
     }
 
 
 def _area(
-    heard: Performance,
-    category: Category,
-    findings: Sequence[Finding],
-    good: Sequence[Finding],
-    *,
-    by_cues: bool,
+    heard: Performance, category: Category, findings: Sequence[Finding], good: Sequence[Finding]
 ) -> str:
     own = [each for each in findings if CATEGORY_OF[each.issue] == category]
-    if habits := _habits(own):
-        return _sentence(habits)
-    if time := _first_moment(own):
-        one = sum(len(each.regions) for each in own if each.moments) == 1
-        why = f" {_RATED_BY[category]}" if by_cues else ""
-        lead = "One moment needs attention, at" if one else "A few moments need attention, as at"
-        return f"{lead} {time}.{why}"
-    praise = _sentence(_praises(good, category))
-    if by_cues:
-        return f"{praise or _NO_FAULT} {_RATED_BY[category]}"
-    if category == Category.RHYTHM:
-        if any(each.detector.variant == "beat" for each in own):
-            return "You keep with the music's beat. For a rating, add the melody."
-        if heard.backing:
-            return "Your timing could not be told from the music. Add the melody to have it judged."
-    elif own and category != Category.PITCH:
-        return (praise or _NO_FAULT).removesuffix(".") + _NOT_RATED
+    standing = standings(heard).get(category)
+    said = [_sentence(_habits(own))]
+    if not said[0]:
+        praised = [each for each in good if each in own]
+        if standing is not None:
+            said += [_STANDINGS[category][(standing > -_STANDS_OUT) + (standing > _STANDS_OUT)]]
+            praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
+        moments = " and ".join(_moments(own)[:_CLAUSES])
+        said += [_praise(praised), moments and f"Listen to {moments}."]
+    if category == Category.RHYTHM and standing is None:
+        said.append(_timing(heard, own))
+    return " ".join(filter(None, said)) or _unrated(heard, category, own)
+
+
+def _timing(heard: Performance, own: Sequence[Finding]) -> str:
+    """With no melody to rate it by."""
+    if beats := [each for each in own if each.detector.variant == "beat"]:
+        off = any(each.is_fault for each in beats)
+        return "" if off else "You stay close to the music's beat. For a rating, add the melody."
+    if heard.backing:
+        return "Your timing against this music could not be measured. For that, add the melody."
+    return "Add the melody or the music to have your timing judged."
+
+
+def _unrated(heard: Performance, category: Category, own: Sequence[Finding]) -> str:
+    checked = [ISSUES[each.issue].heading.lower() for each in own if each.detector.fault]
+    if checked and category != Category.PITCH:
+        return f"Checked only for {' and '.join(checked)}: no fault."
     issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
     hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
-    spoilt = (
-        len(heard.without(hazards).phrases) < len(heard.phrases) and category != Category.RHYTHM
-    )
+    spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)
     return "The recording kept this from being judged." if spoilt else _NOT_JUDGED[category]
 
 

@@ -12,6 +12,7 @@ from coach.notation import clock, counted
 from coach.reference.performance import Performance
 from coach.schema import Excluded
 
+_ENOUGH_S = 10.0  # heuristic: of singing, for five cards
 _MIN_EXCLUDED_S = 0.8  # heuristic: a cough or a loud breath needs no mention
 
 # The limits are those of the NIDCD's fact sheet on hoarseness.
@@ -179,7 +180,7 @@ def recording_warnings(
     if left_out := [stretch for stretch in excluded(analysis) if stretch not in silenced]:
         amount = amount_of(left_out)
         warnings.append(
-            f"Only the singing was coached, which leaves out about {amount}."
+            f"Only what sounded like singing was coached, which leaves out about {amount}."
             if withheld
             else f"The take also holds about {amount}. Choose a span to keep that from the model."
         )
@@ -189,9 +190,15 @@ def recording_warnings(
 def open_slots(analysis: Analysis, count: int) -> list[str]:
     if not analysis.without().phrases:
         return []  # the warning on two voices says why
-    quiet = ", with nothing else sounding and no clipping" if analysis.hazards else ""
+    if analysis.sung_s < _ENOUGH_S:
+        more = (
+            f"Only about {counted(round(analysis.sung_s), 'second')} of singing could be made out. "
+            f"Sing for at least {_ENOUGH_S:g} seconds, with words and some long notes."
+        )
+    elif analysis.hazards:
+        more = "A recording of the voice alone, with no noise or clipping, allows more checks."
+    else:
+        more = "A song with words, a leap and long last notes allows more checks."
     return [
-        f"This take gave too little to measure for {counted(count, 'more card')}. Sing at least "
-        "10 seconds of a song with words, in two or more phrases, with a leap and a long last "
-        f"note{quiet}."
+        f"This take gave too little to measure for {counted(count, 'more card')}. {more}"
     ] * bool(count)

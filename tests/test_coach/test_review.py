@@ -41,7 +41,9 @@ def test_real_reviews_are_well_formed(results):
         assert len({d.issue for d in review.diagnoses}) == len(review.diagnoses)
         assert [c.diagnosis_id for c in review.corrections] == [d.id for d in review.diagnoses]
         assert review.top3[0] == review.diagnoses[0].category
-        assert (len(review.diagnoses) < 5) == any("Sing at least" in w for w in review.warnings)
+        assert (len(review.diagnoses) < 5) == any(
+            "too little to measure" in w for w in review.warnings
+        )
         for item in (*review.diagnoses, *review.strengths):
             assert item.evidence
             assert item.regions
@@ -98,7 +100,7 @@ def test_each_example_shows_its_fault_and_no_other(example):
 def test_a_bare_take_leaves_slots_open_and_says_what_to_sing():
     review = review_of(sing([Sung(60, 4)], lead_s=0)[9_000:100_000])
     assert len(review.diagnoses) < 5
-    assert "Sing at least 10 seconds" in review.warnings[-1]
+    assert "Sing for at least 10 seconds" in review.warnings[-1]
 
 
 def test_an_unknown_model_is_refused(synthetic_take):

@@ -13,6 +13,7 @@ from coach.issues.definition import (
     Measure,
     Said,
     Scale,
+    Stretch,
 )
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE
@@ -48,7 +49,22 @@ _DETECTOR = Detector(
     ),
     Said(
         "The ending that fades most is on {where}, about {value:.0f} dB under its phrase.",
-        "Your voice fades most before the end {on}.",
+        "{On}, your voice dies away before the end.",
+    ),
+    Stretch(
+        Said(
+            "The phrase that ends on {where} keeps its volume. The next step is to have breath to "
+            "spare there.",
+            "{In}, you keep the volume up to the end of a phrase. The next step is to have breath "
+            "to spare there.",
+        ),
+        Drill(
+            do="Sing the phrase that ends at {time}, and hold {note} for one count longer each "
+            "time. Stop while it is still comfortable.",
+            dose="Four times, about two minutes. Stop if you feel dizzy.",
+            check="you can add two counts, and the note stays as strong.",
+            tones=("phrase", "note"),
+        ),
     ),
     several="{some} endings fade too soon.",
     hazards=LEVEL_HAZARDS,
@@ -67,6 +83,7 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5},
     often_style=True,
+    moment="fading ending",
     gist="some phrases fade before their end",
     praise="you carry phrases to their end",
 )

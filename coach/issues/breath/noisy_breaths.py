@@ -40,7 +40,7 @@ _DETECTOR = Detector(
     ),
     Said(
         "Your most audible breath, at {time}, is about {amount:.0f} dB under the singing.",
-        "Your most audible breath comes {in}.",
+        "{In}, you can be heard breathing in.",
     ),
     several="{some} breaths are noisy.",
     hazards=LEVEL_HAZARDS,
@@ -57,6 +57,7 @@ ISSUE = Issue(
         tones=("count", "note"),
     ),
     styles={"pop": 0.5},
+    moment="noisy breath",
     gist="your breaths are noisy",
     praise="you breathe quietly",
 )

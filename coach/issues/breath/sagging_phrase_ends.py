@@ -17,10 +17,10 @@ _DETECTOR = Detector(
     ),
     Stretch(
         Said(
-            "Your last note on {where} stays up to its end. The next step is to keep it there "
+            "You end a phrase on {where} without letting it sink. The next step is to keep it up "
             "while it fades away.",
-            "Your last note {on} stays up to its end. The next step is to keep it there while it "
-            "fades away.",
+            "{On}, the last note before you breathe does not sink. The next step is to keep it up "
+            "while it fades away.",
         ),
         Drill(
             do="Hold {note} for three counts and let it melt away over a fourth, with the mouth "
@@ -45,6 +45,7 @@ ISSUE = Issue(
         tones=("note", "phrase"),
     ),
     mend="level",
-    gist="last notes tend to sink",
+    moment="sinking note",
+    gist="some last notes sink",
     praise="your last notes stay up",
 )

@@ -61,6 +61,7 @@ ISSUE = Issue(
         check="a friend who does not know the song can write the line down from your recording.",
         tones=("chant", "phrase"),
     ),
+    moment="unclear words",
     gist="some words do not come across",
     praise="your words come across",
 )

@@ -88,7 +88,7 @@ _DETECTOR = Detector(
     Said(
         "Your consonants are softest from {time}, where the crispest lie about {amount:.0f} dB "
         "under your vowels.",
-        "Sounds such as “s” and “t” are softest {around}.",
+        "{Around}, sounds such as “s” and “t” are faint.",
     ),
     Stretch(
         Said(
@@ -120,6 +120,7 @@ ISSUE = Issue(
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},
+    moment="faint consonants",
     gist="your consonants are faint",
     praise="your consonants come through",
 )

@@ -21,7 +21,7 @@ _DETECTOR = Detector(
     ),
     Said(
         "You leave out about {value:.0f}% of the length of {where}.",
-        "The note that you shorten most is {on}.",
+        "{On}, you stop the note before the melody does.",
     ),
     several="{some} notes are cut short.",
     by_note=True,
@@ -40,5 +40,6 @@ ISSUE = Issue(
     ),
     often_style=True,
     silences=("fading_phrase_ends",),
+    moment="shortened note",
     gist="some notes are cut short",
 )

@@ -53,13 +53,14 @@ _DETECTOR = Detector(
     Said(
         "Your louder and softer notes are only about {value:.0f} dB apart. The phrase from {time} "
         "has room for more contrast.",
-        "There is room for more loud and soft {in}.",
+        "Your volume changes only a little. Try more contrast of loud and soft {in}.",
     ),
     Stretch(
         Said(
             "Your louder and softer notes are about {value:.0f} dB apart. The next step is to plan "
             "that contrast, starting with your longest phrase, from {time}.",
-            "Your volume varies. The next step is to plan where, starting {in}.",
+            "You already sing some notes louder than others. The next step is to choose one peak "
+            "for your longest phrase, {in}, and build towards it.",
         ),
         Drill(
             do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "

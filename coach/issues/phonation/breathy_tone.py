@@ -47,11 +47,11 @@ _IN_SONG = Detector(
     Said(
         "{some:passages|sounds|sound} breathy, with air round the note: the one from {time}, "
         "around {note}, " + _RATES,
-        "{Around}, your voice is breathy: you can hear air escaping round the notes.",
+        "{Around}, you can hear air escaping round the notes.",
     ),
     Said(
         "Your airiest passage, from {time} around {note}, " + _RATES,
-        "Your voice has most air in it {around}.",
+        "{Around}, you can hear some air escaping round the notes.",
     ),
     Stretch(
         Said(
@@ -67,6 +67,7 @@ _IN_SONG = Detector(
             tones=("easy", "phrase"),
         ),
     ),
+    several="{some} passages sound breathy.",
     hazards=LEVEL_HAZARDS,
     variant="song",
 )
@@ -91,6 +92,7 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.7, "classical": -0.3},
     often_style=True,
+    moment="breathy passage",
     gist="your tone is breathy (keep it if that is your style)",
     praise="your tone is clear",
 )

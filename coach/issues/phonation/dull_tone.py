@@ -52,6 +52,6 @@ ISSUE = Issue(
         check="the passage sounds brighter on playback without being louder.",
         tones=("easy", "phrase"),
     ),
-    gist="your tone sounds muffled",
+    gist="your voice sounds muffled",
     styles={"pop": 0.3, "classical": -0.3},
 )

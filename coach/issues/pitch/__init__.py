@@ -1,8 +1,10 @@
 """Is each note where the singer's own scale puts it, and does it stay there?"""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from coach.issues.definition import Event, Said
+from coach.issues.definition import Event, Measure, Said
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE, Note
 from coach.listening.quarter_tones import quarter_tones
@@ -13,7 +15,10 @@ from coach.reference.performance import Performance
 JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
-OFF_NOTE_DOUBTS = {"nearly_next": " Ignore this if the melody has an unusual note there."}
+OFF_NOTE_DOUBTS = {
+    "nearly_next": " Ignore that note if the melody has an unusual one there.",
+    "besides": " Only the right notes of the melody are counted here.",
+}
 OFF_NOTE_STEP = Said(
     "Your least exact note is {where}, about {value:.0f} cents {way}.",
     "{On}, a note is {much} too {high_or_low}.",
@@ -55,9 +60,9 @@ def meant_midi(analysis: Analysis, tuned: TunedNote) -> float:
     return tuned.target + (analysis.tuning.offset_cents / 100 if analysis.tuning else 0)
 
 
-def note_errors(analysis: Performance) -> list[Event]:
-    """Cents over the pitch that was meant, for each judged note."""
-    events = []
+def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measure:
+    """For each judged note, the `value` of its cents over the pitch that was meant."""
+    events, besides = [], any(each.status == "wrong" for each in analysis.targets)
     last_notes = {phrase.notes[-1].first for phrase in analysis.phrases}
     for tuned in judged_notes(analysis):
         note, error_cents = tuned.note, tuned.error_cents
@@ -70,6 +75,9 @@ def note_errors(analysis: Performance) -> list[Event]:
             "way": "sharp" if error_cents > 0 else "flat",
             "high_or_low": "high" if error_cents > 0 else "low",
             "nearly_next": abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match,
+            "besides": besides,
         }
-        events.append(Event(error_cents, note.first, note.stop, meant_midi(analysis, tuned), facts))
-    return events
+        midi = meant_midi(analysis, tuned)
+        events.append(Event(value(error_cents), note.first, note.stop, midi, facts))
+    held = sum(note.held and note.core_s >= JUDGED_CORE_S for note in analysis.notes)
+    return Measure(events, unsure=0 if besides else max(held - len(events), 0))

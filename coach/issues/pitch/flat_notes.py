@@ -1,6 +1,6 @@
 """Held notes under the pitch that was meant."""
 
-from dataclasses import replace
+from operator import neg
 
 from coach.issues.definition import (
     Detector,
@@ -18,7 +18,7 @@ from coach.reference.performance import Performance
 def _measure(analysis: Performance) -> Measure:
     """Cents under what was meant, for each held note. Listeners accept about
     25 (Vurma and Ross 2006)."""
-    return Measure([replace(each, value=-each.value) for each in note_errors(analysis)])
+    return note_errors(analysis, neg)
 
 
 _DETECTOR = Detector(
@@ -26,7 +26,7 @@ _DETECTOR = Detector(
     Scale("distance under the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
         "{some:held notes|sits|sit} flat: {for_one}{where} is off by about {value:.0f} cents."
-        "{nearly_next}",
+        "{nearly_next}{besides}",
         "{On}, a note is {much} too low.{nearly_next}",
     ),
     OFF_NOTE_STEP,
@@ -42,11 +42,12 @@ ISSUE = Issue(
         do="Play {note} on a keyboard or app, and hum it until the two blend. Then sing the phrase "
         "at {time} at half speed on “doo”, thinking of landing on that note from above.",
         dose="Five times, about two minutes, then add the words.",
-        check="a new take shows that note level with its line.",
+        check="the chart of a new take shows that note on its line.",
         tones=("step", "slow phrase"),
     ),
     spoils=True,
     narrows="off_centre_notes",
-    gist="your notes lean flat",
+    moment="flat note",
+    gist="some notes are flat",
     mend="move",
 )

@@ -17,6 +17,7 @@ from coach.issues.definition import (
 )
 from coach.issues.pitch import meant_midi
 from coach.listening.tuning import TunedNote
+from coach.reference.melody import fold
 from coach.reference.performance import Performance
 
 _MIN_DRIFT_NOTES = 16  # heuristic: four to a quarter, for a median
@@ -24,10 +25,20 @@ _MIN_FIT = 0.15  # heuristic: with less, the key is too loosely held for a drift
 _MIN_DRIFT_S = 12.0  # heuristic: nobody drifts within one line
 
 
-def _drift_cents(song: Sequence[TunedNote]) -> float:
+def _rise(values: Sequence[float]) -> float:
     """From the first quarter of a song's notes to the last."""
-    keys_cents = [tuned.offset_cents + tuned.error_cents for tuned in song]
-    return float(np.median(keys_cents[-len(song) // 4 :]) - np.median(keys_cents[: len(song) // 4]))
+    return float(np.median(values[-len(values) // 4 :]) - np.median(values[: len(values) // 4]))
+
+
+def _drift_cents(heard: Performance, song: Sequence[TunedNote]) -> float:
+    if not heard.match:
+        return _rise([tuned.offset_cents + tuned.error_cents for tuned in song])
+    meant = {each.note: heard.match.melody.notes[each.index or 0] for each in heard.targets}
+    over = np.array([tuned.note.midi - meant[tuned.note].midi for tuned in song])
+    own = _rise(fold(over - over[0]).tolist())
+    # A recording that serves as the melody may drift itself, and to go with it is no fault.
+    theirs = _rise([meant[tuned.note].bent for tuned in song])
+    return 100 * float(np.median([0, own, own - theirs]))
 
 
 def _measure(analysis: Performance) -> Measure | None:
@@ -43,8 +54,8 @@ def _measure(analysis: Performance) -> Measure | None:
     ]
     if not songs:
         return None
-    song = max(songs, key=lambda each: abs(_drift_cents(each)))
-    drift_cents = _drift_cents(song)
+    song = max(songs, key=lambda each: abs(_drift_cents(analysis, each)))
+    drift_cents = _drift_cents(analysis, song)
     began_s = analysis.frames.time_s(song[0].note.first)
     facts = {"way": "higher" if drift_cents > 0 else "lower", "began_s": began_s}
     late = song[-len(song) // 4].note

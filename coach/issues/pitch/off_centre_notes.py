@@ -1,7 +1,5 @@
 """Held notes that miss their pitch, some above and some below."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from coach.issues import cues, fitted
@@ -48,12 +46,7 @@ def _passages(heard: Performance) -> Measure | None:
     (Mauch et al. 2014)."""
     if heard.match or "own_key" not in cues.cues_of(heard):
         return None
-    events, notes = [], [each for song in tuned_songs(heard) for each in song]
-    facts = {
-        "held": len(notes),
-        "missed": sum(not is_in_tune(each) for each in notes),
-        "key": "the music's key" if _with_music(heard) else "the key that fits them best",
-    }
+    events, facts = [], {"key": "the music" if _with_music(heard) else "each other"}
     for song in tuned_songs(heard):
         misses = [*map(_least_cents, song)]
         weights = np.minimum([each.note.core_s for each in song], _FULL_WEIGHT_S)
@@ -83,14 +76,15 @@ def _habit(heard: Performance) -> float:
 def _notes(heard: Performance) -> Measure:
     """Cents either way, for each held note whose aim is known. Listeners accept about 25 (Vurma and
     Ross 2006)."""
-    return Measure([replace(each, value=abs(each.value)) for each in note_errors(heard)])
+    return note_errors(heard, abs)
 
 
 _STRETCH = Stretch(
     Said(
-        "You sing in tune. The next step is to land on each note with no run-up, in the phrase "
-        "from {time}.",
-        "You sing in tune. The next step is to land on each note with no run-up, {in}.",
+        "You are in tune at {time}. The next step is to sing that phrase in short notes, which "
+        "leave no time to adjust.",
+        "You hit the pitch well {on}. The next step is to sing that phrase in short notes, which "
+        "leave no time to adjust.",
     ),
     Drill(
         do="Sing the phrase from {time} in short, light notes on “dee”, with a small silence "
@@ -104,12 +98,13 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "Of your {held} held notes, {missed} miss {key}. The passage from {time} is furthest out.",
+        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by about "
+        "{value:.0f} cents each.",
         "Many held notes are out of tune, most of all {around}.",
     ),
     Said(
         "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
-        "Your tuning is least exact {around}.",
+        "{Around}, your notes are slightly out of tune.",
     ),
     _STRETCH,
     habit=_habit,
@@ -118,8 +113,8 @@ _NOTES = Detector(
     _notes,
     Scale("distance from the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
-        "{some:held notes|is|are} out of tune: {where} is about {value:.0f} cents {way}."
-        "{nearly_next}",
+        "{some:held notes|is|are} out of tune: {for_one}{where} is about {value:.0f} cents {way}."
+        "{nearly_next}{besides}",
         "{On}, a note is {much} too {high_or_low}.{nearly_next}",
     ),
     OFF_NOTE_STEP,
@@ -128,6 +123,7 @@ _NOTES = Detector(
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
     variant="notes",
+    gist="some notes land above or below their pitch",
 )
 ISSUE = Issue(
     "Off-centre notes",
@@ -137,10 +133,11 @@ ISSUE = Issue(
         do="Play {note} on a keyboard or app, and hum until the two sound as one. Then sing the "
         "passage from {time} at half speed on “doo”, checking each long note against the keyboard.",
         dose="Five times, about three minutes, then add the words.",
-        check="a new take shows those notes level with their lines.",
+        check="the chart of a new take shows those notes on their lines.",
         tones=("note", "slow phrase"),
     ),
     spoils=True,
+    moment="out-of-tune note",
     gist="many notes land above or below their pitch",
     praise="you sing in tune",
     mend="move",

@@ -31,8 +31,8 @@ _DETECTOR = Detector(
         "distance from the music's key", "cents", 0, _LIMIT_CENTS, 90, whole_take=True, fixed=True
     ),
     Said(
-        "You are not in the music's key.{how_far} Listen to yourself against it from {time}.",
-        "You are not in the music's key.{which_way} Listen with the music {from}.",
+        "You are out of tune with the music.{how_far} Listen to yourself against it from {time}.",
+        "You are out of tune with the music.{which_way} Listen with it {from}.",
     ),
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",

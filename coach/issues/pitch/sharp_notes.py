@@ -9,7 +9,7 @@ from coach.reference.performance import Performance
 def _measure(analysis: Performance) -> Measure:
     """Cents over what was meant, for each held note. Listeners accept about
     25 (Vurma and Ross 2006)."""
-    return Measure(note_errors(analysis))
+    return note_errors(analysis, float)
 
 
 _DETECTOR = Detector(
@@ -17,7 +17,7 @@ _DETECTOR = Detector(
     Scale("distance over the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
         "{some:held notes|sits|sit} sharp: {for_one}{where} is off by about {value:.0f} cents."
-        "{nearly_next}",
+        "{nearly_next}{besides}",
         "{On}, a note is {much} too high.{nearly_next}",
     ),
     OFF_NOTE_STEP,
@@ -34,11 +34,12 @@ ISSUE = Issue(
         "at half speed on “noo”, a little quieter than before, letting {note} settle "
         "rather than reaching for it.",
         dose="Five times, about two minutes, then add the words.",
-        check="a new take shows that note level with its line.",
+        check="the chart of a new take shows that note on its line.",
         tones=("note", "slow phrase"),
     ),
     spoils=True,
     narrows="off_centre_notes",
-    gist="your notes lean sharp",
+    moment="sharp note",
+    gist="some notes are sharp",
     mend="move",
 )

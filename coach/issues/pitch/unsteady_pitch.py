@@ -98,8 +98,8 @@ _DETECTOR = Detector(
     _measure,
     Scale("wander of the held pitch", "cents", 0, 42, 100),
     Said(
-        "{some:long notes|wavers|waver}: {where} wanders up and down by about {value:.0f} cents, "
-        "not counting an ordinary vibrato.",
+        "{some:long notes|wavers|waver}: {for_one}{where} wanders up and down by about "
+        "{value:.0f} cents, not counting an ordinary vibrato.",
         "{On}, a long note wanders up and down {by}.",
     ),
     Said(
@@ -138,6 +138,7 @@ ISSUE = Issue(
     ),
     mend="level",
     spoils=True,
+    moment="wavering note",
     gist="some long notes waver",
     praise="your long notes are steady",
 )

@@ -1,14 +1,13 @@
 """Notes of the melody that are sung as others, or left out."""
 
-from typing import Any
-
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.notation import note_name, number
+from coach.reference.matching import Outcome
 from coach.reference.performance import Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
 _MANY_PERCENT = 30.0  # heuristic
-_NOT_EVERY = "Not every note is the one in the melody."
-_MANY = "Many notes are not the ones in the melody."
+_MAJOR_PERCENT = 15.0  # heuristic
 
 
 def _measure(analysis: Performance) -> Measure | None:
@@ -21,30 +20,42 @@ def _measure(analysis: Performance) -> Measure | None:
     performed = bool(analysis.match and analysis.match.melody.performed)
     if lost and all(each.quick and (performed or not each.note) for each in lost):
         return None
-    facts: dict[str, Any] = {"notes": len(targets), "wrong": 0, "missed": 0}
-    for each in reversed(lost):
-        kind, midi = each.status, analysis.in_own_tuning(each.midi)
-        facts |= {kind: facts[kind] + 1, f"{kind}_s": each.start_s, f"{kind}_midi": midi}
-        if kind == "wrong":
-            facts["sung_midi"] = round(midi) + round((each.error_cents or 0) / 100)
-    wrong, missed = facts["wrong"], facts["missed"]
-    facts |= {"some_wrong": wrong, "some_missed": missed, "and": wrong and missed}
-    facts |= {"one_wrong": "for one, " * (wrong > 1), "one_missed": "for one, " * (missed > 1)}
-    percent = 100 * len(lost) / len(targets)
-    facts["how_many"] = _MANY if percent > _MANY_PERCENT else _NOT_EVERY
+    percent, wrong = 100 * len(lost) / len(targets), sum(o.status == "wrong" for o in lost)
+    counts = {"wrong": wrong, "left out": len(lost) - wrong}
+    facts = {
+        "notes": len(targets),
+        "lost": " and ".join(
+            f"{number(n)} {'is' if n == 1 else 'are'} {how}" for how, n in counts.items() if n
+        ),
+        "one_of": "for one, " * (len(lost) > 1),
+        "how_many": "Many" if percent > _MANY_PERCENT else "Some",
+    }
     events = [
-        Event.of(analysis, each, percent, **facts) for each in lost or [targets[len(targets) // 2]]
+        Event.of(analysis, each, percent, **facts, **_miss(analysis, each))
+        for each in lost or [targets[len(targets) // 2]]
     ]
-    return Measure(events, slips=percent < _KNOWS_IT_PERCENT)
+    alone = len(lost) == 1 and percent < _MAJOR_PERCENT
+    return Measure(events, slips=alone or percent < _KNOWS_IT_PERCENT)
+
+
+def _miss(analysis: Performance, target: Outcome) -> dict[str, str]:
+    midi = round(analysis.in_own_tuning(target.midi))
+    if not (steps := round((target.error_cents or 0) / 100)):
+        return {"miss": f"there is no {note_name(midi)}", "slip": "leave a note out"}
+    return {
+        "miss": f"you sing {note_name(midi + steps)} for {note_name(midi)}",
+        "slip": f"sing a {'higher' if steps > 0 else 'lower'} note than the melody has",
+    }
 
 
 _DETECTOR = Detector(
     _measure,
-    Scale("notes wrong or left out", "%", 0, 0.01, 15, whole_take=True, fixed=True),
+    Scale("notes wrong or left out", "%", 0, 0.01, _MAJOR_PERCENT, whole_take=True, fixed=True),
     Said(
-        "Of {notes:note|notes} in the melody,{some_wrong}{and}{some_missed}.",
-        "{how_many} {On}, the melody has {note}, and you miss it.",
+        "Of {notes:note|notes} in the melody, {lost}: {one_of}at {time} {miss}.",
+        "{On}, you {slip}.",
     ),
+    several="{how_many} notes are not the ones in the melody.",
     stretch=Stretch(
         Said(
             "Every note of the melody is there. The next step is to sing it from memory, starting "
@@ -59,13 +70,6 @@ _DETECTOR = Detector(
             tones=("note",),
         ),
     ),
-    clauses={
-        "some_wrong": " {wrong:note is|notes are} wrong: {one_wrong}at {wrong_s:clock} you "
-        "sing {sung_midi:note} for {wrong_midi:note}",
-        "and": "; and",
-        "some_missed": " {missed:note is|notes are} left out: {one_missed}at {missed_s:clock} "
-        "there is no {missed_midi:note}",
-    },
 )
 ISSUE = Issue(
     "Wrong notes",
@@ -76,11 +80,12 @@ ISSUE = Issue(
         "to check it against a keyboard or app, then sing the phrase at half speed on "
         "“doo”.",
         dose="Five times slowly, then with the words: about three minutes.",
-        check="a new take shows your line on every target note of that phrase.",
+        check="the chart of a new take shows you on every note of that phrase.",
         tones=("phrase", "note", "slow phrase"),
     ),
     mend="move",
     spoils=True,
+    moment="missed note",
     gist="you miss notes of the melody",
     praise="you know the melody",
 )

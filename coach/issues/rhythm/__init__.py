@@ -3,7 +3,9 @@
 With neither, nothing is claimed: free time passed for a change of tempo as often as a real one did.
 """
 
+from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,6 +19,7 @@ from coach.reference.performance import Performance
 
 _PASSAGE_GAPS = 6  # heuristic: fewer notes show no tempo
 _MEMORY_GAPS = 48  # heuristic: how far back a listener carries the tempo
+_LAST_NOTES = 2  # heuristic: slowing into these is ordinary musicianship
 _OFF_BEAT_MS = 110.0  # sung note starts are too uncertain to claim less than about 100
 _BEAT_DRILL = Drill(
     do="Play the backing from just before {time}, and tap its beat. Speak the words over it, then "
@@ -26,30 +29,47 @@ _BEAT_DRILL = Drill(
     tones=("count", "chant", "phrase"),
 )
 
+_estimated: WeakKeyDictionary[Performance, tuple[str, Measure]] = WeakKeyDictionary()
 
-def _against_the_tune(analysis: Performance, sign: int) -> Measure:
-    """Percent by which a passage's pace against the melody leaves the pace before it. Heuristic."""
+
+def _timing(heard: Performance) -> tuple[str, Measure]:
+    """The one estimate of how far ahead the singer is, and what it is against.
+
+    The music comes first: it has a clock of its own, and its changes of tempo are no fault.
+    """
+    if heard not in _estimated:
+        beat = _against_the_beat(heard)
+        _estimated[heard] = ("beat", beat) if beat else ("tune", _against_the_tune(heard))
+    return _estimated[heard]
+
+
+def _one_way(heard: Performance, variant: str, sign: int) -> Measure | None:
+    against, ahead = _timing(heard)
+    events = [replace(event, value=sign * event.value) for event in ahead.events]
+    worst = sorted(events, key=lambda event: -event.value)[:1]
+    return replace(ahead, events=worst) if against == variant else None
+
+
+def _against_the_tune(heard: Performance) -> Measure:
+    """Percent by which each passage's pace against the melody passes the pace before. Heuristic."""
     events = []
-    for outcomes in analysis.match.passes if analysis.match else []:
-        # Slowing into the last note is ordinary musicianship.
-        started = [each for each in outcomes if each.note][: -2 if sign < 0 else None]
-        if analysis.match and len(started) > 2 * _PASSAGE_GAPS:
-            written_s = analysis.match.melody.starts_s[[each.index or 0 for each in started]]
+    for outcomes in heard.match.passes if heard.match else []:
+        started = [each for each in outcomes if each.note]
+        if heard.match and len(started) > 2 * _PASSAGE_GAPS:
+            written_s = heard.match.melody.starts_s[[each.index or 0 for each in started]]
             paces = np.diff([each.start_s for each in started]) / np.diff(written_s)
             passages = np.median(sliding_window_view(paces, _PASSAGE_GAPS), axis=1)
-            changes = {
-                at: sign
-                * 100
-                * float(np.median(paces[max(at - _MEMORY_GAPS, 0) : at]) / passages[at] - 1)
-                for at in range(_PASSAGE_GAPS, len(passages))
-            }
-            at = max(changes, key=changes.__getitem__)
-            events.append(Event.of(analysis, started[at], changes[at], started[at + _PASSAGE_GAPS]))
+            for at in range(_PASSAGE_GAPS, len(passages)):
+                before = np.median(paces[max(at - _MEMORY_GAPS, 0) : at])
+                faster = 100 * float(before / passages[at] - 1)
+                if at >= len(passages) - _LAST_NOTES:
+                    faster = max(faster, 0)
+                events.append(Event.of(heard, started[at], faster, started[at + _PASSAGE_GAPS]))
     return Measure(events)
 
 
-def _against_the_beat(heard: Performance, sign: int) -> Measure | None:
-    """Milliseconds between the starts of syllables and the music's accents, over the whole take."""
+def _against_the_beat(heard: Performance) -> Measure | None:
+    """Milliseconds by which syllables start before the music's accents, over the whole take."""
     backing = heard.backing
     if not (backing and backing.music and heard.harmony) or backing.placing == Placing.BY_SINGING:
         return None
@@ -58,7 +78,7 @@ def _against_the_beat(heard: Performance, sign: int) -> Measure | None:
         return None
     together = sung.accents * np.roll(backing.music.accents, found.frames)
     phrase = max(heard.phrases, key=lambda each: together[each.first : each.stop].sum())
-    value, facts = round(-sign * found.late_ms, -1), {"headphones": backing.voice is None}
+    value, facts = round(-found.late_ms, -1), {"headphones": backing.voice is None}
     event = Event(value, phrase.first, phrase.stop, phrase.notes[0].midi, facts)
     return Measure([event], throughout=True)
 
@@ -72,20 +92,20 @@ def timing_detectors(sign: int) -> list[Detector]:
     )
     meant = " If you meant it, ignore this."
     beat = Detector(
-        partial(_against_the_beat, sign=sign),
+        partial(_one_way, variant="beat", sign=sign),
         Scale(f"time {way} the music's beat", "ms", 0, _OFF_BEAT_MS, 300, whole_take=True),
         Said(
             f"You sing {way} the music's beat: your syllables land about {{value:.0f}} ms {when}. "
             "Listen to yourself against it from {time}.{headphones}",
             f"You are {{much}} {way} the music's beat. Listen with it {{from}}.{{headphones}}",
         ),
-        clauses={"headphones": " Wireless headphones can add a delay of their own."},
+        clauses={"headphones": " Wireless headphones can add a delay of their own." * (sign < 0)},
         variant="beat",
         gist=f"you sing {way} the music's beat",
         drill=_BEAT_DRILL,
     )
     tune = Detector(
-        partial(_against_the_tune, sign=sign),
+        partial(_one_way, variant="tune", sign=sign),
         Scale("change of tempo", "%", 0, 18, 60, whole_take=True),
         Said(
             f"You {does}: the passage from {{time}} runs about {{value:.0f}}% {pace} than what "

@@ -12,6 +12,7 @@ from coach.issues.definition import (
     Measure,
     Said,
     Scale,
+    Stretch,
 )
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
@@ -48,15 +49,16 @@ def _lines(analysis: Analysis) -> list[Event]:
         first, stop = max(row[0][0] - _LEAD, 0), row[-1][1] + _LEAD
         if row[-1][1] - row[0][0] < _MAX_LINE:
             shortest_ms = 1000 * HOP_S * min(end - start for start, end in row)
-            shortest_ms -= _CLOSURE_MS * analysis.has_words(first, stop)
-            events.append(Event(shortest_ms, first, stop, analysis.pitch_at(first)))
+            facts = {"words": analysis.has_words(first, stop)}
+            shortest_ms -= _CLOSURE_MS * facts["words"]
+            events.append(Event(shortest_ms, first, stop, analysis.pitch_at(first), facts))
     return events
 
 
 def _measure(analysis: Analysis) -> Measure:
     """Milliseconds of silence between notes within a phrase. Heuristic."""
     joined = [
-        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi)
+        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi, {"words": False})
         for phrase in analysis.phrases
         if len(phrase.notes) >= _MIN_LINE_NOTES and phrase.duration_s >= _MIN_LINE_S
     ]
@@ -68,14 +70,32 @@ _DETECTOR = Detector(
     Scale("silence between notes", "ms", 0, 45, 220),
     Said(
         "The line from {time} comes out in separate pieces: three notes in a row are parted by "
-        "silences of {value:.0f} ms or more. Unless it is meant to be detached, join it up.",
-        "{Around}, there are little silences between the notes. Join them up, unless you mean it.",
+        "silences of {value:.0f} ms or more. Unless it is meant to be detached, join it up."
+        "{words}",
+        "{Around}, there are little silences between the notes. Join them up, unless you mean it."
+        "{words}",
     ),
     Said(
         "Your line is least joined from {time}, with silences of {value:.0f} ms or more between "
         "the notes.",
-        "Your notes are least joined {around}.",
+        "{Around}, there are little silences between the notes.",
     ),
+    Stretch(
+        Said(
+            "The phrase from {time} is joined up. The next step is to keep it so at half speed, "
+            "where any bump shows.",
+            "{In}, your notes are joined up. The next step is to keep them so at half speed, where "
+            "any bump shows.",
+        ),
+        Drill(
+            do="Sing the phrase from {time} at half speed, first on its vowels alone and then with "
+            "its words. Add a breath where you need one.",
+            dose="Twice each way, about two minutes.",
+            check="each note flows into the next with no dip in volume.",
+            tones=("slow phrase",),
+        ),
+    ),
+    clauses={"words": " A long “p” or “t” can leave such a gap: make it quick."},
     hazards=MASKING | {Hazard.NO_TREBLE},  # with no treble, an "s" is a silence
 )
 ISSUE = Issue(
@@ -91,6 +111,7 @@ ISSUE = Issue(
         tones=("slow phrase", "phrase"),
     ),
     styles={"classical": -0.3},
+    moment="choppy line",
     gist="the notes do not join up",
-    praise="your notes join up smoothly",
+    praise="you keep your notes joined up",
 )

@@ -1,5 +1,7 @@
 """A crack in the voice."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from coach.arrays import n_frames, runs
@@ -12,13 +14,16 @@ from coach.issues.definition import (
     Measure,
     Said,
     Scale,
+    Stretch,
 )
 from coach.listening.analysis import Analysis
+from coach.listening.notes import EDGE
 
 _FLIP = n_frames(0.048)  # heuristic: faster than any ornament
 _MAX_CRACK = n_frames(0.32)  # heuristic: a longer stay is a note
 _STEADY = n_frames(0.08)  # heuristic: of the note on each side
 _MIN_FLIP_SEMITONES = 2.5  # heuristic: more than a vibrato swings
+_LEAP_SEMITONES = range(4, 13)  # from a major third to an octave
 _SAME_NOTE_SEMITONES = 1.6  # heuristic: allows for a vibrato
 
 
@@ -48,6 +53,22 @@ def _measure(analysis: Analysis) -> Measure:
     return Measure(events)
 
 
+def _widest_leap(analysis: Analysis) -> Measure:
+    """Where a voice is likeliest to change its tone. Nothing is judged."""
+    leaps = [
+        (rise, low, high)
+        for phrase in analysis.phrases
+        for low, high in pairwise(note for note in phrase.notes if note.settled)
+        if high.held
+        and high.first - low.stop <= EDGE
+        and (rise := round(high.midi - low.midi)) in _LEAP_SEMITONES
+    ]
+    if not leaps:
+        return Measure([])
+    rise, low, high = max(leaps, key=lambda each: each[0])
+    return Measure([Event(0, low.first, high.stop, high.midi, {"rise": rise})])
+
+
 _DETECTOR = Detector(
     _measure,
     Scale("flip in pitch", "semitones", 0, 3, 12),
@@ -58,10 +79,31 @@ _DETECTOR = Detector(
     ),
     hazards=MASKING,
 )
+_LEAP = Detector(
+    _widest_leap,
+    _DETECTOR.scale,
+    None,
+    stretch=Stretch(
+        Said(
+            "At {time} you leap {rise} semitones up to {note}. The next step is to make both notes "
+            "sound like one voice.",
+            "{In}, you leap up to a higher note. The next step is to make both notes sound like "
+            "one voice.",
+        ),
+        Drill(
+            do="On a lip trill or “oo”, slide slowly up the leap at {time} to {note}, without "
+            "getting louder. Then sing it as a clean step, with its words.",
+            dose="Five slides and three phrases, about two minutes.",
+            check="the upper note comes as easily as the lower one.",
+            tones=("slide", "phrase"),
+        ),
+    ),
+    variant="leap",
+)
 ISSUE = Issue(
     "Register break",
     "Blending registers",
-    [_DETECTOR],
+    [_DETECTOR, _LEAP],
     Drill(
         do="On a lip trill, glide slowly and quietly from {easy} up past {note} and back, "
         "letting the voice lighten as it rises. Never push louder through the break. Then "
@@ -71,5 +113,6 @@ ISSUE = Issue(
         tones=("siren", "phrase"),
     ),
     styles={"pop": 0.7},
+    moment="crack",
     gist="the voice cracks more than once",
 )

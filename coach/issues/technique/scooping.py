@@ -73,29 +73,29 @@ _SLIDE_IN_PLAIN = "{On}, you start under the note and slide up to it."
 _DETECTOR = Detector(
     _measure,
     Scale("time under the note", "ms", 0, 135, 330),
-    Said("{some:notes|is|are} reached by a slow slide from below: " + _SLIDE, _SLIDE_IN_PLAIN),
+    Said("{some:notes|is|are} reached by a slide from below: {for_one}" + _SLIDE, _SLIDE_IN_PLAIN),
     Said("In your longest slide up to a note, " + _SLIDE, _SLIDE_IN_PLAIN),
     Stretch(
         Said(
-            "You start notes without sliding, so a slide can be a choice. The next step is to try "
-            "one, into {where}.",
-            "You start notes without sliding, so a slide can be a choice. The next step is to try "
-            "one {on}.",
+            "You start {where} without a slide. The next step is to start it as cleanly when you "
+            "sing softly.",
+            "{On}, you start a note without a slide. The next step is to start it as cleanly "
+            "when you sing softly.",
         ),
         Drill(
-            do="Sing the phrase at {time} twice: once straight on to {note}, and once with a "
-            "quick, light slide up to it. Keep whichever suits the words.",
-            dose="Three of each, about two minutes.",
-            check="you can do either one on demand, and both end on the same pitch.",
-            tones=("slide", "phrase"),
+            do="Hear {note} in your head, then sing it short and light on “dee”, softer each time. "
+            "Then sing the phrase at {time} at that volume.",
+            dose="Five short notes and three phrases, about two minutes.",
+            check="the pitch line starts level on {note}, even in the softest try.",
+            tones=("short", "phrase"),
         ),
     ),
-    several="{some} notes start too low.",
+    several="{some} notes are reached by a slide.",
     by_note=True,
 )
 ISSUE = Issue(
     "Scooping",
-    "Choosing your slides",
+    "Starting notes cleanly",
     [_DETECTOR],
     Drill(
         do="Hear {note} in your head, then sing it short and light on “dee”, straight on the "
@@ -108,6 +108,7 @@ ISSUE = Issue(
     styles={"pop": 1.0, "classical": -0.25, "musical-theatre": 0.4},
     often_style=True,
     mend="level",
+    moment="scoop",
     gist="you slide up to some notes from below",
     praise="you start notes without sliding",
 )

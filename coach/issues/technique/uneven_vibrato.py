@@ -70,7 +70,7 @@ _DETECTOR = Detector(
     Said(
         "Your vibrato is least even on {where}, where the swings differ in length by about "
         "{value:.0f}%.",
-        "Your vibrato is least even {on}.",
+        "{On}, your vibrato speeds up and slows down.",
     ),
     Stretch(
         Said(
@@ -89,7 +89,7 @@ _DETECTOR = Detector(
 _STRAIGHT = Detector(
     _straight_notes,
     _DETECTOR.scale,
-    _DETECTOR.fault,
+    None,
     stretch=Stretch(
         Said(
             "You hold {where} for {length_s:.1f} seconds with a straight tone, which is no fault. "
@@ -108,6 +108,7 @@ ISSUE = Issue(
     _LET_IT_COME,
     styles={"classical": -0.2, "musical-theatre": 0.5},
     often_style=True,
+    moment="uneven vibrato",
     gist="your vibrato is uneven",
     praise="your vibrato is even",
 )

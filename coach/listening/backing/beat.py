@@ -9,7 +9,7 @@ from coach.listening.backing.music import Music
 from coach.listening.backing.singing import Sung
 
 _LATES = np.arange(-n_frames(0.35), n_frames(0.35) + 1)  # further is another beat
-_SPREAD_MS = 150.0  # heuristic: of singers round the beat
+_SPREAD_MS = 100.0  # heuristic: of singers round the beat; wider takes the next beat for it
 _CHORD_WEIGHT = 0.5  # heuristic: notes that change with the chords tell one beat from the next
 _ELSEWHERE_MS = 90.0  # heuristic: a reading this far from the best is another reading
 _MIN_FIT = 0.05  # heuristic: a correlation of accents under this is no shared rhythm

@@ -79,7 +79,7 @@ def measures_of(
     found |= {f.measure_id: f.worst for f in measure_faults(heard)}
     cards = worth_saying(counted)[:N_SLOTS]
     sized = (each for each in (*measured, *cards) if not preferences.excuses(each.issue))
-    found |= {f"{SIZE}{each.issue}": round(each.habit, 2) for each in sized}
+    found |= {f"{SIZE}{each.issue}": round(each.habit, 2) for each in sized if each.detector.fault}
     found |= {f"{CARD}{each.issue}": number for number, each in enumerate(cards, 1)}
     about = {
         SUNG_S: round(heard.sung_s, 1),

@@ -59,7 +59,7 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         review([replace(n, midi=n.midi + 2 * (at in wrong)) for at, n in enumerate(SUNG)])
         for wrong in ([6], [6, 13, 22])
     )
-    assert "single moment" in faults(one)["wrong_notes"].text
+    assert "occasional" in faults(one)["wrong_notes"].text
     assert (
         "miss notes of the melody" in many.verdict and "miss notes of the melody" not in one.verdict
     )

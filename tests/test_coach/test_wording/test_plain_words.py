@@ -116,5 +116,5 @@ def test_a_silent_span_blames_the_times_and_not_the_microphone():
 
 def test_a_count_in_words():
     counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (20, 40)]
-    words = ["Two", "Most", "Your", "A few", "Some", "Many"]
+    words = ["Two", "Most", "All the", "A few", "Some", "Many"]
     assert [plain._some(*each) for each in counts] == words

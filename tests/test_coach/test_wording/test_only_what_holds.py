@@ -1,0 +1,57 @@
+"""Kinds of sentence that would be false or empty, and claims that would not hold."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import coach
+from benchmarks.songs import songs_folder
+from coach.pipeline import Request, run
+from coach.reference.performance import line_of
+from coach.reference.reading import from_line, tunes
+from coach.reference.song import Song
+from examples.takes import tune
+from examples.voice import sing
+from tests.support import performed, take_of
+
+GRACE = tunes()["amazing-grace"]
+
+
+def faults(result):
+    return {d.issue: d for d in result.review.diagnoses if d.severity != "polish"}
+
+
+def test_a_drift_is_a_fault_unless_the_recorded_melody_drifts_too():
+    take = take_of(sing([replace(n, midi=n.midi - at / 27) for at, n in enumerate(tune())]))
+    alone = run(Request(take)).performance
+    recorded = from_line("", line_of(alone))
+    written = replace(recorded, notes=tuple(replace(n, bent=0.0) for n in recorded.notes))
+    for melody, drifts in ((recorded, False), (written, True)):
+        result = run(Request(take, song=Song(melody), analysis=alone))
+        assert ("key_drift" in faults(result)) == drifts
+
+
+def test_perfect_rhythm_rates_near_the_top_beside_a_missed_note_that_is_named():
+    notes = performed(GRACE, shift=-12)[:16]
+    notes[6] = replace(notes[6], midi=notes[6].midi + 2)
+    result = run(Request(take_of(sing(notes)), song=Song(GRACE)))
+    assert result.review.areas["RHYTHM"].rating >= 4.8
+    assert "Listen to the missed note at 0:05." in result.review.areas["PITCH"].text
+    assert "you sing a higher note than the melody has" in faults(result)["wrong_notes"].plain
+
+
+def test_a_half_spoken_song_is_coached_with_its_backing_and_never_denied_without(singing):
+    voice, backing = (
+        songs_folder() / "rated-karaoke" / f"second40.{part}.opus" for part in ("voice", "backing")
+    )
+    assert coach.review(voice, backing=backing).score < 3
+    with pytest.raises(coach.NoSingingError, match="If you were singing"):
+        coach.review(voice)
+
+
+def test_a_next_step_is_for_a_place_past_the_limit_or_for_a_clean_one():
+    errors = np.resize([0.2, -0.2], 14)  # nearly, but not, out of tune
+    notes = [replace(n, midi=n.midi + off) for n, off in zip(tune(), errors, strict=False)]
+    said = " ".join(d.text for d in run(Request(take_of(sing(notes)))).review.diagnoses)
+    assert "least exact" not in said
