@@ -157,7 +157,7 @@ def _consensus(recording: Recording, segments: Collection[Segment]) -> list[View
         {
             "category": categories(each.labels)[0],
             "severity": "major",
-            "heading": ", ".join(label.title() for label in categories(each.labels)),
+            "heading": ", ".join(label.area for label in categories(each.labels)),
             "regions": [{"start_s": each.span_s[0], "end_s": each.span_s[1]}],
         }
         for each in segments

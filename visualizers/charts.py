@@ -72,7 +72,7 @@ def leaderboard_chart(rows: Sequence[Row], metric: str) -> Any:
 
 
 def ear_chart(result: EarResult) -> Any:
-    figure, names = _figure(), [category.title() for category in result.by_category]
+    figure, names = _figure(), [category.area for category in result.by_category]
     rates = result.by_category.values()
     for title, colour, values in (
         ("Named when planted", _COLOURS["open"], [each.hit_rate for each in rates]),

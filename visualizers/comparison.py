@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from coach import CoachError, Review, TakeInfo
 from coach.schema import N_SLOTS
+from coach.taxonomy import Category
 from coach.wording.warnings import HEALTH_CAUTIONS
 from visualizers.view import Tracks, View, describe, scorecard_view
 
@@ -132,7 +133,7 @@ def build_comparison_view(comparison: Comparison, shuffle: str | None, picked: s
 
 
 def _unmeasured(item: View) -> str:
-    return f"{item.get('heading') or str(item['category']).title()}."
+    return f"{item.get('heading') or Category(item['category']).area}."
 
 
 def _disguise(described: View, entries: list[Entry]) -> View:

@@ -50,7 +50,7 @@ def overlap(value: float | None) -> str:
 
 
 def rate_rows(result: EarResult) -> list[dict[str, str]]:
-    groups: dict[str, Rates] = {name.title(): own for name, own in result.by_category.items()}
+    groups: dict[str, Rates] = {name.area: own for name, own in result.by_category.items()}
     groups |= {f"All {name} faults": own for name, own in result.by_strength.items()}
     return [
         {
@@ -116,7 +116,7 @@ def build_ear_report(ear_test: EarTest, result: EarResult) -> str:
 
     figures = " · ".join(f"{name}: <b>{value}</b>" for name, value in summary(result).items())
     chart = "".join(
-        f"<tr><th>{name.title()}</th>{bars(own)}<td>{overlap(own.mean_iou)}</td></tr>"
+        f"<tr><th>{name.area}</th>{bars(own)}<td>{overlap(own.mean_iou)}</td></tr>"
         for name, own in result.by_category.items()
     )
     trials = "".join(

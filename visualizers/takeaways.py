@@ -42,7 +42,7 @@ def of_trainers(recording: Recording) -> str:
         (fault,) = recording.issues
         return (
             f"Whoever really listens should say “{fault.text.rstrip('.').lower()}”, and not just "
-            f"that there is a problem with {fault.categories[0].lower()}."
+            f"that there is a problem with {fault.categories[0].area.lower()}."
         )
     if (shared := shared_problems(recording)) is None:
         return "One trainer's view is all that there is to judge a model by here."

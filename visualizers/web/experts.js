@@ -1,6 +1,7 @@
 // A recording on one screen: a row for the trainers, and one for each model. A row opens into its claims.
 import { rawReplies } from "./cards.js";
-import { button, el, spanLabel, titled } from "./dom.js";
+import { button, el, spanLabel } from "./dom.js";
+import { areaName } from "./profile.js";
 import { mountStill, Stage } from "./stage.js";
 import { prescribed } from "./trust.js";
 /** @import { BoardClaim, BoardRow, ExpertsView, Trainer, Verdict } from "./data.js" */
@@ -18,7 +19,7 @@ const KINDS = { issue: "Problem", strength: "Strength", correction: "Advice" };
 
 /** Filled where it is among `named`. @param {string[]} areas @param {string[]} named */
 function areaTags(areas, named = areas) {
-  return areas.map((area) => el("span", { class: `area ${area} ${named.includes(area) ? "named-too" : ""}` }, titled(area)));
+  return areas.map((area) => el("span", { class: `area ${area} ${named.includes(area) ? "named-too" : ""}` }, areaName(area)));
 }
 
 /** @param {Trainer} trainer */
