@@ -50,7 +50,8 @@ test("the delay is found through noise and an echo, and never in noise or singin
         }
       }
       const found = findDelay(heard, rate_hz);
-      assert.ok(Math.abs(found.delay_s - delay_s) < 0.002 && Math.abs(found.gain - 0.2) < 0.05, `${delay_s} at ${rate_hz}`);
+      assert.ok(Math.abs(found.delay_s - delay_s) < 0.002, `${delay_s} at ${rate_hz}`);
+      assert.ok(Math.abs(found.gain - Math.hypot(0.2, 0.22)) < 0.05, `with its echo, not ${found.gain}`);
     }
   }
   assert.equal(findDelay(new Float32Array(48000), 48000), null);

@@ -9,7 +9,7 @@ export const HIT_SEMITONES = 0.5; // nearer to this note than to the next
 const HIT_SHARE = 0.4; // heuristic: of a note, since consonants and slides take the rest
 const HIT_S = 0.4; // heuristic: enough of a long note
 const LEAD_S = 0.15; // heuristic: time to schedule a sound
-const OVER_MUSIC = 2; // heuristic: 6 dB, since a room adds to what a chirp shows
+const OVER_MUSIC = 3; // heuristic: 10 dB, since a room rings louder on some notes than a chirp shows
 const RING_S = 0.15; // heuristic: a room still sounds a note that has ended
 
 /** Into the octave nearest to `near`. @param {number} midi @param {number} near */

@@ -26,6 +26,19 @@ export function chirp([from_hz, to_hz], rate_hz) {
   });
 }
 
+/** How much of a chirp is in a sound from `first` on, taking every `step`th sample.
+ * @param {Float32Array} sought @param {Float32Array} sound @param {number} first @param {number} step */
+function matchAt(sought, sound, first, step) {
+  let sum = 0;
+  for (let at = 0; at < sought.length; at++) sum += sought[at] * (sound[first + at * step] ?? 0);
+  return Math.abs(sum);
+}
+
+/** @param {Float32Array} samples */
+function energy(samples) {
+  return samples.reduce((sum, each) => sum + each * each, 0);
+}
+
 /** The delay, and how loudly the speaker is heard. Null unless both chirps are clear and agree.
  * `heard` starts as the first is played.
  * @param {Float32Array} heard @param {number} rate_hz */
@@ -33,16 +46,16 @@ export function findDelay(heard, rate_hz) {
   const step = Math.max(Math.round(rate_hz / SEARCH_HZ), 1);
   const [rising, falling] = CHIRPS_HZ.map((sweep, index) => {
     const [sought, first] = [chirp(sweep, rate_hz / step), Math.round(index * CHIRP_GAP_S * rate_hz)];
-    const match = Float32Array.from({ length: (MAX_DELAY_S * rate_hz) / step }, (_, lag) => {
-      let sum = 0;
-      for (let at = 0; at < sought.length; at++) sum += sought[at] * heard[first + (lag + at) * step];
-      return Math.abs(sum);
-    });
+    const match = Float32Array.from({ length: (MAX_DELAY_S * rate_hz) / step }, (_, lag) => matchAt(sought, heard, first + lag * step, step));
     const peak = Math.max(...match);
     const clear = peak > (MIN_PEAK * match.reduce((sum, each) => sum + each)) / match.length;
     // An echo may be louder than the direct sound, but is never earlier.
-    const delay_s = clear ? (match.findIndex((each) => each > DIRECT_SHARE * peak) * step) / rate_hz : NaN;
-    return { delay_s, gain: peak / sought.reduce((sum, each) => sum + each * each, 0) };
+    const direct = match.findIndex((each) => each > DIRECT_SHARE * peak);
+    const delay_s = clear ? (direct * step) / rate_hz : NaN;
+    // With its echoes, which in a bare room are most of what is heard of a held note.
+    const alone = Float32Array.from({ length: 2 * sought.length }, (_, lag) => matchAt(sought, sought, lag - sought.length, 1));
+    const echoed = match.subarray(Math.max(direct - sought.length, 0), direct + ((CHIRP_GAP_S - CHIRP_S) * rate_hz) / step);
+    return { delay_s, gain: Math.sqrt(energy(echoed) / energy(alone)) };
   });
   return Math.abs(rising.delay_s - falling.delay_s) < AGREE_S ? rising : null;
 }
