@@ -71,9 +71,14 @@ class Prepared(NamedTuple):
 
 class Playing(NamedTuple):
     prepared: Prepared
-    about: str
+    name: str
+    changes: tuple[str, ...]  # such as "one semitone down"
     elsewhere: SungTo  # for a take that was not recorded here
     is_own: bool  # the singer's own track, which an uploaded take was sung to as well
+
+    @property
+    def about(self) -> str:
+        return ", ".join([self.name, *self.changes])
 
 
 @dataclass(frozen=True)

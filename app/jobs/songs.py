@@ -22,6 +22,7 @@ from coach.errors import CoachError
 from coach.practice.journal.added_songs import add_song, added_songs
 from coach.practice.journal.setup import File, Settings, Setup
 from coach.practice.journal.store import Journal
+from coach.practice.sing_along.keys import suggest_key
 from coach.reference.lyric_files import read_sheet
 from coach.reference.lyric_sheets import timed_lines
 from coach.reference.released import Step, read_released
@@ -41,8 +42,17 @@ class Added(NamedTuple):
     remarks: tuple[str, ...]
 
 
-def start_adding(data: bytes, name: str, singer: str | None, settings: Settings) -> Work[Added]:
-    """It is kept for that singer, if there is one. A file that she has added is only opened."""
+def start_adding(
+    data: bytes,
+    name: str,
+    singer: str | None,
+    settings: Settings,
+    range_midi: tuple[int, int] | None,
+) -> Work[Added]:
+    """It is kept for that singer, if there is one. A file that she has added is only opened.
+
+    It is set to a key that suits her range, if that is known.
+    """
 
     def do(work: Work[Added]) -> Added:
         journal, added_from = Journal(), hashlib.sha256(data).hexdigest()
@@ -51,6 +61,10 @@ def start_adding(data: bytes, name: str, singer: str | None, settings: Settings)
         job = partial(_take_apart, data, name)
         chart, music, remarks = lanes.WORKERS.run(job, _LIMITS, work.stop, step=work.advance)
         played = settings.model_copy(update={"source": "backing", "melody_is_timed": True})
+        if range_midi:
+            best = suggest_key(chart.melody(), *range_midi)
+            played = played.model_copy(update={"semitones": best.semitones})
+            remarks += (best.text,)
         setup, song = Setup(played, File(name, chart.to_bytes()), File(name, music.flac)), ""
         try:
             if singer:

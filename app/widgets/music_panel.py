@@ -120,16 +120,19 @@ def ready() -> Playing | None:
     made = brief_state(_Preparing)
     if not (made.recipe and made.work and made.work.result and made.recipe == _recipe()):
         return None
-    how, source = made.recipe.how, _source()
-    about = [
-        f"{'the other parts of ' * (source == 'parts')}{made.recipe.name}",
+    how, source, chart = made.recipe.how, _source(), made.recipe.chart
+    is_cut = bool(chart and not how.loop_s and chart.duration_s > MAX_MUSIC_S * how.speed)
+    name = f"{'the other parts of ' * (source == 'parts')}{made.recipe.name}"
+    said = [
         key_change(how.semitones) * bool(how.semitones),
         f"at {how.speed:.0%} of its tempo" * (how.speed < 1),
         f"looping from {clock(how.loop_s[0])}" if how.loop_s else "",
+        f"for the first {MAX_MUSIC_S // 60} minutes" * is_cut,
     ]
     state(MusicChoice).played |= {hash(made.work.result.sung_to)}
     elsewhere = made.recipe.heard_elsewhere(made.work.result)
-    return Playing(made.work.result, ", ".join(filter(None, about)), elsewhere, source == "backing")
+    changes = tuple(filter(None, said))
+    return Playing(made.work.result, name, changes, elsewhere, source == "backing")
 
 
 def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
@@ -146,7 +149,8 @@ def show(playing: Playing | None, reviews: SpanReviews | None) -> None:
         with st.container():
             if playing:
                 sounds.player(playing.prepared.sung_to.flac)
-            _buttons(playing, reviews)
+            # Against any other music, or none, an added song's singer could pass for her.
+            _buttons(playing, None if is_added else reviews)
         live.games()
     _prepare()
     if (now := ready()) != playing and (now or playing):

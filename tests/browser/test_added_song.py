@@ -20,17 +20,18 @@ def test_a_song_goes_from_its_file_to_a_review_on_a_phone(
 ):
     mix, rate_hz = soundfile.read(data_folder() / "songs" / "mixes" / "song1.mp3")
     first, stop = (round(at_s * rate_hz) for at_s in EXCERPT_S)
-    file = write_wav(tmp_path / "Fantasma.wav", mix[first:stop], rate_hz)
+    file = write_wav(tmp_path / "Fantasma (_live_ &amp; loud).wav", mix[first:stop], rate_hz)
     journal = Journal(tmp_path / "home" / "journal.sqlite")
 
     def chart():
-        return read_song_chart(kept_chart(journal, ("Me", "Fantasma")), "")
+        return read_song_chart(kept_chart(journal, ("Me", file.stem)), "")
 
     phone = {"viewport": {"width": 390, "height": 780}, "permissions": ["microphone"]}
     page = visit(own_server().url, SPEAKER, **phone)
     upload(page, file, into="Add your song")
     page.get_by_text("the music starts").wait_for()
     expect(page.get_by_role("button", name="Record", exact=True)).to_be_in_viewport()
+    expect(page.get_by_role("heading", name=file.stem)).to_be_visible()
     found = chart()
 
     press(page, "Check the tune")
@@ -51,7 +52,7 @@ def test_a_song_goes_from_its_file_to_a_review_on_a_phone(
     press(page, "Record")
     page.locator(".lyrics b", has_text="soy un <b>fantasma</b>").wait_for()
     expect(page.locator(".st-key-song_settings")).to_have_attribute("inert", "")
-    page.locator(".elapsed", has_text=re.compile("0:1[6-9]")).wait_for()
+    page.locator(".elapsed", has_text=re.compile("0:1[1-9]")).wait_for()
     press(page, "Stop and review")
     reviewed(page, "Your recording")
     press(page, "Go through it line by line")

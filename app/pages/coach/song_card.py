@@ -1,7 +1,9 @@
 """Add your song, and then the place to sing it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 from pathlib import PurePath
 
 import streamlit as st
@@ -13,6 +15,7 @@ from app.jobs.work import Work
 from app.pages.coach import song_edits, tune_editor
 from app.state.page import widget_value
 from app.state.visit import T, bound, is_visitor, state
+from app.state.voice_range import VoiceRange
 from app.widgets import (
     common,
     intake,
@@ -25,7 +28,7 @@ from app.widgets import (
 from app.widgets.messages import reporting, showing_errors
 from app.widgets.music_panel import MusicChoice
 from app.widgets.song_panel import SongChoice
-from coach import checkpoints
+from coach import CoachError, checkpoints
 from coach.practice.journal.setup import File, Settings
 from coach.reference.song_chart import MAX_SONG_S, SongChart
 from coach.wording.songs import song_summary
@@ -61,7 +64,10 @@ def _uploaded(data: bytes, name: str) -> None:
         coming.song.cancel()
     singer = None if is_visitor() else song_memory.who_sings().singer
     settings = Settings(style=choice.style, strictness=choice.strictness)
-    coming.song = start_adding(data, name, singer, settings)
+    if singer:
+        with suppress(CoachError):  # the Journal page says why
+            song_memory.hand_to(singer)
+    coming.song = start_adding(data, name, singer, settings, state(VoiceRange).midi)
 
 
 def finish_adding() -> None:
@@ -94,11 +100,16 @@ def show(chart: SongChart, music: Recording, playing: Playing | None) -> None:
     name, words = place[1] if place else PurePath(chart.name).stem, song_panel.words_of(chart)
     with st.container(border=True, key="song_card"):
         with st.container(gap=None):
-            st.subheader(common.unmarked(name), anchor=False)
+            st.html(f"<h3>{escape(name)}</h3>")
             for remark in coming.remarks[1] if coming.remarks[0] == music.sha256 else ():
                 st.text(remark)
         live.recorder(take_panel.bring, music=playing.prepared if playing else None)
         with st.container(key="song_settings"):
+            with st.container():
+                if not playing:
+                    st.text("The music is not ready yet.")
+                elif playing.changes:
+                    st.text(f"It plays {', '.join(playing.changes)}.")
             tied = bound(state(MusicChoice), "singer_percent")
             st.slider("Original singer", 0, 100, step=_FADER_STEP, format="%d%%", width=480, **tied)
             with st.container(horizontal=True, gap="xsmall"):

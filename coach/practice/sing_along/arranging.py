@@ -63,6 +63,8 @@ class Music:
 
 def arrange(music: Music, how: Arrangement) -> SingAlong:
     from_s, to_s = how.loop_s or _extent_s(music)
+    if music.chart:  # a released song's later lines can still be looped
+        to_s = min(to_s, from_s + MAX_MUSIC_S * how.speed)
     _check_cost(music, from_s, to_s, how.speed)
     cues, others = (_within(each, from_s, to_s) for each in (_written(music), music.others))
     from_s, beat_s = _first_beat(music, from_s)

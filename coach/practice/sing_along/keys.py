@@ -66,7 +66,8 @@ def suggest_key(melody: Melody, low_midi: int, high_midi: int) -> Suggestion:
     """The least change that fits the range, off its very ends if there is room. A tune too wide
     for it is centred on it."""
     stray = _STRAY_PERCENT * melody.performed
-    lowest, highest = (round(each) for each in np.percentile(melody.midi, [stray, 100 - stray]))
+    midi = [note.midi for note in melody.notes if note.sure] or melody.midi
+    lowest, highest = (round(each) for each in np.percentile(midi, [stray, 100 - stray]))
 
     def cost(move: tuple[int, int]) -> tuple[int, ...]:
         shift = move[0] + 12 * move[1]

@@ -1,6 +1,7 @@
 """What is played of an added song, and what a take is then set against."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,8 +13,11 @@ from coach import NoSingingError
 from coach.audio.decoding import decode_backing
 from coach.audio.take import LIFTED, RATE_HZ
 from coach.practice.journal.measures import review_again
+from coach.practice.sing_along import arranging
 from coach.practice.sing_along.arranging import Arrangement
 from coach.practice.sing_along.count_in import beat_among
+from coach.practice.sing_along.keys import suggest_key
+from coach.reference.melody import Melody
 from tests import songs
 from tests.support import take_of
 from visualizers.playback import to_wav
@@ -52,6 +56,19 @@ def test_notes_lines_and_the_count_follow_the_key_and_tempo():
     assert along.notes[0].start_s == pytest.approx(0.3 + (4 * 0.6 + 0.35 + songs.LEAD_S) / 0.9)
     assert beat_among([5, 6.1, 7.2, 8.3], 4) == pytest.approx((3.9, 0.55))
     assert beat_among([20, 21, 22, 23], 0) is None
+
+
+def test_a_song_that_is_too_long_to_record_plays_its_beginning(monkeypatch):
+    monkeypatch.setattr(arranging, "MAX_MUSIC_S", 6)
+    along = prepared(0, Arrangement(count_in=False)).along
+    assert [cue.midi for cue in along.notes] == list(songs.TUNE[:8])
+    assert along.sound.end_s < 7
+
+
+def test_a_note_found_with_doubt_does_not_choose_her_key():
+    notes = [n if n.sure else replace(n, midi=80) for n in songs.chart().melody().notes]
+    best = suggest_key(Melody("Song", tuple(notes), performed=True), 59, 70)
+    assert (best.semitones, best.fits) == (0, True)
 
 
 def test_a_silent_singer_is_refused_and_one_who_sings_along_is_coached():

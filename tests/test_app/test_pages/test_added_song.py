@@ -7,6 +7,7 @@ from app.jobs.class_reviews import Scheme
 from app.pages.coach.practice import PracticeWindow
 from app.state import server_run
 from app.state.policy import Policy
+from app.state.voice_range import VoiceRange
 from app.widgets import components, live
 from app.widgets.take_panel import CurrentTake
 from coach.audio.decoding import decode_backing
@@ -103,6 +104,7 @@ def test_a_take_is_set_against_the_record_and_filed_under_its_song(new_page, mon
     upload(page, BRING, "memo.flac", flac(record + songs.sung(-12, vowel="o")))
     own = Journal().setup(*PLACE).backing.data
     assert reviews_of(page).sound.sung_to.flac == own
+    assert "Review my take with no backing" not in [each.label for each in page.button]
     assert len(review_shown(page)["phrases"]) == 3
     kept(page)
     (entry,) = Journal().entries()
@@ -118,13 +120,16 @@ def test_a_take_is_set_against_the_record_and_filed_under_its_song(new_page, mon
     assert line.with_guide / line.with_guide.std() == pytest.approx(sound / sound.std(), abs=0.01)
 
 
-def test_a_visitors_song_is_theirs_to_sing_and_edit_and_is_not_kept(
+def test_a_visitors_song_is_in_their_key_and_theirs_to_edit_and_is_not_kept(
     new_page, edit, home, monkeypatch
 ):
     monkeypatch.setattr(Policy, "is_visitor", lambda *_: True)
     monkeypatch.setattr(server_run, "_current", server_run.ServerRun(Policy()))
-    page = upload(new_page().run(), ADD, "Song.mp3", b"song")
+    page = new_page().run()
+    vars(page.session_state.visit.states[VoiceRange]).update(low_midi=45, high_midi=56)
+    upload(page, ADD, "Song.mp3", b"song")
+    assert "sung one octave lower" in said(page) and "It plays two semitones down." in said(page)
     edit(page, {"do": "delete", "note_s": 1.0})
-    assert tune(page) == list(songs.TUNE[1:])
+    assert tune(page) == [midi - 2 for midi in songs.TUNE[1:]]
     button(page, "Another song").click().run()
     assert not (music_given(page) or page.exception or list(home.glob("journal*")))
