@@ -28,6 +28,8 @@ def _row(row: Row) -> View:
         "first_fix": row.first_fix,
         "problem": row.problem,
         "is_edited": row.edits != Edits(),
+        "state": row.state,
+        "would_differ": bool(row.sheet.differences),
     }
 
 

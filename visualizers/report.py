@@ -26,23 +26,30 @@ h1 { margin: 0 0 1rem; font-size: 1.3rem; }
 """
 
 
-def _player(label: str, take: Take) -> str:
-    address = f"data:audio/mpeg;base64,{base64.b64encode(to_mp3(take)).decode()}"
+def _player(label: str, mp3: bytes) -> str:
+    address = f"data:audio/mpeg;base64,{base64.b64encode(mp3).decode()}"
     return f'<p>{label}</p><audio controls aria-label="{label}" src="{address}"></audio>'
 
 
 def build_report(
-    take: Take, view: View, other: OtherMix | None = None, *, keep_talk: bool = False
+    take: Take,
+    view: View,
+    other: OtherMix | None = None,
+    *,
+    keep_talk: bool = False,
+    demonstration: bytes = b"",
 ) -> str:
     """`take` is the span that was reviewed; no sound outside it goes into the file."""
     talk = [] if keep_talk else talk_in(map(Excluded.model_validate, view["excluded"]))
     if talk:
         note = f"About {amount_of(talk)}, is silenced in this file."
         view = view | {"warnings": [*view["warnings"], note]}
-    players = _player("The take", silenced(take, talk))
+    players = _player("The take", to_mp3(silenced(take, talk)))
     if other:
         label = "With the music" if other.has_music else "Without the music"
-        players += _player(label, silenced(other.take, talk))
+        players += _player(label, to_mp3(silenced(other.take, talk)))
+    if demonstration:
+        players += _player("The demonstration", demonstration)
     code = linked(WEB / "report.js")
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (

@@ -148,6 +148,7 @@ class ReviewView(Review, Staged, Cautions):
     model: NotRequired[str]
     top3: NotRequired[list[Category]]
     teacher_note: NotRequired[str]
+    demonstrated: NotRequired[list[Span | None]]  # each line, in the teacher's demonstration
 
 
 class ReportView(ReviewView):
@@ -303,6 +304,8 @@ class ClassRow(TypedDict):
     first_fix: str
     problem: str
     is_edited: bool
+    state: str
+    would_differ: bool
 
 
 class ClassTable(TypedDict):

@@ -13,7 +13,7 @@ _LEFT_OUT = ("scorecard", "made_by", "model", "versions", "raw_replies", "usage"
 _NO_DETAIL: View = {"evidence": [], "confidence": None}
 
 
-def student_view(tracks: Tracks, row: Row, title: str) -> View:
+def student_view(tracks: Tracks, row: Row, title: str, *, has_demonstration: bool = False) -> View:
     assert row.review
     view, cards = build_view(tracks, row.review), row.edits.cards(row.review)
     ours = {each["issue"] or each["id"]: each for each in view["cards"]}
@@ -23,6 +23,8 @@ def student_view(tracks: Tracks, row: Row, title: str) -> View:
         "slots": len(cards),
         "teacher_note": row.edits.note,
     }
+    if has_demonstration:
+        view["demonstrated"] = [each and each.model_dump() for each in row.sheet.demonstrated]
     if view["melody"]:  # its file may be named after the student who sang it best
         view["melody"]["title"] = "Against the melody"
     # Neither the verdict nor an area's line may say again what she struck out or put otherwise.
@@ -40,11 +42,18 @@ def _hers(card: Card) -> View:
 
 
 def _title(row: Row, title: str) -> str:
-    return " · ".join(filter(None, (row.student, title)))
+    return " · ".join(filter(None, (row.student, row.sheet.title or title)))
 
 
 def student_page(
-    take: Take, tracks: Tracks, row: Row, title: str = "", other: OtherMix | None = None
+    take: Take,
+    tracks: Tracks,
+    row: Row,
+    title: str = "",
+    other: OtherMix | None = None,
+    demonstration: bytes = b"",
 ) -> str:
+    """The demonstration is an MP3."""
     named = replace(take, name=_title(row, title))
-    return build_report(named, student_view(tracks, row, title), other)
+    view = student_view(tracks, row, title, has_demonstration=bool(demonstration))
+    return build_report(named, view, other, demonstration=demonstration)

@@ -1,9 +1,11 @@
 """`vocal-coach class`."""
 
+from collections.abc import Callable
 from concurrent.futures import as_completed
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,20 +23,30 @@ from app.cli.common import (
     progress_bar,
     tell,
 )
+from coach import CoachError
 
 if TYPE_CHECKING:
     from app.jobs.class_reviews import Scheme
+    from coach.practice.classroom.folder_class import Handed
     from coach.practice.classroom.out_folder import OutFolder
     from coach.practice.classroom.table import Row
 
 
 def review_class(
     folder: Annotated[
-        Path, typer.Argument(metavar="FOLDER", help="The students' takes.", readable=False)
+        Path,
+        typer.Argument(metavar="FOLDER", help="The takes, or a platform's zip.", readable=False),
     ],
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where the pages and class.csv go.", readable=False)
     ],
+    class_list: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Names, or a platform's spreadsheet.", readable=False),
+    ] = None,
+    assignment: Annotated[
+        str, typer.Option(metavar="NAME", help="One of those in a download from Teams.")
+    ] = "",
     song: SongFile = None,
     reference: Reference = None,
     part: Part = None,
@@ -47,36 +59,52 @@ def review_class(
     strictness: Strictness = "normal",
     as_json: Json = False,
 ) -> None:
-    """Review a folder of takes: a playable page for each student, and class.csv."""
+    """Review a folder or zip of takes: a playable page for each student, and class.csv."""
     from app.jobs.class_reviews import Scheme
     from coach.audio.kept_music import to_kept_flac
     from coach.issues.preferences import Preferences
-    from coach.practice.classroom.folder import files_in
-    from coach.practice.classroom.names import guessed_names
+    from coach.practice.classroom import folder_class
+    from coach.practice.classroom.enrolling import enrolled
+    from coach.practice.classroom.gathering import files_at, gather
+    from coach.practice.classroom.list_files import read_list
     from coach.practice.classroom.out_folder import OutFolder, outputs_in
-    from coach.practice.classroom.table import Row, spreadsheet
+    from coach.practice.classroom.table import spreadsheet
+    from coach.practice.journal.class_lists import ClassList
+    from coach.practice.journal.exporting import zipped
     from coach.reference.reading import read_file
     from coach.reference.sources import load_sources
 
     preferences = Preferences.named(style, strictness, ())
-    given = [Path(each) for each in (song, reference, lyrics, backing) if each]
-    files = files_in(folder, [*given, *outputs_in(out)])
+    given = [Path(each) for each in (song, reference, lyrics, backing, class_list) if each]
+    files = files_at(folder, [*given, *outputs_in(out)])
+    people = read_list(read_file(class_list, "class list"), class_list.name) if class_list else []
+    listed, gathered = ClassList(students=enrolled([], people)), gather(files, task=assignment)
     sung, music = load_sources(
         song=song, reference=reference, part=part, same_key=same_key, lyrics=lyrics, backing=backing
     )
     kept = read_file(backing, "backing") if backing else to_kept_flac(music) if music else b""
-    title = sung.melody.name if sung.melody else ""
+    scheme, title = Scheme(sung, preferences, kept), sung.melody.name if sung.melody else ""
     if Path(reference or song or "").is_file():
         title = Path(title).stem
-    folder_out = OutFolder(out, files, guessed_names(list(files), title))
-    rows = [Row(name, file) for name, file in zip(folder_out.names, files, strict=True)]
-    try:
-        rows, pages = _review(Scheme(sung, preferences, kept), rows, [*files.values()], folder_out)
-        sheet = folder_out.finish(spreadsheet(rows, pages))
-    finally:
-        for remark in folder_out.remarks:
-            tell(remark)
+    if reference and Path(reference).is_file():
+        scheme = scheme.demonstrating(read_file(Path(reference), "melody"))
+    with TemporaryDirectory() as scratch:
+        takes = folder_class.handed_in(gathered, title, listed, Path(scratch))
+        names, persons = [each.student for each in takes], [each.person for each in takes]
+        folder_out = OutFolder(out, {each.file: each.path for each in takes}, names, persons)
+        absent = folder_class.absent(takes, listed)
+        try:
+            rows, pages = _review(scheme, takes, folder_out)
+            sheet = folder_out.finish(spreadsheet([*rows, *absent], pages + [""] * len(absent)))
+            for platform, own in folder_class.going_back(takes, pages).items():
+                back = zipped((name, (out / page).read_bytes()) for name, page in own.items())
+                tell(f"Upload {folder_out.write_zip(f'for-{platform}', back)} as the feedback.")
+        finally:
+            for remark in (*folder_class.remarks(gathered, takes, listed), *folder_out.remarks):
+                tell(remark)
     (_print_json if as_json else _print_table)(rows)
+    if absent:
+        tell(f"Not handed in: {', '.join(row.student for row in absent)}.")
     n_pages = sum(map(bool, pages))
     tell(f"Wrote {n_pages} of {len(rows)} pages, and {sheet}, in {out}")
     if n_pages < len(rows):
@@ -84,24 +112,32 @@ def review_class(
 
 
 def _review(
-    scheme: "Scheme", rows: list["Row"], files: list[Path], out: "OutFolder"
+    scheme: "Scheme", takes: list["Handed"], out: "OutFolder"
 ) -> tuple[list["Row"], list[str]]:
     """With the name of each row's page, if it has one."""
     from app.jobs.class_reviews import WORKERS
     from app.jobs.work import LYRICS_WORKERS
     from coach.practice.classroom.folder import load_file
+    from coach.practice.classroom.table import Row
 
-    pages = [""] * len(rows)
+    pages = [""] * len(takes)
+    rows = [
+        Row(name, each.file, is_unlisted=each.is_unlisted)
+        for name, each in zip(out.names, takes, strict=True)
+    ]
+
+    def job(take: "Handed", row: Row) -> Callable[[], tuple[Row, str]]:
+        if take.error:
+            raise CoachError(take.error)
+        return partial(scheme.page, partial(load_file, take.path), row)
 
     def save(index: int, made: tuple["Row", str]) -> None:
         pages[index] = out.write_page(index, made[1].encode())
         rows[index] = made[0]
 
     works = [
-        scheme.start(
-            partial(partial, scheme.page, partial(load_file, file), row), partial(save, index)
-        )
-        for index, (row, file) in enumerate(zip(list(rows), files, strict=True))
+        scheme.start(partial(job, take, row), partial(save, index))
+        for index, (row, take) in enumerate(zip(list(rows), takes, strict=True))
     ]
     try:
         with progress_bar() as progress:

@@ -1,5 +1,6 @@
 """`vocal-coach`, and `vocal-coach app`."""
 
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -42,6 +43,13 @@ TlsFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", exists=True, dir_okay=False, help="PEM, to serve HTTPS."),
 ]
+HandInUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Where a proxy serves the hand-in port to your students."),
+]
+HandInPort = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="For students' pages alone. Default: 8601.")
+]
 LOOPBACK = "127.0.0.1"
 
 
@@ -58,6 +66,8 @@ def open_app(
     tls_key: TlsFile = None,
     phone: Phone = False,
     present: Present = False,
+    hand_in_url: HandInUrl = None,
+    hand_in_port: HandInPort = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Open the app."""
@@ -66,20 +76,31 @@ def open_app(
         raise typer.Exit
     if context.invoked_subcommand:
         return
+    from app.server.hand_in_port import behind_proxy, on_wifi
     from app.server.start import serve
 
     if (tls_cert is None) != (tls_key is None):
         raise CoachError("HTTPS needs both --tls-cert and --tls-key.")
     tls = (tls_cert, tls_key) if tls_cert and tls_key else None
-    serve(
-        host or ("0.0.0.0" if phone else LOOPBACK),
-        port,
-        open_browser=not no_browser,
-        host_calls=host_calls,
-        booth=booth,
-        present=present,
-        shared=shared,
-        trusted_proxy=trust_proxy and trust_proxy.lower(),
-        tls=tls,
-        for_phone=phone,
-    )
+    host = host or ("0.0.0.0" if phone else LOOPBACK)
+    if (hand_in_url or hand_in_port) and (shared or booth or not (hand_in_url or phone)):
+        raise CoachError(
+            "Students hand in with --phone or --hand-in-url, and not with --shared or --booth."
+        )
+    with ExitStack() as students:
+        if hand_in_url:
+            students.enter_context(behind_proxy(hand_in_url, hand_in_port))
+        elif phone and not (shared or booth):
+            students.enter_context(on_wifi(host, hand_in_port, tls, port))
+        serve(
+            host,
+            port,
+            open_browser=not no_browser,
+            host_calls=host_calls,
+            booth=booth,
+            present=present,
+            shared=shared,
+            trusted_proxy=trust_proxy and trust_proxy.lower(),
+            tls=tls,
+            for_phone=phone,
+        )

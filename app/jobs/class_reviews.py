@@ -1,5 +1,6 @@
 """A class's takes, reviewed side by side in workers. Each leaves memory once it is done."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,19 +11,20 @@ from app.jobs.music import demonstration_of
 from app.jobs.work import Lane, Work
 from app.jobs.workers import Workers
 from coach import UnreadableTakeError, checkpoints
-from coach.audio.decoding import MAX_DURATION_S, decode_backing, decode_music
+from coach.audio.decoding import MAX_DURATION_S, decode_backing, decode_music, decode_take
 from coach.audio.take import Take
 from coach.coaches.built_in import BuiltInCoach
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.pipeline import Request, Result, run
 from coach.practice.classroom.book import Marked
-from coach.practice.classroom.passages import sung_phrases
+from coach.practice.classroom.passages import demonstrated, sung_phrases
+from coach.practice.classroom.sheet import Sheet
 from coach.practice.classroom.table import Row, unnamed
 from coach.practice.journal.measures import measures_of
 from coach.practice.journal.setup import Setup
 from coach.reference.lyrics import lyric_words
 from coach.reference.song import Song
-from visualizers.playback import other_mix, to_flac
+from visualizers.playback import other_mix, to_flac, to_mp3
 from visualizers.student_page import student_page
 from visualizers.view import build_tracks
 
@@ -41,23 +43,36 @@ class Scheme:
     preferences: Preferences = DEFAULTS
     backing: bytes = b""
     demonstration: bytes = b""  # the teacher's recording, if the melody is one
+    shown: bytes = b""  # that as MP3, for students, unless it is a released song
+    in_step: bool = False  # the backing was played while the take was recorded
 
     @classmethod
     def of(cls, setup: Setup) -> "Scheme":
         """Reads the files, and refuses a bad one before any take is measured."""
-        song, shown = setup.song(), b""
+        song = setup.song()
         if song.lyrics:
             lyric_words(song.lyrics)  # refuses too many
-        if setup.melody and song.melody:
-            recording = demonstration_of(song.melody, setup.melody.data)
-            shown = recording.flac if recording else b""
         if setup.backing:
             try:
                 decode_music(setup.backing.data, MAX_DURATION_S)
             except UnreadableTakeError as error:
                 raise UnreadableTakeError(f"The backing cannot be used. {error}") from None
         music = setup.backing.data if setup.backing else b""
-        return cls(song, setup.settings.preferences, music, shown)
+        scheme = cls(song, setup.settings.preferences, music)
+        return scheme.demonstrating(setup.melody.data) if setup.melody else scheme
+
+    def demonstrating(self, file: bytes) -> "Scheme":
+        """`file` is the one that the melody was read from."""
+        melody = self.song.melody
+        if not (melody and (recording := demonstration_of(melody, file))):
+            return self
+        shown = b"" if melody.lifted else to_mp3(decode_take(recording.flac, ""))
+        return replace(self, demonstration=recording.flac, shown=shown)
+
+    def following(self, played: str) -> "Scheme":
+        """For a take that was recorded to the backing with this SHA-256, which may have changed."""
+        is_ours = bool(played) and played == hashlib.sha256(self.backing).hexdigest()
+        return replace(self, in_step=is_ours)
 
     def vouched(self) -> "Scheme":
         melody = self.song.melody and replace(self.song.melody, vouched=True)
@@ -65,7 +80,7 @@ class Scheme:
 
     def _review(self, take: Take, name: str) -> tuple[Take, Result]:
         music = decode_backing(self.backing) if self.backing else None
-        take = replace(take, name=name).sung_to(music)
+        take = replace(take, name=name).sung_to(music, in_step=self.in_step)
         return take, run(Request(take, BuiltInCoach(self.preferences), self.song))
 
     def mark(self, load: Callable[[], Take], name: str) -> Marked:
@@ -73,17 +88,17 @@ class Scheme:
         take, result = self._review(load(), name)
         review, heard = result.review, result.performance
         tracks = build_tracks(take, heard).model_dump_json()
-        return Marked(
-            review, sung_phrases(result), measures_of(review, heard), tracks, to_flac(take)
-        )
+        kept = review, sung_phrases(result), measures_of(review, heard), tracks, to_flac(take)
+        return Marked(*kept, self.shown, demonstrated(result) if self.shown else [])
 
     def page(self, load: Callable[[], Take], row: Row) -> tuple[Row, str]:
         """For a folder."""
         take, result = self._review(load(), row.file)
         row = replace(row, review=result.review, phrases=sung_phrases(result))
         tracks, other = build_tracks(take, result.performance), other_mix(take, result.performance)
-        shown = replace(row, review=unnamed(result.review))
-        return row, student_page(take, tracks, shown, other=other)
+        sheet = Sheet(demonstrated=demonstrated(result))
+        shown = replace(row, review=unnamed(result.review), sheet=sheet)
+        return row, student_page(take, tracks, shown, other=other, demonstration=self.shown)
 
     def start(self, job: Callable[[], Callable[[], T]], use: Callable[[T], None]) -> Work[None]:
         """When its turn comes, `job()` gives what a worker runs. `use` takes the result away."""

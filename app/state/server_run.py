@@ -3,6 +3,7 @@
 import secrets
 
 from app.jobs.class_batch import Batches
+from app.jobs.class_hand_ins import HandIns
 from app.jobs.shares import Arrival, Arrivals
 from app.jobs.take_store import TakeStore
 from app.state.booth_reports import BoothReports
@@ -21,6 +22,7 @@ class ServerRun:
         self.visits = Visits(self.takes, self.inboxes)
         self.booth_reports = BoothReports()
         self.class_batches = Batches()
+        self.hand_ins = HandIns()
         # Only the host's pages show these addresses.
         self.export_path = f"export/{secrets.token_hex()}"
         self.class_path = f"class-pages/{secrets.token_hex()}"
@@ -31,7 +33,9 @@ _current = ServerRun(Policy())
 
 def begin(policy: Policy) -> ServerRun:
     global _current
-    _current = ServerRun(policy)
+    before, _current = _current, ServerRun(policy)
+    # The students' port opens first, and may already have been sent a take.
+    _current.class_batches, _current.hand_ins = before.class_batches, before.hand_ins
     return _current
 
 

@@ -79,9 +79,9 @@ def class_view(
     _mount(f"class_{shown['kind']}", "class", asset("class.css"), data, on_event)
 
 
-def class_note(data: shapes.NoteData) -> None:
-    """The teacher's note on one take, and that take's download."""
-    _mount("class_note", "class_note", asset("class.css"), data, lambda _: None)
+def class_note(data: shapes.NoteData, on_event: Callable[[Any], None]) -> None:
+    """The teacher's note on one take, with what must wait for it to be saved."""
+    _mount("class_note", "class_note", asset("class.css"), data, on_event)
 
 
 def timeline(
@@ -92,6 +92,7 @@ def timeline(
     identity: str = "",
     other: OtherSound | None = None,
     clips: view.View | None = None,
+    demonstration: bytes = b"",
 ) -> None:
     """A review, a comparison or the experts' claims. It is drawn anew when its id changes.
 
@@ -109,4 +110,6 @@ def timeline(
             sounds.player(sound)
         if other:
             sounds.player(other.flac)
+        if demonstration:
+            sounds.player(demonstration)
     _mount("review", "mount", review_style(), data, on_event)

@@ -3,7 +3,7 @@
 `python -m tests.web.script_types` writes `web/data.d.ts` from it.
 """
 
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -50,6 +50,32 @@ class NoteData(TypedDict):
     url: str
     page_name: str
     max_chars: int
+    is_finished: bool
+    seen: str
+    cards: list[str]  # their keys
+    comments: list[str]
+
+
+class Receipt(TypedDict):
+    take: str
+    arrived_s: float
+    state: Literal["handed in", "failed", "released"]
+
+
+class HandInStatus(TypedDict):
+    title: str
+    name: str  # empty at the shared code
+    place: str  # under which this link's recordings wait in the browser
+    is_own_link: bool
+    is_open: bool
+    lyrics: str
+    has_example: bool
+    music: str  # its SHA-256
+    takes: list[Receipt]
+    max_takes: int
+    max_mb: int
+    max_s: int
+    piece_bytes: int
 
 
 class Music(TypedDict):

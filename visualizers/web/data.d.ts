@@ -133,6 +133,7 @@ export interface ReviewView {
   model?: string;
   top3?: ("PITCH" | "RHYTHM" | "DICTION" | "BREATH" | "PHONATION" | "TECHNIQUE" | "EXPRESSION")[];
   teacher_note?: string;
+  demonstrated?: (Span | null)[];
 }
 
 export interface ReportView {
@@ -165,6 +166,7 @@ export interface ReportView {
   model?: string;
   top3?: ("PITCH" | "RHYTHM" | "DICTION" | "BREATH" | "PHONATION" | "TECHNIQUE" | "EXPRESSION")[];
   teacher_note?: string;
+  demonstrated?: (Span | null)[];
   other_has_music: boolean | null;
 }
 
@@ -331,6 +333,8 @@ export interface ClassRow {
   first_fix: string;
   problem: string;
   is_edited: boolean;
+  state: string;
+  would_differ: boolean;
 }
 
 export interface ClassTable {

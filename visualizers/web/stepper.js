@@ -1,6 +1,7 @@
 // Steps through the song a line at a time: as it was sung, with its pitch fixed, and as it should go.
 import { spansOf } from "./cards.js";
 import { button, el, unpack } from "./dom.js";
+import { Player } from "./player.js";
 import { reveal } from "./reveal.js";
 import { toneFile } from "./tones.js";
 /** @import { LineClips, Phrase, ReviewView, Span } from "./data.js" */
@@ -8,6 +9,7 @@ import { toneFile } from "./tones.js";
 /** @import { Send } from "./types.js" */
 
 const LINE_MARGIN_S = 0.25; // as in coach/practice/lessons/pitch_correction.py
+const WHOLE_S = 3600; // longer than any demonstration
 
 export class Stepper {
   index = -1;
@@ -31,6 +33,9 @@ export class Stepper {
     this.lines = lines;
     this.stage = stage;
     this.send = send;
+    const shown = view.demonstrated && stage.player.recorded.demonstration;
+    // It has a clock of its own, and so a player of its own.
+    this.teacher = shown && new Player({ ...shown, offset_s: 0 }, { start_s: 0, end_s: Infinity }, () => {});
   }
 
   get span() {
@@ -82,15 +87,23 @@ export class Stepper {
     return button(label, () => this.stage.player.press(own, null, clip), { class: "time" });
   }
 
+  /** That line of it, or all of it if the line was not found. @param {Player} teacher */
+  demonstrationButton(teacher) {
+    const line = this.view.demonstrated?.[this.index];
+    const span = line ? { start_s: Math.max(line.start_s - LINE_MARGIN_S, 0), end_s: line.end_s + LINE_MARGIN_S } : { start_s: 0, end_s: WHOLE_S };
+    return button(line ? "The demonstration" : "The whole demonstration", () => teacher.press(span, null), { class: "time" });
+  }
+
   offer() {
-    const { span, view, send } = this;
+    const { span, view, send, teacher } = this;
     const clips = this.clips?.line === this.index ? this.clips : null;
     const mp3 = (/** @type {string} */ base64) => new Blob([unpack(base64)], { type: "audio/mpeg" });
-    const notes = view.melody?.notes.filter((note) => note.status !== "extra" && note.end_s > span.start_s && note.start_s < span.end_s);
+    const notes = teacher ? [] : view.melody?.notes.filter((note) => note.status !== "extra" && note.end_s > span.start_s && note.start_s < span.end_s);
     this.sounds.replaceChildren(
       button("You", () => this.stage.player.press(span, null), { class: "time" }),
       clips?.fixed ? this.clipButton("You, in tune", mp3(clips.fixed), span) : send ? button("You, in tune", () => {}, { class: "time", disabled: "" }) : "",
       notes?.length ? this.clipButton("The melody", toneFile(notes, span), span) : "",
+      teacher ? this.demonstrationButton(teacher) : "",
       clips?.reference ? this.clipButton("The original", mp3(clips.reference), { ...span, end_s: span.start_s + clips.reference_s }, false) : ""); // last, as it comes late
     this.remark.textContent = [
       send && (!clips ? "Tuning this line…" : clips.fixed ? "“In tune” is your own voice, tuned by the computer." : "No note here needs tuning."),
@@ -101,6 +114,7 @@ export class Stepper {
   }
 
   destroy() {
+    this.teacher?.destroy();
     for (const url of this.urls) URL.revokeObjectURL(url);
   }
 }

@@ -6,6 +6,6 @@ export type Attributes = Record<string, string | number | boolean | null | undef
 export type Send = (event: object) => void;
 export type Press = (span: Span, owner: Placed | null) => void;
 /** Where the sound is, and the time in the take at which it begins. `other` is the same with the music, or without it. */
-export interface Source { url(): string | undefined; offset_s: number; timed?: boolean; other?: Source & { has_music: boolean } }
+export interface Source { url(): string | undefined; offset_s: number; timed?: boolean; other?: Source & { has_music: boolean }; demonstration?: Source }
 export interface Mounted { root: HTMLElement; news?: string; redraw(): void; destroy(): void; receive?(clips: LineClips | null): void }
 export interface Frame { pen: CanvasRenderingContext2D; x(time_s: number): number; from_s: number; to_s: number; width: number }

@@ -15,6 +15,10 @@ def spreadsheet_path(assignment: str) -> str:
     return f"{pages_path(assignment)}?only=spreadsheet"
 
 
+def feedback_path(assignment: str, platform: str) -> str:
+    return f"{pages_path(assignment)}?for={platform}"
+
+
 def take_path(assignment: str, take: str) -> str:
     """Gives the take's page, and takes its note."""
     return f"{pages_path(assignment)}?take={quote(take)}"

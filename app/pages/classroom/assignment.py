@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from app.pages.classroom.shared import SECTIONS, ClassState, Lesson, read_scheme
+from app.pages.classroom.shared import TABLE, ClassState, Lesson, read_scheme
 from app.state.visit import state
 from app.widgets import common, journal_changes
 from app.widgets.messages import showing_errors
@@ -87,7 +87,10 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
             )
             same_key = st.toggle("Another key counts as wrong", was.same_key, key=f"key {key}")
         if book:
-            st.caption("After a change the takes are measured again. What you wrote stays.")
+            st.caption(
+                "After a change the takes are measured again. What you wrote stays, and so does "
+                "every finished page."
+            )
         if not st.form_submit_button("Save the assignment", type="primary"):
             return
         is_kept = tune == _KEPT and not melody
@@ -124,5 +127,5 @@ def _save(book: Book | None, name: str, setup: Setup) -> None:
     if not common.wait_for(reading, lambda cause: common.failure("Nothing was saved.", cause)):
         return
     page.assignment = book.change(name, setup) if book else save_assignment(Journal(), name, setup)
-    page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, SECTIONS[0]
+    page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, TABLE
     st.rerun()

@@ -1,8 +1,10 @@
-"""What a teacher downloads. Each download is of one moment and of one set-up."""
+"""What a teacher downloads. Each download is of one moment and, but for the pages that she has
+finished, of one set-up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from app.jobs.class_batch import Batch
 from app.jobs.work import DECODING_TURN
@@ -10,8 +12,11 @@ from app.state.server_run import server_run
 from coach import CoachError
 from coach.audio.decoding import decode_take
 from coach.practice.classroom.book import Book, fingerprint
-from coach.practice.classroom.inbox import Inbox
-from coach.practice.classroom.table import Row, in_order, page_names, spreadsheet
+from coach.practice.classroom.platforms import feedback_names
+from coach.practice.classroom.roll import called
+from coach.practice.classroom.table import Row, page_names, spreadsheet
+from coach.practice.journal.class_export import stored_file
+from coach.practice.journal.inbox import Inbox
 from visualizers.student_page import student_page
 from visualizers.view import Tracks
 
@@ -19,69 +24,129 @@ _NOT_YET = "Downloads wait until the takes have been measured with the present s
 _DAMAGED = "This take is damaged."
 
 
+class _Drawn(NamedTuple):
+    """What measuring again would change, beside the row."""
+
+    tracks: str = ""
+    demonstration: bytes = b""
+
+
 def _batch(book: Book) -> Batch:
     return server_run().class_batches.of(Inbox.of(book.assignment.id))
 
 
+def _outdated(book: Book, setup_id: str) -> dict[str, str]:
+    """By take, why it cannot be measured again, if so. A finished page waits for nothing."""
+    stale = (row for row in book.stale(setup_id) if not row.sheet.is_finished)
+    return {row.entry_id: _batch(book).why_unmeasured(row) for row in stale}
+
+
 def why_not_yet(book: Book, setup_id: str) -> str:
     """A take that cannot be measured again holds nobody up: it gets a row, and no page."""
-    return "" if all(map(_batch(book).why_unmeasured, book.stale(setup_id))) else _NOT_YET
+    return "" if all(_outdated(book, setup_id).values()) else _NOT_YET
 
 
-def _rows(book: Book) -> tuple[list[Row], dict[str, str]]:
-    """With each take's tracks, which measuring again would change."""
-    unreviewed, tracks = _batch(book).rows(), {}
-    with book.held_still():
-        stale = book.stale(fingerprint(book.setup))
-        causes = {row.entry_id: _batch(book).why_unmeasured(row) for row in stale}
-        if not all(causes.values()):
-            raise CoachError(_NOT_YET)
-        rows = [
-            replace(row, review=None, error=cause) if (cause := causes.get(row.entry_id)) else row
-            for row in book.rows()
-        ]
-        for row in rows:
-            with suppress(CoachError):
-                tracks[row.entry_id] = book.journal.sound(row.entry_id)[0]
-    return in_order([*rows, *unreviewed]), tracks
+def demonstration_for(book: Book, row: Row) -> bytes:
+    """The one that it was measured with. A page does without one that is damaged."""
+    with suppress(CoachError):
+        if row.sheet.demonstration:
+            return stored_file(book.journal, row.sheet.demonstration)
+    return b""
 
 
-def _page(book: Book, row: Row, tracks: str) -> str:
+def _drawn(book: Book, rows: Sequence[Row]) -> dict[str, _Drawn]:
+    alike = {row.sheet.demonstration: row for row in rows}
+    sounds, found = {key: demonstration_for(book, row) for key, row in alike.items()}, {}
+    for row in (each for each in rows if each.review):
+        with suppress(CoachError):
+            tracks = book.journal.sound(row.entry_id)[0]
+            found[row.entry_id] = _Drawn(tracks, sounds[row.sheet.demonstration])
+    return found
+
+
+def _rows(book: Book) -> list[Row]:
+    unreviewed = _batch(book).rows()
+    if not all((causes := _outdated(book, fingerprint(book.setup))).values()):
+        raise CoachError(_NOT_YET)
+    rows = [
+        replace(row, review=None, error=cause) if (cause := causes.get(row.entry_id)) else row
+        for row in book.rows()
+    ]
+    return called(book.listed(), [*rows, *unreviewed])
+
+
+def _page(book: Book, row: Row, drawn: dict[str, _Drawn]) -> str:
+    text, shown = drawn.get(row.entry_id, _Drawn())
     with DECODING_TURN:
         try:
             take = decode_take(book.journal.sound(row.entry_id)[1], row.file)
-            return student_page(take, Tracks.model_validate_json(tracks), row, book.assignment.name)
+            tracks = Tracks.model_validate_json(text)
+            return student_page(take, tracks, row, book.assignment.name, demonstration=shown)
         except (CoachError, ValueError):
             raise CoachError(_DAMAGED) from None
 
 
-def one_page(book: Book, take: str) -> str:
+def one_page(book: Book, take: str, *, if_released: bool = False) -> str:
     with book.held_still():
-        tracks = book.journal.sound(take)[0]
-        if not (row := next((each for each in book.takes() if each.entry_id == take), None)):
+        row = next((each for each in book.takes() if each.entry_id == take), None)
+        if not row or (if_released and row.state != "released"):
             raise CoachError("That take is not in this assignment any more.")
-        if any(each.entry_id == take for each in book.stale(fingerprint(book.setup))):
-            raise CoachError(_batch(book).why_unmeasured(row) or _NOT_YET)
-    return _page(book, row, tracks)
+        if not row.sheet.is_finished and take in (
+            causes := _outdated(book, fingerprint(book.setup))
+        ):
+            raise CoachError(causes[take] or _NOT_YET)
+        drawn = _drawn(book, [row])
+    return _page(book, row, drawn)
 
 
 def only_spreadsheet(book: Book) -> bytes:
-    rows, _ = _rows(book)
+    with book.held_still():
+        rows = _rows(book)
     return spreadsheet(rows, page_names(rows))
 
 
 def every_file(book: Book) -> Iterator[tuple[str, bytes | str]]:
     """Refuses at once, and makes each page only when it is asked for."""
-    rows, tracks = _rows(book)
+    with book.held_still():
+        drawn = _drawn(book, rows := _rows(book))
     pages = page_names(rows)
 
     def files() -> Iterator[tuple[str, bytes | str]]:
         for index, row in enumerate(rows):
             try:
                 if row.review:
-                    yield pages[index], _page(book, row, tracks.get(row.entry_id, ""))
+                    yield pages[index], _page(book, row, drawn)
             except CoachError as error:
                 rows[index], pages[index] = replace(row, error=str(error)), ""
         yield "class.csv", spreadsheet(rows, pages)
+
+    return files()
+
+
+def going_back(takes: Sequence[Row], platform: str) -> dict[str, Row]:
+    """The finished takes of those who handed in there, each under the name that it reads."""
+    came = [(row, (row.sheet.handed_in_as, row.sheet.sender)) for row in takes]
+    there = [(row, how) for row, how in came if row.sheet.sender.startswith(f"{platform} ")]
+    # A take that came another way goes with that student's latest from the platform.
+    known = {row.student: how for row, how in there} | {row.entry_id: how for row, how in there}
+    rows = [row for row in takes if row.sheet.is_finished and row.student in known]
+    names = feedback_names(platform, [known.get(row.entry_id, known[row.student]) for row in rows])
+    return dict(zip(names, rows, strict=True))
+
+
+def feedback(book: Book, platform: str) -> Iterator[tuple[str, bytes | str]]:
+    """With no spreadsheet, since all of it goes to students."""
+    with book.held_still():
+        rows = going_back(book.takes(), platform)
+        drawn = _drawn(book, list(rows.values()))
+    if not rows:
+        raise CoachError("No review of a take from there is finished yet.")
+
+    def files() -> Iterator[tuple[str, bytes | str]]:
+        for name, row in rows.items():
+            try:
+                yield name, _page(book, row, drawn)
+            except CoachError as error:  # the platform passes over a name that it cannot read
+                yield f"left-out-{row.entry_id}.txt", f"{row.student}: {error}"
 
     return files()

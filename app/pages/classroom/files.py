@@ -1,23 +1,38 @@
 """Files on their way into a class: dropped in, being reviewed, or failed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import streamlit as st
 
-from app.pages.classroom.shared import SECTIONS, ClassState, Lesson
+from app.pages.classroom.shared import STUDENTS, TABLE, ClassState, Lesson
+from app.state.page import Once
 from app.state.server_run import server_run
 from app.state.visit import brief_state, state
 from app.widgets import in_view, intake
 from app.widgets.messages import reporting, showing_errors
 from coach.notation import counted
-from coach.practice.classroom.folder import files_in, is_litter
-from coach.practice.classroom.inbox import Inbox
+from coach.practice.classroom.gathering import Named, files_at, gather
 from coach.practice.classroom.table import Row
 from coach.practice.journal.assignments import all_assignments
+from coach.practice.journal.class_lists import ClassList
+from coach.practice.journal.inbox import Inbox
 from coach.practice.journal.store import Journal
 
 _POLL_S = 1.0  # heuristic
+_WATCH_S = 2.0  # heuristic: between looks for a hand-in
+# A rerun from the middle of the page's own run would lose the press that began it.
+_IS_DRAWN = Once[bool]("the class's progress")
+
+
+@dataclass
+class _Undecided:
+    """A download of several assignments, until she says which."""
+
+    assignment: str = ""
+    files: list[Named] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -38,48 +53,84 @@ def follow_deletions() -> None:
         del held[inbox]
 
 
-def show_intake(lesson: Lesson) -> None:
+def show_intake(lesson: Lesson, listed: ClassList) -> None:
+    book, held = lesson.book, brief_state(_Undecided)
+
+    def bring(files: list[Named], task: str = "") -> None:
+        held.files, held.tasks, found = [], [], gather(files, book.assignment.name, task)
+        if found.tasks:
+            held.assignment, held.files, held.tasks = book.assignment.id, files, found.tasks
+            return
+        lesson.batch.add(book, found.takes)
+        skipped = [f"{file} ({what})" for file, what in found.skipped.items()]
+        if skipped != book.listed().skipped:
+            book.change_list(lambda own: setattr(own, "skipped", skipped))
+
     @reporting()
     def dropped(files: list[tuple[bytes, str]]) -> None:
-        wanted = [(name, data) for data, name in files if not is_litter(Path(name).name)]
-        lesson.batch.add(lesson.book, wanted)
+        bring([(name, data) for data, name in files])
 
     intake.many_uploader("class_files", "Your students' takes", dropped)
-    st.caption(
-        "Audio or phone video, all at once. Names come from the files, and can be corrected."
-    )
+    st.caption("The zip from Moodle, Teams, Canvas or Google Classroom; or audio and video files.")
+    with st.container():
+        if held.tasks and held.assignment == book.assignment.id:
+            _which_task(held, bring)
     with st.form("class_folder", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            folder = st.text_input("Or a folder on the computer that runs Vocal Coach")
+            folder = st.text_input("Or a folder or zip on the computer that runs Vocal Coach")
             asked = st.form_submit_button("Review this folder")
         if asked and (folder := folder.strip().strip("\"'")):
             with showing_errors():
-                lesson.batch.add(lesson.book, list(files_in(Path(folder).expanduser()).items()))
+                bring(files_at(Path(folder).expanduser()))
+                st.rerun()
+    label = "Let them hand in from their phones"
+    label = label if listed.students else "Add a class list, or let them hand in from their phones"
+    st.button(label, on_click=setattr, args=(state(ClassState), "section", STUDENTS))
+
+
+def _which_task(held: _Undecided, bring: Callable[[list[Named], str], None]) -> None:
+    with in_view.noticed(" ".join(held.tasks)), st.form("class_task"):
+        label = "That download holds several assignments. Which is this one?"
+        task = st.selectbox(label, held.tasks, None)
+        if st.form_submit_button("Review these", type="primary") and task:
+            with showing_errors():
+                bring(held.files, task)
                 st.rerun()
 
 
+def show_skipped(listed: ClassList) -> None:
+    if listed.skipped:
+        with st.expander(f"Skipped in the last download: {counted(len(listed.skipped), 'file')}"):
+            st.text("\n".join(listed.skipped))
+
+
 def show_work(lesson: Lesson) -> None:
-    batch, was_busy = lesson.batch, lesson.batch.busy
+    batch, was_busy, n_changes = lesson.batch, lesson.batch.busy, lesson.batch.n_changes
     stale = batch.advance(lesson.book, lesson.scheme, lesson.setup_id)
-    n_done = batch.n_done
-    busy = n_done < len(batch.jobs)
-    st.fragment(_progress, run_every=_POLL_S if busy else None)(lesson, n_done)
+    busy = batch.busy or batch.n_changes != n_changes
+    may_come = server_run().hand_ins.url and lesson.book.listed().is_open
+    every_s = _POLL_S if busy else _WATCH_S if may_come else None
+    _IS_DRAWN.take()
+    st.fragment(_progress, run_every=every_s)(lesson, n_changes)
     with st.container():
-        if state(ClassState).section == SECTIONS[0]:
+        if state(ClassState).section == TABLE:
             _failures(lesson)
     if stale and not (busy or was_busy):
         _still_stale(lesson, stale)
 
 
 def _progress(lesson: Lesson, n_drawn: int) -> None:
-    batch = lesson.batch
-    # The table fills as takes are done; the other sections are not disturbed until the last.
-    if batch.n_done != n_drawn and (state(ClassState).section == SECTIONS[0] or not batch.busy):
+    batch, jobs = lesson.batch, lesson.batch.jobs
+    # The table fills as takes are done; a review is not disturbed until the last.
+    is_counting = state(ClassState).section in (TABLE, STUDENTS)
+    if batch.n_changes != n_drawn and (is_counting or not batch.busy) and _IS_DRAWN.is_waiting:
         st.rerun()
-    if batch.busy:
+    _IS_DRAWN.put(True)
+    if (n_done := sum(work.done for work in jobs)) < len(jobs):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            done = f"Reviewed {batch.n_done} of {len(batch.jobs)}. You can leave this page."
-            st.progress(batch.n_done / len(batch.jobs), done)
+            st.progress(
+                n_done / len(jobs), f"Reviewed {n_done} of {len(jobs)}. You can leave this page."
+            )
             st.button("Stop", on_click=batch.cancel)
 
 
@@ -97,7 +148,10 @@ def _failures(lesson: Lesson) -> None:
             retry, remove = reporting()(lesson.batch.retry), reporting()(lesson.batch.remove)
             st.button("Try again", f"retry {key}", on_click=retry, args=(failed,))
             with st.popover("Remove from the class", key=f"remove {key}"):
-                st.text(f"Remove {files}? The files that you brought stay where they are.")
+                st.text(
+                    f"Remove {files}? Files that you brought stay where they are, but "
+                    "one that came by a link has no other copy."
+                )
                 st.button("Yes, remove", f"confirm {key}", on_click=remove, args=(failed,))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from app.jobs.work import BRIEF, Work
-from app.pages.classroom.shared import JUMPED, SECTIONS, ClassState, Lesson
+from app.pages.classroom.shared import JUMPED, LISTEN, SET_UP, ClassState, Lesson
 from app.state.visit import bound, state
 from app.widgets import common, components
 from coach import CoachError, Region
@@ -17,13 +17,11 @@ from coach.practice.classroom.turns import cut, in_turn, played
 from visualizers.class_table import turns_view
 from visualizers.playback import to_flac
 
-NEEDS_MELODY = (
-    f"This needs the melody. Add a demonstration or sheet music under **{SECTIONS[-1]}**."
-)
+NEEDS_MELODY = f"This needs the melody. Add a demonstration or sheet music under **{SET_UP}**."
 
 
 def open_on(passage: Passage) -> None:
-    state(ClassState).section, state(ClassState).passage = SECTIONS[1], passage.name
+    state(ClassState).section, state(ClassState).passage = LISTEN, passage.name
     JUMPED.put(True)
 
 

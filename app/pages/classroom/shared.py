@@ -13,11 +13,17 @@ from app.state.server_run import server_run
 from app.widgets import common, file_reading
 from coach import CoachError
 from coach.practice.classroom.book import Book, fingerprint
-from coach.practice.classroom.inbox import Inbox
+from coach.practice.journal.inbox import Inbox
 from coach.practice.journal.setup import Setup
 
 JUMPED = Once[bool]("to a section of the class")
-SECTIONS = ("Table", "Listen", "Reviews", "Set-up")
+SECTIONS = TABLE, LISTEN, REVIEWS, STUDENTS, SET_UP = (
+    "Table",
+    "Listen",
+    "Reviews",
+    "Students",
+    "Set-up",
+)
 
 
 class Lesson(NamedTuple):
@@ -37,7 +43,7 @@ def read_scheme(setup: Setup) -> Work[Scheme]:
 class ClassState:
     assignment: str = ""
     is_new: bool = False
-    section: str = SECTIONS[0]
+    section: str = TABLE
     passage: str = ""
     class_take: str = ""
     reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen

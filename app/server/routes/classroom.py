@@ -17,6 +17,7 @@ from coach import CoachError
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems
+from coach.practice.classroom.platforms import FEEDBACK
 from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.exporting import zipped
 from coach.practice.journal.store import Journal
@@ -45,7 +46,13 @@ def _answer(request: Request, body: bytes) -> Response:
         return _save_note(book, take, body)
     if take:
         page = downloads.one_page(book, take)
-        return Response(page, 200, _attached(book, "review.html"), "text/html")
+        headers = _PRIVATE if "open" in request.query_params else _attached(book, "review.html")
+        return Response(page, 200, headers, "text/html")
+    if (platform := request.query_params.get("for")) in FEEDBACK:
+        files = zipped(downloads.feedback(book, platform))
+        return StreamingResponse(
+            files, 200, _attached(book, f"for-{platform}.zip"), "application/zip"
+        )
     if request.query_params.get("only") == "spreadsheet":
         sheet = downloads.only_spreadsheet(book)
         return Response(sheet, 200, _attached(book, "class.csv"), "text/csv")

@@ -1,5 +1,5 @@
 // The Class page's table, and a phrase from each singer in turn.
-import { button, el } from "../../../visualizers/web/dom.js";
+import { button, el, titled } from "../../../visualizers/web/dom.js";
 import { Player } from "../../../visualizers/web/player.js";
 import { sendHeldNotes } from "./class_drafts.js";
 import { mounting } from "./mounting.js";
@@ -38,6 +38,7 @@ function classColumns(view, send) {
   const name = (row) => [row.take ? button(row.student, () => send({ take: row.take })) : row.student, row.is_edited && el("small", {}, "✎ with your changes")];
   return [
     { title: "Student", kind: "student", value: (row) => row.student, cell: name },
+    { title: "Review", kind: "state", value: (row) => row.state, cell: (row) => [titled(row.state.toUpperCase() || "NONE YET"), row.would_differ && el("small", { class: "problem" }, "would differ now")] },
     { title: "Score", kind: "total", value: (row) => row.score, cell: (row) => markCell(row.score) },
     { title: "Change", kind: "total", value: (row) => row.change, cell: changeCell },
     { title: "Notes hit", kind: "total", value: (row) => row.notes_hit, cell: (row) => (row.notes_hit == null ? UNMEASURED : `${row.notes_hit}%`) },
@@ -64,7 +65,7 @@ function mountClassTable(parent, view, send) {
       if (a == null || b == null) return Number(a == null) - Number(b == null);
       return classOrder.way * (typeof a === "string" ? a.localeCompare(String(b), undefined, { numeric: true }) : a - Number(b));
     });
-    body.replaceChildren(...rows.map((row) => el("tr", {}, columns.map(({ title, kind, cell }) => el("td", { class: kind, "data-title": title }, cell(row))))));
+    body.replaceChildren(...rows.map((row) => el("tr", { class: row.state === "not handed in" && "absent" }, columns.map(({ title, kind, cell }) => el("td", { class: kind, "data-title": title }, cell(row))))));
   }
   fill();
   const root = el("div", { class: "class" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body),

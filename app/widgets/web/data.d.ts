@@ -38,6 +38,32 @@ export interface NoteData {
   url: string;
   page_name: string;
   max_chars: number;
+  is_finished: boolean;
+  seen: string;
+  cards: string[];
+  comments: string[];
+}
+
+export interface Receipt {
+  take: string;
+  arrived_s: number;
+  state: "handed in" | "failed" | "released";
+}
+
+export interface HandInStatus {
+  title: string;
+  name: string;
+  place: string;
+  is_own_link: boolean;
+  is_open: boolean;
+  lyrics: string;
+  has_example: boolean;
+  music: string;
+  takes: Receipt[];
+  max_takes: number;
+  max_mb: number;
+  max_s: number;
+  piece_bytes: number;
 }
 
 export interface Music {

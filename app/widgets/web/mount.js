@@ -10,8 +10,8 @@ import { mounting } from "./mounting.js";
 
 /** @param {ParentNode} parent @param {TimelineData} data @param {Send} send @param {TimelineData} [before] */
 function build(parent, { identity, view, offset_s, other }, send, before) {
-  const url = (/** @type {number} */ index) => () => /** @type {HTMLAudioElement | undefined} */ (document.querySelectorAll(".st-key-take_sound audio")[index])?.src;
-  const source = { url: url(0), offset_s, other: other ? { ...other, url: url(1) } : undefined };
+  const url = (/** @type {number} */ index) => () => /** @type {HTMLAudioElement | undefined} */ ([...document.querySelectorAll(".st-key-take_sound audio")].at(index))?.src;
+  const source = { url: url(0), offset_s, other: other ? { ...other, url: url(1) } : undefined, demonstration: { url: url(-1), offset_s: 0 } };
   const earlier = before?.identity === identity && !before.view.kind ? before.view : undefined;
   /** @type {Mounted} */
   const review = view.kind === "comparison" ? mountComparison(parent, view, source, send)

@@ -40,7 +40,7 @@ def files_in(folder: Path, without: Iterable[Path] = ()) -> dict[str, Path]:
     """By their path inside it. Course sites make a folder for each student, so those count too,
     as do linked ones. Whatever cannot be read is listed all the same, so that it gets a row."""
     if not folder.is_dir():
-        raise CoachError(f"{folder} is not a folder. Name the one that holds the takes.")
+        raise CoachError(f"{folder} is not a folder or a zip. Name the one that holds the takes.")
 
     def refuse(error: OSError) -> None:
         raise CoachError(f"{error.filename} could not be opened: {error.strerror}.")

@@ -18,15 +18,14 @@ _FILLER = frozenset(
     {"assignsubmission", "at", "aud", "audio", "copy", "file", "final", "homework", "img", "ptt"}
     | {"rec", "vid", "video", "voice", "whatsapp"}
 )
+# What people call a recording, or a folder that is nobody's own. Heuristic.
+_NO_NAMES = re.compile(
+    r"my|new|song|solo|memo|aufnahme|takes|submissions?|late|class|group|choir|(?:soprano|alto|tenor"
+    r"|baritone)s?|basses|boys|girls|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+)
+_ACCENTS = re.compile("[\u0300-\u036f'\u2019\u02bc]")  # and apostrophes
 _SEPARATORS = re.compile(r"[\s_.,]+|(?<!\w)-|-(?!\w)")
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows opens no such file
-
-
-def student_names(
-    paths: Sequence[str], title: str = "", known: Iterable[str] = (), taken: Iterable[str] = ()
-) -> list[str]:
-    """One for each file, and none `taken` or alike: the teacher can say that two are one."""
-    return told_apart(guessed_names(paths, title, known), taken)
 
 
 def guessed_names(paths: Sequence[str], title: str = "", known: Iterable[str] = ()) -> list[str]:
@@ -49,9 +48,46 @@ def guessed_names(paths: Sequence[str], title: str = "", known: Iterable[str] = 
     return [name[:MAX_NAME_CHARS].strip() for name in names]
 
 
+def name_keys(name: str) -> list[str]:
+    """Its words, without the capitals, accents and marks that a platform or a student drops."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+
+
+def same_name(one: str, other: str) -> bool:
+    """In any order, or run together as Canvas has them."""
+    own, theirs = name_keys(one), name_keys(other)
+    turned = (
+        "".join(keys[at:] + keys[:at]) == "".join(rest)
+        for keys, rest in ((own, theirs), (theirs, own))
+        for at in range(len(keys))
+    )
+    return bool(own) and (sorted(own) == sorted(theirs) or any(turned))
+
+
+def may_be_a_name(text: str, title: str = "") -> bool:
+    words = _own_words(PurePosixPath(f"{text}.x"), title)
+    return _has_letters(word for word in words if not _NO_NAMES.fullmatch(word.casefold()))
+
+
+def is_full_name(text: str) -> bool:
+    """Two words or more, with nothing that a name would not have."""
+    words = text.replace(",", " ").split()
+    is_clean = not (_NOISE.search(text) or any(map(str.isdigit, text)))
+    # Song is a surname too, but nobody's whole name is "My Song".
+    n_names = sum(map(may_be_a_name, words))
+    is_group = any(word.casefold() in ("class", "group", "choir") for word in words)
+    is_capitalised = not any(each[0].islower() for each in (*words[:1], *words[-1:]))
+    return len(words) > 1 and n_names > 0 and is_clean and is_capitalised and not is_group
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def namesakes(names: Sequence[str]) -> list[str]:
     """Those that have a number only because another has their name."""
-    keys, bare = _keys(names), {name: re.sub(r" \(\d+\)$", "", name) for name in names}
+    keys, bare = _keys(names), {name: unnumbered(name) for name in names}
     return sorted(name for name, own in bare.items() if own != name and own.casefold() in keys)
 
 

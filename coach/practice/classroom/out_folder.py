@@ -4,7 +4,7 @@ so that a name never passes to another student, and only an untouched output is 
 import hashlib
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -28,6 +28,7 @@ class _Student(BaseModel):
     guess: str  # from the file's name, before it was told apart
     place: str  # of the take
     sound: str  # of the take's name and bytes, which outlast moving its folder
+    sender: str = ""  # of whoever handed it in, where that is known
     page: str = ""
 
 
@@ -38,7 +39,13 @@ class _List(BaseModel):
 
 def outputs_in(out: Path) -> list[Path]:
     """What is no take, when the takes are in the same folder."""
-    return [out, out / EARLIER, *out.glob("class*.csv"), *out.glob("*.html")]
+    return [
+        out,
+        out / EARLIER,
+        *out.glob("class*.csv"),
+        *out.glob("*.html"),
+        *out.glob("for-*.zip"),
+    ]
 
 
 def _checksum(content: bytes) -> str:
@@ -56,7 +63,14 @@ def _checksum_of(path: Path) -> str:
 class OutFolder:
     """`remarks` gathers what the teacher should hear."""
 
-    def __init__(self, folder: Path, files: Mapping[str, Path], guesses: Sequence[str]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        files: Mapping[str, Path],
+        guesses: Sequence[str],
+        senders: Sequence[str] = (),
+    ) -> None:
+        """Files of one sender are one student's."""
         self._folder, self._lock, self.remarks = folder, threading.Lock(), list[str]()
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -75,8 +89,11 @@ class OutFolder:
                 guess=guess,
                 place=_checksum(os.fsencode(path.parent.resolve() / path.name)),
                 sound=_checksum(f"{file} {_checksum_of(path)}".encode()),
+                sender=sender and _checksum(sender.encode(errors="replace")),
             )
-            for (file, path), guess in zip(files.items(), guesses, strict=True)
+            for (file, path), guess, sender in zip(
+                files.items(), guesses, senders or [""] * len(files), strict=True
+            )
         ]
         self._sounds = [each.sound for each in now]
         self._students = self._recognised(now)
@@ -111,6 +128,12 @@ class OutFolder:
                 self._put_away(each.page, f"its take {'failed' if is_here else 'is gone'}")
         return name
 
+    def write_zip(self, stem: str, pieces: Iterable[bytes]) -> str:
+        """Gives its name."""
+        name = self._free_name(stem, ".zip", b"", set())
+        self._write(name, pieces)
+        return name
+
     def _recognised(self, now: list[_Student]) -> list[_Student]:
         """Each as the list has them, or else added to it under a name that nobody has had."""
         left, found = list(self._list.students), dict[int, _Student]()
@@ -123,11 +146,15 @@ class OutFolder:
                 )
                 if index not in found and (old := next(same, None)):
                     left.remove(old)
-                    found[index], old.place = old, each.place
+                    found[index], old.place, old.sender = old, each.place, each.sender
         new = [each for index, each in enumerate(now) if index not in found]
         taken = [each.name for each in self._list.students]
-        for each, name in zip(new, told_apart([e.guess for e in new], taken), strict=True):
-            each.name = name
+        names: dict[object, str] = {e.sender: e.name for e in self._list.students if e.sender}
+        keys = [each.sender or index for index, each in enumerate(new)]
+        guesses = {key: e.guess for key, e in zip(keys, new, strict=True) if key not in names}
+        names |= zip(guesses, told_apart(list(guesses.values()), taken), strict=True)
+        for key, each in zip(keys, new, strict=True):
+            each.name = names[key]
         self._list.students += new
         return [found.get(index, each) for index, each in enumerate(now)]
 
@@ -169,10 +196,10 @@ class OutFolder:
             (self._folder / page).rename(place)
         self.remarks.append(f"{page} was moved to {EARLIER}/{place.name}: {cause}.")
 
-    def _write(self, name: str, content: bytes) -> None:
+    def _write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         with writing(self._folder / name):
             write_whole(self._folder / name, content)
-            self._list.written[name] = _checksum(content)
+            self._list.written[name] = _checksum_of(self._folder / name)
             write_whole(self._folder / _LIST, self._list.model_dump_json().encode())
 
 

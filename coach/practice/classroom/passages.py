@@ -12,7 +12,7 @@ from coach.pipeline import Result
 from coach.reference.melody import Melody
 from coach.reference.phrasing import phrases
 from coach.schema import NoteResult, NoteStatus, Region
-from coach.wording.lines import worded
+from coach.wording.lines import targets_in, worded
 
 _WRONG_SHARE = 1 / 3  # heuristic: of a phrase's notes, as the share that loses a whole tune
 _FEWEST = 2  # students: one is no class
@@ -125,6 +125,17 @@ def sung_phrases(result: Result) -> list[SungPhrase]:
                 faults={n: note.status for n, note in judged.items() if note.faults},
             )
         )
+    return found
+
+
+def demonstrated(result: Result) -> list[Region | None]:
+    """Where each line of the review is on the melody's clock."""
+    heard, found = result.performance, list[Region | None]()
+    for line in result.review.phrases:
+        own = targets_in(heard, line)
+        notes = [heard.match.melody.notes[each.index or 0] for each in own] if heard.match else []
+        start_s = max(min((each.start_s for each in notes), default=0), 0)
+        found.append(Region(start_s=start_s, end_s=max(n.end_s for n in notes)) if notes else None)
     return found
 
 

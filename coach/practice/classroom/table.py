@@ -1,23 +1,27 @@
 """The class as rows, and as a spreadsheet."""
 
 import codecs
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems
 from coach.practice.classroom.passages import Passage, SungPhrase, hardest, passages
+from coach.practice.classroom.sheet import Sheet, State
 from coach.schema import Review
 from coach.taxonomy import Category
 from coach.textfiles import to_csv
 
 AREAS = [each.area for each in Category]
 _OTHER_SONG = "It does not sound like this song."
+_UNLISTED = "Not matched to the class list."
 
 
 @dataclass(frozen=True)
 class Row:
-    """One file: a review, or why there is none. What was not measured is None."""
+    """A file's review, or why there is none. What was not measured is None."""
 
     student: str
     file: str
@@ -28,6 +32,26 @@ class Row:
     song_before: str = ""  # if that was for another assignment, and any change of settings
     error: str = ""
     entry_id: str = ""  # in the journal
+    sheet: Sheet = field(default_factory=Sheet)
+    state: State | Literal["", "not handed in"] = ""
+    is_unlisted: bool = False
+
+    @property
+    def is_by_code(self) -> bool:
+        return self.sheet.sender.startswith("phone ")
+
+    @property
+    def came(self) -> str:
+        if not self.is_by_code:
+            return self.file
+        return f"Typed at the shared code: “{self.sheet.handed_in_as.partition('/')[0]}”"
+
+    @property
+    def seen(self) -> str:
+        """Changes with anything on its page but the note, which is saved as she types."""
+        parts = self.review and self.review.model_dump_json(), self.sheet.demonstration
+        text = repr((*parts, self.edits.model_dump_json(exclude={"note"})))
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     @property
     def score(self) -> float | None:
@@ -62,7 +86,8 @@ class Row:
 
     @property
     def problem(self) -> str:
-        return self.error or _OTHER_SONG * self.is_other_song
+        remarks = (self.error or _OTHER_SONG * self.is_other_song, _UNLISTED * self.is_unlisted)
+        return " ".join(filter(None, remarks))
 
 
 def _rounded(score: float | None) -> float | None:
@@ -100,6 +125,7 @@ def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
     hard = hardest(class_passages(rows))
     header = ["student", "file", "score", "change", *map(str.lower, AREAS)]
     header += ["notes_hit_percent", "first_to_fix", "hard_passages", "note", "page", "error"]
+    header += ["state"]
     lines = (
         [
             *(row.student, row.file, row.score, row.change, *row.marks, row.notes_hit_percent),
@@ -108,6 +134,7 @@ def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
             row.edits.note or _OTHER_SONG * row.is_other_song,
             page,
             row.error,
+            "not on the list" if row.is_unlisted else row.state,
         ]
         for row, page in zip(rows, pages, strict=True)
     )

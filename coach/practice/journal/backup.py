@@ -7,6 +7,7 @@ from typing import Any
 from coach.notation import counted
 from coach.practice.journal.added_songs import added_songs
 from coach.practice.journal.assignments import all_assignments
+from coach.practice.journal.class_export import not_here
 from coach.practice.journal.entries import Damaged, Entry
 from coach.practice.journal.export_format import FILES
 from coach.practice.journal.export_reader import BadExportError, Unzipped, unzipped
@@ -34,6 +35,8 @@ def objection(
             tried = {each.id for each in practised(journal, singer)[0]}
             if not overwrite and (gone := {each.id for each in old.practice()} - tried):
                 lost.append(counted(len(gone), "practice record"))
+            if not overwrite and (waiting := [*not_here(journal, old.contents())]):
+                lost.append(counted(len(waiting), "unreviewed take"))
     except BadExportError:
         return "It is not a whole export of a journal. Name another file, or delete that one."
     if not lost:

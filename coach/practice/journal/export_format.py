@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat
 
+from coach.practice.journal.class_lists import ClassList
 from coach.practice.journal.database import DEFAULT_SINGER
+from coach.practice.journal.inbox import Waiting
 from coach.practice.journal.setup import Settings
 from coach.practice.sing_along.keys import MAX_SEMITONES
 
@@ -48,11 +50,19 @@ class StoredAssignment(BaseModel):
     setup: StoredSetup
 
 
+class StoredWaiting(BaseModel):
+    assignment: _Id
+    file: Waiting
+    sha256: str  # empty if its sound could not be read
+
+
 class Contents(BaseModel):
     format: Literal[2, 3] = 3
     ranges_midi: dict[str, tuple[_Midi, _Midi]] = {}  # by singer
     songs: list[StoredSong] = []
     assignments: list[StoredAssignment] = []
+    classes: dict[_Id, ClassList] = {}  # by assignment
+    waiting: list[StoredWaiting] = []
 
 
 class StoredMusic(BaseModel):

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from coach.errors import CoachError
+from coach.practice.journal import class_export
 from coach.practice.journal.added_songs import added_songs
 from coach.practice.journal.assignments import all_assignments, assignment_setup
 from coach.practice.journal.damage import leftover, lost_sound, whole_sound
@@ -30,6 +31,7 @@ from coach.practice.journal.export_format import (
     StoredFile,
     StoredSetup,
     StoredSong,
+    StoredWaiting,
 )
 from coach.practice.journal.measures import comparable, measure_label
 from coach.practice.journal.practice import practised, practised_songs, sound_of
@@ -73,12 +75,15 @@ def zipped(files: Iterator[tuple[str, bytes | str]]) -> Iterator[bytes]:
 class _Export:
     def __init__(self, journal: Journal, singer: str | None) -> None:
         self.journal, self.singer = journal, singer
+        self.inboxes = [] if singer else class_export.all_waiting(journal)
+        self.unreviewed: list[StoredWaiting] = []
         self.entries, self.damaged = journal.read(singer)
         self.notes = [f"The review of {e.name} is damaged, and was left out." for e in self.damaged]
         self._named: set[str] = set()
         self._waiting: list[tuple[str, bytes]] = []
 
     def files(self) -> Iterator[tuple[str, bytes | str]]:
+        yield from self._unreviewed()
         table: list[list[object]] = [[*COLUMNS, "singer"]]
         for entry in self.entries:
             stem = f"{_safe(entry.song)}/{entry.kept_at:%Y-%m-%d}-{_safe(entry.id)}"
@@ -95,6 +100,16 @@ class _Export:
         yield from self._practice()
         if self.notes:
             yield "damaged.txt", "\n".join(self.notes)
+
+    def _unreviewed(self) -> Iterator[tuple[str, bytes]]:
+        """First, so that one which is reviewed meanwhile is among the takes."""
+        for assignment, each in self.inboxes:
+            sound = class_export.waiting_sound(self.journal, assignment, each)
+            file, sha256 = each.model_copy(update={"path": ""}), self._name(sound) if sound else ""
+            self.unreviewed.append(StoredWaiting(assignment=assignment, file=file, sha256=sha256))
+            yield from self._named_files()
+        if self.inboxes:
+            self.entries = self.journal.entries()
 
     @contextmanager
     def _leaving_out(self, what: str) -> Iterator[None]:
@@ -126,6 +141,9 @@ class _Export:
             if played := self.journal.sung_to(entry.id, own_only=True):
                 how = {"semitones": played.semitones, "in_step": played.in_step}
                 music = {"sha256": self._name(played.flac), **how}
+        with self._leaving_out(f"The demonstration of {stem}"):
+            if (shown := class_export.demonstration_in(entry.edits)) not in ("", *self._named):
+                self._name(class_export.stored_file(self.journal, shown))
         kept = {name: getattr(entry, name) for name in Kept.model_fields if hasattr(entry, name)}
         kept |= {"kept_at": entry.kept_at.isoformat(), "sung_to": music}
         kept["tracks"] = tracks if isinstance(tracks, str) else ""
@@ -172,5 +190,7 @@ class _Export:
                     stored = self._stored(assignment_setup(journal, each.id))
                     found.assignments.append(StoredAssignment(**asdict(each), setup=stored))
                 yield from self._named_files()
+        if not self.singer:  # a list names the others, and holds their links
+            found.classes, found.waiting = class_export.all_lists(journal), self.unreviewed
         if found != Contents():
             yield CONTENTS, found.model_dump_json(indent=1)

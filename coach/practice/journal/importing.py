@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from coach.errors import CoachError
 from coach.notation import counted
-from coach.practice.journal import practice_rows, rows
+from coach.practice.journal import class_export, practice_rows, rows
 from coach.practice.journal.damage import damaged_files, damaged_sounds
 from coach.practice.journal.database import DEFAULT_SINGER, take_ids
 from coach.practice.journal.export_format import FILES, Contents, Kept, StoredSong
@@ -29,6 +29,7 @@ _CARD_DEPTH = 3  # in a take's edits: the teacher's part, her cards, and one of 
 class Imported:
     added: int = 0
     known: int = 0
+    waiting: int = 0  # a class's files that have no review yet
     songs: int = 0  # that were added from a file
     tries: int = 0  # and goals
     mended: int = 0  # takes, melodies and backings that were damaged here
@@ -41,6 +42,7 @@ class Imported:
     def text(self) -> str:
         counts = {
             "Imported {}.": self.added,
+            "Imported {} that the Class page has yet to review.": self.waiting,
             "Already in the journal: {}.": self.known,
             "Added a teacher's edits to {}.": self.annotated,
             "The zip has other edits by a teacher on {}, and those here were kept. To have the "
@@ -54,9 +56,7 @@ class Imported:
             parts.insert(0, f"Imported {counted(self.songs, 'song')}.")
         if self.mended:
             parts.insert(0, f"Mended {counted(self.mended, 'damaged part')} of the journal.")
-        elif not any(
-            (self.added, self.songs, self.tries, self.annotated, self.disputed, self.unreadable)
-        ):
+        elif not (self.songs or self.tries) and sum(counts.values()) == self.known:
             parts.insert(0, "Nothing was new.")
         if self.stranger:
             parts.append(
@@ -123,6 +123,7 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
                 done.mended += kept.id in present
                 done.added += kept.id not in present
             _fill_in(db, kept, done if kept.id in present else Imported())
+            class_export.add_demonstration(db, export, kept.edits)
             present.add(kept.id)
         for sha256 in files:
             rows.put_file(db, export.file(sha256))
@@ -133,6 +134,8 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
                 rows.insert(
                     db, "assignments", (*about, *rows.put_setup(db, export.setup(each.setup)))
                 )
+        if not singer:
+            class_export.add_lists(db, export, contents)
         for song in (each for each in added if each.singer in here):
             done.songs += _add_song(db, export, song, here[song.singer])
         done.tries = practice_rows.add_imported(db, practice, contents.songs, here, export.file)
@@ -142,7 +145,9 @@ def _import(journal: Journal, export: Unzipped, singer: str | None) -> Imported:
             done.stranger = ""
         return done
 
-    return journal.change(add)
+    done = journal.change(add)
+    done.waiting = 0 if singer else class_export.add_waiting(journal, export, contents)
+    return done
 
 
 def _names(found: set[str], singer: str | None) -> dict[str, str]:
@@ -211,7 +216,7 @@ def _fill_in(db: sqlite3.Connection, kept: Kept, done: Imported) -> None:
     for (text,) in db.execute("SELECT edits FROM filed WHERE take = ?", (kept.id,)).fetchall():
         with suppress(TypeError, ValueError):  # none yet, or damaged
             own = dict(json.loads(text))
-    edits = _filled(own, kept.edits)
+    edits = own if class_export.is_finished(own) else _filled(own, kept.edits)
     before, after, given = (_worded(each.get("edits")) for each in (own, edits, kept.edits))
     done.annotated += before != after
     done.disputed += _filled(given, after, _CARD_DEPTH - 1) != after

@@ -25,6 +25,9 @@ _IN_USE = " UNION ".join(
     )
     for column in columns
 )
+# A finished page keeps the demonstration that it was finished with.
+_IN_USE += """ UNION SELECT coalesce(json_extract(edits, '$.demonstration'), '')
+    FROM filed WHERE json_valid(edits)"""
 
 # A song that was added from a file has that file's SHA-256 as the first key of its settings. It is
 # no part of `Settings`, so that a student's or a misfiled take's copy of the song does not stay.

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from coach.errors import CoachError
-from coach.practice.journal import practice_rows, rows
+from coach.practice.journal import class_lists, practice_rows, rows
 from coach.practice.journal.database import DEFAULT_SINGER, copy_path, transaction
 from coach.practice.journal.entries import Damaged, Entry, read_entries
 from coach.practice.journal.repair import erase_from, repairing
@@ -131,13 +131,16 @@ class Journal:
         with transaction(self.path, writing=True) as db:
             db.execute(query, (json.dumps(measures), text, tracks, entry_id))
 
-    def edit(self, entry_id: str, edits: Mapping[str, Any]) -> None:
-        """Replaces the teacher's edits, which may be any JSON object."""
+    def edit(self, entry_id: str, edits: Mapping[str, Any], file: bytes = b"") -> None:
+        """Replaces the teacher's edits, which may be any JSON object and may name a `file`."""
         text = json.dumps(dict(edits), allow_nan=False)
         with transaction(self.path, writing=True) as db:
             query = "UPDATE filed SET edits = ? WHERE take = ?"
             if not db.execute(query, (text, entry_id)).rowcount:
                 raise CoachError(rows.GONE.format("take"))
+            if file:
+                rows.put_file(db, file)
+                rows.sweep(db)
 
     def refile(self, entry: Entry, take: str, song: str, singer: str) -> None:
         """Gives one take these names. Under another singer or a known song, it was misfiled."""
@@ -231,6 +234,7 @@ class Journal:
         singer = rows.spelt_as(singer, self.singers())
         self.move(self.ids(singer), singer=name, songs=[(singer, s) for s in self.songs(singer)])
         name = rows.spelt_as(tidy_name(name, "singer"), self.singers())
+        self.change(lambda db: class_lists.rename(db, singer, name))
         follow(self.path, lambda place: (name, place[1]) if place[0] == singer else place)
 
     def range_midi(self, singer: str) -> tuple[int, int] | None:
@@ -276,6 +280,7 @@ class Journal:
                 removed += rows.remove(db, "songs", "singer = ? AND name = ?", *place)
             for each in lessons:
                 removed += rows.remove(db, "assignments", "id = ?", each)
+                removed += rows.remove(db, "classes", "assignment = ?", each)
             return Removed(self.path, removed + rows.sweep(db))
 
         removed = self.change(remove)

@@ -13,8 +13,8 @@ from app.jobs.class_reviews import Scheme
 from app.state.server_run import server_run
 from coach.practice.classroom.book import Book, fingerprint
 from coach.practice.classroom.edits import Edits
-from coach.practice.classroom.inbox import Inbox
 from coach.practice.journal.assignments import all_assignments, save_assignment
+from coach.practice.journal.inbox import Inbox
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
 from examples.takes import tune

@@ -1,98 +1,29 @@
 """Nothing that a class handed in is lost or misfiled. One real review stands in for all."""
 
-import csv
-import io
-import threading
 from concurrent.futures import wait
-from dataclasses import replace
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from app.jobs import class_batch, class_reviews
-from app.jobs.class_reviews import Scheme
-from app.jobs.work import BRIEF, Work
+from app.jobs import class_reviews
 from app.pages.classroom import downloads
-from app.pages.classroom import shared as class_state
-from app.state.server_run import server_run
 from coach import CoachError
-from coach.practice.classroom import inbox
-from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.classroom.book import fingerprint
 from coach.practice.classroom.edits import Edits
-from coach.practice.classroom.inbox import Inbox
 from coach.practice.classroom.table import Row
-from coach.practice.journal.assignments import all_assignments, save_assignment
+from coach.practice.journal import inbox
+from coach.practice.journal.assignments import save_assignment
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
-from coach.reference.sources import load_sources
-from examples.voice import Sung, sing
+from examples.voice import sing
+from tests.classes import OTHER_SONG, Lesson, marked
 from tests.command_line import run
 from tests.pages import button, review_shown, said
 from tests.support import take_of, write_wav
 
-OTHER_SONG = [Sung(57 + step, 0.4) for step in (0, 9, 2, 11, 4, 1, 10, 3, 8, 0, 6, 11, 1, 7) * 2]
-
-
-@pytest.fixture(scope="module")
-def scheme():
-    song = load_sources(reference="twinkle")[0]
-    return Scheme(replace(song, melody=replace(song.melody, name="bo sings it best.wav")))
-
-
-@pytest.fixture(scope="module")
-def marked(scheme):
-    return scheme.mark(lambda: take_of(sing(OTHER_SONG)), "take")
-
-
-class Lesson:
-    def __init__(self, scheme):
-        self.scheme, self.failing, self.may_run = scheme, {b"corrupt"}, threading.Event()
-        self.may_run.set()
-        save_assignment(Journal(), "Week one", Setup())
-        self.book = Book(all_assignments(Journal())[0])
-
-    @property
-    def batch(self):
-        return server_run().class_batches.of(Inbox.of(self.book.assignment.id))
-
-    def advance(self):
-        self.batch.advance(self.book, self.scheme, fingerprint(self.book.setup))
-        wait([work.future for work in self.batch.jobs])
-
-    def drop(self, *files):
-        self.batch.add(self.book, files)
-        self.advance()
-
-    def restart(self):
-        server_run().class_batches = class_batch.Batches()
-
-    def page(self):
-        code = "from app.pages.classroom.page import show; show()"
-        return AppTest.from_string(code, default_timeout=90).run()
-
-    def download(self):
-        files = dict(downloads.every_file(self.book))
-        lines = csv.DictReader(io.StringIO(files.pop("class.csv").decode("utf-8-sig")))
-        return files, [(row["student"], row["page"], row["note"], row["error"]) for row in lines]
-
 
 @pytest.fixture
-def lesson(scheme, marked, home, monkeypatch):
-    def mark(_, load, name):
-        sound = load.args[0] if isinstance(load.args[0], bytes) else load.args[0].read_bytes()
-        assert own.may_run.wait(60)
-        if sound.removeprefix(marked.flac) in own.failing:
-            raise CoachError("The file is corrupt.")
-        take = marked.review.take.model_copy(update={"name": name})
-        review = marked.review.model_copy(update={"take": take})
-        return marked._replace(review=review, flac=marked.flac + sound)
-
-    own = Lesson(scheme)
-    monkeypatch.setattr(Scheme, "mark", mark)
-    monkeypatch.setattr(class_reviews.WORKERS, "run", lambda job, *_: job())
-    monkeypatch.setattr(class_state, "read_scheme", lambda _: Work(BRIEF, lambda _: scheme))
-    monkeypatch.setattr(downloads, "decode_take", lambda *_: take_of(sing(OTHER_SONG[:2])))
-    return own
+def lesson(home, monkeypatch):
+    return Lesson(monkeypatch)
 
 
 def test_two_files_of_one_name_stay_two_students(lesson):
@@ -182,7 +113,7 @@ def test_waiting_files_go_with_their_assignment_and_come_back_with_undo(lesson, 
     Journal().restore(removed)
     page.run()
     assert lesson.batch.files() == waiting
-    assert lesson.batch.inbox.loader(waiting[0]).args[0].read_bytes() == b"corrupt"
+    assert lesson.batch.inbox.path_of(waiting[0]).read_bytes() == b"corrupt"
 
 
 def test_a_download_is_of_one_set_up(lesson):
@@ -200,8 +131,8 @@ def test_a_download_is_of_one_set_up(lesson):
     assert (list(pages), rows[1]) == (["Al.html"], ("Bo", "", "", "The file is corrupt."))
 
 
-def test_no_page_names_the_file_of_the_melody(lesson, marked):
-    assert "bo sings it best" in marked.review.melody.warnings[0]
+def test_no_page_names_the_file_of_the_melody(lesson):
+    assert "bo sings it best" in marked().review.melody.warnings[0]
     lesson.drop(("al.wav", b"al"))
     _, from_folder = lesson.scheme.page(lambda: take_of(sing(OTHER_SONG)), Row("Al", "al.wav"))
     for page in (lesson.download()[0]["Al.html"], from_folder):

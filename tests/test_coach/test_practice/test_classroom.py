@@ -11,14 +11,20 @@ from coach import CoachError, Region
 from coach.pipeline import Request, run
 from coach.practice.classroom import folder
 from coach.practice.classroom.edits import Card, Edits, coach_cards
-from coach.practice.classroom.names import file_stems, student_names
+from coach.practice.classroom.matching import placed
+from coach.practice.classroom.names import file_stems
 from coach.practice.classroom.passages import SungPhrase, hardest, passages, sung_phrases
+from coach.practice.classroom.platforms import origins
 from coach.practice.classroom.table import Row, spreadsheet
 from coach.reference.song import Song
 from examples.takes import tune
 from examples.voice import Sung, sing
 from tests import scores
 from tests.support import take_of
+
+
+def student_names(files, title="", known=()):
+    return placed(origins(files, title, known))
 
 
 @pytest.mark.parametrize(
