@@ -29,7 +29,7 @@ def _row(row: Row) -> View:
         "problem": row.problem,
         "is_edited": row.edits != Edits(),
         "state": row.state,
-        "would_differ": bool(row.sheet.differences),
+        "would_differ": row.would_differ,
     }
 
 

@@ -87,7 +87,7 @@ def review_class(
     if Path(reference or song or "").is_file():
         title = Path(title).stem
     if reference and Path(reference).is_file():
-        scheme = scheme.demonstrating(read_file(Path(reference), "melody"))
+        scheme = scheme.with_melody_file(read_file(Path(reference), "melody"))
     with TemporaryDirectory() as scratch:
         takes = folder_class.handed_in(gathered, title, listed, Path(scratch))
         names, persons = [each.student for each in takes], [each.person for each in takes]

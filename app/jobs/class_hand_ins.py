@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from app.jobs.class_batch import Batch
 from app.jobs.class_reviews import Scheme
 from app.jobs.kept_takes import size_bytes
 from app.jobs.work import FILES, WORKERS, Work, file_limits
-from coach.audio.decoding import decode_backing
+from coach import CoachError
 from coach.audio.take import RATE_HZ, Samples, Take
 from coach.practice.classroom.arriving import Upload
 from coach.practice.classroom.book import Book, fingerprint
@@ -21,6 +22,8 @@ from coach.practice.journal.inbox import Waiting
 from coach.practice.journal.setup import Setup
 from coach.practice.sing_along import instruments
 from coach.practice.sing_along.arranging import MAX_MUSIC_S
+from coach.reference.melody import Melody
+from coach.reference.phrasing import phrases
 from visualizers.playback import to_mp3
 
 # Heuristic, for each link in a minute: two files at the size limit; a choir at the shared code;
@@ -37,11 +40,14 @@ class Ready(NamedTuple):
     setup_id: str
     example: bytes
     music: bytes
+    music_id: str
+    words: str
 
 
 def _ready(setup: Setup) -> Ready:
-    scheme = Scheme.of(setup)
-    music = decode_backing(scheme.backing) if scheme.backing else None
+    scheme, music = Scheme.of(setup), None
+    with suppress(CoachError):  # a score that is too long to play is sung without
+        music = scheme.music() if scheme.music_id else None
     example, melody = scheme.shown, scheme.song.melody
     if not example and music and music.with_guide is not None:
         example = _mp3(music.with_guide)
@@ -50,7 +56,16 @@ def _ready(setup: Setup) -> Ready:
         n_samples = round((min(notes[-1].end_s, MAX_MUSIC_S) + _RINGING_S) * RATE_HZ)
         played = instruments.play(notes, instruments.GUIDE, n_samples)
         example = _mp3(played[round(max(notes[0].start_s - _RINGING_S, 0) * RATE_HZ) :])
-    return Ready(scheme, fingerprint(setup), example, _mp3(music.samples) if music else b"")
+    sound, music_id = (_mp3(music.samples), scheme.music_id) if music else (b"", "")
+    words = scheme.song.lyrics or (_words(melody) if melody else "")
+    return Ready(scheme, fingerprint(setup), example, sound, music_id, words)
+
+
+def _words(melody: Melody) -> str:
+    sung = [note.syllable or note.prompt.removesuffix("- ") for note in melody.notes]
+    if len(lines := "".join(sung).strip().splitlines()) == 1:
+        lines = ["".join(sung[each.start : each.stop]) for each in phrases(melody)]
+    return "\n".join(filter(None, map(str.strip, lines)))
 
 
 def _mp3(samples: Samples) -> bytes:
@@ -97,7 +112,7 @@ class HandIns:
     ) -> int | None:
         """Gives how much is here, or None once all of it is in the inbox, and so on the disk.
 
-        `music` is the SHA-256 of the backing that the page played, if it recorded the take.
+        `music` is the id of what the page played, if it recorded the take.
         """
         with self._writing:
             if not upload.held_bytes and upload.is_in():

@@ -60,6 +60,13 @@ class Receipt(TypedDict):
     take: str
     arrived_s: float
     state: Literal["handed in", "failed", "released"]
+    is_typed: bool
+
+
+class HandInSong(TypedDict):
+    words: str
+    has_example: bool
+    music: str  # its id, or empty
 
 
 class HandInStatus(TypedDict):
@@ -68,9 +75,6 @@ class HandInStatus(TypedDict):
     place: str  # under which this link's recordings wait in the browser
     is_own_link: bool
     is_open: bool
-    lyrics: str
-    has_example: bool
-    music: str  # its SHA-256
     takes: list[Receipt]
     max_takes: int
     max_mb: int

@@ -91,7 +91,7 @@ export class Stepper {
   demonstrationButton(teacher) {
     const line = this.view.demonstrated?.[this.index];
     const span = line ? { start_s: Math.max(line.start_s - LINE_MARGIN_S, 0), end_s: line.end_s + LINE_MARGIN_S } : { start_s: 0, end_s: WHOLE_S };
-    return button(line ? "The demonstration" : "The whole demonstration", () => teacher.press(span, null), { class: "time" });
+    return button(line ? "The original" : "The whole song", () => teacher.press(span, null), { class: "time" });
   }
 
   offer() {

@@ -1,17 +1,20 @@
-"""An assignment's form: the teacher's demonstration or score, the words, backing and settings."""
+"""An assignment's form: its song, demonstration or score, the words, backing and settings."""
 
 from contextlib import suppress
 
 import streamlit as st
 
+from app.pages.classroom import songs
 from app.pages.classroom.shared import TABLE, ClassState, Lesson, read_scheme
 from app.state.visit import state
 from app.widgets import common, journal_changes
 from app.widgets.messages import showing_errors
 from coach import CoachError
+from coach.audio.take import LIFTED
 from coach.issues.preferences import STRICTNESS, STYLES
 from coach.notation import counted
 from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.classroom.names import told_apart
 from coach.practice.journal.assignments import save_assignment
 from coach.practice.journal.rows import MAX_NAME_CHARS
 from coach.practice.journal.setup import File, Setup
@@ -33,6 +36,8 @@ def show_saved(book: Book, lesson: Lesson | None) -> None:
     with suppress(CoachError):  # the page has said so, and saving again mends it
         setup = book.setup
     _form(book, setup, melody.parts if melody else ())
+    if lesson and lesson.scheme.backing_choice not in ("", LIFTED):
+        st.text(lesson.scheme.backing_choice)
     ids = [row.entry_id for row in book.takes()]
     what = f"{book.assignment.name}, with {counted(len(ids), 'take')}"
     journal_changes.delete_button(
@@ -42,21 +47,27 @@ def show_saved(book: Book, lesson: Lesson | None) -> None:
 
 def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
     was, key = old.settings, f"{book and book.assignment} {fingerprint(old)}"
+    released = songs.offer()
+    new = next((song for song, each in released.items() if each.is_new), "")
     with st.form(f"assignment {key}"):
-        given = book.assignment.name if book else ""
-        name = st.text_input("Song", given, max_chars=MAX_NAME_CHARS, key=f"song {key}")
+        title = book.assignment.name if book else ""
+        name = st.text_input("Song", title, max_chars=MAX_NAME_CHARS, key=f"song {key}")
         left, right = st.columns(2, gap="medium")
         with left:
             titles = {_KEPT: old.melody.name} if old.melody else {}
-            titles |= {"": "None"} | {tune: each.name for tune, each in tunes().items()}
+            titles |= {"": "None"} | {song: each.name for song, each in released.items()}
+            titles |= {tune: each.name for tune, each in tunes().items()}
+            labels = dict(zip(titles, told_apart(list(titles.values())), strict=True))
+            first = new or (_KEPT if old.melody else was.tune if was.tune in titles else "")
             label = "Your demonstration, or sheet music"
             melody = st.file_uploader(label, key=f"melody {key}", help=f"{FORMATS}.")
+            st.caption("Your students can play a demonstration, and it is on their pages.")
             tune = st.selectbox(
                 "Or this melody",
                 list(titles),
-                list(titles).index(was.tune) if was.tune in titles and not old.melody else 0,
-                format_func=titles.__getitem__,
-                key=f"tune {key}",
+                list(titles).index(first),
+                format_func=labels.__getitem__,
+                key=f"tune {key} {new}",
             )
             part = ""
             if parts:
@@ -96,7 +107,7 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
         is_kept = tune == _KEPT and not melody
         settings = was.model_copy(
             update={
-                "tune": "" if melody or is_kept else tune,
+                "tune": tune if tune in tunes() and not melody else "",
                 "part": part * is_kept,
                 "lyrics": words,
                 "style": style,
@@ -104,19 +115,18 @@ def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
                 "same_key": same_key,
             }
         )
-        files = (
-            File(new.name, new.getvalue()) if new else kept if stays else None
-            for new, kept, stays in (
-                (melody, old.melody, is_kept),
-                (backing, old.backing, keeps_backing),
-            )
-        )
+        kept = old.melody if is_kept else None, old.backing if keeps_backing else None
         with showing_errors():
-            _save(
-                book,
-                name.strip() or (titles[tune] if settings.tune else ""),
-                Setup(settings, *files),
+            if tune in released:
+                if not (song := released[tune].setup()):
+                    raise CoachError("That song has been deleted from the journal.")
+                kept = song.melody, song.backing
+            files = (
+                File(given.name, given.getvalue()) if given else otherwise
+                for given, otherwise in zip((melody, backing), kept, strict=True)
             )
+            usual = titles[tune] if settings.tune or tune in released else ""
+            _save(book, name.strip() or usual, Setup(settings, *files))
 
 
 def _save(book: Book | None, name: str, setup: Setup) -> None:
@@ -128,4 +138,5 @@ def _save(book: Book | None, name: str, setup: Setup) -> None:
         return
     page.assignment = book.change(name, setup) if book else save_assignment(Journal(), name, setup)
     page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, TABLE
+    page.adding = None
     st.rerun()

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable
 from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -19,6 +20,8 @@ _NOT_SERVED = (
     "Students' phones cannot reach Vocal Coach. For this room's Wi-Fi, start it again with "
     "`vocal-coach --phone`. For homework, see “Handing in from home” in the manual's Serving page."
 )
+_SLIP = """<style>div { display: inline-block; width: 5cm; padding: 0.3cm; border: 1px dashed gray;
+font: 11pt system-ui; text-align: center; vertical-align: top; break-inside: avoid }</style>"""
 
 
 def show(lesson: Lesson, listed: ClassList) -> None:
@@ -38,7 +41,9 @@ def show(lesson: Lesson, listed: ClassList) -> None:
     came = _senders(lesson)
     with st.container(horizontal=True, vertical_alignment="center"):
         if listed.is_open:
-            st.text(f"Open. Takes so far from {counted(len({*came.values()}), 'student')}.")
+            server_run().hand_ins.reading(lesson.book)  # so that the first student need not wait
+            so_far = f"Takes so far from {counted(len({*came.values()}), 'student')}."
+            st.text(f"Open. {so_far if came else 'Nothing has come yet.'}")
             st.button("Close the links", on_click=changing(ClassList.close))
         else:
             st.text("Closed to new takes. Students can still open the reviews that you release.")
@@ -58,7 +63,11 @@ def show(lesson: Lesson, listed: ClassList) -> None:
         link = server_run().hand_ins.link
         table = [(each.name, each.email, link(each.secret)) for each in listed.students]
         sheet = codecs.BOM_UTF8 + to_csv([("student", "email", "link"), *table])
-        common.download("Download the links", sheet, lesson.book.assignment.name, "links.csv")
+        title = lesson.book.assignment.name
+        slips = partial(_slips, title, [(name, url) for name, _, url in table])
+        with st.container(horizontal=True):
+            common.download("Download the links", sheet, title, "links.csv")
+            common.download("Download codes to print", slips, title, "codes.html")
         students: dict[str, Student] = {each.name: each for each in listed.students}
         # None at first, since the screen may be the room's.
         if chosen := st.selectbox("Show the link of", list(students), None):
@@ -84,6 +93,16 @@ def _code(secret: str, scale: int) -> None:
     # Inline, since a picture's own address would be open to visitors.
     st.image(qr_code(link).png_data_uri(scale=scale))
     st.code(link, None, wrap_lines=True)
+
+
+def _slips(title: str, links: list[tuple[str, str]]) -> str:
+    """A page to cut up, for students who have no email."""
+    slips = "".join(
+        f"<div><b>{escape(name)}</b><br>{escape(title)}<br>{qr_code(url).svg_inline(scale=4)}"
+        "<br>This code is yours alone.</div>"
+        for name, url in links
+    )
+    return f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>{_SLIP}{slips}'
 
 
 def _replacing(label: str, secret: str, about: str, replace: Callable[[], None]) -> None:

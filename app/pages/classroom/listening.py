@@ -17,7 +17,7 @@ from coach.practice.classroom.turns import cut, in_turn, played
 from visualizers.class_table import turns_view
 from visualizers.playback import to_flac
 
-NEEDS_MELODY = f"This needs the melody. Add a demonstration or sheet music under **{SET_UP}**."
+NEEDS_MELODY = f"This needs the melody. Add a song, a demonstration or sheet music in **{SET_UP}**."
 
 
 def open_on(passage: Passage) -> None:
@@ -46,7 +46,8 @@ def show(lesson: Lesson) -> None:
     if not page.turns or page.turns[0] != wanted or page.turns[1].cancelled:
         page.turns = wanted, Work(BRIEF, partial(_join, lesson, passage, spans))
     if joined := common.wait_for(page.turns[1]):
-        first = "You" if lesson.scheme.demonstration else "The melody"
+        first = "The original" if lesson.scheme.original else "The melody"
+        first = "You" if lesson.scheme.demonstration else first
         components.class_view(turns_view(first, passage, joined[1]), joined[0])
     if absent := [row.student for row in rows if row.student not in passage.sung]:
         st.text(f"Not found in the take of: {', '.join(absent)}.")
@@ -59,8 +60,8 @@ def _join(
 
     def pieces() -> Iterator[Samples]:
         assert scheme.song.melody
-        if scheme.demonstration:
-            yield cut(scheme.demonstration, phrase.written)
+        if scheme.original:
+            yield cut(scheme.original, phrase.written)
         else:
             yield played(line_named(scheme.song.melody, phrase.part), phrase.written)
         for count, (name, (entry_id, span)) in enumerate(

@@ -72,7 +72,7 @@ def _next_step(lesson: Lesson, listed: ClassList, everyone: list[Row], takes: li
                 reporting()(partial(book.release, ready)),
                 type="secondary" if due else "primary",
             )
-    if behind := [row for row in takes if row.sheet.differences]:
+    if behind := [row for row in takes if row.would_differ]:
         with st.container(border=True):
             names = ", ".join(dict.fromkeys(row.student for row in behind))
             st.text(

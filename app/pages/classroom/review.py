@@ -24,7 +24,7 @@ from visualizers.student_page import student_view
 from visualizers.view import Tracks
 
 _STATES = {
-    "to check": "To check.",
+    "to check": "Not finished yet.",
     "finished": "Finished: this page will not change.",
     "released": "Released: the student can open it at their link.",
 }
@@ -120,6 +120,8 @@ def _standing(book: Book, row: Row, takes: dict[str, Row]) -> None:
         st.text("This student has handed in a later take.")
     if row.is_by_code:
         st.text(f"{row.came}. The phone that sent it can open this review once it is released.")
+        if any(e.student == row.student and not e.is_by_code for e in takes.values()):
+            st.warning("This student has also handed in another way. Check that it is one voice.")
 
 
 def _preview(book: Book, row: Row) -> None:

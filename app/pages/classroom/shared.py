@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from app.jobs.class_batch import Batch
 from app.jobs.class_reviews import Scheme
 from app.jobs.kept_takes import size_bytes
+from app.jobs.songs import Added
 from app.jobs.work import Work
 from app.state.page import Once
 from app.state.server_run import server_run
@@ -47,6 +48,7 @@ class ClassState:
     passage: str = ""
     class_take: str = ""
     reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen
+    adding: Work[Added] | None = None  # a released song, until an assignment is saved
     turns: tuple[object, Work[Any]] | None = None  # of the phrase on screen
 
     def lesson(self, book: Book) -> Lesson | None:

@@ -12,7 +12,13 @@ from app.widgets.messages import reporting, showing_errors
 from coach.notation import counted
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.enrolling import copied, enrolled
-from coach.practice.classroom.list_files import MAX_STUDENTS, Person, pasted, read_list
+from coach.practice.classroom.list_files import (
+    MAX_LIST_MB,
+    MAX_STUDENTS,
+    Person,
+    pasted,
+    read_list,
+)
 from coach.practice.classroom.names import MAX_NAME_CHARS
 from coach.practice.classroom.roll import change_students
 from coach.practice.journal.assignments import all_assignments
@@ -62,7 +68,8 @@ def _list(lesson: Lesson, students: list[Student]) -> None:
                 with showing_errors():
                     _add(lesson, pasted(text))
                     st.rerun()
-        intake.uploader("class_list", "Or your platform's spreadsheet", uploaded)
+        label = "Or your platform's spreadsheet"
+        intake.uploader("class_list", label, uploaded, max_upload_size=MAX_LIST_MB)
         st.caption("CSV, XLSX or ODS. Only names, email addresses and the platform's ids are kept.")
     if students:
         _removing(lesson, students)

@@ -18,6 +18,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from app.jobs.class_batch import STOPPED_BY_HER, Batch
+from app.jobs.class_hand_ins import Ready
 from app.pages.classroom import downloads
 from app.server.routes.plain_page import plain_page
 from app.state.inboxes import PIECE_BYTES
@@ -28,7 +29,6 @@ from coach.practice.classroom.arriving import MAX_TAKE_MB, MAX_TAKES, Upload
 from coach.practice.classroom.links import Holder, RefusedError, holder_of
 from coach.practice.journal.class_lists import Student
 from coach.practice.journal.inbox import Inbox
-from coach.practice.journal.setup import Settings
 from coach.practice.journal.store import Journal
 from coach.practice.sing_along.arranging import MAX_MUSIC_S
 
@@ -56,6 +56,7 @@ def hand_in_app() -> Starlette:
             Route("/", _guarded(_page)),
             Route("/status", _guarded(_status)),
             Route("/name", _guarded(_name), methods=["POST"]),
+            Route("/song", _guarded(_song)),
             Route("/sound/{which}", _guarded(_sound)),
             Route("/take/{key}", _guarded(_take), methods=["PUT"]),
             Route("/review", _guarded(partial(_review, one_at_a_time)), methods=["POST"]),
@@ -140,30 +141,21 @@ async def _status(request: Request) -> Response:
 
 def _status_of(holder: Holder) -> shapes.HandInStatus:
     book, batch = holder.book, _batch(holder)
-    query = "SELECT settings, melody, backing FROM assignments WHERE id = ?"
-    try:
-        ((text, melody, backing),) = book.journal.select(query, book.assignment.id)
-        settings = Settings.model_validate_json(text)
-    except ValueError:
-        raise CoachError("The assignment is gone or damaged.") from None
-    waiting = [
-        each.model_copy(update={"error": ""}) if each.error == STOPPED_BY_HER else each
-        for each in batch.files()
-    ]
-    if not batch.busy and not all(each.error for each in batch.files()):  # since before a restart
+    files = batch.files()
+    if not batch.busy and not all(each.error for each in files):  # since before a restart
         server_run().hand_ins.review(batch, book)
+    waiting = [
+        e.model_copy(update={"error": ""}) if e.error == STOPPED_BY_HER else e for e in files
+    ]
     return {
         "title": book.assignment.name,
         "name": holder.name,
         "place": f"{book.assignment.id} {holder.sender}",
         "is_own_link": isinstance(holder.who, Student),
         "is_open": holder.is_open,
-        "lyrics": settings.lyrics,
-        "has_example": bool(melody or settings.tune),
-        "music": backing or "",
         "takes": [
-            {"take": each.take, "arrived_s": each.arrived_s, "state": each.state}
-            for each in holder.receipts(waiting)
+            {"take": e.take, "arrived_s": e.arrived_s, "state": e.state, "is_typed": e.is_typed}
+            for e in holder.receipts(waiting)
         ],
         "max_takes": MAX_TAKES,
         "max_mb": MAX_TAKE_MB,
@@ -178,14 +170,28 @@ async def _name(request: Request) -> Response:
     return JSONResponse({"link": await run_in_threadpool(holder.join, typed)})
 
 
-async def _sound(request: Request) -> Response:
-    holder = await _holder(request.headers.get(LINK_HEADER, ""), "download")
+async def _ready(request: Request, kind: str) -> Ready:
+    holder = await _holder(request.headers.get(LINK_HEADER, ""), kind)
     if not holder.who:
         raise RefusedError("Type your name first.")
     work = await run_in_threadpool(server_run().hand_ins.reading, holder.book)
     await asyncio.shield(asyncio.wrap_future(work.future))
-    if not (ready := work.result):
+    if not work.result:
         raise CoachError(work.error)
+    return work.result
+
+
+async def _song(request: Request) -> Response:
+    """Apart from the status, which need not wait until the melody has been read."""
+    ready = await _ready(request, "request")
+    song = shapes.HandInSong(
+        words=ready.words, has_example=bool(ready.example), music=ready.music_id
+    )
+    return JSONResponse(song)
+
+
+async def _sound(request: Request) -> Response:
+    ready = await _ready(request, "download")
     sounds = {"example": ready.example, "music": ready.music}
     if not (sound := sounds.get(request.path_params["which"])):
         raise RefusedError("This assignment has no such sound.", 404)

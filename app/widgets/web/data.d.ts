@@ -48,6 +48,13 @@ export interface Receipt {
   take: string;
   arrived_s: number;
   state: "handed in" | "failed" | "released";
+  is_typed: boolean;
+}
+
+export interface HandInSong {
+  words: string;
+  has_example: boolean;
+  music: string;
 }
 
 export interface HandInStatus {
@@ -56,9 +63,6 @@ export interface HandInStatus {
   place: string;
   is_own_link: boolean;
   is_open: boolean;
-  lyrics: string;
-  has_example: boolean;
-  music: string;
   takes: Receipt[];
   max_takes: number;
   max_mb: number;

@@ -5,10 +5,10 @@ import { Drafts } from "./hand_in_drafts.js";
 import { Line, Refusal, worded } from "./hand_in_line.js";
 import { StudentRecorder } from "./hand_in_recorder.js";
 import { say } from "./microphone.js";
-/** @import { HandInStatus, Receipt } from "./data.js" */
+/** @import { HandInSong, HandInStatus, Receipt } from "./data.js" */
 
 const REFRESH_MS = 15_000; // heuristic
-const CLOSED = "Your teacher has closed this link, so it takes no more.";
+const CLOSED = "Your teacher has closed this link, so you cannot hand in here.";
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const line = new Line(location.hash.replace(/[^\w-]/g, ""));
 
@@ -25,7 +25,7 @@ function remembered(link) {
 /** @param {HandInStatus} status */
 function privacy({ is_own_link }) {
   return el("section", { class: "small" }, el("h2", {}, "What is kept, and who hears it"),
-    el("p", {}, "When you press Hand in, your recording, your name and the time go to your teacher's computer. They stay there until your teacher deletes them, and you can ask for that. If you choose a video, only its sound is kept once it has been measured."),
+    el("p", {}, "Your name is kept on your teacher's computer. When you press Hand in, so are your recording and the time. They stay there until your teacher deletes them, and you can ask for that. If you choose a video, only its sound is kept once it has been measured."),
     el("p", {}, "Your teacher hears it, and may play it in a lesson. A program on that computer measures it, and sends it to no company. No other student can open it from their link."),
     el("p", {}, `Anyone who has ${is_own_link ? "this link" : "the address of your page"} can open your review and hear you, so keep it to yourself. A recording that you have not handed in stays in this browser until you delete it.`));
 }
@@ -53,11 +53,12 @@ function askName(status) {
 }
 
 /** @param {Receipt} receipt @param {number} index */
-function receiptCard({ take, arrived_s, state }, index) {
+function receiptCard({ take, arrived_s, state, is_typed }, index) {
   const when = arrived_s ? ` on ${new Date(1000 * arrived_s).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}` : "";
   const field = (/** @type {string} */ name, /** @type {string} */ value) => el("input", { type: "hidden", name, value });
   return el("div", { class: "card" }, el("h3", {}, `✓ Take ${index + 1}: handed in${when}`),
-    state === "failed" && el("p", { class: "urgent" }, "Your teacher has it, but no singing could be measured in it. Please hand in another."),
+    is_typed && el("p", { class: "small" }, "It was sent with the class's code, under your name. If that was not you, tell your teacher."),
+    state === "failed" && el("p", { class: "urgent" }, "Your teacher has it, but it could not be measured. It may be too short, too quiet, or not singing. Please hand in another."),
     state === "handed in" && el("p", {}, "Your teacher's review will appear here."),
     state === "released" && el("form", { method: "post", action: "review", class: "row" }, field("link", line.secret), field("take", take),
       el("button", { class: "main" }, "Open my review"), el("button", { name: "save", value: "1" }, "Save it")));
@@ -80,10 +81,24 @@ function example() {
   return [hear, problem];
 }
 
+/** Fills `root` once the song is ready. @param {HTMLElement} root @param {StudentRecorder} recorder */
+async function showSong(root, recorder) {
+  root.replaceChildren(el("p", { role: "status" }, "Fetching the song…"));
+  try {
+    /** @type {HandInSong} */
+    const { words, has_example, music } = await (await line.ask("song")).json();
+    root.replaceChildren(has_example || words ? el("section", {}, el("h2", {}, "The song"), has_example && example(), words && el("p", { class: "lyrics", tabindex: 0 }, words)) : "");
+    recorder.offerMusic(music);
+  } catch (error) {
+    root.replaceChildren(el("p", { class: "urgent" }, `The song could not be fetched. ${worded(error)}`), button("Try again", () => showSong(root, recorder)));
+    recorder.offerMusic("");
+  }
+}
+
 /** @param {HandInStatus} first */
 function ownPage(first) {
   let [status, drawn] = [first, ""];
-  const [news, closed, receipts] = [el("p", { role: "status", class: "news" }), el("p", { class: "urgent" }), el("div")];
+  const [news, closed, receipts, song] = [el("p", { role: "status", class: "news" }), el("p", { class: "urgent" }), el("div"), el("div")];
   const drafts = new Drafts(line, first, async () => {
     say(news, "Handed in. Your teacher has your take.");
     await refresh();
@@ -93,7 +108,7 @@ function ownPage(first) {
     say(news, "");
     card?.scrollIntoView({ block: "center" });
   };
-  const recorder = new StudentRecorder(line, () => status, (take, pieces) => offer(drafts.addRecording(take, pieces)));
+  const recorder = new StudentRecorder(line, first, (take, pieces) => offer(drafts.addRecording(take, pieces)));
   const chooser = el("input", { type: "file", accept: "audio/*,video/*,.m4a,.opus,.ogg,.flac,.amr", onchange() {
     for (const file of chooser.files ?? []) offer(drafts.addFile(file));
     chooser.value = "";
@@ -120,12 +135,11 @@ function ownPage(first) {
   }
 
   draw();
+  showSong(song, recorder);
   drafts.recover().catch(() => {}); // without storage there is nothing to recover
   setInterval(() => document.hidden || refresh(), REFRESH_MS);
   document.onvisibilitychange = () => document.hidden || refresh();
-  return [el("p", {}, "For ", el("b", {}, first.name)), news, receipts, closed,
-    (first.has_example || first.lyrics) && el("section", {}, el("h2", {}, "The song"), first.has_example && example(), first.lyrics && el("p", { class: "lyrics", tabindex: 0 }, first.lyrics)),
-    singing, drafts.root];
+  return [el("p", {}, "For ", el("b", {}, first.name)), news, receipts, closed, song, singing, drafts.root];
 }
 
 async function open() {

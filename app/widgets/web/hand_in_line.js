@@ -17,7 +17,7 @@ export class Line {
 
   /** @param {string} path @param {RequestInit} options */
   async ask(path, options = {}) {
-    const reply = await fetch(path, { ...options, headers: { "X-Link": this.secret }, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const reply = await fetch(path, { ...options, headers: { "X-Link": this.secret }, signal: AbortSignal.timeout?.(PATIENCE_MS) });
     if (reply.ok) return reply;
     // Only our own refusals say so. A proxy's page, or a busy moment, is a reason to try again.
     const isOurs = reply.headers.get("content-type")?.startsWith("text/plain");

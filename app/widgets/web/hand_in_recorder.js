@@ -15,39 +15,53 @@ export class StudentRecorder {
   /** @type {{take: KeptTake, recording: Recording} | null} */
   current = null;
   music = { id: "", url: "" };
+  withMusic = el("input", { type: "checkbox", checked: "", onchange: () => this.show() });
+  choice = el("label", { class: "row", hidden: "" }, this.withMusic, "Play the music while I sing");
   button = steadyButton("Record", () => (this.microphone ? this.stop() : this.start()), { class: "main" });
   meter = el("meter", { min: METER_FLOOR_DB, max: 0, value: METER_FLOOR_DB, high: LOUD_DB, optimum: -18, "aria-label": "How loud you are" });
   time = el("span", {}, clock(0));
   state = el("p", { role: "status" });
-  root = el("div", {}, el("div", { class: "row" }, this.button, this.meter, this.time), this.state);
+  root = el("div", {}, this.choice, el("div", { class: "row" }, this.button, this.meter, this.time), this.state);
 
-  /** @param {Line} line @param {() => HandInStatus} status @param {(take: KeptTake, pieces: Int16Array<ArrayBuffer>[]) => void} onTake */
+  /** @param {Line} line @param {HandInStatus} status @param {(take: KeptTake, pieces: Int16Array<ArrayBuffer>[]) => void} onTake */
   constructor(line, status, onTake) {
     this.line = line;
     this.status = status;
     this.onTake = onTake;
+    this.button.disabled = true;
+  }
+
+  /** It records once it knows whether there is music. @param {string} id */
+  offerMusic(id) {
+    this.music.id = id;
+    this.choice.hidden = !id;
+    if (this.microphone) return;
     this.button.disabled = !!noMicrophone();
     this.show(noMicrophone() && `${noMicrophone()}, or choose a file.`);
   }
 
+  get music_id() {
+    return this.withMusic.checked ? this.music.id : "";
+  }
+
   show(problem = "") {
-    const ready = this.status().music ? "After two short chirps the music starts. Wear headphones if you can." : "Find a quiet place, and hold the phone a hand's length away.";
+    const ready = this.music_id ? "After two short chirps the music starts. Wear headphones if you can." : "Find a quiet place, and hold the phone a hand's length away.";
     say(this.state, problem || ready, !!problem);
     say(this.button, this.microphone ? "Stop" : "Record");
   }
 
   async start() {
-    const { music: music_id, place } = this.status();
+    const [{ music_id }, { place }] = [this, this.status];
     let [microphone, explain] = [/** @type {Microphone | null} */ (null), (/** @type {unknown} */ error) => `${causeOf(error)}, or choose a file.`];
-    this.button.disabled = true;
+    this.button.disabled = this.withMusic.disabled = true;
     say(this.state, "Waiting for the microphone…");
     try {
       microphone = this.microphone = await Microphone.open((interrupted) => this.stop(interrupted));
-      if (music_id && music_id !== this.music.id) {
+      if (music_id && !this.music.url) {
         say(this.state, "Fetching the music…");
         const usual = explain;
         explain = (error) => `The music could not be fetched. ${worded(error)}`;
-        this.music = { id: music_id, url: await this.line.sound("music") };
+        this.music.url = await this.line.sound("music");
         explain = usual;
       }
       this.button.disabled = false;
@@ -65,7 +79,7 @@ export class StudentRecorder {
   /** @param {Microphone} microphone @param {KeptTake} take @param {number} [zero_s] when the music's start is heard */
   record(microphone, take, zero_s) {
     const { rate_hz } = microphone;
-    const recording = new Recording({ rate_hz, due_s: Infinity, max_s: this.status().max_s }, (piece, index) => keeping.add(take, piece, index).catch(() => {}));
+    const recording = new Recording({ rate_hz, due_s: Infinity, max_s: this.status.max_s }, (piece, index) => keeping.add(take, piece, index).catch(() => {}));
     this.current = { take, recording };
     microphone.hear = ({ samples, first, midi }) => {
       zero_s ??= first / rate_hz;
@@ -84,7 +98,7 @@ export class StudentRecorder {
     this.microphone?.close();
     this.microphone = this.current = null;
     this.meter.value = METER_FLOOR_DB;
-    this.button.disabled = false;
+    this.button.disabled = this.withMusic.disabled = false;
     say(this.time, clock(0));
     this.show(interrupted ? `${INTERRUPTED}. What you had sung is below.` : "");
     if (!current?.recording.count) return;

@@ -14,15 +14,15 @@ def differences(edits: Edits, old: Review, new: Review) -> Iterator[str]:
     shared = [key for key in before if key in after]
     for was, now in ((before[key], after[key]) for key in shared):
         if (was.heading, was.text, was.exercise) != (now.heading, now.text, now.exercise):
-            yield f"word “{was.heading}” otherwise"
+            yield f"reword “{was.heading}”"
     if shared != [key for key in after if key in before]:
-        yield "order its cards otherwise"
+        yield "reorder its cards"
     if _score(old) != _score(new):
         yield f"score {_score(new)} and not {_score(old)}"
     if _summary(old) != _summary(new):
-        yield "sum the take up otherwise"
+        yield "change its summary"
     if _notes(old) != _notes(new):
-        yield "mark other notes"
+        yield "mark different notes"
 
 
 def _score(review: Review) -> str:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from coach.errors import CoachError
 from coach.practice.classroom.book import Book, Filed
 from coach.practice.classroom.names import MAX_NAME_CHARS
+from coach.practice.classroom.sheet import Sheet
 from coach.practice.journal import class_lists
 from coach.practice.journal.assignments import all_assignments
 from coach.practice.journal.class_lists import SECRET, ClassList, Phone, Student
@@ -16,7 +17,9 @@ from coach.practice.journal.inbox import Waiting
 from coach.practice.journal.store import Journal
 
 MAX_PHONES = 300  # heuristic: a large choir, with some who scan twice
-CLOSED = "Your teacher has closed this link, so it takes no more."
+CLOSED = "Your teacher has closed this link, so you cannot hand in here."
+
+_Standing = Literal["handed in", "failed", "released"]
 
 
 class RefusedError(CoachError):
@@ -30,7 +33,8 @@ class RefusedError(CoachError):
 class Receipt(NamedTuple):
     take: str  # its id, if its review can be opened
     arrived_s: float
-    state: Literal["handed in", "failed", "released"]
+    state: _Standing
+    is_typed: bool = False  # it is here only because someone typed this student's name
 
 
 @dataclass(frozen=True)
@@ -70,16 +74,20 @@ class Holder:
     def receipts(self, waiting: Sequence[Waiting]) -> list[Receipt]:
         """Oldest first. `waiting` was read before, so that a take on its way is not missed."""
         found = {
-            each.id: Receipt("", each.arrived_s, "failed" if each.error else "handed in")
+            each.id: self._receipt("", each, "failed" if each.error else "handed in")
             for each in waiting
             if self.owns(each.student, each.sender)
         }
         for each in self.takes():
-            receipt = Receipt("", each.sheet.arrived_s, "handed in")
+            receipt = self._receipt("", each.sheet, "handed in")
             if each.state(self.listed) == "released":
-                receipt = Receipt(each.take, each.sheet.arrived_s, "released")
+                receipt = self._receipt(each.take, each.sheet, "released")
             found[each.sheet.arrival or each.take] = receipt
         return sorted(found.values(), key=lambda each: each.arrived_s)
+
+    def _receipt(self, take: str, came: Waiting | Sheet, state: _Standing) -> Receipt:
+        is_typed = came.sender != self.sender and Phone.is_sender(came.sender)
+        return Receipt(take, came.arrived_s, state, is_typed)
 
     def may_open(self, take: str) -> bool:
         return any(e.take == take and e.state(self.listed) == "released" for e in self.takes())

@@ -97,6 +97,7 @@ class OutFolder:
         ]
         self._sounds = [each.sound for each in now]
         self._students = self._recognised(now)
+        self._stems = file_stems(self.names)  # now, since reviews end in any order
         self._done: set[str] = set()
 
     @property
@@ -111,8 +112,7 @@ class OutFolder:
                 self._put_away(student.page, "its take has changed")
             if not (student.page and self._is_free(student.page, content)):
                 others = {each.page.casefold() for each in self._list.students}
-                stem = file_stems([student.name])[0]
-                student.page = self._free_name(stem, ".html", content, others)
+                student.page = self._free_name(self._stems[index], ".html", content, others)
             student.sound = self._sounds[index]
             self._write(student.page, content)
             self._done.add(student.page)

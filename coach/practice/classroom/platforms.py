@@ -84,8 +84,9 @@ def feedback_names(platform: str, takes: Sequence[tuple[str, str]]) -> list[str]
         elif platform == "moodle" and (found := _in_moodle(file)):
             # Every Moodle reads a folder with the last underscore: feedback/file/importziplib.php.
             names.append(f"{_safe(found[1])}_{found[2]}_assignsubmission_file_/review")
-        else:  # Canvas goes by the first two numbers
-            names.append(_safe(PurePosixPath(file).stem))
+        else:  # Canvas goes by the first two numbers, which a student's own zip has in its name
+            given = next(filter(_CANVAS.fullmatch, _parts(file)), "")
+            names.append(_safe(PurePosixPath(given).stem))
     apart = iter(told_apart([each for each in names if each], numbered="{}-{}"))
     return [each and f"{next(apart)}.html" for each in names]
 

@@ -8,7 +8,7 @@ from coach.practice.classroom.matching import placed
 from coach.practice.classroom.names import same_name, told_apart, unnumbered
 from coach.practice.classroom.platforms import Origin
 from coach.practice.classroom.table import Row, in_order
-from coach.practice.journal.class_lists import ClassList, Student
+from coach.practice.journal.class_lists import ClassList, Phone, Student
 from coach.practice.journal.inbox import Inbox
 
 
@@ -46,7 +46,7 @@ def _rematched(every: Sequence[Origin], before: ClassList, listed: ClassList) ->
     def bare(each: Origin) -> Origin:
         name = unnumbered(each.name)
         is_known = any(same_name(name, student.listed) for student in listed.students)
-        return each._replace(name=name, is_stated=is_known or each.sender.startswith("phone"))
+        return each._replace(name=name, is_stated=is_known or Phone.is_sender(each.sender))
 
     loose = [each for each in every if not before.named(each.name)]
     held = [(each.sender, each.name) for each in every if before.named(each.name)]

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +11,7 @@ from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems
 from coach.practice.classroom.passages import Passage, SungPhrase, hardest, passages
 from coach.practice.classroom.sheet import Sheet, State
+from coach.practice.journal.class_lists import Phone
 from coach.schema import Review
 from coach.taxonomy import Category
 from coach.textfiles import to_csv
@@ -17,6 +19,7 @@ from coach.textfiles import to_csv
 AREAS = [each.area for each in Category]
 _OTHER_SONG = "It does not sound like this song."
 _UNLISTED = "Not matched to the class list."
+_BEHIND = ", with an earlier set-up"
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Row:
 
     @property
     def is_by_code(self) -> bool:
-        return self.sheet.sender.startswith("phone ")
+        return Phone.is_sender(self.sheet.sender)
+
+    @property
+    def would_differ(self) -> bool:
+        return bool(self.sheet.differences)
 
     @property
     def came(self) -> str:
@@ -96,11 +103,12 @@ def _rounded(score: float | None) -> float | None:
 
 def unnamed(review: Review) -> Review:
     """Without the name of the melody's file, which may be that of the student who sang it best."""
-    if not (grade := review.melody):
+    if not ((grade := review.melody) and grade.reference):
         return review
+    name = re.compile(rf"(?<!\w){re.escape(grade.reference)}(?!\w)")
 
     def cleared(warnings: Sequence[str]) -> list[str]:
-        return [each.replace(f"like {grade.reference}", "like the melody") for each in warnings]
+        return [name.sub("the melody", each) for each in warnings]
 
     melody = grade.model_copy(update={"reference": "", "warnings": cleared(grade.warnings)})
     return review.model_copy(update={"melody": melody, "warnings": cleared(review.warnings)})
@@ -134,7 +142,7 @@ def spreadsheet(rows: Sequence[Row], pages: Sequence[str]) -> bytes:
             row.edits.note or _OTHER_SONG * row.is_other_song,
             page,
             row.error,
-            "not on the list" if row.is_unlisted else row.state,
+            "not on the list" if row.is_unlisted else row.state + _BEHIND * row.would_differ,
         ]
         for row, page in zip(rows, pages, strict=True)
     )

@@ -26,15 +26,17 @@ class Turns(NamedTuple):
 
 
 def cut(flac: bytes, span: Region) -> Samples:
-    """From a FLAC of our own making, without decoding the rest."""
+    """From the last channel of a FLAC of our own making, without decoding the rest."""
     from_s = max(span.start_s - _MARGIN_S, 0)
     to_s = min(span.end_s + _MARGIN_S, from_s + _LONGEST_S)
     first, stop = (round(at_s * RATE_HZ) for at_s in (from_s, to_s))
     try:
-        samples, _ = soundfile.read(io.BytesIO(flac), start=first, stop=stop, dtype="float32")
+        sides, _ = soundfile.read(
+            io.BytesIO(flac), start=first, stop=stop, dtype="float32", always_2d=True
+        )
     except soundfile.LibsndfileError:
         raise CoachError("Its sound is damaged.") from None
-    return np.asarray(samples, np.float32)
+    return np.asarray(sides[:, -1], np.float32)
 
 
 def played(melody: Melody, span: Region) -> Samples:

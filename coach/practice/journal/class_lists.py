@@ -33,6 +33,10 @@ class Phone(BaseModel):
     def sender(self) -> str:
         return f"phone {self.id}"
 
+    @staticmethod
+    def is_sender(sender: str) -> bool:
+        return sender.startswith("phone ")
+
 
 class ClassList(BaseModel):
     students: list[Student] = []

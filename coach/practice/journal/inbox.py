@@ -40,7 +40,7 @@ class Waiting(BaseModel):
     student: str
     sender: str = ""  # the same for one person's files, where that is known
     arrived_s: FiniteFloat = 0.0  # as `time.time`
-    in_step_with: str = ""  # the SHA-256 of the backing, if a student's page played it
+    in_step_with: str = ""  # the id of the music, if a student's page played it
     path: str = ""  # percent-encoded, since it need not be text; empty if the inbox has the bytes
     error: str = ""
 

@@ -113,6 +113,7 @@ def test_a_finished_page_stays_until_she_reopens_it(lesson):
     after, page = lesson.download()[0], lesson.page()
     assert after["Al.html"] == before["Al.html"] and after["Bo.html"] != before["Bo.html"]
     assert "would differ if reopened: Al." in said(page) and not lesson.batch.jobs
+    assert b"finished, with an earlier set-up" in downloads.only_spreadsheet(book)
     button(page, "See how").click().run()
     assert f"lose the card “{al.first_fix}”" in said(page) and "score 1.0 and not" in said(page)
     assert lost.issue in json.dumps(review_shown(page)["cards"])

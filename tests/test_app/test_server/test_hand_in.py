@@ -25,13 +25,9 @@ from coach.practice.journal.class_lists import ClassList
 from coach.practice.journal.setup import Settings, Setup
 from tests.classes import Lesson
 from tests.command_line import run
+from tests.tracing import free_port
 
 MANUAL = Path(__file__).parents[3] / "docs" / "serving.md"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="module")
@@ -151,6 +147,8 @@ def test_a_typed_name_is_matched_but_its_phone_gets_none_of_that_students_work(w
     ] == [b"one", b"two", b"three"]
     assert (al.states(), phone.states()) == (["released"] * 3, ["released"] * 2)
     assert phone.get().json()["name"] == "NG al"
+    are_typed = [[each["is_typed"] for each in link.get().json()["takes"]] for link in (al, phone)]
+    assert are_typed == [[True, True, False], [False, False]]
     assert phone.review(lesson.book.takes()[2].entry_id).status_code == 404
 
 
@@ -243,11 +241,14 @@ def test_limits_refuse_before_anything_is_sent(web, lesson, monkeypatch):
     assert 429 in [bo.get().status_code for _ in range(5)] and al.get().is_success
 
 
-def test_a_student_hears_the_melody(web, lesson):
+def test_a_student_gets_the_song_its_words_and_music_to_sing_to(web, lesson):
     code, al, _ = links_of(web, lesson)
-    lesson.book.change("Week one", Setup(Settings(tune="twinkle")))
-    assert al.get().json()["has_example"] and len(al.get("sound/example").content) > 50_000
+    assert al.get("song").json() == {"words": "", "has_example": False, "music": ""}
     assert (al.get("sound/music").status_code, code.get("sound/example").status_code) == (404, 409)
+    lesson.book.change("Week one", Setup(Settings(tune="happy-birthday")))
+    song = al.get("song").json()
+    assert song["words"].startswith("Happy birthday to you\n") and song["music"]
+    assert all(len(al.get(f"sound/{each}").content) > 50_000 for each in ("example", "music"))
 
 
 def test_the_wifi_gets_https_and_a_wrong_flag_is_refused(lesson, port):
@@ -317,4 +318,4 @@ def test_a_proxy_that_adds_no_header_still_reaches_only_the_hand_ins(web, lesson
     assert not server_run().policy.is_visitor({"host": web.base_url.netloc.decode()}, "127.0.0.1")
     assert_only_hand_ins(web, lesson)
     paths = {route.path for route in hand_in_app().routes}
-    assert paths == {"/", "/status", "/name", "/sound/{which}", "/take/{key}", "/review"}
+    assert paths == {"/", "/status", "/name", "/song", "/sound/{which}", "/take/{key}", "/review"}

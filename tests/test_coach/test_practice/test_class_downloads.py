@@ -201,6 +201,8 @@ def test_a_page_goes_back_only_under_a_name_that_its_platform_gave():
         "",
     ]
     assert feedback_names("moodle", takes) == ["", "", ""]
+    in_her_own_zip = ("rivermaya_40112_9917345_takes/best.m4a", "canvas 40112")
+    assert feedback_names("canvas", [in_her_own_zip]) == ["rivermaya_40112_9917345_takes.html"]
 
 
 def workbook(rows):
