@@ -6,7 +6,7 @@ import ssl
 import sys
 from contextlib import suppress
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import httpx2
 import pytest
@@ -91,7 +91,9 @@ def test_the_flag_serves_https_and_pairs_unless_all_are_visitors(monkeypatch, tm
     for name in ("st", "gc", "os", "threading", "Work", "_free_port", "MultiPartParser"):
         monkeypatch.setattr(server, name, Mock())
     monkeypatch.setattr(phone, "network_addresses", lambda: [DESK])
+    monkeypatch.setattr("app.server.hand_in_port.on_wifi", hand_ins := MagicMock())
     CliRunner().invoke(cli, ["--phone", *flags], catch_exceptions=False)
+    assert hand_ins.called == (not flags)
     policy = server_run().policy
     settings = server.st.App().run.call_args.kwargs["config"]
     assert settings["server.address"] == "0.0.0.0"
