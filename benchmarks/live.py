@@ -102,7 +102,7 @@ def _programme(songs: list[KaraokeSong], length_s: float) -> tuple[Floats, Float
 
 
 @contextmanager
-def _app(folder: str) -> Iterator[str]:
+def serving(folder: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "app", "--no-browser", "--port", str(port)]
@@ -120,7 +120,11 @@ def _app(folder: str) -> Iterator[str]:
 
 def _record(sound: Floats, length_s: float) -> tuple[Floats, dict[str, Any]]:
     """What the recorder saved, and the spy's log."""
-    with tempfile.TemporaryDirectory() as folder, _app(folder) as url, sync_playwright() as driver:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(folder) as url,
+        sync_playwright() as driver,
+    ):
         soundfile.write(fed := Path(folder, "fed.wav"), sound, RATE_HZ)
         page = driver.chromium.launch(
             executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),

@@ -1,7 +1,7 @@
 """How far the journal's lines move when the singer has not changed: one song's two halves.
 
 The figures of `coach.practice.journal.progress.ORDINARY` and
-`coach.practice.lessons.practice_plan.ORDINARY_SIZE`.
+`coach.practice.lessons.habit.ORDINARY_SIZE`.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from coach.issues.definition import MINOR
 from coach.pipeline import Request, run
 from coach.practice.journal.measures import AREA, GOOD_NOTES_OF_TUNE, SIZE, measures_of
 from coach.practice.journal.progress import ORDINARY
-from coach.practice.lessons.practice_plan import ORDINARY_SIZE
+from coach.practice.lessons.habit import ORDINARY_SIZE
 from coach.reference.reading import load_melody
 from coach.reference.song import NO_SONG, Song
 

@@ -81,4 +81,4 @@ def journal(
     if damaged or is_partial:
         raise typer.Exit(1)
     if not (entries or singer or export_to):
-        tell("Nothing is kept yet. Under a review in the app, press Keep.")
+        tell("No take is kept yet. Under a review in the app, press Keep.")

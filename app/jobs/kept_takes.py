@@ -7,6 +7,7 @@ from app.jobs.measuring import OtherSound, Sound
 from app.jobs.music import Recording, read_backing, read_reference, recording_of
 from coach import NoSingingError, Review
 from coach.audio.decoding import MAX_DURATION_S, decode_music, decode_take
+from coach.audio.take import Take
 from coach.listening.analysis import analyse
 from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import measured_again, review_again
@@ -30,10 +31,14 @@ class Opened(NamedTuple):
     chart: SongChart | None = None  # that the melody is from
 
 
+def kept_take(entry: Entry, flac: bytes) -> Take:
+    """The part of it that was reviewed."""
+    take, span = decode_take(flac, entry.review.take.name), entry.review.take.span
+    return take.span(span.start_s, span.end_s) if span else take
+
+
 def measure_again(entry: Entry, flac: bytes, setup: Setup | None, sung_to: SungTo | None) -> Again:
-    take = decode_take(flac, entry.review.take.name)
-    if span := entry.review.take.span:
-        take = take.span(span.start_s, span.end_s)
+    take = kept_take(entry, flac)
     try:
         result = review_again(take, entry.review, setup, sung_to)
     except NoSingingError:

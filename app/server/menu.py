@@ -12,6 +12,7 @@ from app.pages.classroom import page as classroom
 from app.pages.coach import page as coach
 from app.pages.compare import page as compare
 from app.pages.journal import page as journal
+from app.pages.practice import page as practice
 from app.pages.present import page as present
 from app.state.server_run import server_run
 from app.state.visit import is_visitor, visit
@@ -28,6 +29,7 @@ class Listed(NamedTuple):
 MENU = {
     "For singers": [
         Listed("Coach", "coach", coach.show, for_visitors=True),
+        Listed("Practice", "practice", practice.show),
         Listed("Journal", "journal", journal.show),
     ],
     "For teachers": [

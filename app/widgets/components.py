@@ -21,6 +21,7 @@ _WEB = Path(__file__).parent / "web"
 _SHAPES = {
     "recorder": shapes.RecorderData,
     "drill": shapes.DrillData,
+    "trainer": shapes.TrainerData,
     "games": shapes.VoiceRange,
     "prose_mount": shapes.ProseData,
     "class": shapes.ClassData,
@@ -60,6 +61,10 @@ def listener(
 
 def tune_editor(data: shapes.TuneData, on_event: Callable[[Any], None]) -> None:
     _mount("tune_editor", "tune", asset("recorder.css") + asset("tune.css"), data, on_event)
+
+
+def trainer(name: str, data: shapes.TrainerData, on_event: Callable[[Any], None]) -> None:
+    _mount(name, "trainer", asset("recorder.css") + asset("trainer.css"), data, on_event)
 
 
 def prose(name: str, text: str, tuning_cents: int | None = None) -> None:

@@ -55,6 +55,11 @@ class _Held:
     change: tuple[str, in_view.Block] | None = None
 
 
+def go_and_practise(place: Place) -> None:
+    state(Looking).singer, state(Looking).song = place
+    st.switch_page(st.Page(lambda: None, url_path="practice"))
+
+
 def delete_button(
     label: str,
     confirmation: str,

@@ -116,6 +116,49 @@ class DrillData(TypedDict):
     music: Music
 
 
+class MapLine(TypedDict):
+    name: str
+    words: str
+    state: str  # "new", "shaky", "secure", or "unjudged"
+    remark: str
+    notes: list[Cue]
+
+
+class TrainerTurn(TypedDict):
+    title: str
+    how: str
+    words: str
+    music: Music
+    notes: list[Cue]  # hers, and none if it is not listened to
+    count_s: float
+
+
+class TrainerVerdict(TypedDict):
+    is_try: bool
+    is_right: bool | None
+    notes: list[bool | None]
+    advice: str
+
+
+class TrainerReply(TypedDict):
+    id: str  # of what the page last sent
+    turn: TrainerTurn | None
+    verdict: TrainerVerdict | None
+    ended: str
+
+
+class TrainerData(TypedDict):
+    subject: str
+    url: str
+    piece_bytes: int
+    start: str  # the button's label, if there is something to start
+    onward: str  # or else, of a button that leads on
+    status: str
+    tally: str
+    lines: list[MapLine]
+    reply: TrainerReply | None
+
+
 class VoiceRange(TypedDict):
     low_midi: int | None
     high_midi: int | None

@@ -8,9 +8,12 @@ import os
 import signal
 import stat
 import sys
+from datetime import timedelta
 from importlib import import_module
+from pathlib import Path
 
 from app.cli import main
+from app.state import clock
 
 # With what Streamlit and the pages import only when they first need it.
 IMPORTS = ("app.server.start", "app.server.menu", "coach.coaches.openai_backend", "pandas")
@@ -36,6 +39,8 @@ def serve(folder, environment, arguments, written):
     os.environ.update(environment)
     if written:
         log_writes(written)
+    if (days_ago := Path("days_ago")).exists():  # a test sets the clock by writing to it
+        clock.now = lambda real=clock.now: real() - timedelta(int(days_ago.read_text()))
     sys.argv[1:] = arguments
     main()
 

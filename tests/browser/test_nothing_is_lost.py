@@ -114,7 +114,7 @@ def test_a_double_click_deletes_one_take_and_undo_brings_it_back(visit, own_serv
 
     click(page.get_by_role("button", name="Delete everything"))
     press(page, "Yes, delete everything")
-    expect(page.get_by_text("Nothing is kept yet")).to_be_visible()
+    expect(page.get_by_text("No take is kept yet")).to_be_visible()
     for deleted in ("Deleted everything", "Deleted take 1 of Second", "Deleted take 1 of Third"):
         expect(page.get_by_text(deleted)).to_be_in_viewport()
         page.get_by_role("button", name="Undo", exact=True).hover()

@@ -23,7 +23,7 @@ from app.widgets.messages import reporting, show_message
 from coach.audio.take import Take
 from coach.issues.finding import Finding
 from coach.practice.lessons.pitch_correction import is_mendable, mend
-from coach.practice.lessons.practice_plan import weak_phrase
+from coach.practice.lessons.weak_phrase import weak_span
 from coach.practice.retake.verdict import compare
 from coach.schema import N_SLOTS
 from coach.wording.cards import heading
@@ -62,7 +62,7 @@ def _window(reviews: SpanReviews, measured: Measured, finding: Finding) -> None:
         exercise_panel.show("practice_exercise", measured, finding)
         st.caption(HEALTH_CAUTIONS[1])
     st.subheader("Sing it again", anchor=False)
-    retake_panel.bring_in(reviews, _bring, weak_phrase(analysis, finding)[0])
+    retake_panel.bring_in(reviews, _bring, weak_span(analysis, finding))
     show_message()
     again = server_run().takes.get(take_panel.current().retake_key)
     if again and take_panel.checked(again):

@@ -19,6 +19,7 @@ from app.state.voice_range import VoiceRange
 from app.widgets import (
     common,
     intake,
+    journal_changes,
     live,
     song_memory,
     song_panel,
@@ -113,6 +114,8 @@ def show(chart: SongChart, music: Recording, playing: Playing | None) -> None:
             tied = bound(state(MusicChoice), "singer_percent")
             st.slider("Original singer", 0, 100, step=_FADER_STEP, format="%d%%", width=480, **tied)
             with st.container(horizontal=True, gap="xsmall"):
+                if place and st.button("Learn it line by line"):
+                    journal_changes.go_and_practise(place)
                 st.button("Check the tune", on_click=tune_editor.open_it)
                 _lyrics_form(music, is_worded=bool(words))
                 st.button("Another song", on_click=_leave, type="tertiary")

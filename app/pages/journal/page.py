@@ -1,13 +1,19 @@
-"""The Journal page: tonight's practice, a song's progress, and its takes. Visitors get none."""
+"""The Journal page: a song's progress, and its takes. Visitors get none."""
 
 from functools import partial
 
 import streamlit as st
 
-from app.pages.journal import measuring_again, tonight
 from app.state.page import showing
 from app.state.visit import state
-from app.widgets import common, components, journal_changes, song_memory, waiting_takes
+from app.widgets import (
+    common,
+    components,
+    journal_changes,
+    measuring_again,
+    song_memory,
+    waiting_takes,
+)
 from app.widgets.journal_changes import Looking, delete_button
 from app.widgets.messages import show_message, showing_errors
 from coach import CoachError
@@ -22,7 +28,7 @@ from coach.practice.journal.measures import AREA, GOOD_NOTES, is_current
 from coach.practice.journal.progress import Line, judged_alike, lines, whole_takes
 from coach.practice.journal.rows import spelt_as
 from coach.practice.journal.store import Journal
-from coach.practice.lessons.practice_plan import RECENT, Plan
+from coach.practice.lessons.habit import RECENT, Habit, habit_of
 from visualizers.charts import progress_chart
 from visualizers.student_page import student_view
 from visualizers.view import Tracks, build_view
@@ -52,9 +58,9 @@ def show() -> None:
             _practice(journal, [each for each in entries if each.singer == singer])
         elif not damaged:
             st.info(
-                "Nothing is kept yet. Under a review on the Coach page, press **Keep in my "
-                "journal**. This page then gives you ten minutes of practice, and shows your "
-                "progress."
+                "No take is kept yet. Under a review on the Coach page, press **Keep in my "
+                "journal**. This page then shows your progress, and the Practice page has an "
+                "exercise for you."
             )
     st.divider()
     st.caption("Your journal stays on this machine.")
@@ -88,8 +94,6 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
     with st.container():
         if measuring_again.older([e for e in entries if e.song == song or e in entries[-RECENT:]]):
             entries = journal.entries(singer) or entries
-    with st.container():
-        plan = tonight.show(entries)
     st.subheader("Progress", anchor=False)
     own = [each for each in entries if each.song == song]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -99,11 +103,13 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
                 waiting_takes.put_aside()
                 song_memory.choose((singer, song))
                 st.switch_page(st.Page(lambda: None, url_path="coach", default=True))
+        if st.button("Practise this song"):
+            journal_changes.go_and_practise((singer, song))
         journal_changes.move_song(singer, song)
         measuring_again.button(own)
     with st.container(key="progress"):
         measuring_again.finish()
-        _progress(own, plan)
+        _progress(own, habit_of(entries))
     if own:
         st.subheader("Takes", anchor=False)
         with st.container():
@@ -114,7 +120,7 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
         _take(journal, own)
 
 
-def _progress(own: list[Entry], plan: Plan | None) -> None:
+def _progress(own: list[Entry], habit: Habit | None) -> None:
     takes = whole_takes(own)
     found = lines(takes)
     areas = [each for each in found if each.key.startswith(AREA)]
@@ -133,7 +139,7 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
     for n, column in enumerate(st.columns(len(shown) + bool(areas), gap="medium")):
         with column, st.container(gap="xsmall"):
             with st.container(height=44, border=False, vertical_alignment="center"):
-                line = shown[n] if n < len(shown) else _area(areas, plan)
+                line = shown[n] if n < len(shown) else _area(areas, habit)
                 if n < len(shown):
                     st.markdown(f"**{line.title}**")
             st.plotly_chart(progress_chart(times, line), config=common.NO_TOOLBAR, key=f"line_{n}")
@@ -156,10 +162,10 @@ def _progress(own: list[Entry], plan: Plan | None) -> None:
     st.caption(" ".join(notes))
 
 
-def _area(areas: list[Line], plan: Plan | None) -> Line:
-    """Tonight's, until another is chosen."""
+def _area(areas: list[Line], habit: Habit | None) -> Line:
+    """That of the habit in hand, until another is chosen."""
     titles = {each.key: each.title for each in areas}
-    usual = f"{AREA}{CATEGORY_OF[plan.issue]}" if plan else ""
+    usual = f"{AREA}{CATEGORY_OF[habit.issue]}" if habit else ""
     index = list(titles).index(usual) if usual in titles else 0
     key = st.selectbox("Area", titles, index, titles.__getitem__, label_visibility="collapsed")
     return next(each for each in areas if each.key == key)

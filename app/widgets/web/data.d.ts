@@ -104,6 +104,49 @@ export interface DrillData {
   music: Music;
 }
 
+export interface MapLine {
+  name: string;
+  words: string;
+  state: string;
+  remark: string;
+  notes: Cue[];
+}
+
+export interface TrainerTurn {
+  title: string;
+  how: string;
+  words: string;
+  music: Music;
+  notes: Cue[];
+  count_s: number;
+}
+
+export interface TrainerVerdict {
+  is_try: boolean;
+  is_right: boolean | null;
+  notes: (boolean | null)[];
+  advice: string;
+}
+
+export interface TrainerReply {
+  id: string;
+  turn: TrainerTurn | null;
+  verdict: TrainerVerdict | null;
+  ended: string;
+}
+
+export interface TrainerData {
+  subject: string;
+  url: string;
+  piece_bytes: number;
+  start: string;
+  onward: string;
+  status: string;
+  tally: string;
+  lines: MapLine[];
+  reply: TrainerReply | null;
+}
+
 export interface VoiceRange {
   low_midi: number | null;
   high_midi: number | null;

@@ -13,7 +13,7 @@ const CAUSES = {
   MusicError: "The music could not be loaded. Check the connection and try again",
 };
 export const INTERRUPTED = "The microphone was interrupted, as by a call, a locked screen or a pulled plug";
-const DOUBLE_PRESS_MS = 600; // heuristic: a little over the usual double click
+export const DOUBLE_PRESS_MS = 600; // heuristic: a little over the usual double click
 const TAKEN_EVENT = "vocal-coach-microphone"; // one listener at a time
 
 export class Microphone {

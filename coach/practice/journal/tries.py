@@ -48,7 +48,6 @@ class ExerciseTry(_Record):
     issue: str
     level: int = Field(ge=0)
     passed: bool | None  # None if it could not be judged
-    level_db: float = 0.0  # against full scale, so it compares only within a sitting
     spent_s: float = Field(default=0, ge=0)
 
 

@@ -53,7 +53,7 @@ def test_a_releases_takes_are_measured_again_before_they_are_plotted(release, ho
     code = "from app.pages.journal.page import show; show()"
     page = AppTest.from_string(code, default_timeout=90).run()
     assert not page.exception
-    assert [each.value for each in page.subheader] == ["Tonight", "Progress", "Takes"]
+    assert [each.value for each in page.subheader] == ["Progress", "Takes"]
     shown = [
         pair
         for pair in zip(before, Journal().entries(), strict=True)

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -11,12 +11,11 @@ from coach.practice.journal.entries import Entry
 from coach.practice.journal.measures import GOOD_NOTES_OF_TUNE, SCORE, measures_of
 from coach.practice.journal.progress import ORDINARY, judged_alike, lines, whole_takes
 from coach.practice.journal.setup import Settings, Setup
-from coach.practice.lessons.practice_plan import plan, warm_up
+from coach.practice.lessons.habit import habit_of
 from examples.takes import EXAMPLES
 from tests.test_coach.test_practice.test_journal import REVIEW
 from visualizers.playback import to_flac
 
-TODAY = date(2027, 3, 1)
 BEGAN = {"flat_notes": 2.0, "scooping": 1.4, "dull_tone": 1.1}
 MENDED = BEGAN | {"flat_notes": 0.5}
 
@@ -47,17 +46,17 @@ def take(sizes, days_ago=30, song="Grace", sung_s=60, **more):
     ],
 )
 def test_the_plan_moves_on_only_when_a_habit_has_improved(later, issue, good_takes, improved):
-    found = plan([take(BEGAN), *later], TODAY)
+    found = habit_of([take(BEGAN), *later])
     assert (found.issue, found.good_takes, found.improved) == (issue, good_takes, improved)
     assert found.take.measures[f"size.{issue}"] >= 1
 
 
 def test_polish_a_habit_that_stays_and_nothing_to_go_on():
-    assert not plan([take({"flat_notes": 0.6})], TODAY).is_fault
-    assert plan([take({"flat_notes": 0.6}), take(MENDED)], TODAY).issue == "scooping"
+    assert not habit_of([take({"flat_notes": 0.6})]).is_fault
+    assert habit_of([take({"flat_notes": 0.6}), take(MENDED)]).issue == "scooping"
     for days_ago, n_takes, is_stuck in ((20, 4, False), (10, 1, False), (10, 4, True)):
-        assert plan([take(BEGAN), *[take(BEGAN, days_ago)] * n_takes], TODAY).is_stuck == is_stuck
-    assert plan([take({})], TODAY) is plan([], TODAY) is None
+        assert habit_of([take(BEGAN), *[take(BEGAN, days_ago)] * n_takes]).is_stuck == is_stuck
+    assert habit_of([take({})]) is habit_of([]) is None
 
 
 @given(
@@ -72,20 +71,9 @@ def test_polish_a_habit_that_stays_and_nothing_to_go_on():
         max_size=12,
     )
 )
-def test_any_history_gives_two_weeks_with_rests(history):
-    found = plan([take(*each) for each in sorted(history, key=lambda each: -each[1])], TODAY)
+def test_any_history_gives_a_habit_and_a_take_that_has_it(history):
+    found = habit_of([take(*each) for each in sorted(history, key=lambda each: -each[1])])
     assert f"card.{found.issue}" in found.take.measures
-    days = [s.issue for s in found.ahead(TODAY) for _ in range((s.last - s.first).days + 1)]
-    assert len(days) == 14
-    assert set(days[:7]) == {found.issue, None}
-    assert all(None in days[n : n + 4] for n in range(11))
-    assert (days[0] is None) == ({1, 2, 3} <= {days_ago for _, days_ago in history})
-
-
-@given(st.integers(36, 84), st.integers(36, 80), st.integers(5, 30))
-def test_the_warm_up_stays_inside_the_singers_range(easy, low, width):
-    pitches = [midi for tone in warm_up(easy, (low, low + width)) for midi in tone.pitches]
-    assert low <= min(pitches) < max(pitches) <= low + width
 
 
 def test_a_line_calls_only_an_unusual_change_better_or_lower():
@@ -107,11 +95,11 @@ def test_measuring_again_uses_the_songs_melody_and_settings():
         result.review,
         measures_of(result.review, result.performance),
     )
-    assert plan([first], TODAY).issue == result.review.diagnoses[0].issue == "flat_notes"
+    assert habit_of([first]).issue == result.review.diagnoses[0].issue == "flat_notes"
     assert first.measures["area.PITCH"] == result.review.areas["PITCH"].rating
     assert first.measures["good_notes"] < 90
     assert (
-        plan([replace(first, edits={"edits": {"rejected": ["flat_notes"]}})], TODAY).issue
+        habit_of([replace(first, edits={"edits": {"rejected": ["flat_notes"]}})]).issue
         != "flat_notes"
     )
 
@@ -121,4 +109,4 @@ def test_measuring_again_uses_the_songs_melody_and_settings():
     assert GOOD_NOTES_OF_TUNE in again.measures
     assert not {"good_notes", "size.flat_notes"} & again.measures.keys()
     assert not judged_alike([first, second])
-    assert plan([first, second], TODAY).issue != "flat_notes"
+    assert habit_of([first, second]).issue != "flat_notes"

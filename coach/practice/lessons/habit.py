@@ -1,35 +1,23 @@
-"""What to practise tonight, and in the two weeks ahead. It follows from the kept takes alone.
-
-Every dose here is common teaching practice, and heuristic.
-"""
+"""The one habit to work on. It follows from the kept takes alone, by heuristic rules."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass
 
 from coach.issues import ISSUES
-from coach.issues.definition import MINOR
-from coach.issues.finding import Finding
+from coach.issues.definition import MINOR, Detector
 from coach.issues.habits import measure_id
 from coach.practice.classroom.book import row_of
 from coach.practice.journal.entries import Entry
-from coach.practice.journal.measures import CARD, EASY_MIDI, SIZE
+from coach.practice.journal.measures import CARD, SIZE
 from coach.practice.journal.progress import whole_takes
-from coach.practice.sing_along.guide_tones import Tone, guide_tones, phrase_of
-from coach.reference.performance import Performance
 from coach.schema import N_SLOTS
 
 ORDINARY_SIZE = 0.6  # as `progress.ORDINARY`, for the size of a habit
 GOOD_TAKES = 2  # in a row, since one may be luck
 _STUCK_DAYS, _STUCK_TAKES = 14, 4
-DAYS_AHEAD = 14
-_DAYS_BETWEEN_RESTS = 3
 RECENT = 5  # takes that have a say in the choice
 _FADING = 0.7  # of a take's say, for each take that came after it
-_WARM_UP_SEMITONES = 7  # a fifth, round the easy note
-_PHRASE_REACH_S, _PHRASE_MARGIN_S = 6.0, 0.3  # round the weak place
-_FIVE_NOTES = (0, 2, 4, 5, 7, 5, 4, 2, 0)
 
 
 @dataclass(frozen=True)
@@ -48,56 +36,41 @@ class Focus:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Days in a row with one thing to do. `issue` is None for rest."""
-
-    first: date
-    last: date
-    issue: str | None
-
-
-@dataclass(frozen=True)
-class Plan:
-    issue: str
-    is_fault: bool  # or else no habit is, and this is polish
-    take: Entry  # the latest that names it, which gives the drill its notes and the weak phrase
-    seen_in: int  # how many of the recent takes have it as a fault
-    recent: int
+class Habit:
+    focus: Focus
+    take: Entry  # the latest that names it, which gives the exercise its line
     good_takes: int  # in a row, of the `GOOD_TAKES` that move the plan on
     is_stuck: bool  # it has been practised for two weeks, to no effect
     improved: str | None  # what the plan moved on from, at the latest take
-    later: tuple[str, ...]  # the other faults, in their turn
-    days_sung: int  # in a row, up to yesterday
 
     @property
-    def needs_rest(self) -> bool:
-        return self.days_sung >= _DAYS_BETWEEN_RESTS
+    def issue(self) -> str:
+        return self.focus.issue
+
+    @property
+    def is_fault(self) -> bool:
+        """Or else no habit is, and this is polish."""
+        return self.focus.is_fault
+
+    @property
+    def _detector(self) -> Detector | None:
+        """The one that found it."""
+        own = ISSUES[self.issue].detectors
+        return next((d for d in own if measure_id(self.issue, d) in self.take.measures), None)
+
+    @property
+    def variant(self) -> str | None:
+        return self._detector.variant if self._detector else None
 
     @property
     def gist(self) -> str:
-        """The habit in a clause, by the measure that found it."""
-        issue, measures = ISSUES[self.issue], self.take.measures
-        found = (d.gist for d in issue.detectors if measure_id(self.issue, d) in measures)
-        return next(found, "") or issue.gist
+        return (self._detector.gist if self._detector else "") or ISSUES[self.issue].gist
 
     @property
-    def easy_midi(self) -> int:
-        return round(self.take.measures[EASY_MIDI])
-
-    def ahead(self, today: date) -> list[Stretch]:
-        """Three days and a rest. The first week is this habit's, and the second the next ones'."""
-        found: list[Stretch] = []
-        run, waiting, issue = self.days_sung, list(self.later), self.issue
-        for n in range(DAYS_AHEAD):
-            day, resting = today + timedelta(n), run >= _DAYS_BETWEEN_RESTS
-            if not run and 2 * n >= DAYS_AHEAD and waiting:
-                issue = waiting.pop(0)
-            if run and not resting and found:
-                found[-1] = Stretch(found[-1].first, day, issue)
-            else:
-                found.append(Stretch(day, day, None if resting else issue))
-            run = 0 if resting else run + 1
-        return found
+    def at_s(self) -> float:
+        """Its worst place in that take."""
+        own = (d for d in self.take.review.diagnoses if d.issue == self.issue and d.regions)
+        return next((each.regions[0].start_s for each in own), 0.0)
 
 
 def _is_fault(take: Entry, issue: str) -> bool:
@@ -144,7 +117,7 @@ def _choose(recent: Sequence[Entry], improved: str | None) -> Focus:
     return Focus(issue, next(take for take in reversed(recent) if SIZE + issue in take.measures))
 
 
-def plan(entries: Sequence[Entry], today: date) -> Plan | None:
+def habit_of(entries: Sequence[Entry]) -> Habit | None:
     """For one singer's takes, oldest first. None if none of them gives anything to work on."""
     takes = [each for each in whole_takes(entries) if _cards(each)]
     if not takes:
@@ -161,45 +134,14 @@ def plan(entries: Sequence[Entry], today: date) -> Plan | None:
             focus, good_takes = _choose(recent, improved), 0
     recent, issue = takes[-RECENT:], focus.issue
     naming = [each for each in recent if issue in _cards(each)]
-    days = {each.kept_at.astimezone().date() for each in entries}
     since = [
         t.kept_at - focus.chosen_at.kept_at for t in takes if t.kept_at > focus.chosen_at.kept_at
     ]
     is_long = len(since) >= _STUCK_TAKES and since[-1].days >= _STUCK_DAYS
-    return Plan(
-        issue,
-        focus.is_fault,
+    return Habit(
+        focus,
         ([each for each in naming if _is_fault(each, issue)] or naming)[-1],
-        seen_in=sum(_is_fault(each, issue) for each in recent),
-        recent=len(recent),
         good_takes=good_takes,
         is_stuck=focus.is_fault and not good_takes and is_long,
         improved=improved,
-        later=tuple(each for each in _faults(recent) if _kind(each) != _kind(issue)),
-        days_sung=next(n for n in range(len(days) + 1) if today - timedelta(n + 1) not in days),
     )
-
-
-def weak_phrase(heard: Performance, finding: Finding) -> tuple[tuple[float, float], list[Tone]]:
-    """Where the phrase with the finding's worst place is, and its notes: slowly, then at speed."""
-    assert finding.drill
-    worst, time_s = finding.events[0], heard.frames.time_s
-    phrase = phrase_of(heard, worst)
-    at_s = time_s(worst.first)
-    start_s = max(time_s(min(phrase.first, worst.first)), at_s - _PHRASE_REACH_S)
-    end_s = min(time_s(max(phrase.stop, worst.stop)), at_s + 2 * _PHRASE_REACH_S)
-    drill = replace(finding.drill, tones=("slow phrase", "phrase"))
-    span_s = max(start_s - _PHRASE_MARGIN_S, 0), end_s + _PHRASE_MARGIN_S
-    return span_s, guide_tones(heard, replace(finding, drill=drill))
-
-
-def warm_up(easy_midi: int, range_midi: tuple[int, int] | None) -> list[Tone]:
-    """Hums, glides and a short scale, after Titze's warm-ups. Never outside a known range."""
-    low, high = range_midi or (0, 127)
-    span = min(_WARM_UP_SEMITONES, high - low)
-    first = min(max(easy_midi - 4, low), high - span)
-    steps = [step for step in _FIVE_NOTES if step <= span]
-    hums = [[Tone((first + step,), 4.0)] for step in (*steps[1:3], 0)]
-    glides = [[Tone((first, first + span, first), 4.0)]] * 3
-    scales = [[Tone((first + step,), 0.55) for step in steps]] * 3
-    return [tone for part in (*hums, *glides, *scales) for tone in (*part, Tone((), 2.0))]
