@@ -1,6 +1,8 @@
 """The melody of a full mix: its lead voice's notes, each sure or in doubt."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from coach.reference.melody import Line, Melody, Target
 from coach.reference.wrong_file import WrongFileError
 
 _SURE = 0.8  # heuristic: a note's mean chance
+_SPOKEN = 0.9  # heuristic: what is left of the band makes soft singing sound a little spoken
+REST_S = 1.2  # heuristic: a longer one ends a line, however short
+_MIN_DOUBTFUL_S = 1.5  # heuristic: a line in harmony has more notes than this
 _MIN_SUNG_S = 3.0  # heuristic: one line
 _MIN_SUNG_SHARE = 0.05  # heuristic: of the song; an instrument passes for a voice in less
 
@@ -25,17 +30,26 @@ def lift_melody(name: str, lead: Lead) -> Melody:
         for note in aimed_notes(Line(0.0, centre, find_notes(centre, lead.level_db)))
     ]
     needed_s = max(_MIN_SUNG_S, _MIN_SUNG_SHARE * len(lead.midi) * HOP_S)
-    if sum(note.end_s - note.start_s for note in notes if note.sure) < needed_s:
-        spoken = (lead.spoken & ~np.isnan(lead.midi)).sum() * HOP_S >= needed_s
+    sung = sum(note.end_s - note.start_s for note in notes if note.sure) >= needed_s
+    spoken = lead.spoken[~np.isnan(lead.midi)]
+    if np.count_nonzero(spoken) * HOP_S >= needed_s and (not sung or spoken.mean() > _SPOKEN):
         raise WrongFileError(
-            "",
-            "It sounds like speech, such as a podcast or a rap, with no tune to sing."
-            if spoken
-            else "No singer can be made out in it: it sounds like an instrumental.",
+            "", "It sounds like speech, such as a podcast or a rap, with no tune to sing."
         )
-    return Melody(name, tuple(notes), performed=True)
+    if not sung:
+        raise WrongFileError("", "No singer can be made out in it: it sounds like an instrumental.")
+    return Melody(name, tuple(_without_strays(notes)), performed=True)
+
+
+def _without_strays(notes: list[Target]) -> Iterator[Target]:
+    """A few doubtful notes alone in a break are an instrument's."""
+    cuts = [at for at, (a, b) in enumerate(pairwise(notes), 1) if b.start_s - a.end_s > REST_S]
+    for first, stop in pairwise([0, *cuts, len(notes)]):
+        own = notes[first:stop]
+        if any(n.sure for n in own) or sum(n.end_s - n.start_s for n in own) >= _MIN_DOUBTFUL_S:
+            yield from own
 
 
 def _is_sure(note: Target, lead: Lead) -> bool:
     own = slice(n_frames(note.start_s), n_frames(note.end_s))
-    return bool(lead.chance[own].mean() >= _SURE and lead.spoken[own].mean() < 0.5)
+    return bool(lead.chance[own].mean() >= _SURE and lead.spoken[own].mean() <= _SPOKEN)

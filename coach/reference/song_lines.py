@@ -10,12 +10,12 @@ from coach.audio.take import Take
 from coach.errors import CoachError
 from coach.listening import words
 from coach.reference import lyrics
+from coach.reference.lifting import REST_S
 from coach.reference.lyric_sheets import languages, timed_lines
 from coach.reference.melody import Melody, Target
 from coach.reference.phrasing import phrases
 from coach.reference.song_chart import ChartLine
 
-_REST_S = 1.2  # heuristic: a longer one ends a line, however short
 _LONGEST_S = 12.0  # heuristic: of a line whose end nothing shows
 _MIN_S = 0.1  # heuristic: lines that start closer together are one
 _MIN_SUNG_SHARE = 0.5  # heuristic: of the timed lines, with fewer the times are another version's
@@ -40,7 +40,7 @@ def _by_rests(melody: Melody) -> list[ChartLine]:
     lines = []
     for phrase in phrases(melody):
         rests_s = melody.starts_s[phrase[1:]] - melody.ends_s[phrase[:-1]]
-        cuts = phrase.start + 1 + np.flatnonzero(rests_s > _REST_S)
+        cuts = phrase.start + 1 + np.flatnonzero(rests_s > REST_S)
         for first, stop in pairwise([phrase.start, *cuts, phrase.stop]):
             lines.append(ChartLine.between(melody.starts_s[first], melody.ends_s[stop - 1]))
     return lines
@@ -60,7 +60,7 @@ def _from_starts(
     for (start_s, text), (next_s, _) in pairwise([*joined, (duration_s, "")]):
         own = [note for note in notes if start_s <= (note.start_s + note.end_s) / 2 < next_s]
         # What follows a long rest is an ad lib, or a line that the lyrics leave out.
-        ends_s = [a.end_s for a, b in pairwise(own) if b.start_s - a.end_s > 2 * _REST_S]
+        ends_s = [a.end_s for a, b in pairwise(own) if b.start_s - a.end_s > 2 * REST_S]
         end_s = min([*ends_s, own[-1].end_s if own else start_s + _LONGEST_S, next_s])
         lines.append(ChartLine.between(start_s, max(end_s, start_s + _MIN_S), text))
         n_sung += bool(own)

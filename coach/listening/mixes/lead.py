@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.arrays import HOP_S, Floats, Mask
+from coach.arrays import HOP_S, Floats
 from coach.audio.take import RATE_HZ, Take
 from coach.listening import pitch
-from coach.listening.frames import Progress, measure_frames
+from coach.listening.frames import Frames, Progress, measure_frames
 from coach.listening.mixes.network import CANDIDATES
 from coach.listening.mixes.separation import Separated
 from coach.listening.scene import Source, hear_scene
-from coach.listening.stretches import find_stretches, mask_of
+from coach.listening.stretches import find_stretches
 from coach.notation import hz_to_midi, midi_to_hz
 
 _PEAK = np.arange(-2, 3)  # a semitone to each side of the best candidate
-_POSSIBLE = 0.3  # heuristic: a frame with this chance counts if its line runs on to a sure one
-_SURE = 0.8  # heuristic
+_POSSIBLE = 0.2  # heuristic: a frame with this chance counts if its line runs on to a sure one
+_SURE = 0.6  # heuristic
 _JUMP_SEMITONES = 1.0  # heuristic: more in one frame breaks the line
 _AGREED_SEMITONES = 0.5  # heuristic
 
@@ -28,7 +28,7 @@ class Lead:
     midi: Floats  # NaN where nobody sings
     chance: Floats  # that the voice is there
     level_db: Floats  # of the voice
-    spoken: Mask
+    spoken: Floats  # the chance that its stretch is talk or rap
 
 
 def follow_lead(separated: Separated, progress: Progress | None = None) -> Lead:
@@ -47,10 +47,18 @@ def follow_lead(separated: Separated, progress: Progress | None = None) -> Lead:
     times_s = np.arange(len(midi)) * HOP_S
     finer = np.interp(times_s, frames.times_s, hz_to_midi(frames.f0_hz))
     midi = np.where(np.abs(finer - midi) < _AGREED_SEMITONES, finer, midi)
-    talk = [s for s in find_stretches(frames, hear_scene(frames)) if s.source == Source.SPEECH]
     return Lead(
         pitch.contour(midi_to_hz(midi), voiced),
         chance,
         np.interp(times_s, frames.times_s, frames.level_db),
-        np.interp(times_s, frames.times_s, mask_of(talk, len(frames))) > 0.5,
+        np.interp(times_s, frames.times_s, _spoken(frames)),
     )
+
+
+def _spoken(frames: Frames) -> Floats:
+    scene, chances = hear_scene(frames), np.zeros(len(frames))
+    for stretch in find_stretches(frames, scene):
+        own = slice(stretch.first, stretch.stop)
+        if stretch.source == Source.SPEECH and frames.voiced[own].any():
+            chances[own] = scene.source[own, Source.SPEECH][frames.voiced[own]].mean()
+    return chances

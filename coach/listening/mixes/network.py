@@ -1,4 +1,4 @@
-"""What the song network hears, and what it says. `fitting/song.py` rebuilds its weights."""
+"""What the song network hears, and what it says. `fitting.song` rebuilds its weights."""
 
 import numpy as np
 
