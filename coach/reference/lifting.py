@@ -15,24 +15,27 @@ from coach.reference.melody import Line, Melody, Target
 from coach.reference.wrong_file import WrongFileError
 
 _SURE = 0.8  # heuristic: a note's mean chance
-_SPOKEN = 0.9  # heuristic: what is left of the band makes soft singing sound a little spoken
+# Heuristic: the chance of talk that counts as talk. A loud band's traces make singing sound spoken.
+_SPOKEN, _SPOKEN_OVER_A_BAND = 0.5, 0.9
+_LOUD_BAND = 0.5  # heuristic: of the voice's amplitude; a podcast's music lies under it
 REST_S = 1.2  # heuristic: a longer one ends a line, however short
 _MIN_DOUBTFUL_S = 1.5  # heuristic: a line in harmony has more notes than this
 _MIN_SUNG_S = 3.0  # heuristic: one line
 _MIN_SUNG_SHARE = 0.05  # heuristic: of the song; an instrument passes for a voice in less
 
 
-def lift_melody(name: str, lead: Lead) -> Melody:
+def lift_melody(name: str, lead: Lead, band_to_voice: float) -> Melody:
     """Raises `WrongFileError` if nobody sings."""
+    talk = _SPOKEN_OVER_A_BAND if band_to_voice > _LOUD_BAND else _SPOKEN
     centre = find_vibrato(lead.midi)[0]
     notes = [
-        replace(note, sure=_is_sure(note, lead))
+        replace(note, sure=_is_sure(note, lead, talk))
         for note in aimed_notes(Line(0.0, centre, find_notes(centre, lead.level_db)))
     ]
     needed_s = max(_MIN_SUNG_S, _MIN_SUNG_SHARE * len(lead.midi) * HOP_S)
     sung = sum(note.end_s - note.start_s for note in notes if note.sure) >= needed_s
     spoken = lead.spoken[~np.isnan(lead.midi)]
-    if np.count_nonzero(spoken) * HOP_S >= needed_s and (not sung or spoken.mean() > _SPOKEN):
+    if np.count_nonzero(spoken) * HOP_S >= needed_s and (not sung or spoken.mean() > talk):
         raise WrongFileError(
             "", "It sounds like speech, such as a podcast or a rap, with no tune to sing."
         )
@@ -50,6 +53,6 @@ def _without_strays(notes: list[Target]) -> Iterator[Target]:
             yield from own
 
 
-def _is_sure(note: Target, lead: Lead) -> bool:
+def _is_sure(note: Target, lead: Lead, talk: float) -> bool:
     own = slice(n_frames(note.start_s), n_frames(note.end_s))
-    return bool(lead.chance[own].mean() >= _SURE and lead.spoken[own].mean() <= _SPOKEN)
+    return bool(lead.chance[own].mean() >= _SURE and lead.spoken[own].mean() <= talk)

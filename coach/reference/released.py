@@ -91,7 +91,8 @@ def take_apart(
         raise UnreadableTakeError("The file is silent.")
     separated = separate(mix, partial(tell, "Parting the voice from the band"))
     lead = follow_lead(separated, partial(tell, "Following the tune"))
-    melody, voice, duration_s = lift_melody(name, lead), separated.voice, mix.shape[1] / RATE_HZ
+    voice, duration_s = separated.voice, mix.shape[1] / RATE_HZ
+    melody = lift_melody(name, lead, separated.band_to_voice)
     warnings, music = list(sound.warnings), None
     if whole and (folder := demucs_folder()):
         try:

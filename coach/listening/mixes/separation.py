@@ -25,6 +25,7 @@ _SOUNDING_SHARE = 0.01  # heuristic: of the mean power
 class Separated:
     voice: Samples  # in the mix's shape; the band is the rest
     chances: Floats  # for each frame, of each of `CANDIDATES`, and last of no voice
+    band_to_voice: float  # in amplitude, over the whole song
 
 
 def separate(mix: Samples, progress: Progress | None = None) -> Separated:
@@ -38,7 +39,8 @@ def separate(mix: Samples, progress: Progress | None = None) -> Separated:
         chances.append(rows)
         if progress:
             progress(len(chances) / len(starts))
-    return Separated(voice, np.concatenate(chances))
+    band_to_voice = np.linalg.norm(mix - voice) / (np.linalg.norm(voice) + 1e-9)
+    return Separated(voice, np.concatenate(chances), float(band_to_voice))
 
 
 def _gain(mix: Samples) -> float:
