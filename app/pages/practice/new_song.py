@@ -55,11 +55,12 @@ def finish() -> None:
             st.text("\n".join(added.remarks))
 
 
+@reporting()
 def _take_apart(data: bytes, name: str) -> None:
     coming, singer = state(_Coming), who_sings().singer
     if coming.song:
         coming.song[1].cancel()
-    coming.song = singer, start_adding(data, name, singer, Settings())
+    coming.song = singer, start_adding(data, name, singer, Settings(), Journal().range_midi(singer))
 
 
 def _begin(name: str, setup: Setup) -> None:
