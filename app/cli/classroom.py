@@ -1,5 +1,6 @@
 """`vocal-coach class`."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import as_completed
 from dataclasses import replace
@@ -166,13 +167,15 @@ def _print_table(rows: list["Row"]) -> None:
     from coach.practice.classroom.passages import hardest
     from coach.practice.classroom.table import class_passages
 
+    n_takes = Counter(row.student for row in rows)
     for row in (each for each in rows if each.review):
         facts = (
             "no score" if row.score is None else f"{row.score:.1f} / 5",
             "" if row.notes_hit_percent is None else f"{row.notes_hit_percent}% of notes hit",
             row.first_fix and f"first to fix: {row.first_fix.lower()}",
         )
-        say(f"{row.student}: {', '.join(filter(None, facts))}. {row.problem}")
+        which = f" ({row.file})" * (n_takes[row.student] > 1)
+        say(f"{row.student}{which}: {', '.join(filter(None, facts))}. {row.problem}")
     if hard := hardest(class_passages(rows)):
         say("Passages that most of the class gets wrong", bold=True)
     elif any(row.phrases for row in rows):

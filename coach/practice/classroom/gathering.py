@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -36,7 +35,7 @@ def is_document(name: str) -> bool:
 
 def files_at(place: Path, without: Iterable[Path] = ()) -> list[Named]:
     """`place` is a folder or a zip."""
-    if place.is_file() and _is_zip(place.name):
+    if place.is_file() and zips.is_zip(place.name):
         return [(place.name, place)]
     return list(files_in(place, without).items())
 
@@ -79,14 +78,10 @@ def check_room(takes: Iterable[Named], folder: Path) -> None:
         )
 
 
-def _is_zip(name: str) -> bool:
-    return name.casefold().endswith(".zip")
-
-
 def _unzipped(name: str, source: Source, *, is_alone: bool) -> Iterator[Named]:
     if (
         isinstance(source, Packed)
-        or not _is_zip(name)
+        or not zips.is_zip(name)
         or (isinstance(source, Path) and not source.is_file())
     ):
         yield name, source
@@ -96,24 +91,13 @@ def _unzipped(name: str, source: Source, *, is_alone: bool) -> Iterator[Named]:
     except CoachError as error:
         if is_alone:
             raise
-        yield name, _unreadable(str(error))
+        yield name, zips.unreadable(str(error))
         return
     # A platform's zip is named anew at each download. A student's own says whose it is.
     takes = [own for own, _ in inside if not is_document(own)]
     is_ones_own = "/" in name or platforms.is_laid_out([name]) or len(takes) == 1
     folder = f"{name[:-4]}/" * (is_ones_own and not platforms.is_laid_out(takes))
-    for own, packed in inside:
-        nested = "It is a zip inside a zip. Unpack the download, and name its folder."
-        yield folder + own, _unreadable(nested) if _is_zip(own) else packed
-
-
-def _unreadable(cause: str) -> Packed:
-    """So that it gets a row, with the cause."""
-    return Packed(cause, 0, partial(_refuse, cause))
-
-
-def _refuse(cause: str) -> bytes:
-    raise CoachError(cause)
+    yield from ((folder + own, packed) for own, packed in inside)
 
 
 def _by_number(name: str) -> tuple[str, str]:

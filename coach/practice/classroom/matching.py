@@ -1,15 +1,18 @@
 """Which student of the class list a take belongs to. Where there is any doubt it belongs to none,
 and gets a name that is not on the list, so that the teacher is asked."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from coach.practice.classroom.names import name_keys, same_name, told_apart, unnumbered
-from coach.practice.classroom.platforms import Origin
+from coach.practice.classroom.platforms import Origin, beside_a_dash
 from coach.practice.journal.class_lists import Student
 
 _ALIKE = 0.75  # heuristic: of two spellings, the share in common that makes one worth offering
+# What a school adds to an account's name: "(Student)", or a form such as 7B. Not a counter.
+_ADDED = re.compile(r"[(\[][^\d)\]]+[)\]]|\b[0-9]{1,2}[A-Za-z]\b")
 
 
 def placed(
@@ -62,7 +65,10 @@ def _by_id(origin: Origin, students: Sequence[Student]) -> str:
 
 def _by_name(origin: Origin, students: Sequence[Student]) -> str:
     fits = [each for each in students if same_name(each.listed, origin.name)]
+    fits = fits or [e for e in students if same_name(e.listed, _ADDED.sub(" ", origin.name))]
     if not origin.is_stated:
+        ends = beside_a_dash(origin.file)
+        fits += [e for e in students if e not in fits and any(same_name(e.listed, n) for n in ends)]
         # A whole name may stand among other words, but then no other student's may.
         words = set(name_keys(_without_ending(origin.file)))
         keys = {each.id: set(name_keys(each.listed)) for each in students}

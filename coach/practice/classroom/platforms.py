@@ -45,7 +45,7 @@ def origins(files: Sequence[str], title: str = "", known: Iterable[str] = ()) ->
     for read in (_canvas, _moodle, _teams):
         found |= read(files)
     found |= _folders([each for each in files if each not in found], title, singers)
-    found |= _beside_a_dash([each for each in files if each not in found], title)
+    found |= _google([each for each in files if each not in found], title)
     for file, each in found.items():
         same = [name for name in singers if same_name(name, each.name)]
         name = same[0] if len(same) == 1 else " ".join(each.name.split())
@@ -181,16 +181,21 @@ def _folders(files: Sequence[str], title: str, known: Sequence[str]) -> dict[str
     }
 
 
-def _beside_a_dash(files: Sequence[str], title: str) -> dict[str, Origin]:
+def beside_a_dash(file: str) -> list[str]:
+    """The first and last part of its name, if a dash parts it."""
+    parts = _DASH.split(_AFTERWARDS.sub("", PurePosixPath(file).stem))
+    return [parts[0].strip(), parts[-1].strip()] if len(parts) > 1 else []
+
+
+def _google(files: Sequence[str], title: str) -> dict[str, Origin]:
     """Google puts a student's name before or after the file's own. Heuristic: it is on the side
-    that has more full names."""
-    stems = {file: _AFTERWARDS.sub("", PurePosixPath(file).stem) for file in files}
-    split = {file: _DASH.split(stem) for file, stem in stems.items() if _DASH.search(stem)}
+    that has more full names, or else more names."""
+    split = {file: ends for file in files if (ends := beside_a_dash(file))}
     sides = [
-        {file: name for file, own in split.items() if may_be_a_name(name := own[at].strip(), title)}
-        for at in (0, -1)
+        {file: ends[at] for file, ends in split.items() if may_be_a_name(ends[at], title)}
+        for at in (0, 1)
     ]
-    first, last = (len(set(filter(is_full_name, each.values()))) for each in sides)
-    if first == last or max(first, last) < 2:
+    first, last = ((len(set(filter(is_full_name, e.values()))), len(e)) for e in sides)
+    if first == last or max(first, last)[0] < 2:
         return {}
     return {file: Origin(file, name) for file, name in sides[last > first].items()}

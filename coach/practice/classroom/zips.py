@@ -22,20 +22,68 @@ _ENCRYPTED = 1  # a bit of a member's flags
 
 
 def members(zipped: bytes | Path, name: str) -> list[tuple[str, Packed]]:
-    """Nothing is unpacked yet: the limits are checked on what the zip states, and then held to."""
+    """With those of any student's own zip in it. No take is unpacked yet: the limits are checked on
+    what the zips state, and then held to."""
+    found: list[tuple[str, Packed]] = []
+    for label, packed in _listed(zipped, name):
+        if is_zip(label):
+            found += _within(label, packed)
+            _check(zipped, name, [each.size_bytes for _, each in found])
+        else:
+            found.append((label, packed))
+    _check(zipped, name, [each.size_bytes for _, each in found])
+    return found
+
+
+def is_zip(name: str) -> bool:
+    return name.casefold().endswith(".zip")
+
+
+def unreadable(cause: str) -> Packed:
+    """So that it gets a row, with the cause."""
+
+    def refuse() -> bytes:
+        raise CoachError(cause)
+
+    return Packed(cause, 0, refuse)
+
+
+def _within(label: str, zipped: Packed) -> list[tuple[str, Packed]]:
+    """It is unpacked again for each of its files, so that only one such zip is ever in memory."""
+
+    def read(place: int) -> bytes:
+        return _listed(zipped.read(), label)[place][1].read()
+
     try:
-        archive = _opened(zipped)
-        size_mb = (len(zipped) if isinstance(zipped, bytes) else zipped.stat().st_size) / 2**20
-    except _DAMAGE:
-        raise CoachError(f"{name} is damaged or cut short. Download it again.") from None
-    if len(listed := archive.infolist()) > MAX_MEMBERS:
+        inside = _listed(zipped.read(), label)
+    except CoachError as error:
+        return [(label, unreadable(str(error)))]
+    too_deep = unreadable(f"It is a zip inside a zip inside a zip. {_BY_HAND}")
+    return [
+        (f"{label[:-4]}/{own}", too_deep if is_zip(own) else each._replace(read=partial(read, at)))
+        for at, (own, each) in enumerate(inside)
+    ]
+
+
+def _check(zipped: bytes | Path, name: str, sizes_bytes: list[int]) -> None:
+    if len(sizes_bytes) > MAX_MEMBERS:
         raise CoachError(f"{name} holds more than the limit of {MAX_MEMBERS:,} files.")
+    size_mb = (len(zipped) if isinstance(zipped, bytes) else zipped.stat().st_size) / 2**20
     limit_mb = min(MAX_UNPACKED_MB, MAX_FILE_MB + _MAX_SQUEEZE * size_mb)
-    if (unpacked_mb := sum(each.file_size for each in listed) / 2**20) > limit_mb:
+    if (unpacked_mb := sum(sizes_bytes) / 2**20) > limit_mb:
         raise CoachError(
             f"{name} would unpack to {unpacked_mb:,.0f} MB, over the limit of {limit_mb:,.0f} MB "
             "for a zip of its size."
         )
+
+
+def _listed(zipped: bytes | Path, name: str) -> list[tuple[str, Packed]]:
+    try:
+        archive = _opened(zipped)
+    except _DAMAGE:
+        raise CoachError(f"{name} is damaged or cut short. Download it again.") from None
+    listed = archive.infolist()
+    _check(zipped, name, [each.file_size for each in listed])
     if any(each.flag_bits & _ENCRYPTED for each in listed):
         raise CoachError(f"{name} needs a password. {_BY_HAND}")
     # Python unpacks the other methods without regard to the stated size.

@@ -89,6 +89,11 @@ def test_downloads_as_they_are_saved(case, alone, listed, missing):
             "Autumn solo/New Recording - Omar Stone(1).m4a": OMAR,
             "Autumn solo/ivy field.m4a": "Ivy Field",
         },
+        {
+            "IMG_1 - Maya River.mov": MAYA,
+            "Ave Maria - Omar Stone.m4a": OMAR,
+            "Elm Road - Bo.m4a": "Bo",
+        },
         {"Maya River - Autumn Solo.m4a": MAYA, "Omar Stone - Autumn Solo": OMAR},
         {"Altos/al.wav": "Al", "Altos/bo.wav": "Bo", "Tenors/cy.wav": "Cy"},
         {"solo_12_2025_al.wav": "Solo 12 Al", "solo_12_2025_bo.wav": "Solo 12 Bo"},
@@ -148,6 +153,19 @@ def test_a_zip_is_refused_by_what_it_states_and_then_held_to_it(monkeypatch):
         monkeypatch.setattr(zips, name, 1)
         with pytest.raises(CoachError, match=cause):
             gather([("x.zip", whole)])
+
+
+def test_a_students_own_zip_is_opened_and_counts_towards_the_limits(monkeypatch):
+    folder, own = "Maya River_1_assignsubmission_file", {"a.wav": bytes(2**21), "b.zip": b""}
+    download = zipped({f"{folder}/mine.zip": zipped(own), f"{folder}/torn.zip": b"PK"})
+    takes = dict(gather([("x.zip", download)]).takes)
+    assert takes.pop(f"{folder}/mine/a.wav").read() == own["a.wav"]
+    for packed, cause in zip(takes.values(), ("inside a zip", "cut short"), strict=True):
+        with pytest.raises(CoachError, match=cause):
+            packed.read()
+    monkeypatch.setattr(zips, "MAX_UNPACKED_MB", 3)
+    with pytest.raises(CoachError, match="would unpack to 4 MB"):
+        gather([("x.zip", zipped(dict.fromkeys(("1.zip", "2.zip"), zipped(own))))])
 
 
 def test_names_in_a_zip_are_read_as_a_mac_and_windows_write_them():
@@ -296,6 +314,7 @@ def test_only_a_sure_match_is_made():
         "Choir homework by Maya River.m4a": MAYA,
         "zoe oneil.m4a": "Zoë O'Neil",
         "bo.m4a": "Bo",
+        "my song - Bo.m4a": "Bo",
         "omar.m4a": "Omar",
         "omar stoen.m4a": "Omar Stoen",
         "anna lee.m4a": "Anna Lee (3)",
@@ -307,6 +326,9 @@ def test_only_a_sure_match_is_made():
         "Anna Lee",
         "Anna Lee (2)",
     ]
+    accounts = ("Stone, Omar (Student)", "Maya River 7B", "Zoë O'Neil (1)", "Zoë O'Neil Park")
+    stated = [Origin("a", name, f"folder {name}", True) for name in accounts]
+    assert placed(stated, students) == [OMAR, MAYA, *accounts[2:]]
     two = [Origin("a", MAYA, f"moodle {n}", True) for n in (1, 2)]
     assert placed(two, students) == ["Maya River (2)", "Maya River (3)"]
     assert placed(two, students, [("moodle 2", MAYA)]) == ["Maya River (2)", MAYA]
