@@ -46,4 +46,4 @@ def offer() -> dict[str, Offered]:
 def _uploaded(data: bytes, name: str) -> None:
     if (page := state(ClassState)).adding:
         page.adding.cancel()
-    page.adding = start_adding(data, name, None, Settings())
+    page.adding = start_adding(data, name, None, Settings(), range_midi=None)
