@@ -20,6 +20,7 @@ _SPOKEN, _SPOKEN_OVER_A_BAND = 0.5, 0.9
 _LOUD_BAND = 0.5  # heuristic: of the voice's amplitude; a podcast's music lies under it
 REST_S = 1.2  # heuristic: a longer one ends a line, however short
 _MIN_DOUBTFUL_S = 1.5  # heuristic: a line in harmony has more notes than this
+_USUAL_PERCENTILES, _PAST_USUAL = (5, 95), 5.0  # heuristic; semitones
 _MIN_SUNG_S = 3.0  # heuristic: one line
 _MIN_SUNG_SHARE = 0.05  # heuristic: of the song; an instrument passes for a voice in less
 
@@ -45,7 +46,9 @@ def lift_melody(name: str, lead: Lead, band_to_voice: float) -> Melody:
 
 
 def _without_strays(notes: list[Target]) -> Iterator[Target]:
-    """A few doubtful notes alone in a break are an instrument's."""
+    """Doubtful notes are an instrument's if far from her range, or few and alone in a break."""
+    low, high = np.percentile([note.midi for note in notes if note.sure], _USUAL_PERCENTILES)
+    notes = [n for n in notes if n.sure or low - _PAST_USUAL <= n.midi <= high + _PAST_USUAL]
     cuts = [at for at, (a, b) in enumerate(pairwise(notes), 1) if b.start_s - a.end_s > REST_S]
     for first, stop in pairwise([0, *cuts, len(notes)]):
         own = notes[first:stop]

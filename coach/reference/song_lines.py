@@ -5,13 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from coach import checkpoints
 from coach.audio.take import Take
 from coach.errors import CoachError
-from coach.listening import words
-from coach.reference import lyrics
 from coach.reference.lifting import REST_S
-from coach.reference.lyric_sheets import languages, timed_lines
+from coach.reference.lines_by_ear import place_lines
+from coach.reference.lyric_sheets import timed_lines
 from coach.reference.melody import Melody, Target
 from coach.reference.phrasing import phrases
 from coach.reference.song_chart import ChartLine
@@ -19,7 +17,6 @@ from coach.reference.song_chart import ChartLine
 _LONGEST_S = 12.0  # heuristic: of a line whose end nothing shows
 _MIN_S = 0.1  # heuristic: lines that start closer together are one
 _MIN_SUNG_SHARE = 0.5  # heuristic: of the timed lines, with fewer the times are another version's
-_NO_TIMES = "The lyrics have no times, so the lines have no words."
 
 
 def find_lines(
@@ -30,7 +27,7 @@ def find_lines(
     if not text.strip():
         return rests, []
     try:
-        starts = timed_lines(text) or _by_ear(voice, rests, languages(text)[0], progress)
+        starts = timed_lines(text) or place_lines(melody, voice, rests, text, progress)
         return _from_starts(starts, melody.notes, voice.end_s), []
     except CoachError as error:
         return rests, [str(error)]
@@ -70,34 +67,3 @@ def _from_starts(
             "be for another version of the song."
         )
     return lines
-
-
-def _by_ear(
-    voice: Take, sung: list[ChartLine], text: str, progress: Callable[[float], None]
-) -> list[tuple[float, str]]:
-    if not checkpoints.is_installed():
-        raise CoachError(
-            f"{_NO_TIMES} Give an LRC file, or let Whisper place them. {checkpoints.INSTALL}"
-        )
-    written = [(line, lyrics.words_in(line)) for line in text.split("\n")]
-    every = [word for _, own in written for word in own]
-    pieces = words.in_pieces([(line.start_s, line.end_s) for line in sung])
-    heard, source = [], checkpoints.local_source(words.whisper_model())
-    try:
-        for count, piece in enumerate(pieces, 1):
-            heard += words.hear_words(voice, [piece], lyrics.language_of(every), source)
-            progress(count / len(pieces))
-    except CoachError as error:
-        raise CoachError(f"{_NO_TIMES} {error}") from None
-    placed = lyrics.place_words(every, heard, sung[0].start_s, sung[-1].end_s)
-    if not placed:
-        raise CoachError(
-            f"{_NO_TIMES} Too few of them could be recognised: check that they are this song's, "
-            "or give them as an LRC file."
-        )
-    firsts = np.cumsum([0, *(len(own) for _, own in written)]).tolist()
-    return [
-        (placed[first].start_s, line)
-        for first, (line, own) in zip(firsts, written, strict=False)
-        if own and first in placed
-    ]

@@ -17,6 +17,11 @@ _PROFILES = {
     "major": (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88),
     "minor": (6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17),
 }
+# The profiles alone may name a key for its most sung note, though its scale is not the song's.
+_SCALES = {
+    "major": (1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1),
+    "minor": (1, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0.7, 0.3),  # heuristic: either seventh
+}
 
 
 class KeyAndBeat(BaseModel):
@@ -39,7 +44,7 @@ def hear_key_and_beat(mix: Samples, band: Samples, sung_midi: Floats) -> KeyAndB
     sung = np.bincount(np.rint(sung_midi - tuning).astype(int) % 12, minlength=12)
     notes = (1 - _SUNG_SHARE) * played / (played.std() + 1e-9) + _SUNG_SHARE * sung / sung.std()
     _, key = max(
-        (np.corrcoef(np.roll(profile, tonic), notes)[0, 1], f"{name} {mode}")
+        (np.corrcoef(np.roll(notes, -tonic), [profile, _SCALES[mode]])[0].sum(), f"{name} {mode}")
         for mode, profile in _PROFILES.items()
         for tonic, name in enumerate(NOTE_NAMES)
     )

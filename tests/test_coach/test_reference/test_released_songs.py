@@ -19,8 +19,10 @@ from coach.audio.take import RATE_HZ
 from coach.errors import CoachError, NoSingingError
 from coach.listening.analysis import analyse
 from coach.listening.mixes import demucs_voice
+from coach.listening.mixes.lead import Lead
 from coach.listening.mixes.separation import separate
 from coach.reference.grading import grade
+from coach.reference.lifting import lift_melody
 from coach.reference.matching import match
 from coach.reference.melody import Target
 from coach.reference.performance import line_of
@@ -29,6 +31,7 @@ from coach.reference.reading import load_melody, read_melody, tunes
 from coach.reference.released import read_released, take_apart
 from coach.reference.song_chart import MAX_SONG_S, ChartLine, ChartNote, Skipped, SongChart
 from coach.reference.song_lines import find_lines
+from coach.schema import Word
 from tests.command_line import run
 from tests.support import analysis_of, performed, write_wav
 
@@ -143,9 +146,11 @@ def test_level_and_stereo(song, mix):
 
 def test_what_is_no_song_is_refused_with_the_cause(song, clips, tmp_path):
     talk = [load_take(c.path).samples for c in clips if c.kind == "speech" and c.held_out][:4]
+    talk = np.concatenate(talk)
+    bed = np.resize(band_of(song), len(talk))
     for sound, cause in (
         (band_of(song), "instrumental"),
-        (np.concatenate(talk), "speech"),
+        (talk + 0.3 * bed * talk.std() / bed.std(), "speech"),
         (np.zeros(RATE_HZ), "silent"),
         (song.voice[:50], "No singer"),
     ):
@@ -179,6 +184,42 @@ def test_lyrics_that_cannot_be_placed_are_said_to_be_so(found, monkeypatch):
         lines, (warning,) = find_lines(melody, voice, sheet, print)
         assert why in warning
         assert lines == list(found.chart.lines)
+
+
+def test_lines_placed_by_ear_start_after_a_rest_and_never_in_a_break(monkeypatch):
+    starts_s = (2, 7, 40, 45)
+    sheet = [
+        "red kites fly home",
+        "over wet green hills",
+        "nobody heard this one",
+        "until day ends now",
+    ]
+    targets = tuple(Target(at_s + n, at_s + n + 1, 60) for at_s in starts_s for n in range(4))
+    heard = [
+        Word(text=word, heard=True, start_s=at_s + n - 1.1 * (at_s == 7), end_s=at_s + n + 0.2)
+        for at_s, line in zip(starts_s, sheet, strict=True)
+        for n, word in enumerate(line.split())
+        if at_s != 40
+    ]
+    monkeypatch.setattr("coach.checkpoints.local_source", str)
+    monkeypatch.setattr(
+        "coach.listening.words.hear_words",
+        lambda voice, spans, *_: [w for w in heard if spans[0][0] <= w.end_s <= spans[0][1]],
+    )
+    voice = replace(take_of(np.zeros(1)), start_s=60)
+    melody = replace(tunes()["twinkle"], notes=targets)
+    lines, _ = find_lines(melody, voice, "\n".join(sheet), print)
+    assert [(line.start_s, line.words) for line in lines] == list(zip(starts_s, sheet, strict=True))
+
+
+def test_a_bass_and_a_few_doubtful_notes_in_a_break_are_left_out():
+    midi, chance = np.full(2500, np.nan), np.full(2500, 0.7)
+    for at, note in enumerate((60, 62, 64, 62, 60, 43, 64)):
+        midi[60 * at : 60 * at + 55] = note
+    chance[:300], midi[1500:1540] = 0.95, 62
+    melody = lift_melody("x", Lead(midi, chance, np.zeros(2500), np.zeros(2500)), 1)
+    assert melody.midi.round().tolist() == [60, 62, 64, 62, 60, 64]
+    assert not melody.notes[-1].sure
 
 
 @given(st.lists(st.floats(0, 70).map(lambda at_s: round(at_s, 2)), min_size=1, max_size=12))
