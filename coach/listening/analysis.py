@@ -17,6 +17,7 @@ from coach.listening.breaths import Breath, find_breaths
 from coach.listening.check import Hazard
 from coach.listening.edges import decay_ms
 from coach.listening.frames import Frames, Progress, follow_voice, measure_frames
+from coach.listening.mixes.as_backing import require_another_voice
 from coach.listening.notes import Note, Phrase, find_notes, find_phrases
 from coach.listening.scene import Scene, Source, hear_scene
 from coach.listening.stretches import Stretch, find_stretches, mask_of, with_duets
@@ -119,7 +120,8 @@ class Analysis:
 def analyse(take: Take, progress: Progress | None = None) -> Analysis:
     """Measure a take, or raise `NoSingingError` if it fails the recording check."""
     check.require_sound(take)
-    backing = take_out(take)
+    if backing := take_out(take):
+        require_another_voice(backing, take)
     voice = backing.voice_of(take) if backing else take
     frames = measure_frames(voice, progress)
     scene = hear_scene(frames)

@@ -3,7 +3,7 @@
 import numpy as np
 import soxr
 
-from coach.arrays import Floats, close_gaps, drop_short, runs, smooth
+from coach.arrays import Floats, Mask, close_gaps, drop_short, runs, smooth
 from coach.audio.take import RATE_HZ, Samples
 from coach.errors import NoSingingError
 from coach.listening.backing.locating import Piece
@@ -18,7 +18,7 @@ _BAND_GAIN = 0.05  # heuristic: in `misfit`, by which a band that sounds explain
 _QUIETEST = 0.5  # heuristic: of its mean, so that a room's own noise is no voice in a rest
 _LEAST_S, _LEAST_SHARE = 1.0, 0.02  # heuristic: of the take, that must surely be hers
 _SYLLABLE, _PAUSE = 4, 10  # blocks; heuristic
-_ONLY_THE_SONG = (
+ONLY_THE_SONG = (
     "Only the song's own singer can be heard. If you were singing, turn the music down, come "
     "closer to the microphone, or wear headphones."
 )
@@ -38,16 +38,27 @@ def version_heard(
 
 def only_hers(rest: Samples, removed: Samples) -> Samples:
     """Silent wherever `rest` may be no more than a trace of the guide singer."""
-    left, taken = _powers(rest), _powers(removed)
-    shares = left / np.maximum(smooth(taken, _RINGING), _QUIETEST * taken.mean())
-    sure, sung = drop_short(shares > _SURELY_HERS, _SYLLABLE), np.zeros(len(left), bool)
-    if sure.sum() < max(_LEAST_S / _BLOCK_S, _LEAST_SHARE * len(sure)):
-        raise NoSingingError(_ONLY_THE_SONG)
+    if is_a_trace(rest, removed):
+        raise NoSingingError(ONLY_THE_SONG)
+    shares, sure = _shares(rest, removed)
+    sung = np.zeros(len(sure), bool)
     for first, stop in runs(close_gaps(shares > _MAYBE_HERS, _SYLLABLE)):
         sung[first:stop] = sure[first:stop].any()
     kept = np.minimum(2 * smooth(1.0 * close_gaps(sung, _PAUSE), _PAUSE + 1), 1)
     middles = (np.arange(len(kept)) + 0.5) * _BLOCK_S * RATE_HZ
     return np.asarray(rest * np.interp(np.arange(len(rest)), middles, kept), np.float32)
+
+
+def is_a_trace(rest: Samples, removed: Samples) -> bool:
+    _, sure = _shares(rest, removed)
+    return bool(sure.sum() < max(_LEAST_S / _BLOCK_S, _LEAST_SHARE * len(sure)))
+
+
+def _shares(rest: Samples, removed: Samples) -> tuple[Floats, Mask]:
+    """With the blocks that are surely hers."""
+    taken = _powers(removed)
+    shares = _powers(rest) / np.maximum(smooth(taken, _RINGING), _QUIETEST * taken.mean())
+    return shares, drop_short(shares > _SURELY_HERS, _SYLLABLE)
 
 
 def _powers(samples: Samples) -> Floats:

@@ -123,8 +123,9 @@ def test_its_own_singer_hits_its_notes_though_her_wave_is_in_the_record(song, mi
 
 def test_the_records_voice_is_never_coached(song, found):
     through = replace(silent(song), start_s=0).heard(40, found.music.with_guide)
-    with pytest.raises(NoSingingError, match="song's own singer"):
-        analyse(take_of(through).sung_to(found.music))
+    for music in (found.music, replace(found.music, samples=found.mix[0], with_guide=None)):
+        with pytest.raises(NoSingingError, match="song's own singer"):
+            analyse(take_of(through).sung_to(music))
 
 
 @pytest.mark.parametrize("version", ["with_guide", "samples"])
@@ -196,7 +197,7 @@ def test_lines_placed_by_ear_start_after_a_rest_and_never_in_a_break(monkeypatch
     ]
     targets = tuple(Target(at_s + n, at_s + n + 1, 60) for at_s in starts_s for n in range(4))
     heard = [
-        Word(text=word, heard=True, start_s=at_s + n - 1.1 * (at_s == 7), end_s=at_s + n + 0.2)
+        Word(text=word, heard=True, start_s=at_s + n - 0.8 * (at_s == 7), end_s=at_s + n + 0.9)
         for at_s, line in zip(starts_s, sheet, strict=True)
         for n, word in enumerate(line.split())
         if at_s != 40
