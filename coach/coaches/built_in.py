@@ -48,7 +48,7 @@ class BuiltInCoach:
             strengths=[strength(praise, heard, lines)] if praise else [],
             top3=list(dict.fromkeys(CATEGORY_OF[finding.issue] for finding in findings))[:3],
             score=points,
-            verdict=verdict(counted, good, scored=points is not None),
+            verdict=verdict(heard, counted, good, scored=points is not None),
             areas=areas(heard, counted, good, ratings(heard, counted, meant)),
             warnings=[
                 *take.warnings,

@@ -32,6 +32,8 @@ _SUNG_SHARES = (0.1, 0.3)  # of the voice, in a spoken take and in a sung one
 _MIN_TUNE = n_frames(3.5)
 _TUNE = (0.155, 6.0)  # semitones: the most that it moves in a frame, and the least in all
 _TUNE_TO_MUSIC = (0.25, 3.0)  # the same, where talk is far less likely
+# Heuristic: none of the tuning singers' backings reaches both.
+_VOICE_CHANCE, _VOICE_STEP_SEMITONES = 0.2, 0.06
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,7 @@ def find_stretches(frames: Frames, scene: Scene, *, to_music: bool = False) -> l
     _keep_held_notes(sources, frames)
     sound = close_gaps(active, _PAUSE)
     _weigh_in_context(sources, _cut(sources, sound), frames, scene)
-    if _is_half_spoken_song(sources, frames, *(_TUNE_TO_MUSIC if to_music else _TUNE)):
-        sources[sources == Source.SPEECH] = Source.SINGING
+    _find_hidden_song(sources, frames, scene, to_music=to_music)
     return _cut(sources, sound)
 
 
@@ -76,10 +77,8 @@ def _weigh_in_context(
     of either. There, held pitches and the rest of the take decide."""
     spoken = np.log(scene.source[:, Source.SPEECH] / scene.source[:, Source.SINGING])
     midi = np.where(frames.voiced, hz_to_midi(frames.f0_hz), np.nan)
-    held = windows(1.0 * (np.ptp(windows(midi, _HELD), axis=1) < _HELD_SEMITONES), _HELD).max(
-        axis=1
-    )
-    spoken -= _HELD_WEIGHT * held
+    level = np.ptp(windows(midi, _HELD), axis=1) < _HELD_SEMITONES
+    spoken -= _HELD_WEIGHT * windows(1.0 * level, _HELD).max(axis=1)
     sung = frames.voiced & (sources == Source.SINGING)
     voice = sung | (frames.voiced & (sources == Source.SPEECH))
     if not sung.any():
@@ -97,17 +96,28 @@ def _weigh_in_context(
             sources[span] = Source.SPEECH if talk else Source.SINGING
 
 
-def _is_half_spoken_song(
-    sources: np.ndarray, frames: Frames, step_semitones: float, range_semitones: float
-) -> bool:
-    """A beginner's tune can sound like talk. But talk that covers such a range moves quickly, and
-    talk that moves slowly stays level."""
-    spoken = sources[frames.voiced] == Source.SPEECH
-    if spoken.sum() < max(_MIN_TUNE, (1 - _SUNG_SHARES[0]) * len(spoken)):
-        return False
-    midi = np.where(frames.voiced, hz_to_midi(frames.f0_hz), np.nan)
-    slow = np.nanmedian(np.abs(np.diff(midi))) < step_semitones
-    return bool(slow and np.ptp(np.nanpercentile(midi, [10, 90])) >= range_semitones)
+def _find_hidden_song(sources: np.ndarray, frames: Frames, scene: Scene, *, to_music: bool) -> None:
+    """Where next to nothing passed as singing, what outvoted it gets a second hearing.
+
+    A beginner's tune can sound like talk; but talk that covers such a range moves quickly, and talk
+    that moves slowly stays level. A voice behind a loud accompaniment still gets some votes, and
+    its pitch never keeps as still as an instrument's.
+    """
+    counts = np.bincount(sources[frames.voiced], minlength=len(Source))
+    most = Source(counts.argmax())
+    if not counts[Source.SINGING] < _MIN_TUNE <= counts[most]:
+        return
+    own = frames.voiced & (sources == most)
+    midi = np.where(own, hz_to_midi(frames.f0_hz), np.nan)
+    step, span = np.nanmedian(np.abs(np.diff(midi))), np.ptp(np.nanpercentile(midi, [10, 90]))
+    most_step, least_span = _TUNE_TO_MUSIC if to_music else _TUNE
+    hidden = {
+        Source.SPEECH: step < most_step and span >= least_span,
+        Source.INSTRUMENT: step >= _VOICE_STEP_SEMITONES
+        and scene.source[own, Source.SINGING].mean() >= _VOICE_CHANCE,
+    }
+    if hidden.get(most):
+        sources[sources == most] = Source.SINGING
 
 
 def _keep_held_notes(sources: np.ndarray, frames: Frames) -> None:

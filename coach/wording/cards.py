@@ -66,7 +66,7 @@ def fields_of(finding: Finding, analysis: Analysis) -> dict[str, object]:
     clauses = finding.detector.clauses
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
         "some": (finding.past_limit, finding.places),
-        "for_one": "for one, " * (finding.past_limit > 1),
+        "for_one": "for example, " * (finding.past_limit > 1),
     }
     return fields | {k: fill(text, fields) if fields[k] else "" for k, text in clauses.items()}
 
@@ -97,13 +97,13 @@ def framed(finding: Finding, text: str) -> str:
     if finding.moments:
         rare = finding.scale.whole_take or finding.past_limit <= _OCCASIONAL * finding.places
         if rare and not finding.events[0].facts.get("besides"):
-            tail = "This is occasional rather than a habit."
+            tail = "That is an occasional slip, not a habit."
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
-        lead = "This is a next step, not a fault."
+        tail = "There is too little of this to call it a fault, so take it as a next step."
         if ISSUES[finding.issue].often_style:
-            tail = "Many good singers do this, so change it only if you dislike the sound."
+            tail = "A little of this can be style, so take it as a next step only if you want to."
     return " ".join(f"{lead} {text} {tail}".split())
 
 

@@ -24,9 +24,9 @@ _FEW = 4  # heuristic
 
 def _some(count: int, total: int) -> str:
     if count == 2:
-        return "Two"
+        return "Both" if total == 2 else "Two"
     if count > _MOST * total:
-        return "All the" if count == total else "Most"
+        return "All your" if count == total else "Most"
     return "A few" if count <= _FEW else "Many" if count > _MANY * total else "Some"
 
 

@@ -13,7 +13,7 @@ from coach.wording.lines import places
 
 # Each kind's measure, unit and sentences.
 _KINDS = {
-    "habit": ("", "", Said("{praise}: listen from {time}.", "{praise}. Listen {from}.")),
+    "habit": ("", "", Said("{praise}, for instance at {time}.", "{praise}, for instance {in}.")),
     "run": (
         "held notes in tune in a row",
         "count",

@@ -16,12 +16,20 @@ from coach.wording.patterns import PATTERNS
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
 _NOT_JUDGED = {
-    Category.PITCH: "Too few notes were held to judge their pitch.",
+    Category.PITCH: "Too few notes were held to judge your tuning.",
     Category.DICTION: "There were too few words to judge.",
     Category.BREATH: "There were no long phrases or audible breaths to judge.",
     Category.PHONATION: "There was too little held sound to judge its tone.",
     Category.TECHNIQUE: "There were no held notes to judge.",
     Category.EXPRESSION: "The take was too short to judge loud and soft.",
+}
+# Why an area has no rating, though something in it could be checked.
+_NO_RATING = _NOT_JUDGED | {
+    Category.DICTION: "How clear your words are is for a listener to rate.",
+    Category.BREATH: "No phrase ended on a note long enough to rate this by.",
+    Category.PHONATION: "A rating of tone needs more singing with words.",
+    Category.TECHNIQUE: "No note was long enough to rate this by.",
+    Category.EXPRESSION: "How expressive you are is for a listener to rate.",
 }
 _STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
 # What a rating rests on, for a singer under, near and over that mean.
@@ -42,12 +50,12 @@ _STANDINGS = {
         "Your last notes hold their pitch well.",
     ),
     Category.PHONATION: (
-        "Your tone has less ring than most amateurs', at least on this microphone.",
-        "Your tone has about as much ring as most amateurs'.",
-        "Your tone has a good ring to it.",
+        "Your voice has less ring than most amateurs', at least on this microphone.",
+        "Your voice has about as much ring as most amateurs'.",
+        "Your voice has a good ring to it.",
     ),
     Category.TECHNIQUE: (
-        "You sing most long notes straight. That is no fault, but vibrato raises this rating.",
+        "You sing most long notes straight. That is no fault, but listeners favour some vibrato.",
         "You sing most long notes straight, which is no fault.",
         "You colour long notes with some vibrato.",
     ),
@@ -79,12 +87,23 @@ def _moments(findings: Sequence[Finding]) -> list[str]:
     ]
 
 
+def _is_loose(heard: Performance, findings: Sequence[Finding]) -> bool:
+    """Pitch rates low, and no habit says why."""
+    own = [each for each in findings if CATEGORY_OF[each.issue] == Category.PITCH]
+    judged = any(each.issue == "off_centre_notes" and not each.allowed for each in own)
+    return judged and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -_STANDS_OUT
+
+
 def _praise(good: Iterable[Finding]) -> str:
     return _sentence([ISSUES[each.issue].praise for each in good])
 
 
-def verdict(findings: Sequence[Finding], good: Sequence[Finding], *, scored: bool) -> str:
+def verdict(
+    heard: Performance, findings: Sequence[Finding], good: Sequence[Finding], *, scored: bool
+) -> str:
     habits = _habits(findings)
+    if _is_loose(heard, findings):
+        habits.insert(0, "your pitch is loose, though no one passage is far out")
     if not findings:
         return "Nothing in this take could be judged."
     if _LOST in habits:
@@ -95,7 +114,7 @@ def verdict(findings: Sequence[Finding], good: Sequence[Finding], *, scored: boo
     if habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
     elif moments := _moments(findings):
-        work = f"No fault runs through the take: start with {moments[0]}."
+        work = f"The faults come only here and there: start with {moments[0]}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few notes were held to judge the take as a whole."
@@ -111,20 +130,26 @@ def areas(
     return {
         each: Area(
             rating=round(ratings[each], 1) if each in ratings else None,
-            text=_area(heard, each, findings, good),
+            text=_area(heard, each, findings, good, rated=each in ratings),
         )
         for each in Category
     }
 
 
 def _area(
-    heard: Performance, category: Category, findings: Sequence[Finding], good: Sequence[Finding]
+    heard: Performance,
+    category: Category,
+    findings: Sequence[Finding],
+    good: Sequence[Finding],
+    *,
+    rated: bool,
 ) -> str:
     own = [each for each in findings if CATEGORY_OF[each.issue] == category]
-    standing = standings(heard).get(category)
-    said = [_sentence(_habits(own))]
+    praised = [each for each in good if each in own]
+    if not rated:
+        return _unrated(heard, category, own, _praise(praised))
+    standing, said = standings(heard).get(category), [_sentence(_habits(own))]
     if not said[0]:
-        praised = [each for each in good if each in own]
         if standing is not None:
             said += [_STANDINGS[category][(standing > -_STANDS_OUT) + (standing > _STANDS_OUT)]]
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
@@ -132,23 +157,24 @@ def _area(
         said += [_praise(praised), moments and f"Listen to {moments}."]
     if category == Category.RHYTHM and standing is None:
         said.append(_timing(heard, own))
-    return " ".join(filter(None, said)) or _unrated(heard, category, own)
+    return " ".join(filter(None, said))
 
 
 def _timing(heard: Performance, own: Sequence[Finding]) -> str:
     """With no melody to rate it by."""
     if beats := [each for each in own if each.detector.variant == "beat"]:
         off = any(each.is_fault for each in beats)
-        return "" if off else "You stay close to the music's beat. For a rating, add the melody."
+        return "" if off else "A rating needs the melody, but you stay close to the music's beat."
     if heard.backing:
         return "Your timing against this music could not be measured. For that, add the melody."
     return "Add the melody or the music to have your timing judged."
 
 
-def _unrated(heard: Performance, category: Category, own: Sequence[Finding]) -> str:
-    checked = [ISSUES[each.issue].heading.lower() for each in own if each.detector.fault]
-    if checked and category != Category.PITCH:
-        return f"Checked only for {' and '.join(checked)}: no fault."
+def _unrated(heard: Performance, category: Category, own: Sequence[Finding], praise: str) -> str:
+    if category == Category.RHYTHM:
+        return f"{_timing(heard, own)} {praise}".strip()
+    if any(each.detector.fault for each in own):
+        return f"{_NO_RATING[category]} {praise or 'What could be measured shows no fault.'}"
     issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
     hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
     spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)

@@ -190,15 +190,14 @@ def recording_warnings(
 def open_slots(analysis: Analysis, count: int) -> list[str]:
     if not analysis.without().phrases:
         return []  # the warning on two voices says why
-    if analysis.sung_s < _ENOUGH_S:
-        more = (
-            f"Only about {counted(round(analysis.sung_s), 'second')} of singing could be made out. "
-            f"Sing for at least {_ENOUGH_S:g} seconds, with words and some long notes."
-        )
+    said = "There was too little to measure for a full five points."
+    if short := analysis.sung_s < _ENOUGH_S:
+        amount = counted(round(analysis.sung_s), "second")
+        said += f" Only about {amount} of singing could be made out."
+    if short and analysis.end_s - analysis.start_s < 2 * _ENOUGH_S:
+        more = f"Sing for at least {_ENOUGH_S:g} seconds, with words and some long notes."
     elif analysis.hazards:
         more = "A recording of the voice alone, with no noise or clipping, allows more checks."
     else:
         more = "A song with words, a leap and long last notes allows more checks."
-    return [
-        f"This take gave too little to measure for {counted(count, 'more card')}. {more}"
-    ] * bool(count)
+    return [f"{said} {more}"] * bool(count)

@@ -1,5 +1,36 @@
-"""A breath inside a word. No detector: ours found 10 of 17, and a repeated word fooled it."""
+"""A breath inside a word. It is never claimed: we found 10 of 17, and a repeated word fooled us."""
 
-from coach.issues.definition import Issue
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.listening.analysis import Analysis
 
-ISSUE = Issue("Broken phrases", "Placing breaths")
+_MIN_PHRASE_S = 2.0  # heuristic: a shorter phrase needs no plan
+
+
+def _longest_phrase(analysis: Analysis) -> Measure:
+    """Where the breath matters most. Nothing is judged."""
+    phrase = max(analysis.phrases, key=lambda each: each.duration_s)
+    event = Event(0, phrase.first, phrase.stop, phrase.notes[0].midi)
+    return Measure([event] if phrase.duration_s >= _MIN_PHRASE_S else [])
+
+
+_PLAN = "As a next step, plan the breath before it, so that you begin it full and unhurried."
+_LONGEST = Detector(
+    _longest_phrase,
+    Scale("breaths inside words", "count", 0, 1, 2),
+    None,
+    stretch=Stretch(
+        Said(
+            "Your longest phrase, from {time}, lasts {length_s:.1f} seconds. " + _PLAN,
+            "Your longest phrase comes {in}. " + _PLAN,
+        ),
+        Drill(
+            do="Count two slow beats before the phrase from {time}, and breathe in through both of "
+            "them, low and easy. Then come in on {note}.",
+            dose="Four times, about two minutes. Stop if you feel dizzy.",
+            check="you reach the end of the phrase with breath to spare.",
+            tones=("count", "phrase"),
+        ),
+    ),
+    variant="longest",
+)
+ISSUE = Issue("Broken phrases", "Placing breaths", [_LONGEST])

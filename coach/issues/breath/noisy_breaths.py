@@ -35,8 +35,8 @@ _DETECTOR = Detector(
     Scale("breath against singing", "dB", AUDIBLE_DB, -21, -11),
     Said(
         "{some:breaths|is|are} noisy: the one at {time} is only about "
-        "{amount:.0f} dB under the singing. A close microphone brings breaths out.",
-        "{In}, you can be heard breathing in. A close microphone brings breaths out.",
+        "{amount:.0f} dB under the singing. A close microphone makes that louder.",
+        "{In}, you can be heard breathing in. A close microphone makes that louder.",
     ),
     Said(
         "Your most audible breath, at {time}, is about {amount:.0f} dB under the singing.",

@@ -30,7 +30,7 @@ _DETECTOR = Detector(
             tones=("melt", "phrase"),
         ),
     ),
-    several="{some} long last notes sink.",
+    several="{some} phrase endings lose pitch.",
 )
 ISSUE = Issue(
     "Sagging phrase ends",

@@ -59,8 +59,8 @@ _DETECTOR = Detector(
         Said(
             "Your louder and softer notes are about {value:.0f} dB apart. The next step is to plan "
             "that contrast, starting with your longest phrase, from {time}.",
-            "You already sing some notes louder than others. The next step is to choose one peak "
-            "for your longest phrase, {in}, and build towards it.",
+            "Your volume is not all on one level. The next step is to shape it: choose one peak "
+            "{in}, where your longest phrase is, and build towards it.",
         ),
         Drill(
             do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "

@@ -40,14 +40,15 @@ def _measure(analysis: Analysis, *, words: bool) -> Measure | None:
 
 
 _RATES = "rates {value:.0f} on a scale from 0 (clear) to 100 (very breathy)."
+_STYLE = " Keep it if that is the sound you want."
 # Journals hold an earlier measure, in dB, under the issue's own id; so both have a variant.
 _IN_SONG = Detector(
     partial(_measure, words=True),
     Scale("breathiness", "out of 100", 15, tone.BREATHY_FROM, 85),
     Said(
         "{some:passages|sounds|sound} breathy, with air round the note: the one from {time}, "
-        "around {note}, " + _RATES,
-        "{Around}, you can hear air escaping round the notes.",
+        "around {note}, " + _RATES + _STYLE,
+        "{Around}, you can hear air escaping round the notes." + _STYLE,
     ),
     Said(
         "Your airiest passage, from {time} around {note}, " + _RATES,
@@ -93,6 +94,6 @@ ISSUE = Issue(
     styles={"pop": 0.7, "classical": -0.3},
     often_style=True,
     moment="breathy passage",
-    gist="your tone is breathy (keep it if that is your style)",
+    gist="your tone is breathy",
     praise="your tone is clear",
 )

@@ -16,8 +16,8 @@ JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
 OFF_NOTE_DOUBTS = {
-    "nearly_next": " Ignore that note if the melody has an unusual one there.",
-    "besides": " Only the right notes of the melody are counted here.",
+    "nearly_next": " It is nearly the next note, so ignore this if the tune really goes there.",
+    "besides": " Wrong notes are counted separately.",
 }
 OFF_NOTE_STEP = Said(
     "Your least exact note is {where}, about {value:.0f} cents {way}.",

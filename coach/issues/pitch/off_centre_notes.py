@@ -26,6 +26,7 @@ _BY_PITCH = ((-2.0, -0.3, -0.15, 2.0), (3.0, 2.0, 1.0, 0.0))
 _BY_WHOLE = ((-2.5, -0.2, 0.5), (3.0, 2.0, 1.2))
 _MIN_MISSES = 4  # heuristic: fewer are slips, unless they are most of the notes
 _MISSED_SHARE = 0.3  # heuristic: of the held notes; chance misses about 0.6
+_DOUBT = 0.45  # heuristic: of a standing, for each miss too few, so that no one note decides
 # A long note's pitch is measured best, so many that miss are a fault whatever the cues say.
 _HEARD_CENTS = 25.0  # Vurma and Ross 2006
 _LONG_S, _LONG_MISSES, _LONG_SHARE, _PLAIN_SIZE = 0.3, 6, 1 / 3, 1.2  # heuristic
@@ -66,8 +67,8 @@ def _habit(heard: Performance) -> float:
     whole = sum(weights[area] * own for area, own in areas.items()) / weights[Category.PITCH]
     notes = [each for song in tuned_songs(heard) for each in song]
     least = max(min(_MIN_MISSES, len(notes) // 2 + 1), _MISSED_SHARE * len(notes))
-    if sum(not is_in_tune(each) for each in notes) < least:
-        standing = max(standing, 0)
+    lacking = max(least - sum(not is_in_tune(each) for each in notes), 0)
+    standing = min(standing + _DOUBT * lacking, max(standing, 0))
     size = float(min(np.interp(standing, *_BY_PITCH), np.interp(whole, *_BY_WHOLE)))
     long = [_least_cents(each) >= _HEARD_CENTS for each in notes if each.note.core_s >= _LONG_S]
     return max(size, _PLAIN_SIZE * (sum(long) >= max(_LONG_MISSES, _LONG_SHARE * len(long))))
@@ -99,7 +100,7 @@ _PASSAGES = Detector(
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
         "Many held notes are out of tune with {key}. Listen from {time}, where they miss by about "
-        "{value:.0f} cents each.",
+        "{value:.0f} cents on average.",
         "Many held notes are out of tune, most of all {around}.",
     ),
     Said(

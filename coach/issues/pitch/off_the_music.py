@@ -32,7 +32,7 @@ _DETECTOR = Detector(
     ),
     Said(
         "You are out of tune with the music.{how_far} Listen to yourself against it from {time}.",
-        "You are out of tune with the music.{which_way} Listen with it {from}.",
+        "You are out of tune with the music.{which_way} Listen to yourself against it {from}.",
     ),
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
@@ -53,5 +53,5 @@ ISSUE = Issue(
     ),
     spoils=True,
     silences=("key_drift", "off_centre_notes"),
-    gist="you sing away from the music's key",
+    gist="you are out of tune with the music",
 )

@@ -27,7 +27,7 @@ def _measure(analysis: Performance) -> Measure | None:
         "lost": " and ".join(
             f"{number(n)} {'is' if n == 1 else 'are'} {how}" for how, n in counts.items() if n
         ),
-        "one_of": "for one, " * (len(lost) > 1),
+        "one_of": "for example, " * (len(lost) > 1),
         "how_many": "Many" if percent > _MANY_PERCENT else "Some",
     }
     events = [
@@ -86,6 +86,6 @@ ISSUE = Issue(
     mend="move",
     spoils=True,
     moment="missed note",
-    gist="you miss notes of the melody",
-    praise="you know the melody",
+    gist="you miss some of the melody's notes",
+    praise="you get the melody's notes right",
 )

@@ -97,7 +97,8 @@ def timing_detectors(sign: int) -> list[Detector]:
         Said(
             f"You sing {way} the music's beat: your syllables land about {{value:.0f}} ms {when}. "
             "Listen to yourself against it from {time}.{headphones}",
-            f"You are {{much}} {way} the music's beat. Listen with it {{from}}.{{headphones}}",
+            f"You are {{much}} {way} the music's beat. Listen to yourself against it {{from}}."
+            "{headphones}",
         ),
         clauses={"headphones": " Wireless headphones can add a delay of their own." * (sign < 0)},
         variant="beat",

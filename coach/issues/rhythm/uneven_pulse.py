@@ -34,11 +34,11 @@ _DETECTOR = Detector(
     Said(
         "{some:notes|is|are} off the melody's rhythm, at your own tempo: {for_one}{where} comes "
         "about {value:.0f} ms {way}.",
-        "{On}, you come in {much} too {way}.",
+        "{On}, a note comes {much} too {way}.",
     ),
     Said(
         "The note furthest from the melody's rhythm is {where}, about {value:.0f} ms {way}.",
-        "{On}, you come in {much} too {way}.",
+        "{On}, a note comes {much} too {way}.",
     ),
     several="{some} notes come early or late.",
     by_note=True,
@@ -49,10 +49,10 @@ _LAST = Detector(
     None,
     stretch=Stretch(
         Said(
-            "A phrase ends on {where}, which you hold for {length_s:.1f} seconds. The next step "
-            "is to choose its length, and to stop on a count.",
-            "{In}, a phrase ends on a held note. The next step is to choose its length, and to "
-            "stop on a count.",
+            "The beat also says when a note stops. As a next step, give {where}, which ends a "
+            "phrase, an exact number of counts.",
+            "The beat also says when a note stops. As a next step, hold the last note {in} for an "
+            "exact number of counts.",
         ),
         Drill(
             do="Tap a steady beat, and sing the phrase that ends at {time}. Hold {note} for two "

@@ -85,10 +85,10 @@ _LEAP = Detector(
     None,
     stretch=Stretch(
         Said(
-            "At {time} you leap {rise} semitones up to {note}. The next step is to make both notes "
-            "sound like one voice.",
-            "{In}, you leap up to a higher note. The next step is to make both notes sound like "
-            "one voice.",
+            "At {time} you leap {rise} semitones up to {note}. A leap is where a voice most easily "
+            "changes its tone, so as a next step, practise keeping one tone across it.",
+            "{In}, you leap upwards. A leap is where a voice most easily changes its tone, so as a "
+            "next step, practise keeping one tone across it.",
         ),
         Drill(
             do="On a lip trill or “oo”, slide slowly up the leap at {time} to {note}, without "

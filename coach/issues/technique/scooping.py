@@ -69,7 +69,7 @@ def _measure(analysis: Analysis) -> Measure:
 
 
 _SLIDE = "{where} starts about {depth_cents:.0f} cents low and takes {value:.0f} ms to arrive."
-_SLIDE_IN_PLAIN = "{On}, you start under the note and slide up to it."
+_SLIDE_IN_PLAIN = "{On}, you start under a note and slide up to it."
 _DETECTOR = Detector(
     _measure,
     Scale("time under the note", "ms", 0, 135, 330),
@@ -79,8 +79,8 @@ _DETECTOR = Detector(
         Said(
             "You start {where} without a slide. The next step is to start it as cleanly when you "
             "sing softly.",
-            "{On}, you start a note without a slide. The next step is to start it as cleanly "
-            "when you sing softly.",
+            "{On}, you land straight on a note, with no slide up to it. The next step is to start "
+            "it as cleanly when you sing softly.",
         ),
         Drill(
             do="Hear {note} in your head, then sing it short and light on “dee”, softer each time. "
@@ -90,7 +90,7 @@ _DETECTOR = Detector(
             tones=("short", "phrase"),
         ),
     ),
-    several="{some} notes are reached by a slide.",
+    several="{some} notes are scooped.",
     by_note=True,
 )
 ISSUE = Issue(

@@ -63,8 +63,8 @@ _DETECTOR = Detector(
     _measure,
     Scale("spread of vibrato cycles", "%", 0, 18, 30),
     Said(
-        "{some:vibratos|speeds up and slows down|speed up and slow down}: on {where} the swings "
-        "differ in length by about {value:.0f}%.",
+        "Your vibrato speeds up and slows down: {for_one}on {where} its swings differ in length by "
+        "about {value:.0f}%.",
         "{On}, your vibrato speeds up and slows down.",
     ),
     Said(
