@@ -16,12 +16,11 @@ _KEY_ROWS = n_frames(15.0) // STRIDE  # heuristic: what lasts this long to each 
 _KEY_SHARPNESS = 10.0  # heuristic: log odds for each standard deviation of a key's fit
 _MIN_SUNG_S = 3.0  # heuristic: a few notes fit many keys
 _ONE_VOTE_S, _MAX_VOTES = 0.25, 1.5  # heuristic: so that no long note decides alone
-_CHORD_WEIGHT = 0.5  # heuristic: against the key
 _SHIFTS = np.arange(-40, 41)  # steps; a tune a fourth or a fifth away fits nearly as well
-_SHIFT_COST = 0.01  # heuristic: for each step, so that of two that fit the nearer is named
+_SHIFT_COST = 0.03  # heuristic: for each step, so that of two that fit the nearer is named
 _ON_THE_MUSIC = 3  # steps; heuristic: amateurs who are with the music sit within this of it
 _AWAY = 6  # steps; further off, another note is nearer
-_SURE_GAIN = 1.0  # heuristic: in spreads of chance, by which another key must fit better
+_SURE_GAIN = 0.6  # heuristic: in spreads of chance, by which another key must fit better
 _FITS = 0.15  # heuristic: a note's mean fit, from which the singing is on the music anyway
 _RIVAL_GAIN = 1.5  # heuristic: the same, for one shift to be named and not another
 
@@ -51,7 +50,7 @@ def hear_harmony(music: Music, notes: Sequence[Note], centre: Floats) -> Harmony
         chords[row] = music.notes[frames[:, None] // STRIDE, under].mean(axis=0)
     # Both have a column for each step by which the voice may lie over the music.
     in_key = np.fft.irfft(np.fft.rfft(sung) * np.fft.rfft(chances[:, ::_FINER]).conj()) * _FINER
-    fits = votes[:, None] * (in_key + _CHORD_WEIGHT * chords)
+    fits = votes[:, None] * (in_key + chords)
     fit = fits.sum(axis=0)[_SHIFTS] / np.sqrt(votes.sum()) - _SHIFT_COST * np.abs(_SHIFTS)
     on, off = fit[np.abs(_SHIFTS) <= _ON_THE_MUSIC].max(), fit[np.abs(_SHIFTS) >= _AWAY].max()
     away = off - on >= _SURE_GAIN and on / np.sqrt(votes.sum()) < _FITS
