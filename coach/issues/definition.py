@@ -156,5 +156,6 @@ class Issue:
     ] = ()  # as a fault, it leaves out these issues; of two such, the worse stays
     gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
     praise: str = ""  # and its absence: "your long notes are steady"
+    subject: str = ""  # what was checked, in an area with no rating: "no fault in your breaths"
     moment: str = "moment"  # one place of it: "start with the wavering note at 0:12"
     mend: Literal["move", "level"] | None = None  # what "hear it fixed" does to the pitch

@@ -34,6 +34,8 @@ _TUNE = (0.155, 6.0)  # semitones: the most that it moves in a frame, and the le
 _TUNE_TO_MUSIC = (0.25, 3.0)  # the same, where talk is far less likely
 # Heuristic: none of the tuning singers' backings reaches both.
 _VOICE_CHANCE, _VOICE_STEP_SEMITONES = 0.2, 0.06
+_UNACCOMPANIED = 0.2  # heuristic: the mean chance of a backing
+_STRAY_S, _STRAY_CHANCE = 4.0, 0.1  # heuristic: a piano's chance of being sung is about 0.01
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def find_stretches(frames: Frames, scene: Scene, *, to_music: bool = False) -> l
     _keep_held_notes(sources, frames)
     sound = close_gaps(active, _PAUSE)
     _weigh_in_context(sources, _cut(sources, sound), frames, scene)
+    _keep_stray_notes(sources, _cut(sources, sound), frames, scene)
     _find_hidden_song(sources, frames, scene, to_music=to_music)
     return _cut(sources, sound)
 
@@ -94,6 +97,20 @@ def _weigh_in_context(
             limit = np.interp(sung_share, _SUNG_SHARES, (_TALK_IN_TALK, in_song))
             talk = spoken[span][voice[span]].mean() > limit
             sources[span] = Source.SPEECH if talk else Source.SINGING
+
+
+def _keep_stray_notes(
+    sources: np.ndarray, stretches: list[Stretch], frames: Frames, scene: Scene
+) -> None:
+    """In unaccompanied singing, a note or two that may be an instrument's are the singer's."""
+    sung = frames.voiced & (sources == Source.SINGING)
+    if sung.sum() < _MIN_TUNE or scene.backing[sung].mean() > _UNACCOMPANIED:
+        return
+    for each in (s for s in stretches if s.source == Source.INSTRUMENT):
+        span = slice(each.first, each.stop)
+        chances = scene.source[span, Source.SINGING][frames.voiced[span]]
+        if each.duration_s < _STRAY_S and len(chances) and chances.mean() >= _STRAY_CHANCE:
+            sources[span] = Source.SINGING
 
 
 def _find_hidden_song(sources: np.ndarray, frames: Frames, scene: Scene, *, to_music: bool) -> None:

@@ -94,16 +94,15 @@ def sentence(finding: Finding, analysis: Analysis) -> str:
 def framed(finding: Finding, text: str) -> str:
     """With what the places amount to."""
     lead = tail = ""
+    rare = finding.past_limit <= _OCCASIONAL * finding.places and not finding.scale.whole_take
     if finding.moments:
-        rare = finding.scale.whole_take or finding.past_limit <= _OCCASIONAL * finding.places
-        if rare and not finding.events[0].facts.get("besides"):
-            tail = "That is an occasional slip, not a habit."
+        if (rare or finding.scale.whole_take) and not finding.events[0].facts.get("besides"):
+            tail = "It is occasional, not a habit."
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
-        tail = "There is too little of this to call it a fault, so take it as a next step."
-        if ISSUES[finding.issue].often_style:
-            tail = "A little of this can be style, so take it as a next step only if you want to."
+        why = "may be style" if ISSUES[finding.issue].often_style else "is rare" * rare
+        tail = f"It {why}, so it is only a next step." if why else "This is only a next step."
     return " ".join(f"{lead} {text} {tail}".split())
 
 

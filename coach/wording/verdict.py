@@ -25,11 +25,11 @@ _NOT_JUDGED = {
 }
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
-    Category.DICTION: "How clear your words are is for a listener to rate.",
+    Category.DICTION: "Only a listener can rate your words.",
     Category.BREATH: "No phrase ended on a note long enough to rate this by.",
     Category.PHONATION: "A rating of tone needs more singing with words.",
     Category.TECHNIQUE: "No note was long enough to rate this by.",
-    Category.EXPRESSION: "How expressive you are is for a listener to rate.",
+    Category.EXPRESSION: "Only a listener can rate expression.",
 }
 _STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
 # What a rating rests on, for a singer under, near and over that mean.
@@ -113,8 +113,10 @@ def verdict(
         )
     if habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
+    elif sum(each.moments for each in findings) == 1:
+        work = f"One place to work on: {_moments(findings)[0]}."
     elif moments := _moments(findings):
-        work = f"The faults come only here and there: start with {moments[0]}."
+        work = f"There are only a few places to work on: start with {moments[0]}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few notes were held to judge the take as a whole."
@@ -156,15 +158,18 @@ def _area(
         moments = " and ".join(_moments(own)[:_CLAUSES])
         said += [_praise(praised), moments and f"Listen to {moments}."]
     if category == Category.RHYTHM and standing is None:
-        said.append(_timing(heard, own))
+        said.append(_timing(heard, own, rated=True))
     return " ".join(filter(None, said))
 
 
-def _timing(heard: Performance, own: Sequence[Finding]) -> str:
+def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
     """With no melody to rate it by."""
     if beats := [each for each in own if each.detector.variant == "beat"]:
-        off = any(each.is_fault for each in beats)
-        return "" if off else "A rating needs the melody, but you stay close to the music's beat."
+        on = "On the whole you are neither ahead of the music's beat nor behind it."
+        more = "" if rated else " For a rating, add the melody."
+        return "" if any(each.is_fault for each in beats) else on + more
+    if heard.song.melody:
+        return "Your timing could not be judged, since the melody was not recognised."
     if heard.backing:
         return "Your timing against this music could not be measured. For that, add the melody."
     return "Add the melody or the music to have your timing judged."
@@ -172,9 +177,11 @@ def _timing(heard: Performance, own: Sequence[Finding]) -> str:
 
 def _unrated(heard: Performance, category: Category, own: Sequence[Finding], praise: str) -> str:
     if category == Category.RHYTHM:
-        return f"{_timing(heard, own)} {praise}".strip()
-    if any(each.detector.fault for each in own):
-        return f"{_NO_RATING[category]} {praise or 'What could be measured shows no fault.'}"
+        return f"{praise} {_timing(heard, own, rated=False)}".strip()
+    if checked := [ISSUES[each.issue] for each in own if each.detector.fault]:
+        subjects = " or ".join(sorted(each.subject for each in checked if each.subject))
+        found = praise or (subjects and f"No fault showed in your {subjects}.")
+        return f"{_NO_RATING[category]} {found}".strip()
     issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)
     hazards = frozenset().union(*(d.hazards for issue in issues for d in issue.detectors))
     spoilt = len(heard.without(hazards).phrases) < len(heard.phrases)

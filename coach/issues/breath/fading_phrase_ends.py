@@ -84,6 +84,7 @@ ISSUE = Issue(
     styles={"pop": 0.5},
     often_style=True,
     moment="fading ending",
+    subject="phrase endings",
     gist="some phrases fade before their end",
     praise="you carry phrases to their end",
 )

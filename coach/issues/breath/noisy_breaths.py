@@ -58,6 +58,7 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5},
     moment="noisy breath",
+    subject="breaths",
     gist="your breaths are noisy",
     praise="you breathe quietly",
 )

@@ -30,7 +30,7 @@ _DETECTOR = Detector(
             tones=("melt", "phrase"),
         ),
     ),
-    several="{some} phrase endings lose pitch.",
+    several="{some} long last notes lose pitch.",
 )
 ISSUE = Issue(
     "Sagging phrase ends",

@@ -62,6 +62,7 @@ ISSUE = Issue(
         tones=("chant", "phrase"),
     ),
     moment="unclear words",
+    subject="words",
     gist="some words do not come across",
     praise="your words come across",
 )

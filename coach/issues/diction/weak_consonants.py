@@ -88,7 +88,7 @@ _DETECTOR = Detector(
     Said(
         "Your consonants are softest from {time}, where the crispest lie about {amount:.0f} dB "
         "under your vowels.",
-        "{Around}, sounds such as “s” and “t” are faint.",
+        "Sounds such as “s” and “t” could be crisper {around}.",
     ),
     Stretch(
         Said(
@@ -121,6 +121,7 @@ ISSUE = Issue(
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},
     moment="faint consonants",
+    subject="consonants",
     gist="your consonants are faint",
     praise="your consonants come through",
 )

@@ -1,6 +1,6 @@
 """Notes that are cut short. With no melody, a quick ending may be a "t" or a noise gate."""
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
+from coach.issues.definition import MASKING, Detector, Drill, Event, Issue, Measure, Said, Scale
 from coach.reference.matching import SHORT_PERCENT
 from coach.reference.performance import Performance
 
@@ -15,8 +15,8 @@ _DETECTOR = Detector(
     _short_notes,
     Scale("share of the note left out", "%", 0, SHORT_PERCENT, 85),
     Said(
-        "{some:notes|is|are} cut short: {where} stops with about {value:.0f}% of its written "
-        "length to go.",
+        "{some:notes|is|are} cut short: {for_one}{where} stops with about {value:.0f}% of its "
+        "written length to go.",
         "{On}, you stop the note before the melody does.",
     ),
     Said(
@@ -25,11 +25,12 @@ _DETECTOR = Detector(
     ),
     several="{some} notes are cut short.",
     by_note=True,
+    hazards=MASKING,  # they hide a note's soft end
     variant="tune",
 )
 ISSUE = Issue(
     "Abrupt endings",
-    "Rounding off endings",
+    "Full-length notes",
     [_DETECTOR],
     Drill(
         do="Listen to the melody at {time}, and count how long {note} lasts. Sing the phrase, "
@@ -41,5 +42,6 @@ ISSUE = Issue(
     often_style=True,
     silences=("fading_phrase_ends",),
     moment="shortened note",
+    subject="note lengths",
     gist="some notes are cut short",
 )

@@ -85,5 +85,6 @@ ISSUE = Issue(
         tones=("swell", "phrase"),
     ),
     styles={"musical-theatre": -0.3},
+    subject="volume",
     gist="it all stays at one volume",
 )

@@ -94,6 +94,7 @@ ISSUE = Issue(
     styles={"pop": 0.7, "classical": -0.3},
     often_style=True,
     moment="breathy passage",
+    subject="tone",
     gist="your tone is breathy",
     praise="your tone is clear",
 )

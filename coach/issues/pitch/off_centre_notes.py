@@ -99,13 +99,13 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by about "
-        "{value:.0f} cents on average.",
+        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by an "
+        "average of {value:.0f} cents or more.",
         "Many held notes are out of tune, most of all {around}.",
     ),
     Said(
         "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
-        "{Around}, your notes are slightly out of tune.",
+        "Your tuning is least exact {around}.",
     ),
     _STRETCH,
     habit=_habit,

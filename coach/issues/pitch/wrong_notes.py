@@ -1,6 +1,7 @@
 """Notes of the melody that are sung as others, or left out."""
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.listening.check import Hazard
 from coach.notation import note_name, number
 from coach.reference.matching import Outcome
 from coach.reference.performance import Performance
@@ -18,8 +19,10 @@ def _measure(analysis: Performance) -> Measure | None:
     lost = sorted((each for each in targets if not each.hit), key=lambda o: o.start_s - o.end_s)
     # A quick note is often lost by the listener, and not by the singer.
     performed = bool(analysis.match and analysis.match.melody.performed)
-    if lost and all(each.quick and (performed or not each.note) for each in lost):
+    quick = (each.quick and (performed or not each.note) for each in lost)
+    if lost and all(q or _drowned(analysis, each) for q, each in zip(quick, lost, strict=True)):
         return None
+    lost.sort(key=lambda each: _drowned(analysis, each))
     percent, wrong = 100 * len(lost) / len(targets), sum(o.status == "wrong" for o in lost)
     counts = {"wrong": wrong, "left out": len(lost) - wrong}
     facts = {
@@ -36,6 +39,13 @@ def _measure(analysis: Performance) -> Measure | None:
     ]
     alone = len(lost) == 1 and percent < _MAJOR_PERCENT
     return Measure(events, slips=alone or percent < _KNOWS_IT_PERCENT)
+
+
+def _drowned(analysis: Performance, target: Outcome) -> bool:
+    """Nothing was heard of it, where another sound could have hidden it."""
+    span = slice(*analysis.frames_between(target.start_s, target.end_s))
+    masked = Hazard.BACKING in analysis.hazards or analysis.foreign[span].any()
+    return target.status == "missed" and bool(masked)
 
 
 def _miss(analysis: Performance, target: Outcome) -> dict[str, str]:

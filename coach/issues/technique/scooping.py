@@ -109,6 +109,7 @@ ISSUE = Issue(
     often_style=True,
     mend="level",
     moment="scoop",
+    subject="ways into notes",
     gist="you slide up to some notes from below",
     praise="you start notes without sliding",
 )

@@ -1,7 +1,7 @@
 """Is a new take, or one phrase of it, better than the first? The same places are compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -189,11 +189,11 @@ def _pitch(pairing: Pairing, issue: str, preferences: Preferences) -> _Weighed:
         "pitch was meant. Add the melody to have every note judged."
     )
     judged = sum(abs(scale.size(p.before) - scale.size(p.after)) >= _NOISE for p in places.values())
-    if doubtful > max(judged, 1):
+    has_key = pairing.first.tuning and pairing.first.tuning.has_key
+    if doubtful > max(judged, 1) or not has_key:
         return _Weighed(Change(issue=issue, verdict="not_comparable", text=why), doubt=doubtful)
-    return _Weighed(
-        found.change.model_copy(update={"text": f"{found.change.text} {why}"}), found.gain
-    )
+    text = f"{found.change.text} {why}"
+    return replace(found, change=found.change.model_copy(update={"text": text}))
 
 
 def _compared(
@@ -222,6 +222,10 @@ def _verdict(weighed: Sequence[_Weighed]) -> Verdict:
     if abs(gains - losses) < doubt or not any(each.change.places for each in weighed):
         return "not_comparable"
     if abs(gains - losses) < _TAKE_NOISE or max(gains, losses) < _OUTWEIGHS * min(gains, losses):
+        return "same"
+    # One place, which may have been misheard, does not overrule a change the other way.
+    moved = sum(each.moved for each in weighed if each.gain * (gains - losses) > 0)
+    if gains and losses and moved < _HABIT_PLACES:
         return "same"
     return "better" if gains > losses else "worse"
 
