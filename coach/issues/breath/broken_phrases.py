@@ -2,6 +2,7 @@
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
 from coach.listening.analysis import Analysis
+from coach.listening.check import Hazard
 
 _MIN_PHRASE_S = 2.0  # heuristic: a shorter phrase needs no plan
 
@@ -10,7 +11,7 @@ def _longest_phrase(analysis: Analysis) -> Measure:
     """Where the breath matters most. Nothing is judged."""
     phrase = max(analysis.phrases, key=lambda each: each.duration_s)
     event = Event(0, phrase.first, phrase.stop, phrase.notes[0].midi)
-    return Measure([event] if phrase.duration_s >= _MIN_PHRASE_S else [])
+    return Measure([event] * (phrase.duration_s >= _MIN_PHRASE_S and len(phrase.notes) > 1))
 
 
 _PLAN = "As a next step, plan the breath before it, so that you begin it full and unhurried."
@@ -31,6 +32,7 @@ _LONGEST = Detector(
             tones=("count", "phrase"),
         ),
     ),
+    hazards=frozenset({Hazard.BACKING}),  # it hides parts of a phrase
     variant="longest",
 )
 ISSUE = Issue("Broken phrases", "Placing breaths", [_LONGEST])

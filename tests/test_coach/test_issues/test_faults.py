@@ -79,7 +79,7 @@ def test_every_detector_is_tested_and_they_cover_every_category():
         path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("test_*.py")
     )
     assert [name for name, issue in ISSUES.items() if issue.detectors and name not in tests] == []
-    assert all(issue.drill for issue in ISSUES.values() if issue.detectors)
+    assert all(issue.drill for issue in ISSUES.values() if any(d.fault for d in issue.detectors))
     assert {CATEGORY_OF[issue] for issue in PLANTED} == set(Category)
 
 

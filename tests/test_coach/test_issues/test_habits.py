@@ -40,7 +40,7 @@ def test_one_flat_note_is_worded_as_a_moment_and_many_as_a_habit():
     many = review_of(sing(off(lambda i: -0.4 * (i in (1, 4, 9, 14, 19, 23)))))
     assert faults(one)["flat_notes"].text.startswith("One of 28 held notes sits flat")
     assert "occasional" in faults(one)["flat_notes"].text
-    assert one.verdict.endswith("start with the flat note at 0:06.")
+    assert one.verdict.endswith("One place to work on: the flat note at 0:06.")
     assert faults(many)["flat_notes"].text.startswith(("Five of ", "Six of "))
     assert many.verdict.endswith("some notes are flat.")
     assert many.score < one.score

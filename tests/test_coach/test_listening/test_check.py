@@ -102,7 +102,10 @@ def assert_only_safe_claims(review, cause):
     assert any(cause in warning for warning in review.warnings), review.warnings
     assert review.diagnoses
     for diagnosis in review.diagnoses:
-        assert diagnosis.category in PITCH_ONLY or diagnosis.issue == "sagging_phrase_ends"
+        assert diagnosis.category in PITCH_ONLY or diagnosis.issue in (
+            "sagging_phrase_ends",
+            "broken_phrases",
+        )
     assert review.strengths[0].category not in ("PHONATION", "EXPRESSION")
 
 

@@ -60,9 +60,7 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         for wrong in ([6], [6, 13, 22])
     )
     assert "occasional" in faults(one)["wrong_notes"].text
-    assert (
-        "miss notes of the melody" in many.verdict and "miss notes of the melody" not in one.verdict
-    )
+    assert "miss some of the" in many.verdict and "miss some of the" not in one.verdict
 
 
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():

@@ -55,3 +55,43 @@ def test_a_next_step_is_for_a_place_past_the_limit_or_for_a_clean_one():
     notes = [replace(n, midi=n.midi + off) for n, off in zip(tune(), errors, strict=False)]
     said = " ".join(d.text for d in run(Request(take_of(sing(notes)))).review.diagnoses)
     assert "least exact" not in said
+
+
+def birthday(name, **options):
+    return coach.review(songs_folder() / "birthday" / f"{name}.opus", **options)
+
+
+def test_a_voice_behind_a_loud_piano_is_coached_and_an_instrument_alone_is_not(singing):
+    assert any("accompaniment" in each for each in birthday("b46").warnings)
+    with pytest.raises(coach.NoSingingError, match="instrument"):
+        birthday("b70")
+
+
+def test_a_last_note_that_sounds_like_an_instrument_is_still_the_singers(singing):
+    review = birthday("b08", reference="happy-birthday")
+    assert not review.excluded
+    assert "left out" not in " ".join(each.text for each in review.diagnoses)
+
+
+def test_what_an_accompaniment_hid_is_not_called_missed_or_cut_short(singing):
+    said = {each.issue for each in birthday("b00", reference="happy-birthday").diagnoses}
+    assert said.isdisjoint({"wrong_notes", "abrupt_endings"})
+
+
+def test_a_melody_that_was_not_recognised_is_not_asked_for_again(singing):
+    rhythm = birthday("b44", reference="happy-birthday").areas["RHYTHM"].text
+    assert "not recognised" in rhythm and "Add the melody" not in rhythm
+
+
+def test_a_noisy_take_of_four_lines_still_has_five_points(singing):
+    cards = birthday("b04").diagnoses
+    assert len(cards) == 5
+    assert [each.severity for each in cards if each.issue == "broken_phrases"] == ["polish"]
+
+
+def test_an_area_with_no_rating_says_why_and_what_was_checked():
+    review = run(Request(take_of(sing(tune())))).review
+    assert review.areas["EXPRESSION"].rating is None
+    assert review.areas["EXPRESSION"].text == (
+        "Only a listener can rate expression. No fault showed in your volume."
+    )

@@ -92,10 +92,10 @@ def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
         changes |= {"moments": 0, "events": (slight, *finding.events[1:])}
         return plain.plain_sentence(replace(finding, **changes), heard, lines)
 
-    assert said(size=0.9, kind="step").startswith("This is a next step, not a fault.")
+    assert said(size=0.9, kind="step").endswith("It is rare, so it is only a next step.")
     assert "a little too low" in said(size=1.2)
     assert "clearly too low" in said(size=2.2)
-    assert "Many good singers do this" in said(size=0.9, kind="step", issue="scooping")
+    assert "may be style" in said(size=0.9, kind="step", issue="scooping")
 
 
 def test_a_fixed_line_is_in_tune_and_a_good_one_is_left_alone(flat):
@@ -116,5 +116,5 @@ def test_a_silent_span_blames_the_times_and_not_the_microphone():
 
 def test_a_count_in_words():
     counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (20, 40)]
-    words = ["Two", "Most", "All the", "A few", "Some", "Many"]
+    words = ["Two", "Most", "All your", "A few", "Some", "Many"]
     assert [plain._some(*each) for each in counts] == words
