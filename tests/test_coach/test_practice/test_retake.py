@@ -10,7 +10,7 @@ from coach.audio.conditions import CONDITIONS
 from coach.audio.decoding import load_take
 from coach.audio.effects import low_pass, with_noise
 from coach.pipeline import Request, run
-from coach.practice.retake.verdict import compare
+from coach.practice.retake.verdict import Change, _verdict, _Weighed, compare
 from coach.reference.reading import tunes
 from coach.reference.song import NO_SONG, Song
 from examples.takes import tune
@@ -100,3 +100,11 @@ def test_the_command(tmp_path):
     done = command_line.run("retake", tmp_path / "gone.wav", good, "--json")
     assert (done.exit_code, json.loads(done.stdout)["take"]["name"]) == (1, "gone.wav")
     assert "no issue 'tone'" in command_line.run("retake", flat, good, "--issue", "tone").stderr
+
+
+@pytest.mark.parametrize(("slips", "expected"), [(1, "same"), (2, "worse")])
+def test_one_slip_does_not_overrule_a_change_the_other_way(slips, expected):
+    change = Change(issue="scooping", verdict="same", text="", places=9)
+    mended, lost = _Weighed(change, 1.0, moved=1), _Weighed(change, -4.0, moved=slips)
+    assert _verdict([mended, lost]) == expected
+    assert _verdict([lost]) == "worse"
