@@ -31,6 +31,18 @@ def _player(label: str, mp3: bytes) -> str:
     return f'<p>{label}</p><audio controls aria-label="{label}" src="{address}"></audio>'
 
 
+def with_talk_noted(view: View) -> View:
+    """As a report has it, in which talk is silenced."""
+    if not (talk := _talk(view)):
+        return view
+    note = f"About {amount_of(talk)}, is silenced in this file."
+    return view | {"warnings": [*view["warnings"], note]}
+
+
+def _talk(view: View) -> list[Excluded]:
+    return talk_in(map(Excluded.model_validate, view["excluded"]))
+
+
 def build_report(
     take: Take,
     view: View,
@@ -40,10 +52,7 @@ def build_report(
     demonstration: bytes = b"",
 ) -> str:
     """`take` is the span that was reviewed; no sound outside it goes into the file."""
-    talk = [] if keep_talk else talk_in(map(Excluded.model_validate, view["excluded"]))
-    if talk:
-        note = f"About {amount_of(talk)}, is silenced in this file."
-        view = view | {"warnings": [*view["warnings"], note]}
+    talk, view = ([], view) if keep_talk else (_talk(view), with_talk_noted(view))
     players = _player("The take", to_mp3(silenced(take, talk)))
     if other:
         label = "With the music" if other.has_music else "Without the music"

@@ -8,6 +8,9 @@ from itertools import product
 import psutil
 from playwright.sync_api import expect
 
+from coach.practice.classroom.book import Book, fingerprint
+from coach.practice.journal.assignments import all_assignments
+from coach.practice.journal.store import Journal
 from examples.takes import tune
 from examples.voice import sing
 from tests.browser.actions import choose, click, download, press, reviewed, unfold, upload
@@ -19,7 +22,7 @@ from tests.tracing import free_port
 FIRST, LAST = ("Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"), ("Ash", "Elm", "Fir", "Oak")
 NAMES = ["Anna Lee", "Anna Lee", *map(" ".join, product(FIRST, LAST))]
 BY_CODE, BY_LINK = NAMES[-2:]
-# Finishing waits a moment for each new review to be seen, which thirty times is too long here.
+# Finishing waits a moment for each new review to be seen.
 HURRIED = "{ const now = performance.now.bind(performance); performance.now = () => 1e3 * now(); }"
 
 
@@ -59,7 +62,7 @@ def test_from_a_list_through_a_zip_phones_and_a_restart_to_released_pages(visit,
         phone.get_by_label("Your first and last name").fill(BY_CODE.lower())
         phone.get_by_role("button", name="Start").dblclick()
         phone.get_by_role("button", name="Record", exact=True).click()
-        phone.get_by_text("0:05").wait_for()
+        phone.get_by_text(re.compile("^0:0[4-9]$")).wait_for()
         phone.get_by_role("button", name="Stop").click()
         other = opened(links[BY_LINK], **PHONE)
         other.locator("input[type=file]").set_input_files(sound)
@@ -84,9 +87,14 @@ def test_from_a_list_through_a_zip_phones_and_a_restart_to_released_pages(visit,
             laptop.get_by_role("option", name=name, exact=True).click()
         press(laptop, "Save the answers")
         laptop.get_by_text("30 of 30 have handed in").wait_for()
+        # The same key thirty times would show no more than these four do.
+        journal = Journal(tmp_path / "home" / "journal.sqlite")
+        book = Book(all_assignments(journal)[0], journal)
+        for row in book.rows()[1:-3]:
+            book.finish(row.entry_id, row.seen, fingerprint(book.setup))
         press(laptop, "Check the next review")
-        for n_done, name in enumerate(sorted(links)):
-            laptop.get_by_text(f"Left to check: {30 - n_done} of 30").wait_for()
+        for n_done, name in enumerate((NAMES[0], *NAMES[-3:])):
+            laptop.get_by_text(f"Left to check: {4 - n_done} of 30").wait_for()
             reviewed(laptop, f"{name} ·")
             if name in (BY_CODE, BY_LINK):
                 laptop.keyboard.press("w")

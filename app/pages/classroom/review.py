@@ -20,6 +20,7 @@ from coach.practice.classroom.edits import Edits
 from coach.practice.classroom.names import file_stems, told_apart
 from coach.practice.classroom.table import Row
 from coach.practice.journal.class_lists import ClassList
+from visualizers.report import with_talk_noted
 from visualizers.student_page import student_view
 from visualizers.view import Tracks
 
@@ -133,7 +134,8 @@ def _preview(book: Book, row: Row) -> None:
         view = student_view(drawn, row, book.assignment.name, has_demonstration=bool(shown))
     except ValueError:
         raise CoachError("This take is damaged. The others are not affected.") from None
-    components.timeline(view | {"kind": "kept"}, flac, identity=row.entry_id, demonstration=shown)
+    view = with_talk_noted(view) | {"kind": "kept"}
+    components.timeline(view, flac, identity=row.entry_id, demonstration=shown)
 
 
 def _which_song(row: Row, edit: cards.Edit) -> None:

@@ -20,6 +20,7 @@ from coach.practice.journal.class_lists import ClassList
 from coach.practice.journal.importing import import_zip
 from coach.practice.journal.setup import File, Settings, Setup
 from coach.practice.journal.store import Journal
+from coach.schema import Excluded
 from examples.takes import tune
 from examples.voice import sing
 from tests.classes import Lesson, marked
@@ -127,6 +128,20 @@ def test_a_finished_page_stays_until_she_reopens_it(lesson):
     assert Journal().select("SELECT data FROM files") == [(b"another",)]
 
 
+def view_in(page):
+    return json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
+
+
+def test_she_is_shown_just_what_the_students_page_has(lesson):
+    lesson.changes = {"excluded": [Excluded(start_s=0.1, end_s=0.6, heard="speech")]}
+    lesson.drop(("al.wav", b"al"))
+    lesson.book.edit(lesson.book.rows()[0].entry_id, lambda _: Edits(note="Well done."))
+    hers = review_shown(lesson.page().segmented_control[0].select("Reviews").run())
+    theirs = view_in(lesson.download()[0]["Al.html"])
+    assert hers | {"other_has_music": None} == theirs | {"kind": "kept"}
+    assert "silenced" in hers["warnings"][-1]
+
+
 def test_her_comments_are_offered_for_the_next_student_under_that_name(lesson):
     lesson.drop(("al ng.wav", b"al"), ("bo kim.wav", b"bo"))
     al, bo = lesson.book.rows()
@@ -217,10 +232,9 @@ def test_a_students_page_has_the_demonstration_and_where_each_line_is_in_it():
     setup = Setup(melody=File("bo sings it best.wav", to_wav(take_of(sing(notes, lead_s=2.3)))))
     scheme = Scheme.of(setup)
     row, page = scheme.page(lambda: take_of(sing(notes)), Row("Al", "al.wav"))
-    view = json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
     later_s = [
         shown["start_s"] - own.start_s
-        for shown, own in zip(view["demonstrated"], row.review.phrases, strict=True)
+        for shown, own in zip(view_in(page)["demonstrated"], row.review.phrases, strict=True)
     ]
     assert later_s and later_s == pytest.approx([2] * len(later_s), abs=0.15)
     assert base64.b64encode(scheme.shown).decode() in page and "sings it best" not in page
