@@ -57,7 +57,10 @@ def on_wifi(host: str, port: int | None, tls: Tls | None, app_port: int | None) 
     with _listening(host, [port] if port else usual) as door:
         url = f"https://{f'[{address}]' if ':' in address else address}:{door.getsockname()[1]}"
         with _serving(door, url, tls or (pem := certificates.certificate(address), pem)):
-            print(f"A class hands in at {url}, by the links on the Class page.", file=sys.stderr)
+            print(
+                f"A class hands in at {url}. Show them the code on the Class page, and no other.",
+                file=sys.stderr,
+            )
             yield
 
 

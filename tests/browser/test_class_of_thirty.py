@@ -54,6 +54,8 @@ def test_from_a_list_through_a_zip_phones_and_a_restart_to_released_pages(visit,
         unfold(laptop, "A link for each student")
         rows = download(laptop, "Download the links").path().read_text("utf-8-sig").splitlines()
         links = dict(row.split(",,") for row in rows[1:])
+        slips = download(laptop, "Download codes to print").path().read_text("utf-8")
+        assert slips.count("<svg") == len(links) == len(NAMES)
         section(laptop, "Table")
         upload(laptop, moodle_zip(tmp_path / "course.zip", sound), into="Your students' takes")
         laptop.get_by_text("Skipped in the last download: one file").wait_for()

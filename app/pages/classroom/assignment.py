@@ -47,7 +47,7 @@ def show_saved(book: Book, lesson: Lesson | None) -> None:
 
 def _form(book: Book | None, old: Setup, parts: tuple[str, ...]) -> None:
     was, key = old.settings, f"{book and book.assignment} {fingerprint(old)}"
-    released = songs.offer()
+    released = songs.offer(book.assignment.id if book else "")
     new = next((song for song, each in released.items() if each.is_new), "")
     with st.form(f"assignment {key}"):
         title = book.assignment.name if book else ""
@@ -138,5 +138,5 @@ def _save(book: Book | None, name: str, setup: Setup) -> None:
         return
     page.assignment = book.change(name, setup) if book else save_assignment(Journal(), name, setup)
     page.reading, page.is_new, page.section = (fingerprint(setup), reading), False, TABLE
-    page.adding = None
+    page.adding = {}
     st.rerun()

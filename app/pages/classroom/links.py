@@ -59,18 +59,20 @@ def show(lesson: Lesson, listed: ClassList) -> None:
     if not listed.students:
         return
     with st.expander("A link for each student"):
-        st.caption("It opens all of that student's released reviews, so give it to them alone.")
+        st.caption("Each opens that student's released reviews, so give it to them alone.")
         link = server_run().hand_ins.link
         table = [(each.name, each.email, link(each.secret)) for each in listed.students]
         sheet = codecs.BOM_UTF8 + to_csv([("student", "email", "link"), *table])
         title = lesson.book.assignment.name
-        slips = partial(_slips, title, [(name, url) for name, _, url in table])
+        slips = partial(_slips, title, table)
         with st.container(horizontal=True):
             common.download("Download the links", sheet, title, "links.csv")
             common.download("Download codes to print", slips, title, "codes.html")
         students: dict[str, Student] = {each.name: each for each in listed.students}
         # None at first, since the screen may be the room's.
-        if chosen := st.selectbox("Show the link of", list(students), None):
+        if chosen := st.selectbox(
+            "Show the link of", list(students), None, placeholder="A student"
+        ):
             _code((student := students[chosen]).secret, scale=5)
             theirs = [sender for sender, name in came.items() if name == chosen]
             replace = changing(lambda own: own.replace_links([student.id], theirs))
@@ -95,12 +97,12 @@ def _code(secret: str, scale: int) -> None:
     st.code(link, None, wrap_lines=True)
 
 
-def _slips(title: str, links: list[tuple[str, str]]) -> str:
-    """A page to cut up, for students who have no email."""
+def _slips(title: str, links: list[tuple[str, str, str]]) -> str:
+    """A page to cut up. An address tells two of one name apart."""
     slips = "".join(
-        f"<div><b>{escape(name)}</b><br>{escape(title)}<br>{qr_code(url).svg_inline(scale=4)}"
-        "<br>This code is yours alone.</div>"
-        for name, url in links
+        f"<div><b>{escape(name)}</b><br><small>{escape(email)}</small><br>"
+        f"{qr_code(url).svg_inline(scale=4)}<br>{escape(title)}<br>This code is yours alone.</div>"
+        for name, email, url in links
     )
     return f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>{_SLIP}{slips}'
 

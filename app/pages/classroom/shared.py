@@ -1,6 +1,6 @@
 """What the sections of the Class page share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -48,7 +48,8 @@ class ClassState:
     passage: str = ""
     class_take: str = ""
     reading: tuple[str, Work[Scheme]] | None = None  # of the set-up on screen
-    adding: Work[Added] | None = None  # a released song, until an assignment is saved
+    # A released song, until its assignment is saved. A new assignment's id is empty.
+    adding: dict[str, Work[Added]] = field(default_factory=dict)
     turns: tuple[object, Work[Any]] | None = None  # of the phrase on screen
 
     def lesson(self, book: Book) -> Lesson | None:

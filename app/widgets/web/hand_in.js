@@ -8,6 +8,7 @@ import { say } from "./microphone.js";
 /** @import { HandInSong, HandInStatus, Receipt } from "./data.js" */
 
 const REFRESH_MS = 15_000; // heuristic
+const SETTLE_MS = 500; // heuristic: a double tap
 const CLOSED = "Your teacher has closed this link, so you cannot hand in here.";
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const line = new Line(location.hash.replace(/[^\w-]/g, ""));
@@ -52,14 +53,15 @@ function askName(status) {
   return [known && el("p", {}, button("Open my page", () => location.replace(`#${known}`), { class: "main" })), status.is_open ? form : el("p", { class: "urgent" }, CLOSED)];
 }
 
-/** @param {Receipt} receipt @param {number} index */
-function receiptCard({ take, arrived_s, state, is_typed }, index) {
+/** @param {Receipt} receipt @param {number} index @param {Receipt[]} every */
+function receiptCard({ take, arrived_s, state, is_typed }, index, every) {
+  const isReplaced = every.slice(index + 1).some((each) => each.state !== "failed");
   const when = arrived_s ? ` on ${new Date(1000 * arrived_s).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}` : "";
   const field = (/** @type {string} */ name, /** @type {string} */ value) => el("input", { type: "hidden", name, value });
   return el("div", { class: "card" }, el("h3", {}, `✓ Take ${index + 1}: handed in${when}`),
     is_typed && el("p", { class: "small" }, "It was sent with the class's code, under your name. If that was not you, tell your teacher."),
-    state === "failed" && el("p", { class: "urgent" }, "Your teacher has it, but it could not be measured. It may be too short, too quiet, or not singing. Please hand in another."),
-    state === "handed in" && el("p", {}, "Your teacher's review will appear here."),
+    state === "failed" && el("p", { class: "urgent" }, "Your teacher has it, but it could not be measured.", !isReplaced && " It may be too short, too quiet, or not singing. Please hand in another."),
+    state === "handed in" && el("p", {}, isReplaced ? "Your teacher has this one too." : "Your teacher's review will appear here."),
     state === "released" && el("form", { method: "post", action: "review", class: "row" }, field("link", line.secret), field("take", take),
       el("button", { class: "main" }, "Open my review"), el("button", { name: "save", value: "1" }, "Save it")));
 }
@@ -106,7 +108,11 @@ function ownPage(first) {
   });
   const offer = (/** @type {HTMLElement | null} */ card) => {
     say(news, "");
-    card?.scrollIntoView({ block: "center" });
+    if (!card) return;
+    // It comes to lie under the finger that pressed Stop.
+    card.inert = true;
+    setTimeout(() => { card.inert = false; }, SETTLE_MS);
+    card.scrollIntoView({ block: "center" });
   };
   const recorder = new StudentRecorder(line, first, (take, pieces) => offer(drafts.addRecording(take, pieces)));
   const chooser = el("input", { type: "file", accept: "audio/*,video/*,.m4a,.opus,.ogg,.flac,.amr", onchange() {

@@ -44,9 +44,14 @@ def test_a_released_song_is_set_from_its_file_or_from_the_journal(home, fresh_ru
     page.run().segmented_control[0].select("Listen").run()
     assert [turn["name"] for turn in review_shown(page)["turns"]] == ["The original", "Al"]
 
+    button(page, "New assignment").click().run()
+    button(upload(page, ADD, "Other.mp3", b"song"), "Cancel").click().run()
+    assert "Other is ready" not in said(page.segmented_control[0].select("Set-up").run())
+
     add_song(Journal(), "Me", "Hers", given, "0" * 64)
     button(page, "New assignment").click().run()
-    next(each for each in page.selectbox if each.label == "Or this melody").select_index(1)
+    melodies = next(each for each in page.selectbox if each.label == "Or this melody")
+    melodies.select_index(melodies.options.index("Hers"))
     button(page, "Save the assignment").click().run()
     later = Book(all_assignments(Journal())[1])
     assert (later.assignment.name, later.setup) == ("Hers", book.setup)
