@@ -109,7 +109,7 @@ export class PitchView {
     say(this.name, this.sung ? noteName(this.sung) : "");
     const lines = this.along?.linesFrom(now_s) ?? [];
     for (const [at, node] of this.words.entries()) say(node, lines[at]?.words ?? "");
-    say(this.wait, lines[0]?.wait_s > LONG_WAIT_S && !notes.length ? `Sing in ${Math.ceil(lines[0].wait_s)} s` : "");
+    say(this.wait, lines[0]?.wait_s > LONG_WAIT_S && !notes.some((note) => note.sure) ? `Sing in ${Math.ceil(lines[0].wait_s)} s` : "");
   }
 
   /** Shaded like a piano's black keys. @param {Sheet} sheet */
