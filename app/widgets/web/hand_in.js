@@ -4,11 +4,10 @@ import { button, el } from "../../../visualizers/web/dom.js";
 import { Drafts } from "./hand_in_drafts.js";
 import { Line, Refusal, worded } from "./hand_in_line.js";
 import { StudentRecorder } from "./hand_in_recorder.js";
-import { say } from "./microphone.js";
+import { DOUBLE_PRESS_MS, say } from "./microphone.js";
 /** @import { HandInSong, HandInStatus, Receipt } from "./data.js" */
 
 const REFRESH_MS = 15_000; // heuristic
-const SETTLE_MS = 500; // heuristic: a double tap
 const CLOSED = "Your teacher has closed this link, so you cannot hand in here.";
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const line = new Line(location.hash.replace(/[^\w-]/g, ""));
@@ -111,7 +110,7 @@ function ownPage(first) {
     if (!card) return;
     // It comes to lie under the finger that pressed Stop.
     card.inert = true;
-    setTimeout(() => { card.inert = false; }, SETTLE_MS);
+    setTimeout(() => { card.inert = false; }, DOUBLE_PRESS_MS);
     card.scrollIntoView({ block: "center" });
   };
   const recorder = new StudentRecorder(line, first, (take, pieces) => offer(drafts.addRecording(take, pieces)));
