@@ -33,6 +33,10 @@ def takes(tmp_path_factory):
     folder, notes = tmp_path_factory.mktemp("takes"), tune()[:21]
     write_wav(folder / "good.wav", sing(notes))
     write_wav(folder / "slip.wav", sing(changed(notes, [18], midi=notes[18].midi - 2)))
+    rough = [
+        replace(each, midi=each.midi - 2 * (n in (2, 9, 14, 18))) for n, each in enumerate(notes)
+    ]
+    write_wav(folder / "rough.wav", sing(rough))
     other = [Sung(57 + step, 0.4) for step in (0, 9, 2, 11, 4, 1, 10, 3, 8, 0, 6, 11, 1, 7) * 2]
     write_wav(folder / "other.wav", sing(other))
     return folder
@@ -92,7 +96,7 @@ def hand_in(lesson, takes, **files):
 
 def test_a_term_in_the_journal(takes, home):
     week = assign("Week one")
-    ida, olek = hand_in(week, takes, ida="slip", olek="other")
+    ida, olek = hand_in(week, takes, ida="rough", olek="other")
     assert (ida.change, olek.is_other_song, olek.notes_hit_percent) == (None, True, None)
     book, first = week[0], ida.edits.cards(ida.review)[0]
     book.edit(ida.entry_id, partial(Edits.rejecting, key=first.key))
@@ -101,7 +105,7 @@ def test_a_term_in_the_journal(takes, home):
 
     # Other settings, and a file that is dropped in twice.
     week = assign("Week one", book.assignment.id, strictness="strict")
-    ida, olek = hand_in(week, takes, ida="slip")
+    ida, olek = hand_in(week, takes, ida="rough")
     assert (len(book.takes()), book.stale(week[2])) == (2, [])
     assert (ida.student, ida.review.strictness) == ("Ida Berg", "strict")
     assert ida.review.diagnoses[0].issue == first.key and ida.first_fix != first.heading
