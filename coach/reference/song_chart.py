@@ -13,7 +13,7 @@ from coach.errors import CoachError
 from coach.listening.mixes.key_and_beat import KeyAndBeat
 from coach.reference.melody import MAX_NOTES, Melody, Target
 
-MAX_SONG_S = 15 * 60  # heuristic: longer than nearly any song, and under 1 GB while it is read
+MAX_SONG_S = 15 * 60  # heuristic: longer than nearly any song
 _MARK = "vocal-coach song"
 _MAX_WORDS_CHARS = 1000  # heuristic
 

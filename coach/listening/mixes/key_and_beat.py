@@ -11,6 +11,7 @@ from coach.notation import NOTE_NAMES
 _RATE_HZ = 11_025  # heuristic: holds the notes, and enough of the drums
 _NOTE_WINDOW = 4096  # samples; a third of a second parts the notes of a low chord
 _BEAT_WINDOW, _BEAT_HOP = 1024, 256  # librosa's own, at half its rate
+_TEMPO_FRAMES = 4096  # heuristic: 95 s tell the tempo, whose search takes much memory
 _SUNG_SHARE = 0.4  # heuristic: the melody's say in the key, beside the band's
 # How well listeners found each note to fit a key (Krumhansl and Kessler 1982).
 _PROFILES = {
@@ -53,7 +54,9 @@ def hear_key_and_beat(mix: Samples, band: Samples, sung_midi: Floats) -> KeyAndB
     onsets = librosa.onset.onset_strength(
         y=narrow, n_fft=_BEAT_WINDOW, aggregate=np.median, **clock
     )
-    _, beats_s = librosa.beat.beat_track(onset_envelope=onsets, units="time", **clock)
+    middle = onsets[max(len(onsets) - _TEMPO_FRAMES, 0) // 2 :][:_TEMPO_FRAMES]
+    bpm = librosa.feature.tempo(onset_envelope=middle, **clock)
+    _, beats_s = librosa.beat.beat_track(onset_envelope=onsets, bpm=bpm, units="time", **clock)
     # librosa's own tempo is in whole frames, which is up to 3% out.
     gaps_s = np.sort(np.diff(beats_s))
     usual_s = gaps_s[len(gaps_s) // 10 : len(gaps_s) - len(gaps_s) // 10]
