@@ -38,7 +38,7 @@ def offer_key(opened: Opened) -> None:
 
 def show(opened: Opened) -> None:
     melody, semitones = opened.material.song.melody, opened.setup.settings.semitones
-    with st.expander(f"Key: {key_change(semitones)}", key="key_panel"):
+    with st.expander("Key" + f": {key_change(semitones)}" * bool(semitones), key="key_panel"):
         keys = range(MAX_SEMITONES, -MAX_SEMITONES - 1, -1)
         tied = showing("own_key", semitones, lambda chosen: _change_key(opened, chosen))
         st.selectbox("Key", keys, format_func=lambda n: key_change(n).capitalize(), **tied)

@@ -94,7 +94,7 @@ def tally(lesson: Lesson) -> str:
         return "To learn it line by line, keep a take with its melody on the Coach page."
     states = Counter(lesson.known[ln.tune].state for ln in lesson.lines if ln.can_be_judged)
     counts = ", ".join(f"{states[each]} {each}" for each in ("secure", "shaky", "new"))
-    return f"{counts}. Press a line to work on it."
+    return f"{counts}. Press any line."
 
 
 def too_short(planned: Schedule) -> str:
