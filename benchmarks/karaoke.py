@@ -19,7 +19,7 @@ _MAX_DRIFT = 1e-4  # heuristic: two ordinary sound cards
 
 
 @cache
-def _rooms() -> list[Samples]:
+def rooms() -> list[Samples]:
     return [load_take(path).samples for path in sorted((songs_folder() / "rooms").glob("*.flac"))]
 
 
@@ -62,7 +62,7 @@ class Excerpt:
         music = signal.sosfilt(
             signal.butter(2, _SPEAKER_HZ, "band", fs=RATE_HZ, output="sos"), music
         )
-        room = _rooms()[self.seed % len(_rooms())]
+        room = rooms()[self.seed % len(rooms())]
         first = RATE_HZ + int(np.abs(room).argmax())
         music = signal.oaconvolve(music, room)[first:][: len(self.voice)]
         mixed = self.voice + music * self.voice.std() / music.std() * 10 ** (level_db / 20)

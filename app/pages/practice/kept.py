@@ -23,7 +23,7 @@ class Keeping:
 
 
 def show(place: Place, practised: Sequence[Practised]) -> None:
-    st.text("Your journal, on this machine, keeps each try's result, and its sound only if you ask.")
+    st.text("The journal on this machine keeps each try's result. It keeps the sound if you ask.")
     st.toggle("Keep the sound of my tries", **bound(state(Keeping), "keeps_sound"))
     heard = {e.sound: _label(e) for e in reversed(practised) if e.sound and e.song == place[1]}
     if heard:

@@ -25,6 +25,6 @@ export function mapTiles(lines, onPress) {
   return lines.map(({ name, words, state, remark, notes }, index) => button(
     [el("span", { class: "state" }, el("b", {}, name), el("span", {}, `${SIGNS[state]} ${remark}`)), notePicture(notes), el("span", { class: "lyric" }, words)],
     () => onPress(index),
-    { class: `tile ${state}`, disabled: state === "unjudged" },
+    { class: `tile ${state}`, disabled: notes.length < 2 },
   ));
 }

@@ -17,6 +17,7 @@ WARM_UP_S = 60.0
 _JOINED_S = 4.0  # heuristic: after a longer break, a line is a fresh start
 _RUN_IN_S = 5.0  # heuristic: enough of the song to know the place by
 _LONGEST_JOIN_S = 25.0  # heuristic
+_UNJUDGED = "It plays twice. Too few of its notes are sure, so it gets no tick."
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Lesson:
             for tune, known in self.known.items()
             if known.good_days and (known.state == "shaky" or known.is_due(day))
         ]
-        return [self.lines[tune] for tune in sorted(tunes, key=lambda n: self.known[n].firmness)]
+        return [self.lines[tune] for tune in sorted(tunes, key=lambda n: self.known[n].rank)]
 
     def warm_up(self, skipped: Collection[str]) -> Task | None:
         return None if self.today in self.days_sung or WARM_UP.title in skipped else WARM_UP
@@ -87,6 +88,8 @@ class Lesson:
 
     def task_at(self, line: SongLine, since: datetime | None = None) -> Task | None:
         """`since` she pressed the line, which she may have finished earlier today."""
+        if not line.can_be_judged:
+            return Task(line.name, _UNJUDGED, line.notes, is_judged=False)
         known = self.known[line.tune]
         todays = [each for each in self.todays if not since or each.made_at >= since]
         own = ladder.tries_at(line.notes, todays, or_piece=True)

@@ -16,6 +16,7 @@ from coach.schema import NoteResult, Review
 MISSES: frozenset[Status] = frozenset({"low", "high", "missed", "early", "late"})
 _OUT_OF_TIME_MS = 350.0  # heuristic: a little over a major slip, so it is another rhythm
 _QUICK_S = 0.25  # heuristic: two recordings are seldom cut alike into shorter notes
+_LONG_S, _FAR_CENTS = 0.5, 130.0  # heuristic: so long a note, so far off, is never in doubt
 _JUDGED_SHARE = 0.6  # heuristic: of a line's notes
 
 Key = tuple[float, float]
@@ -31,11 +32,12 @@ def is_right(statuses: Sequence[Status]) -> bool:
     return MISSES.isdisjoint(judged) and len(judged) >= _JUDGED_SHARE * len(statuses)
 
 
-def _status(note: NoteResult, melody: Melody, *, is_doubtful: bool) -> Status:
+def _status(note: NoteResult, meant: Target, melody: Melody, *, is_doubtful: bool) -> Status:
     if "missed" in note.faults or "wrong" in note.faults:
         cents = note.error_cents
         found: Status = "missed" if cents is None else "low" if cents < 0 else "high"
-        return "unsure" if is_doubtful and melody.performed else found
+        is_plain = meant.end_s - meant.start_s >= _LONG_S and abs(cents or 0) >= _FAR_CENTS
+        return "unsure" if is_doubtful and melody.performed and not is_plain else found
     slipped = not melody.performed and abs(note.late_ms or 0) >= _OUT_OF_TIME_MS
     kinds: tuple[Status, ...] = ("early", "late") if slipped else ()
     inexact: tuple[Status, ...] = ("flat", "sharp")
@@ -63,7 +65,9 @@ def statuses_of(sung: Line, found: Match, *, in_key: bool = False) -> list[Statu
     statuses: list[Status] = ["missed" if note.sure else "unsure" for note in melody.notes]
     for note in note_list(best):
         if note.number and melody.notes[index := note.number - 1].sure:
-            statuses[index] = _status(note, melody, is_doubtful=index in doubtful)
+            statuses[index] = _status(
+                note, melody.notes[index], melody, is_doubtful=index in doubtful
+            )
     return statuses
 
 
@@ -95,7 +99,7 @@ def _steps(midi: list[float]) -> list[int]:
 def try_of(review: Review, melody: Melody, made_at: datetime, guide: Guide) -> Try:
     """A whole take. Of a note that was sung twice, the later counts."""
     marks = {
-        key_of(note): _status(each, melody, is_doubtful=each.end_s - each.start_s < _QUICK_S)
+        key_of(note): _status(each, note, melody, is_doubtful=each.end_s - each.start_s < _QUICK_S)
         for each, note in notes_sung(review, melody)
         if note.sure
     }

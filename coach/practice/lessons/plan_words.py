@@ -69,7 +69,7 @@ def passed(lesson: Lesson) -> str:
 
 def of_line(known: Standing | None, today: date) -> str:
     if not known:
-        return "too few sure notes to judge"
+        return "not judged"
     if known.state == "shaky" and known.is_settled(today):
         return "shaky: right today"
     return known.state + ": review" * known.is_due(today)
@@ -94,7 +94,8 @@ def tally(lesson: Lesson) -> str:
         return "To learn it line by line, keep a take with its melody on the Coach page."
     states = Counter(lesson.known[ln.tune].state for ln in lesson.lines if ln.can_be_judged)
     counts = ", ".join(f"{states[each]} {each}" for each in ("secure", "shaky", "new"))
-    return f"{counts}. Press any line."
+    n_unjudged = len(lesson.lines) - states.total()
+    return f"{counts}{f', {n_unjudged} not judged' * bool(n_unjudged)}. Press any line."
 
 
 def too_short(planned: Schedule) -> str:

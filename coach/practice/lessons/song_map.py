@@ -6,15 +6,17 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from coach.practice.journal.tries import Try
+from coach.practice.journal.tries import Status, Try
 from coach.practice.lessons.lines import Notes, SongLine
-from coach.practice.lessons.marks import is_right, key_of
+from coach.practice.lessons.marks import MISSES, Key, is_right, key_of
 
 DAYS_TO_SECURE = 2
 _FADING = 0.7  # of a try's say, for each that came after it
 _DOUBT = 0.5  # the say of an even chance, so that one try settles little
 _FIRM = 0.6  # one slip leaves a line that has been right four times secure; two do not
 _LONGEST_GAP_DAYS = 16
+_LOST: dict[Status, float] = {"flat": 0.25, "sharp": 0.25, **dict.fromkeys(MISSES, 1)}  # of a note
+_LONGEST_NOTE_S = 1.0
 
 State = Literal["new", "shaky", "secure"]
 
@@ -23,6 +25,7 @@ class Attempt(NamedTuple):
     day: date
     is_right: bool
     is_alone: bool  # with no guide, and at full speed
+    lost_s: float  # of its notes
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class Standing:
         for each in (each for each in self.attempts if each.is_alone or not each.is_right):
             right, weight = _FADING * right + each.is_right, _FADING * weight + 1
         return (right + _DOUBT / 2) / (weight + _DOUBT)
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """The shakiest is lowest. Of two that are as firm, that with more wrong in it lately."""
+        lost_s = sum(each.lost_s * _FADING**age for age, each in enumerate(self.attempts[::-1]))
+        return self.firmness, -lost_s
 
     @cached_property
     def good_days(self) -> list[date]:
@@ -60,25 +69,31 @@ class Standing:
         """More of it on this day would show nothing."""
         is_enough = self.state == "secure" or len(self.good_days) < DAYS_TO_SECURE
         alone = [each for each in self.attempts if each.is_alone or not each.is_right]
-        return is_enough and alone[-1:] == [Attempt(day, True, True)]
+        return is_enough and bool(alone) and alone[-1].day == day and alone[-1].is_right
 
 
 def next_gap(days: float) -> int:
     return int(min(2 * days, _LONGEST_GAP_DAYS))
 
 
+def _lengths_s(notes: Notes) -> dict[Key, float]:
+    return {key_of(n): min(n.end_s - n.start_s, _LONGEST_NOTE_S) for n in notes if n.sure}
+
+
 def standings(groups: Sequence[Sequence[Notes]], tries: Sequence[Try]) -> list[Standing]:
     """For each group of passages that share what they know. A try counts for a passage if it has
     all of its sure notes, so one that is split keeps its past."""
-    keys = [[[key_of(n) for n in notes if n.sure] for notes in group] for group in groups]
+    keys = [[_lengths_s(notes) for notes in group] for group in groups]
     found: list[list[Attempt]] = [[] for _ in groups]
     for each in tries:
         marks = {(mark.at_s, mark.midi): mark.status for mark in each.marks}
         for own, group in zip(found, keys, strict=True):
             for passage in group:
-                if passage and passage[0] in marks and all(key in marks for key in passage):
+                if passage and passage.keys() <= marks.keys():
                     right = is_right([marks[key] for key in passage])
-                    own.append(Attempt(each.day, right, each.guide == "none" and not each.slow))
+                    lost_s = sum(_LOST.get(marks[key], 0) * s for key, s in passage.items())
+                    is_alone = each.guide == "none" and not each.slow
+                    own.append(Attempt(each.day, right, is_alone, lost_s))
     return [Standing(tuple(own)) for own in found]
 
 

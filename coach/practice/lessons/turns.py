@@ -37,7 +37,7 @@ class Turn:
     task: Task
     sound: Take
     cues: tuple[Cue, ...]  # to show
-    melody: Melody | None = None  # what she is to sing, as it sounds
+    melody: Melody | None = None  # what she is to sing, as it sounds, if it is listened to
     count_s: float = 0.0  # when the ticks begin
     is_accompanied: bool = False  # something sounds while she sings
 
@@ -102,11 +102,12 @@ def turn_for(
     shown += clock.placed(task.run_in, shift, her_s)
     shown += notes * (task.guide != "none" or bool(task.issue))
     performed = written.performed if written else any(note.midi % 1 for note in notes)
+    hers = Melody(task.title, notes, performed=performed, lifted=bool(written and written.lifted))
     return Turn(
         task,
         Take(task.title, sound, len(sound) / RATE_HZ),
         tuple(map(cue_of, shown)),
-        Melody(task.title, notes, performed=performed, lifted=bool(written and written.lifted)),
+        hers if task.is_judged or task.issue else None,
         count_s,
         bool(band.any() or task.run_in) or task.guide == "voice",
     )

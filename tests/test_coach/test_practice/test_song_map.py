@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coach.practice.lessons.exercises import UNHEARD
 from coach.practice.lessons.ladder import FAILURES
 from coach.practice.lessons.lines import song_lines
+from coach.practice.lessons.material import Material
 from coach.practice.lessons.plan_words import of_run_through
 from coach.practice.lessons.tasks import WARM_UP
+from coach.practice.lessons.turns import turn_for
 from tests import songs
 from tests.lessons import LINES, MELODY, START, lesson_on, tried
 
@@ -55,6 +58,16 @@ def test_later_tries_count_more():
     before, after = ([tried(FIRST, day, 2)] * 2 for day in (0, 2))
     assert lesson_on(2, before + good).known[0].state == "secure"
     assert lesson_on(2, good + after).known[0].state == "shaky"
+
+
+def test_the_line_with_more_wrong_in_it_comes_back_first():
+    worse = tried(LINES[2].notes, miss=0)
+    worse = worse.model_copy(update={"marks": [m._replace(status="low") for m in worse.marks]})
+    tries = [tried(MELODY.notes), tried(FIRST, miss=0), worse]
+    assert [line.name for line in lesson_on(1, tries).coming_back(START.date())][:2] == [
+        "Line 3",
+        "Line 1",
+    ]
 
 
 def test_a_secure_line_comes_back_at_longer_gaps():
@@ -127,3 +140,5 @@ def test_an_added_songs_lines_keep_their_numbers_and_doubtful_ones_are_not_asked
         ("Line 3", False),
     ]
     assert {each.title for each in asked(lines, lambda _: None)[0]} == {"Line 2"}
+    pressed = lesson_on(0, lines=lines).task_at(lines[1], START)
+    assert not turn_for(pressed, Material(), 0, UNHEARD).melody
