@@ -186,6 +186,9 @@ def _tries(take: Take, faults: dict[str, Callable[[Take, Analysis], Floats | Non
         song = Song(from_line("", line_of(heard := analyse(take))))
         twin = listen(take.with_samples(reshape(take, heard, np.full(len(heard.frames), 2))), song)
     except NoSingingError:
+        twin = None
+    yield "… of passages, those that are taken for singing", twin is not None
+    if not twin:
         return
     for issue, plant in faults.items():
         if (samples := plant(take, heard)) is not None:

@@ -13,7 +13,7 @@ from app.jobs.work import LONG, Work
 from app.state.page import widget_value
 from app.state.server_run import server_run
 from app.state.visit import brief_state, state
-from app.widgets import common, in_view, intake
+from app.widgets import common, in_view, intake, song_memory, waiting_takes
 from app.widgets.messages import reporting, showing_errors
 from app.widgets.song_memory import Singing
 from coach.audio.decoding import MAX_FILE_MB
@@ -53,6 +53,13 @@ class _Held:
     importing: Work[Imported] | None = None
     # Names the last deletion or Undo. It is drawn on every run, as a second click may end any one.
     change: tuple[str, in_view.Block] | None = None
+
+
+def go_and_sing(place: Place) -> None:
+    with showing_errors():
+        waiting_takes.put_aside()
+        song_memory.choose(place)
+        st.switch_page(st.Page(lambda: None, url_path="coach", default=True))
 
 
 def go_and_practise(place: Place) -> None:

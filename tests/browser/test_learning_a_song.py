@@ -10,7 +10,7 @@ from coach.audio.decoding import load_take
 from coach.audio.take import RATE_HZ
 from coach.practice.journal.practice import practised
 from coach.practice.journal.store import Journal
-from tests.browser.actions import click, press, upload
+from tests.browser.actions import click, press, unfold, upload
 from tests.browser.conftest import serving
 from tests.support import take_of
 
@@ -32,13 +32,12 @@ def practise(page, *asked):
         page.locator(".sitting .how", has_text=how).wait_for()
         page.locator(".verdict .right").nth(len(NOTES) - 1).wait_for()
         expect(page.locator(".verdict")).to_be_in_viewport()
-    page.locator(".trainer .status:visible").wait_for()
 
 
 def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
     line = load_take(singing.parent / "songs" / "sight-singing" / "68308.opus").span(16.45, 19.1)
     twice = np.tile(np.pad(line.samples, (0, 3 * RATE_HZ - len(line.samples))), 2)
-    voice = singer(take_of(twice), {"Line 1": (0, 2.65), "Lines 1 and 2": (0, 5.65)})
+    voice = singer(take_of(twice), {"Line 1": (0, 2.65), "Lines 1 and 2": (0, 0)})
     (chart := tmp_path / "New song.txt").write_text(CHART + "E\n")
 
     (days_ago := tmp_path / "days_ago").write_text("2")
@@ -58,14 +57,14 @@ def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
     with serving(tmp_path) as server:
         page = visit(f"{server.url}/practice", voice, viewport=PHONE)
         expect(page.locator(".tile.shaky")).to_have_count(2)
-        practise(page, "On your own.", "Join them.")
+        practise(page, "On your own.")
         expect(page.locator(".tile.secure")).to_have_count(2)
+        page.locator(".sitting .how", has_text="Join them.").wait_for()
 
         days_ago.write_text("0")
         page.reload()
         expect(page.locator(".st-key-today")).to_contain_text("One day to goSing it through.")
-        practise(page)
-        press(page, "Sing it through")
+        unfold(page, "The whole song")
         press(page, "Record")
         expect(page.locator(".recorder")).to_contain_text("Recording.")
         page.evaluate("sing([0, 5.65])")

@@ -11,11 +11,9 @@ from app.widgets import (
     components,
     journal_changes,
     measuring_again,
-    song_memory,
-    waiting_takes,
 )
 from app.widgets.journal_changes import Looking, delete_button
-from app.widgets.messages import show_message, showing_errors
+from app.widgets.messages import show_message
 from coach import CoachError
 from coach.coaches.catalogue import DEFAULT_MODEL
 from coach.issues import CATEGORY_OF
@@ -99,10 +97,7 @@ def _practice(journal: Journal, entries: list[Entry]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _menu("Song", "song", songs, song)
         if st.button("Sing this song"):
-            with showing_errors():
-                waiting_takes.put_aside()
-                song_memory.choose((singer, song))
-                st.switch_page(st.Page(lambda: None, url_path="coach", default=True))
+            journal_changes.go_and_sing((singer, song))
         if st.button("Practise this song"):
             journal_changes.go_and_practise((singer, song))
         journal_changes.move_song(singer, song)

@@ -48,5 +48,5 @@ def _label(kept: Practised) -> str:
             f"from {clock(record.marks[0].at_s)}, {'right' if was_right_at(record) else 'not yet'}"
         )
     elif isinstance(record, ExerciseTry) and record.issue in ISSUES:
-        about = ISSUES[record.issue].polish_heading.lower()
+        about = ISSUES[record.issue].heading.lower()
     return f"{record.made_at:%d %b, %H:%M:%S} · {about}"

@@ -10,6 +10,7 @@ from app.widgets import journal_changes, shapes, trainer
 from app.widgets.journal_changes import Looking
 from app.widgets.messages import show_message, showing_errors
 from app.widgets.song_memory import who_sings
+from coach.notation import clock
 from coach.practice.journal.practice import keep_record, practised
 from coach.practice.journal.store import Journal
 from coach.practice.journal.undo import Place
@@ -93,7 +94,11 @@ def _lesson(opened: Opened) -> None:
             st.warning(too_short)
         voice.offer_key(opened)
     trainer.show("trainer", _training(opened, planned.days[0]))
-    st.caption(HEALTH_CAUTIONS[1])
+    with st.container():
+        melody = opened.material.song.melody
+        if melody and melody.lifted and st.button("Give it lyrics, or mend its tune"):
+            journal_changes.go_and_sing(opened.place)
+        st.caption(HEALTH_CAUTIONS[1])
     run_through.show(opened)
     with st.container():
         if past.habit and lesson.exercise:
@@ -138,7 +143,7 @@ def _tile(line: SongLine, lesson: Lesson) -> shapes.MapLine:
     known = lesson.known[line.tune] if line.can_be_judged else None
     return shapes.MapLine(
         name=line.name + f" (as {lesson.lines[line.tune].number})" * (line.tune != line.index),
-        words=words_of(line.notes),
+        words=words_of(line.notes) or f"At {clock(max(line.notes[0].start_s, 0))}",
         state=known.state if known else "unjudged",
         remark=plan_words.of_line(known, lesson.today),
         notes=trainer.cues(line.notes),

@@ -132,7 +132,7 @@ def levels(issue: str, variant: str | None, voice: Voice, own: Sequence[Notes]) 
         passages += [line, line]
     return [
         Task(
-            ISSUES[issue].polish_heading,
+            f"Exercise: {ISSUES[issue].heading.lower()}",
             f"{_LEVEL_NAMES[level]}. {exercise.tip}",
             notes,
             "none" if exercise.is_judged else "voice",

@@ -65,7 +65,7 @@ def test_an_added_song_a_key_silence_and_a_try_with_its_sound(practice, monkeypa
     page = upload(practice.page.run(), OWNED, "Song.mp3", b"a band")
     assert "like an instrumental" in said(page) and not Journal().places()
     upload(page, OWNED, "Song.mp3", b"song")
-    assert [line["state"] for line in practice.data["lines"]] == ["new"] * 3
+    assert [line["words"] for line in practice.data["lines"]] == ["At 0:01", "At 0:03", "At 0:06"]
 
     Journal().set_range("Me", (56, 67))
     assert "outside your range" in said(page.run())
