@@ -33,7 +33,8 @@ class Sitting:
     pressed: tuple[int, datetime] | None = None  # a line of the map, and when
     turn: Turn | None = None
     reply: shapes.TrainerReply | None = None
-    n_unheard: int = 0
+    n_unheard: int = 0  # in a row
+    most_unheard: int = 0
     usual_db: float | None = None
 
 
@@ -48,7 +49,7 @@ class Training:
 
     subject: str  # a new one begins a new sitting
     next_task: Callable[[Sitting], Task | None]
-    turn_for: Callable[[Task, int], Turn]  # given `Sitting.n_unheard` too
+    turn_for: Callable[[Task, int], Turn]  # given `Sitting.most_unheard` too
     keep: Callable[[Try | ExerciseTry, bytes], None]
     preferences: Preferences
     start: str
@@ -114,7 +115,8 @@ def _next(
 ) -> None:
     if event.get("is_first"):
         sitting.skipped &= {WARM_UP.title}
-        sitting.pressed, sitting.n_unheard, sitting.usual_db = None, 0, None
+        sitting.pressed = sitting.usual_db = None
+        sitting.n_unheard = sitting.most_unheard = 0
     if event.get("skip") and sitting.turn:
         sitting.skipped.add(sitting.turn.task.title)
         sitting.pressed = None
@@ -125,7 +127,7 @@ def _next(
     if sitting.n_unheard >= _MOST_UNHEARD:
         reply["ended"] = _PAUSED
     elif task := given.next_task(sitting):
-        turn = sitting.turn = given.turn_for(task, sitting.n_unheard)
+        turn = sitting.turn = given.turn_for(task, sitting.most_unheard)
         inbox.music = turn.sound
         reply["turn"] = _shown(turn, f"{inbox.path}/music")
         if event.get("is_first"):
@@ -152,6 +154,7 @@ def _judge(sitting: Sitting, given: Training, wav: bytes, reply: shapes.TrainerR
     job = partial(judge_try, wav, *about, keeps_sound=given.keeps_sound)
     verdict, flac = WORKERS.run(job, file_limits(len(wav)), threading.Event())
     sitting.turn, sitting.n_unheard = turn, 0 if verdict.record else sitting.n_unheard + 1
+    sitting.most_unheard = max(sitting.most_unheard, sitting.n_unheard)
     if sitting.usual_db is None:
         sitting.usual_db = verdict.level_db
     if verdict.record:

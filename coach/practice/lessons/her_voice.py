@@ -15,6 +15,7 @@ _BLOCK = RATE_HZ // 20
 _RINGING = 7  # blocks, for a room and for doubt about the delay
 _LOUD_SHARE = 0.1  # of the mean power, over which the speaker is playing
 _OVER_SPEAKER = 8.0  # in power
+_WITH_GUIDE = 2.0  # times the guide's own power, so she is about as loud as it
 _SYLLABLE, _PAUSE = 3, 4  # blocks
 
 
@@ -36,6 +37,11 @@ def _hers(rest: Samples, heard: Samples, played: Samples, turn: Turn) -> Samples
     before = (due > _LOUD_SHARE * due.mean()) & (at_s < turn.her_s - _EARLY_S)
     counting = before & (at_s >= turn.count_s)
     if not counting.any():
+        return np.zeros(len(rest), np.float32)
+    # The guide has just played by itself. This holds even where a slip in time spoils the filter.
+    sung = at_s >= turn.her_s
+    louder = whole[sung].sum() * due[before].sum() / (due[sung].sum() * whole[before].sum() + 1e-20)
+    if turn.task.guide == "voice" and louder < _WITH_GUIDE:
         return np.zeros(len(rest), np.float32)
     # With headphones she may hum along as she listens, but then the ticks are not heard.
     leak = min(np.median(left[before] / due[before]), np.median(whole[counting] / due[counting]))

@@ -45,11 +45,12 @@ def _status(note: NoteResult, meant: Target, melody: Melody, *, is_doubtful: boo
 
 
 def followed(sung: Line, melody: Melody, *, in_key: bool) -> tuple[Match, float]:
-    """With `in_key`, a tune that is sung in another key is wrong; by these semitones, or else 0."""
+    """With `in_key`, another key is wrong. Gives its semitones, if she has the tune in it."""
     found = match(sung, melody)
     away = float(fold(found.key_semitones))
     if in_key and 100 * abs(away) >= WRONG_CENTS:
-        return match(sung, melody, same_key=True), away
+        is_the_tune = np.mean([each.hit for each in found.targets]) >= _JUDGED_SHARE
+        return match(sung, melody, same_key=True), away * bool(found.same_song and is_the_tune)
     return found, 0.0
 
 

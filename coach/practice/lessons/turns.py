@@ -27,7 +27,7 @@ _EDGE_S = 0.25  # of music round a line, in which it fades
 _PAUSE_S = 0.4
 _FIRST_NOTE_BEATS = 1.5
 _UNDER_HER = 0.5  # of their level, for the guide and the band while she sings
-_TONE_LEVEL, _TICK_LEVEL, _BAND_LEVEL = 0.8, 0.6, 0.6  # peaks, so that the guide stands out
+_SINGER_LEVEL, _TONE_LEVEL, _TICK_LEVEL, _BAND_LEVEL = 0.8, 0.45, 0.6, 0.6  # peaks; a tone is dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +83,13 @@ def turn_for(
     else:
         band = clock.cut(material.band, semitones, lead_s)
     add(_faded(band), count_s, _BAND_LEVEL)
+    guide_level = _TONE_LEVEL if material.singer is None else _SINGER_LEVEL
     if task.listen_first:
-        add(guide := guide_of(task.notes), _PAUSE_S, _TONE_LEVEL)
+        add(guide := guide_of(task.notes), _PAUSE_S, guide_level)
         add(_faded(band[round((lead_s - _EDGE_S) * RATE_HZ) :]), _PAUSE_S, _BAND_LEVEL)
-        add(guide, her_s - _EDGE_S, _TONE_LEVEL * (task.guide == "voice"))
+        add(guide, her_s - _EDGE_S, guide_level * (task.guide == "voice"))
     if task.run_in:
-        add(guide_of(task.run_in), her_s - run_in_s - _EDGE_S, _TONE_LEVEL)
+        add(guide_of(task.run_in), her_s - run_in_s - _EDGE_S, guide_level)
     notes = clock.placed(task.notes, shift, her_s)
     if task.guide == "note":
         first = Target(0, _FIRST_NOTE_BEATS * beat_s, notes[0].midi)

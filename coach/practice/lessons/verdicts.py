@@ -109,6 +109,8 @@ def _one_change(melody: Melody, statuses: list[Status]) -> str:
     inexact = [n for n, status in enumerate(statuses) if status in _CHANGES]
     if not inexact:
         return ""
+    if 2 * len(misses) > len(statuses):
+        return "Listen to where the tune goes."
     index = misses[0] if misses else max(inexact, key=(melody.ends_s - melody.starts_s).item)
     word = melody.words[index]
     name = {0: "the first note", len(statuses) - 1: "the last note"}.get(index, f"note {index + 1}")

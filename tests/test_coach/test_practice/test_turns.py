@@ -54,6 +54,7 @@ def test_the_guide_fades_to_a_first_note_and_then_to_ticks():
         ("note", {"where": [2], "midi": 62.8}, "Go higher on “three”.", [2]),
         ("note", {"where": [4], "midi": 60.5}, "Ease “five” down a little.", None),
         ("note", {"shift": 3}, "Start lower: you are in another key.", [0, 1, 2, 3, 4, 5]),
+        ("note", {"midi": 68}, "Listen to where the tune goes.", [0, 1, 2, 3, 4, 5]),
     ],
 )
 def test_a_verdict_has_each_note_and_one_thing_to_change(guide, faults, advice, wrong):
@@ -87,6 +88,14 @@ def test_the_speakers_own_singer_is_no_try_but_she_is_heard_over_it(setup):
     hers = in_turn(turn, shift=-12)
     assert judge(speaker(turn, len(hers)), turn, START).record is None
     assert judge(hers + speaker(turn, len(hers)), turn, START).is_right
+
+
+def test_a_guide_that_slips_in_time_is_still_no_try():
+    turn = turn_at("voice")
+    heard, at = speaker(turn, len(turn.sound.samples)), round(turn.her_s * RATE_HZ)
+    slips = np.arange(len(heard) - at) // 9000 * 411  # as on a phone that drops sound
+    heard[at:] = heard[at + np.arange(len(slips)) - slips]
+    assert judge(heard, turn, START).record is None
 
 
 def test_the_line_before_brings_her_in_and_is_not_taken_for_hers():
