@@ -106,14 +106,15 @@ def of_speaker(held_out: bool) -> Rows:
         for n, (material, guide) in enumerate(cases):
             line = lines[n % len(lines)]
             task = Task("", "", line.notes, guide, listen_first=guide == "voice")
-            turn = turn_for(task, material, 0, Voice(round(heard.easy_midi)))
+            turn = turn_for(task, material, 0, Voice(round(heard.easy_midi)), n_softer=1)
             right, wrong = (in_turn(each, line, turn) for each in takes)
             speaker = _through_speaker(turn.sound.samples, len(right), seed + n)
             hers = slice(round(turn.her_s * RATE_HZ), None)
             right, wrong, speaker = (_LEVEL * s / s[hers].std() for s in (right, wrong, speaker))
             noise = np.random.default_rng(seed).standard_normal(len(right), np.float32)
+            speaker /= 2  # 6 dB over her, until the page turned it down by 12
             speaker += _LEVEL * _NOISE * noise
             alone, good, bad = (judge(speaker + s, turn, START) for s in (0, right, wrong))
             yield "A speaker alone is no try", alone.record is None
-            yield "… and with one as loud as her, a right line is right", good.is_right is True
+            yield "… and over it, a right line is right", good.is_right is True
             yield "… and a line with one wrong note is not", bad.is_right is not True

@@ -22,6 +22,7 @@ from coach.practice.lessons.tasks import WARM_UP, Task
 from coach.practice.lessons.turns import Turn, cue_of
 
 _MOST_UNHEARD = 3  # heuristic: turns in a row, after which she has left
+_SOFTEST = 2  # heuristic: softer music is no help
 _PAUSED = "Paused, since no singing was heard."
 
 
@@ -34,7 +35,7 @@ class Sitting:
     turn: Turn | None = None
     reply: shapes.TrainerReply | None = None
     n_unheard: int = 0  # in a row
-    most_unheard: int = 0
+    n_softer: int = 0  # as `turn_for` has it: none with headphones
     usual_db: float | None = None
 
 
@@ -49,7 +50,7 @@ class Training:
 
     subject: str  # a new one begins a new sitting
     next_task: Callable[[Sitting], Task | None]
-    turn_for: Callable[[Task, int], Turn]  # given `Sitting.most_unheard` too
+    turn_for: Callable[[Task, int], Turn]  # given `Sitting.n_softer` too
     keep: Callable[[Try | ExerciseTry, bytes], None]
     preferences: Preferences
     start: str
@@ -116,7 +117,7 @@ def _next(
     if event.get("is_first"):
         sitting.skipped &= {WARM_UP.title}
         sitting.pressed = sitting.usual_db = None
-        sitting.n_unheard = sitting.most_unheard = 0
+        sitting.n_unheard, sitting.n_softer = 0, int(bool(event.get("has_speaker")))
     if event.get("skip") and sitting.turn:
         sitting.skipped.add(sitting.turn.task.title)
         sitting.pressed = None
@@ -127,7 +128,7 @@ def _next(
     if sitting.n_unheard >= _MOST_UNHEARD:
         reply["ended"] = _PAUSED
     elif task := given.next_task(sitting):
-        turn = sitting.turn = given.turn_for(task, sitting.most_unheard)
+        turn = sitting.turn = given.turn_for(task, sitting.n_softer)
         inbox.music = turn.sound
         reply["turn"] = _shown(turn, f"{inbox.path}/music")
         if event.get("is_first"):
@@ -154,7 +155,8 @@ def _judge(sitting: Sitting, given: Training, wav: bytes, reply: shapes.TrainerR
     job = partial(judge_try, wav, *about, keeps_sound=given.keeps_sound)
     verdict, flac = WORKERS.run(job, file_limits(len(wav)), threading.Event())
     sitting.turn, sitting.n_unheard = turn, 0 if verdict.record else sitting.n_unheard + 1
-    sitting.most_unheard = max(sitting.most_unheard, sitting.n_unheard)
+    if sitting.n_softer and not verdict.record:  # the speaker may have drowned her
+        sitting.n_softer = _SOFTEST
     if sitting.usual_db is None:
         sitting.usual_db = verdict.level_db
     if verdict.record:

@@ -59,7 +59,7 @@ class Trainer {
     this.draw();
     const { reply } = data;
     if (!this.microphone) return;
-    if (restarted) return this.ask({ is_first: true });
+    if (restarted) return this.askFirst();
     if (!reply || reply.id !== this.awaited) return;
     if (reply.verdict) this.showVerdict(reply.verdict);
     else if (reply.turn) this.play(reply.turn);
@@ -109,10 +109,15 @@ class Trainer {
       if (signal.aborted) return microphone.close();
       this.microphone = microphone;
       this.delay = await measureDelay(microphone);
-      if (!signal.aborted) this.ask({ is_first: true, line });
+      if (!signal.aborted) this.askFirst(line);
     } catch (error) {
       if (!signal.aborted) this.stop(`${causeOf(error)}.`);
     }
+  }
+
+  /** @param {number | null} line */
+  askFirst(line = null) {
+    this.ask({ is_first: true, line, has_speaker: this.delay.gain > 0 });
   }
 
   /** @param {object} wish */

@@ -51,9 +51,9 @@ class Turn:
 
 
 def turn_for(
-    task: Task, material: Material, semitones: int, voice: Voice, n_unheard: int = 0
+    task: Task, material: Material, semitones: int, voice: Voice, n_softer: int = 0
 ) -> Turn:
-    """After `n_unheard` turns in which the speaker may have drowned her, it plays more softly."""
+    """What sounds while she sings is turned down once, and `n_softer` times more."""
     if not task.notes:
         return _warming_up(task, voice)
     if task.issue:  # it is sung with no music, on notes that already fit her
@@ -96,7 +96,7 @@ def turn_for(
         add(instruments.play([first], instruments.GUIDE, 2 * RATE_HZ), count_s, _TONE_LEVEL)
     ticks = [Target(n * beat_s, n * beat_s + _TICK_S, _TICK_MIDI) for n in range(_TICKS)]
     add(instruments.play(ticks, instruments.TICK, round(lead_s * RATE_HZ)), count_s, _TICK_LEVEL)
-    turned_down = (her_s - _EDGE_S, her_s), (1, _UNDER_HER ** (1 + n_unheard))
+    turned_down = (her_s - _EDGE_S, her_s), (1, _UNDER_HER ** (1 + n_softer))
     sound *= export_gain(sound) * np.interp(np.arange(len(sound)) / RATE_HZ, *turned_down)
     # Notes that come towards her are a guide too.
     shown = clock.placed(task.notes, shift, _PAUSE_S + _EDGE_S) * task.listen_first

@@ -43,10 +43,13 @@ class Practice:
         assert not self.page.run().exception
         return self.data["reply"]
 
+    @property
+    def sitting(self):
+        return self.page.session_state.visit.brief_states[_Sittings].by_name["trainer"]
+
     def sing(self, make):
-        sitting = self.page.session_state.visit.brief_states[_Sittings].by_name["trainer"]
-        wav = to_wav(take_of(make(sitting.turn)))
-        sitting.inbox.add(key := secrets.token_hex(), 0, wav)
+        wav = to_wav(take_of(make(self.sitting.turn)))
+        self.sitting.inbox.add(key := secrets.token_hex(), 0, wav)
         return self.send(id=key, size_bytes=len(wav))["verdict"]
 
 
@@ -72,17 +75,20 @@ def test_an_added_song_a_key_silence_and_a_try_with_its_sound(practice, monkeypa
     button(page, "Use that key").click().run()
     assert "outside" not in said(page) and Journal().setup("Me", "Song").settings.semitones == -3
 
-    assert practice.send(is_first=True, line=1)["turn"]["notes"][0]["midi"] == 62
+    assert practice.send(is_first=True, line=1, has_speaker=True)["turn"]["notes"][0]["midi"] == 62
     assert practice.sing(in_turn)["is_right"]
     assert [each.sound for each in tries()] == [None]
     page.toggle(key="keeps_sound").set_value(True).run()
     assert "first note" in practice.send()["turn"]["how"]
     assert practice.sing(lambda turn: in_turn(turn, [2], midi=61))["notes"][2] is False
     assert [bool(each.sound) for each in tries()] == [False, True]
+    levels = []
     for _ in range(3):
         practice.send()
+        levels.append(practice.sitting.turn.sound.samples[-32000:].std())
         assert not practice.sing(lambda turn: noise(len(turn.sound.samples)))["is_try"]
     assert "Paused" in practice.send()["ended"] and len(tries()) == 2
+    assert levels == pytest.approx([levels[0], levels[0] / 2, levels[0] / 2], rel=0.01)
 
     button(page, "Yes, delete it").click().run()
     assert (tries(), Journal().places(), list(page.exception)) == ([], [], [])
