@@ -11,6 +11,7 @@ from coach.practice.lessons.turns import Turn
 
 # All heuristic.
 _EARLY_S = 0.3  # by which she may come in before her time
+_UNHEARD = 0.003  # of her power: with less before she sings, she has headphones
 _BLOCK = RATE_HZ // 20
 _RINGING = 7  # blocks, for a room and for doubt about the delay
 _LOUD_SHARE = 0.1  # of the mean power, over which the speaker is playing
@@ -21,12 +22,12 @@ _SYLLABLE, _PAUSE = 3, 4  # blocks
 
 def her_voice(heard: Samples, turn: Turn) -> Take:
     """Both are on one clock. It is silent wherever only the speaker may be sounding."""
-    if turn.is_accompanied and heard.any():
+    first = round((turn.her_s - _EARLY_S) * RATE_HZ)
+    if turn.is_accompanied and heard[:first].var() > _UNHEARD * heard[first:].var():
         played = cut(turn.sound.samples, 0, len(heard))
         pieces = locate(heard, played) or [Piece(0, len(heard), 0.0, heard=(True,))]
         rest = remove(heard, played, pieces)
         heard = rest * _hers(rest, heard, played, turn)
-    first = round((turn.her_s - _EARLY_S) * RATE_HZ)
     return Take("try", heard[first:], len(heard) / RATE_HZ, first / RATE_HZ)
 
 
