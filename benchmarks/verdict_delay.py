@@ -50,7 +50,7 @@ def singer(voice: Take, spans_s: Mapping[str, tuple[float, float]]) -> str:
 
 
 def delays_s(song: KaraokeSong, n_turns: int) -> list[float]:
-    """With the song's backing, which takes longest. The first turn only warms the server up."""
+    """With the song's backing in her headphones. The first turn only warms the server up."""
     backing = song.path.with_name(song.path.name.replace("voice", "backing"))
     files = (File(path.name, path.read_bytes()) for path in (song.path, backing))
     setup = Setup(Settings(melody_is_timed=True), *files)

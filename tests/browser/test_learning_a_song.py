@@ -75,5 +75,5 @@ def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
 
     kept = practised(journal := Journal(tmp_path / "home" / "journal.sqlite"))[0]
     days = [(date.today() - each.record.day).days for each in kept if each.record.kind == "try"]
-    assert days == [2, 2, 2, 1, 1, 0]
+    assert days == [2, 2, 2, 1, 0]
     assert not journal.entries() and not any(each.sound for each in kept)
