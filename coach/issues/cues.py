@@ -93,15 +93,15 @@ def _steadiness(heard: Performance) -> float:
 
 
 def vibrato_share(heard: Performance) -> float | None:
-    """Of the time spent on long notes."""
-    long_s = sum(note.duration_s for note in heard.notes if note.duration_s >= _LONG_NOTE_S)
+    """Of the time spent on long notes. One alone shows nothing."""
+    long_s = [note.duration_s for note in heard.notes if note.duration_s >= _LONG_NOTE_S]
     swinging_s = HOP_S * sum(
         float(each.turns[-1] - each.turns[0])
         for each in heard.vibratos
         if FITTING_HZ[0] <= each.rate_hz <= FITTING_HZ[1] and each.extent_cents >= _MIN_EXTENT_CENTS
     )
-    share = (swinging_s + _PRIOR_S * _USUAL_VIBRATO_SHARE) / (long_s + _PRIOR_S)
-    return min(share, 1) if long_s else None
+    share = (swinging_s + _PRIOR_S * _USUAL_VIBRATO_SHARE) / (sum(long_s) + _PRIOR_S)
+    return min(share, 1) if len(long_s) > 1 else None
 
 
 def in_spreads(value: float, usual: fitted.Spread) -> float:

@@ -90,7 +90,7 @@ def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
             for detector in issue.detectors
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
-            and (measure := measure.of_solos(heard))
+            and (measure := measure.of_solos(heard).as_meant(heard))
             and (measure := measure.on_right_notes(heard) if issue.mend == "level" else measure)
             and measure.events
         ]
@@ -184,10 +184,11 @@ def _advice(
 
 
 def _unspoilt(heard: Performance, events: Sequence[Event]) -> Mask:
-    """A note that wavers or sinks is no example of anything."""
+    """A note that wavers, sinks or is out of tune is no example of anything."""
     spoilt = np.zeros(len(heard.frames), bool)
     for issue, detector, measure in run_detectors(heard):
-        if ISSUES[issue].mend == "level" and not ISSUES[issue].often_style:
+        mend = ISSUES[issue].mend
+        if (mend == "level" or (mend and detector.by_note)) and not ISSUES[issue].often_style:
             for event in compress(measure.events, measure.sizes(detector.scale) >= MINOR):
                 spoilt[event.first : event.stop] = True
     return np.array([2 * spoilt[e.first : e.stop].sum() < e.stop - e.first for e in events])

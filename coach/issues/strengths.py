@@ -31,11 +31,17 @@ def find_strength(
     heard: Performance, findings: list[Finding], good: list[Finding]
 ) -> Praise | None:
     """A good habit that no card speaks of; or else one place that went well."""
+    named = [each.events[0] for each in findings[:N_SLOTS] if each.kind != "stretch"]
+
+    def merit(event: Event) -> tuple[bool, int]:
+        apart = not any(e.first < event.stop and event.first < e.stop for e in named)
+        return apart, event.stop - event.first
+
     for habit in good:
         if habit not in findings[:N_SLOTS]:
             clean = (each for each in habit.events if habit.scale.size(each.value) < CLEAN_SIZE)
-            longest = max(clean, key=lambda each: each.stop - each.first, default=habit.events[-1])
-            return Praise("habit", CATEGORY_OF[habit.issue], longest, habit)
+            best = max(clean, key=merit, default=habit.events[-1])
+            return Praise("habit", CATEGORY_OF[habit.issue], best, habit)
     return _in_tune_run(heard, findings) or _longest_phrase(heard.without(), findings)
 
 

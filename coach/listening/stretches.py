@@ -121,7 +121,7 @@ def _find_hidden_song(sources: np.ndarray, frames: Frames, scene: Scene, *, to_m
     its pitch never keeps as still as an instrument's.
     """
     counts = np.bincount(sources[frames.voiced], minlength=len(Source))
-    most = Source(counts.argmax())
+    most = Source(int(counts.argmax()))
     if not counts[Source.SINGING] < _MIN_TUNE <= counts[most]:
         return
     own = frames.voiced & (sources == most)

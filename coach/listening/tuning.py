@@ -26,7 +26,7 @@ _SUNG_ELSEWHERE = 8.0  # what it adds to an aim's odds that the singer goes ther
 _MEDIAN_TO_SPREAD = 1.48  # of a normal distribution
 _NEIGHBOURS = 24  # notes to each side that show those two things
 _NEAR_SEMITONES = 0.25  # listeners accept this (Vurma and Ross 2006), so it needs no direction
-_LEAST_SEMITONES = ((0.12, 0.18), (0.25, 0.45))  # for a singer's spread, the error that stands out
+_LEAST_SEMITONES = ((0.12, 0.18), (0.25, 0.3))  # for a singer's spread, the error that stands out
 _SURE = 0.65  # the chance of its direction,
 _FAR_SEMITONES, _SURE_IF_FAR = 0.65, 0.85  # and where it lies well nearer to another note
 

@@ -101,8 +101,9 @@ def framed(finding: Finding, text: str) -> str:
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
-        why = "may be style" if ISSUES[finding.issue].often_style else "is rare" * rare
-        tail = f"It {why}, so it is only a next step." if why else "This is only a next step."
+        tail = "It is no habit, only a next step." if rare else "This is only a next step."
+        if ISSUES[finding.issue].often_style:
+            tail = "It may be style, so it is only a next step."
     return " ".join(f"{lead} {text} {tail}".split())
 
 
@@ -141,10 +142,13 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
 
 def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correction]:
     lost = any(each.drill is MATCH_A_NOTE for each in findings)
+    away = any(each.issue == "off_the_music" for each in findings)
 
     def lead(finding: Finding) -> str:
         if lost and finding.drill is not MATCH_A_NOTE:
             return "Keep this for later, when you can match a note. "
+        if away and finding.issue != "off_the_music":  # its notes are those that were sung
+            return "Keep this for later, and move its notes to the music's key. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

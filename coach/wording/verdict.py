@@ -26,9 +26,9 @@ _NOT_JUDGED = {
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
     Category.DICTION: "Only a listener can rate your words.",
-    Category.BREATH: "No phrase ended on a note long enough to rate this by.",
+    Category.BREATH: "Your last notes were too short to show whether they hold their pitch.",
     Category.PHONATION: "A rating of tone needs more singing with words.",
-    Category.TECHNIQUE: "No note was long enough to rate this by.",
+    Category.TECHNIQUE: "Too few notes were long enough to show a vibrato.",
     Category.EXPRESSION: "Only a listener can rate expression.",
 }
 _STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
@@ -55,9 +55,9 @@ _STANDINGS = {
         "Your voice has a good ring to it.",
     ),
     Category.TECHNIQUE: (
-        "You sing most long notes straight. That is no fault, but listeners favour some vibrato.",
-        "You sing most long notes straight, which is no fault.",
-        "You colour long notes with some vibrato.",
+        "You use little or no vibrato. That is no fault, though some listeners like more.",
+        "You use little vibrato, which is no fault.",
+        "You use more vibrato than most amateurs.",
     ),
 }
 _SAID_BY_STANDING = ("off_centre_notes", "uneven_pulse", "sagging_phrase_ends")
@@ -113,7 +113,7 @@ def verdict(
         )
     if habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
-    elif sum(each.moments for each in findings) == 1:
+    elif sum(each.past_limit for each in findings if each.moments) == 1:
         work = f"One place to work on: {_moments(findings)[0]}."
     elif moments := _moments(findings):
         work = f"There are only a few places to work on: start with {moments[0]}."
@@ -156,8 +156,10 @@ def _area(
             said += [_STANDINGS[category][(standing > -_STANDS_OUT) + (standing > _STANDS_OUT)]]
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
         moments = " and ".join(_moments(own)[:_CLAUSES])
-        said += [_praise(praised), moments and f"Listen to {moments}."]
+        said += [_praise(praised), moments and f"To work on: {moments}."]
     if category == Category.RHYTHM and standing is None:
+        if not any(each.is_fault and each.detector.variant == "beat" for each in own):
+            said.append("The rating is for that alone.")
         said.append(_timing(heard, own, rated=True))
     return " ".join(filter(None, said))
 

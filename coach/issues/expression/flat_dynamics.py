@@ -60,7 +60,7 @@ _DETECTOR = Detector(
             "Your louder and softer notes are about {value:.0f} dB apart. The next step is to plan "
             "that contrast, starting with your longest phrase, from {time}.",
             "Your volume is not all on one level. The next step is to shape it: choose one peak "
-            "{in}, where your longest phrase is, and build towards it.",
+            "in your longest phrase, which begins {in}, and build towards it.",
         ),
         Drill(
             do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "
@@ -85,6 +85,6 @@ ISSUE = Issue(
         tones=("swell", "phrase"),
     ),
     styles={"musical-theatre": -0.3},
-    subject="volume",
+    subject="range of loud and soft",
     gist="it all stays at one volume",
 )

@@ -84,8 +84,8 @@ _DETECTOR = Detector(
             "You stay in the key that you began in. The next step is to find it with no help.",
         ),
         Drill(
-            do="After a minute of silence, hear the song in your head and hum {note}, where you "
-            "began. Then check it against a keyboard or app.",
+            do="After a minute of silence, hear the song in your head and hum {note}, the first "
+            "note that you hold. Then check it against a keyboard or app.",
             dose="Three tries, spread over your practice.",
             check="your hum is within a semitone of the note each time.",
             tones=("note",),
@@ -97,8 +97,8 @@ ISSUE = Issue(
     "Holding the key",
     [_DETECTOR],
     Drill(
-        do="Set a quiet drone on {note}, where you began, and sing the song over it. Then "
-        "switch it off, sing a line at a time, and check against {note} after each, above "
+        do="Set a quiet drone on {note}, the first note that you hold, and sing the song over it. "
+        "Then switch it off, sing a line at a time, and check against {note} after each, above "
         "all from {time}.",
         dose="Twice with the drone and once without.",
         check="you finish the song and {note} still matches the drone.",

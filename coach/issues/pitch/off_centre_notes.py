@@ -88,7 +88,7 @@ _STRETCH = Stretch(
         "leave no time to adjust.",
     ),
     Drill(
-        do="Sing the phrase from {time} in short, light notes on “dee”, with a small silence "
+        do="Sing the phrase at {time} in short, light notes on “dee”, with a small silence "
         "after each, so that you must hear every note before you sing it.",
         dose="Three times slowly and twice at speed, about two minutes.",
         check="no note needs correcting after it starts.",
@@ -99,13 +99,13 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by an "
-        "average of {value:.0f} cents or more.",
+        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by at "
+        "least {value:.0f} cents on average.",
         "Many held notes are out of tune, most of all {around}.",
     ),
     Said(
         "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
-        "Your tuning is least exact {around}.",
+        "{Around}, some notes land above or below their pitch.",
     ),
     _STRETCH,
     habit=_habit,
@@ -134,7 +134,7 @@ ISSUE = Issue(
         do="Play {note} on a keyboard or app, and hum until the two sound as one. Then sing the "
         "passage from {time} at half speed on “doo”, checking each long note against the keyboard.",
         dose="Five times, about three minutes, then add the words.",
-        check="the chart of a new take shows those notes on their lines.",
+        check="the chart of a new take shows each note there on its line.",
         tones=("note", "slow phrase"),
     ),
     spoils=True,

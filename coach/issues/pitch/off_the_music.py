@@ -20,6 +20,7 @@ def _measure(heard: Performance) -> Measure | None:
         "way": "above" if shift > 0 else "below",
         "how_far": harmony.shift_is_sure,
         "which_way": harmony.shift_is_sure,
+        "unclear": not harmony.shift_is_sure,
     }
     event = Event(100 * abs(shift), phrase.first, phrase.stop, note.midi - shift, facts)
     return Measure([event], throughout=True)
@@ -31,12 +32,14 @@ _DETECTOR = Detector(
         "distance from the music's key", "cents", 0, _LIMIT_CENTS, 90, whole_take=True, fixed=True
     ),
     Said(
-        "You are out of tune with the music.{how_far} Listen to yourself against it from {time}.",
+        "You are out of tune with the music.{how_far}{unclear} Listen to yourself against it from "
+        "{time}.",
         "You are out of tune with the music.{which_way} Listen to yourself against it {from}.",
     ),
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
+        "unclear": " Your notes would fit it better in another key, but no one key stands out.",
     },
 )
 ISSUE = Issue(
@@ -44,7 +47,7 @@ ISSUE = Issue(
     "Tuning to the music",
     [_DETECTOR],
     Drill(
-        do="Play the backing from just before {time}, and only listen. Play it again, humming, and "
+        do="Play the backing for the phrase at {time}, and only listen. Play it again, humming, and "
         "slide your hum up or down until it blends with the chords. Then sing the phrase. "
         "If that is too high or too low for you, change the backing's key instead.",
         dose="Three times, with the music louder than your voice.",

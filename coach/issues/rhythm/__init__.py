@@ -22,8 +22,8 @@ _MEMORY_GAPS = 48  # heuristic: how far back a listener carries the tempo
 _LAST_NOTES = 2  # heuristic: slowing into these is ordinary musicianship
 _OFF_BEAT_MS = 110.0  # sung note starts are too uncertain to claim less than about 100
 _BEAT_DRILL = Drill(
-    do="Play the backing from just before {time}, and tap its beat. Speak the words over it, then "
-    "sing them. Breathe a beat before each line, and put each vowel on the tap.",
+    do="Play the backing for the phrase at {time}, and tap its beat. Speak the words over it, "
+    "then sing them. Breathe a beat before each line, and put each vowel on the tap.",
     dose="Twice spoken and three times sung, about three minutes.",
     check="each line starts together with your tap.",
     tones=("count", "chant", "phrase"),

@@ -112,6 +112,6 @@ ISSUE = Issue(
     ),
     styles={"classical": -0.3},
     moment="choppy line",
-    gist="the notes do not join up",
+    gist="in places the notes do not join up",
     praise="you keep your notes joined up",
 )

@@ -49,10 +49,10 @@ _LAST = Detector(
     None,
     stretch=Stretch(
         Said(
-            "The beat also says when a note stops. As a next step, give {where}, which ends a "
-            "phrase, an exact number of counts.",
-            "The beat also says when a note stops. As a next step, hold the last note {in} for an "
-            "exact number of counts.",
+            "You end a phrase by holding {where} for {length_s:.1f} seconds. As a next step, give "
+            "it an exact number of beats, so that you stop on time.",
+            "{In}, you end a phrase on a held note. As a next step, give it an exact number of "
+            "beats, so that you stop on time.",
         ),
         Drill(
             do="Tap a steady beat, and sing the phrase that ends at {time}. Hold {note} for two "
@@ -66,7 +66,7 @@ _LAST = Detector(
 )
 ISSUE = Issue(
     "Uneven pulse",
-    "A more even pulse",
+    "Exact timing",
     [_DETECTOR, _LAST],
     Drill(
         do="With a slow metronome, clap the rhythm of the phrase at {time}, then sing it on "

@@ -37,7 +37,7 @@ def test_perfect_rhythm_rates_near_the_top_beside_a_missed_note_that_is_named():
     notes[6] = replace(notes[6], midi=notes[6].midi + 2)
     result = run(Request(take_of(sing(notes)), song=Song(GRACE)))
     assert result.review.areas["RHYTHM"].rating >= 4.8
-    assert "Listen to the missed note at 0:05." in result.review.areas["PITCH"].text
+    assert "To work on: the missed note at 0:05." in result.review.areas["PITCH"].text
     assert "you sing a higher note than the melody has" in faults(result)["wrong_notes"].plain
 
 
@@ -93,5 +93,17 @@ def test_an_area_with_no_rating_says_why_and_what_was_checked():
     review = run(Request(take_of(sing(tune())))).review
     assert review.areas["EXPRESSION"].rating is None
     assert review.areas["EXPRESSION"].text == (
-        "Only a listener can rate expression. No fault showed in your volume."
+        "Only a listener can rate expression. No fault showed in your range of loud and soft."
     )
+
+
+def test_a_far_flat_note_has_one_name_and_is_no_example_of_anything():
+    notes = performed(GRACE, shift=-12)[:16]
+    at = max(range(4, 15), key=lambda at: notes[at].duration_s)
+    notes[at] = replace(notes[at], midi=notes[at].midi - 0.62, scoop_cents=300)
+    result = run(Request(take_of(sing(notes)), song=Song(GRACE)))
+    cards = {each.issue: each for each in result.findings}
+    assert round(cards["scooping"].events[0].midi) == round(cards["flat_notes"].events[0].midi)
+    flat = cards["flat_notes"].events[0]
+    examples = [each.events[0] for each in result.findings if each.kind == "stretch"]
+    assert (flat.first, flat.stop) not in [(each.first, each.stop) for each in examples]
