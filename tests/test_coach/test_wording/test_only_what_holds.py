@@ -105,5 +105,5 @@ def test_a_far_flat_note_has_one_name_and_is_no_example_of_anything():
     cards = {each.issue: each for each in result.findings}
     assert round(cards["scooping"].events[0].midi) == round(cards["flat_notes"].events[0].midi)
     flat = cards["flat_notes"].events[0]
-    examples = [each.events[0] for each in result.findings if each.kind == "stretch"]
-    assert (flat.first, flat.stop) not in [(each.first, each.stop) for each in examples]
+    examples = (f for f in result.findings if f.kind == "stretch" and not f.scale.whole_take)
+    assert [f.issue for f in examples if f.events[0].stop == flat.stop] == []
