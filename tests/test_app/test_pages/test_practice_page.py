@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from app.jobs import songs as song_jobs
+from app.jobs.tries import run_through_music
 from app.pages.practice.weakest_line import _Heard
 from app.state import clock
 from app.widgets import components
@@ -17,13 +18,14 @@ from coach.practice.journal.store import Journal
 from coach.practice.journal.tries import Goal
 from coach.reference.reading import tunes
 from examples.voice import sing
-from tests import songs
+from tests import scores, songs
 from tests.lessons import in_turn, noise
 from tests.pages import button, said, upload
 from tests.released import copy_release, format_1
 from tests.support import changed, performed, take_of
 from visualizers.playback import to_wav
 
+SCORE = "Or sheet music, MIDI, or your teacher's recording"
 OWNED, WHOLE = "A song that you own, as an MP3 or a video", "Or a recording of it"
 
 
@@ -115,6 +117,21 @@ def test_a_run_through_gives_an_exercise_and_the_next_says_that_it_carried_over(
     assert "Flat notes: better. Your exercise has carried over." in said(page)
     Journal().delete(Journal().entries()[0].id)
     assert [each.record.kind for each in tries()] == ["exercise", "try"]
+
+
+def test_a_scores_other_part_is_the_band_and_a_wrong_file_begins_nothing(practice):
+    page = upload(practice.page.run(), SCORE, "notes.txt", b"Buy milk")
+    assert "could not be used" in said(page) and not Journal().places()
+    upper, lower = ([scores.notes(each)] for each in ([72, 74, 76, 77], [64, 65, 67, 62]))
+    upload(page, SCORE, "Duet.musicxml", scores.score(Soprano=upper, Alto=lower))
+    page.selectbox(key="own_part").select("Alto").run()
+    turn = practice.send(is_first=True, line=0)["turn"]
+    assert [note["midi"] for note in turn["notes"]] == [64, 65, 67, 62]
+    assert practice.sing(in_turn)["is_right"]
+    practice.send()
+    assert practice.sitting.turn.task.guide == "note" and practice.sitting.turn.is_accompanied
+    along = run_through_music(Journal().setup("Me", "Duet")).along
+    assert along.sound.samples.any() and not along.notes
 
 
 @format_1

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.jobs.tries import run_through_music
 from coach.audio.decoding import load_take
 from coach.audio.take import RATE_HZ
 from coach.listening.backing.transform import cut
@@ -105,6 +106,11 @@ def test_the_line_before_brings_her_in_and_is_not_taken_for_hers():
     hers = in_turn(turn)
     assert judge(speaker(turn, len(hers)), turn, START).record is None
     assert judge(hers + speaker(turn, len(hers)), turn, START).is_right
+
+
+def test_an_added_songs_run_through_has_its_band_and_lines_but_no_guide():
+    made = run_through_music(songs.setup())
+    assert (made.has_singer, made.along.notes, len(made.along.lines)) == (False, (), 3)
 
 
 def test_a_doubtful_note_is_not_judged():
