@@ -87,7 +87,7 @@ def _through_a_speaker(song: Excerpt, found: Released, level_db: float, first: i
 def silent(song: Excerpt) -> Excerpt:
     """Only the room's own hiss, which `heard` then lies 40 dB over."""
     hiss = np.random.default_rng(song.seed).standard_normal(len(song.voice), np.float32)
-    return replace(song, voice=hiss / 1000)
+    return replace(song, voice=np.asarray(hiss / 1000, np.float32))
 
 
 def _karaoke(song: Excerpt, rows: _Rows) -> None:
@@ -112,7 +112,9 @@ def _karaoke(song: Excerpt, rows: _Rows) -> None:
     line = line_of(alone)
     own = grade(line, match(line, found.melody))
     rows["Own singer: notes hit %"].append(own.notes_hit)
-    rows["Own singer: notes with any fault %"].append(np.mean([bool(n.faults) for n in own.notes]))
+    rows["Own singer: notes with any fault %"].append(
+        sum(bool(n.faults) for n in own.notes) / len(own.notes)
+    )
     sure_s = sum(note.end_s - note.start_s for note in found.chart.notes if note.sure)
     clean = from_line("", line)
     rows["Sure notes, against her voice alone, by length %"].append(

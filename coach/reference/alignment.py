@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.arrays import HOP_S, Floats
+from coach.arrays import HOP_S, Floats, Mask
 from coach.reference.melody import Line, Melody, fold
 
 EXTRA = -1  # in place of a target's index
@@ -26,6 +26,9 @@ _REPEAT_COST = 0.4  # heuristic: a repeated note heard as one long one
 _HOLE_COST = 2.0  # heuristic: an extra note where the reference has a hole
 _HOLE_STRETCH = 2.0  # heuristic: how much longer than the reference's a hole may last
 _MAX_SKIP = 4  # heuristic: the most written notes that one step moves on
+_DOUBTED_SKIP_COST = 0.5  # heuristic: a note found with doubt may not be in the tune
+_DOUBTED_COST = 2.0  # heuristic: the most that its pitch can cost
+_MAX_DOUBTED = 6  # heuristic: the most of them that one step passes besides
 _JUMP_COST = 14.0  # heuristic: going on from elsewhere, after a pause
 _AGAIN_COST = 5.0  # heuristic: starting again, after the end
 _LATE_START_COST = 1.5  # heuristic: starting after the first note
@@ -58,10 +61,13 @@ def _fresh(indices: np.ndarray, keys: Floats, cost: Floats, tempo: float, at_s: 
 
 
 def _advanced(
-    paths: Floats, melody: Melody, skip: int, at_s: float, paused: bool
+    paths: Floats, melody: Melody, sure: Mask, skip: int, at_s: float, paused: bool
 ) -> tuple[Floats, np.ndarray]:
     """The paths that move on by `skip` targets, with the cost of skipping and of the time taken."""
     rows = np.flatnonzero(paths[:, _INDEX] + skip < len(melody.notes))
+    if skip > _MAX_SKIP:  # only over doubtful ones
+        n_sure, at = np.cumsum(sure), paths[rows, _INDEX].astype(int)
+        rows = rows[n_sure[at + skip - 1] - n_sure[at] < _MAX_SKIP]
     moved, here = paths[rows], paths[rows, _INDEX].astype(int)
     written_s = melody.starts_s[here + skip] - melody.starts_s[here]
     taken_s = at_s - moved[:, _BEGAN_S]
@@ -75,7 +81,8 @@ def _advanced(
         # A repeated note is often heard as one long one, and a quick one not at all.
         repeated = np.abs(melody.midi[here + passed] - melody.midi[here + passed - 1]) < 0.5
         length = (melody.ends_s - melody.starts_s)[here + passed] / _FULL_NOTE_S
-        moved[:, _COST] += np.where(repeated, _REPEAT_COST, _SKIP_COST * np.clip(length, 0.4, 1))
+        cost = np.where(repeated, _REPEAT_COST, _SKIP_COST * np.clip(length, 0.4, 1))
+        moved[:, _COST] += np.where(sure[here + passed], cost, _DOUBTED_SKIP_COST)
     moved[:, _TEMPO] += np.clip(slip, -0.7, 0.7) * np.maximum(
         _TEMPO_FOLLOWS, 1 / (1.5 + moved[:, _COUNT])
     )
@@ -86,6 +93,8 @@ def _advanced(
 
 def align(line: Line, melody: Melody) -> Alignment:
     count, everywhere = len(melody.notes), np.arange(len(melody.notes))
+    sure = np.array([note.sure for note in melody.notes])
+    skips = range(1, _MAX_SKIP + 1 + min(int((~sure).sum()), _MAX_DOUBTED))
     history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
     paths: Floats = np.zeros((0, 6))
     waiting_cost, previous_stop, heard = 0.0, 0, 0.0
@@ -106,9 +115,7 @@ def align(line: Line, melody: Melody) -> Alignment:
             split = paths.copy()
             split[:, _COST] += _SPLIT_COST * (1 + 2 * paused)
             options.append((split, rows, 0))
-            options += [
-                (*_advanced(paths, melody, n, at_s, paused), 0) for n in range(1, _MAX_SKIP + 1)
-            ]
+            options += [(*_advanced(paths, melody, sure, n, at_s, paused), 0) for n in skips]
             if paused:
                 finished = best[_INDEX] >= count - 3
                 jump = np.full(count, best[_COST] + _JUMP_COST)
@@ -123,7 +130,8 @@ def align(line: Line, melody: Melody) -> Alignment:
                 options.append((again, 0 * everywhere[:1], 2))
         for each, _, _ in options:
             away = fold(note.midi - melody.midi[each[:, _INDEX].astype(int)] - each[:, _KEY])
-            each[:, _COST] += weight * _pitch_cost(away)
+            is_sure, cost = sure[each[:, _INDEX].astype(int)], _pitch_cost(away)
+            each[:, _COST] += weight * np.where(is_sure, cost, np.minimum(cost, _DOUBTED_COST))
             follows = np.maximum(_KEY_FOLLOWS, 1 / (1 + each[:, _COUNT])) * weight
             each[:, _KEY] += follows * away * (np.abs(away) < 0.75)
         if len(paths):

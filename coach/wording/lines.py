@@ -85,7 +85,8 @@ def targets_in(heard: Performance, span: Region) -> list[Outcome]:
 def word_at(heard: Performance, span: Region) -> str:
     """The melody's word there, or else one that was recognised there. Empty if none is known."""
     timed = [(w.start_s, w.end_s, w.text.strip(",.;:!?")) for w in heard.words_sung if w.heard]
-    if heard.match and any(words := worded(heard.match.melody).words):
+    placed = heard.match and not heard.match.melody.lifted
+    if heard.match and placed and any(words := worded(heard.match.melody).words):
         timed = [(each.start_s, each.end_s, words[each.index or 0]) for each in heard.targets]
     shares = ((min(to_s, span.end_s) - max(at_s, span.start_s), word) for at_s, to_s, word in timed)
     shared_s, word = max(shares, default=(0.0, ""))

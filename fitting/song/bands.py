@@ -77,7 +77,9 @@ def _rhythm(rng: Rng, choices: tuple[float, ...]) -> Floats:
 
 
 def _bass_and_drums(piece: _Piece, rng: Rng) -> list[Event]:
-    events = piece.set_up(0, rng.integers(32, 40), 0) + piece.set_up(_DRUMS, rng.choice(_KITS), 0)
+    events = piece.set_up(0, int(rng.integers(32, 40)), 0) + piece.set_up(
+        _DRUMS, rng.choice(_KITS), 0
+    )
     octave, held = rng.choice([14, 14, 21]), rng.choice([0.6, 0.95, 1])
     for at_s, length_s, root in piece.beats(_rhythm(rng, (0.5, 0.5, 1, 1.5, 2))):
         degree = octave + root + rng.choice([0, 0, 0, 0, 4, 7])
@@ -114,7 +116,7 @@ def _chords(piece: _Piece, channel: int, pan: int, rng: Rng, pad: bool = False) 
 def _riff(piece: _Piece, channel: int, pan: int, rng: Rng) -> list[Event]:
     """Low power chords. The same `piece` gives the same riff, as when it is recorded twice."""
     events, written = (
-        piece.set_up(channel, rng.integers(25, 31), pan),
+        piece.set_up(channel, int(rng.integers(25, 31)), pan),
         np.random.default_rng(piece.roots),
     )
     shape, held = [(0, 7), (0, 7, 12), (0,)][written.integers(3)], written.choice([0.5, 1, 1])

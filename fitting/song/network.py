@@ -46,7 +46,7 @@ def _harmonic_columns() -> Tensor:
 
 
 def columns(bins: Tensor) -> Tensor:
-    high = bins[..., _FINE : N_BINS - 1].unflatten(-1, (-1, _POOLED)).mean(-1)
+    high = torch.unflatten(bins[..., _FINE : N_BINS - 1], -1, (-1, _POOLED)).mean(-1)
     return torch.cat([bins[..., :_FINE], high], -1)
 
 
@@ -124,7 +124,7 @@ class Network(nn.Module):
     def judge(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of each candidate and of no voice; and the voice's share of each column."""
         count = rows.shape[0]
-        long, bend, sides, short = rows.split([N_BINS] * 3 + [SHORT // 2 + 1], -1)
+        long, bend, sides, short = torch.split(rows, [N_BINS] * 3 + [SHORT // 2 + 1], -1)
         unrest = (1 + 20 * bend.abs()).log() / 2 - 1
         low, grid = long[..., :_LOW], long @ self.long
         tracks = [
@@ -149,7 +149,7 @@ class Network(nn.Module):
         silence = self.silence(torch.cat([context, best], -1)).transpose(2, 3)
         logits = torch.cat([scores, silence], -1).reshape(count, -1, len(CANDIDATES) + 1)
 
-        comb, above = (logits.detach().softmax(-1)[..., :-1] @ self.combs).split(_COLUMNS, -1)
+        comb, above = torch.split(logits.detach().softmax(-1)[..., :-1] @ self.combs, _COLUMNS, -1)
         seen = [_level(powers), _width(columns(sides), powers), columns(unrest), comb, above]
         folded = torch.stack(seen, 2).reshape(count, -1, 2 * len(seen), _COLUMNS // _FOLD, _FOLD)
         cells = self.into_mask(folded.transpose(2, 3).flatten(3)) + self.told(context)

@@ -1,6 +1,7 @@
 """Singing in another key or tuning than the backing's."""
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
+from coach.reference.melody import fold
 from coach.reference.performance import Performance
 
 _LIMIT_CENTS = 55.0  # further off, another note is nearer
@@ -10,6 +11,11 @@ def _measure(heard: Performance) -> Measure | None:
     """Cents by which all the sung notes must move to fit the music's notes best. Heuristic."""
     if not (harmony := heard.harmony):
         return None
+    if heard.match and heard.match.melody.lifted and heard.backing:
+        # The song's own singer may bend or rap far from the band's notes, and she may follow.
+        away = fold(heard.match.key_semitones - heard.backing.semitones)
+        if 100 * abs(away) < _LIMIT_CENTS < 100 * abs(harmony.shift_semitones):
+            return None
     misfits = dict(zip(heard.notes, harmony.misfits, strict=True))
     phrase = max(heard.phrases, key=lambda each: sum(misfits[note] for note in each.notes))
     note, shift = max(phrase.notes, key=lambda each: each.duration_s), harmony.shift_semitones

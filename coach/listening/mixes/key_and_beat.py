@@ -37,6 +37,8 @@ class KeyAndBeat(BaseModel):
 def hear_key_and_beat(mix: Samples, band: Samples, sung_midi: Floats) -> KeyAndBeat:
     """Both sounds are mono. `sung_midi` has a value for each frame in which the voice sings."""
     import librosa
+    from librosa.beat import beat_track
+    from librosa.onset import onset_strength
 
     narrow = soxr.resample(band, RATE_HZ, _RATE_HZ)
     sizes = np.abs(librosa.stft(narrow, n_fft=_NOTE_WINDOW, hop_length=_NOTE_WINDOW // 2))
@@ -51,12 +53,10 @@ def hear_key_and_beat(mix: Samples, band: Samples, sung_midi: Floats) -> KeyAndB
     )
     clock = {"sr": _RATE_HZ, "hop_length": _BEAT_HOP}
     narrow = soxr.resample(mix, RATE_HZ, _RATE_HZ)
-    onsets = librosa.onset.onset_strength(
-        y=narrow, n_fft=_BEAT_WINDOW, aggregate=np.median, **clock
-    )
+    onsets = onset_strength(y=narrow, n_fft=_BEAT_WINDOW, aggregate=np.median, **clock)
     middle = onsets[max(len(onsets) - _TEMPO_FRAMES, 0) // 2 :][:_TEMPO_FRAMES]
     bpm = librosa.feature.tempo(onset_envelope=middle, **clock)
-    _, beats_s = librosa.beat.beat_track(onset_envelope=onsets, bpm=bpm, units="time", **clock)
+    _, beats_s = beat_track(onset_envelope=onsets, bpm=bpm, units="time", **clock)
     # librosa's own tempo is in whole frames, which is up to 3% out.
     gaps_s = np.sort(np.diff(beats_s))
     usual_s = gaps_s[len(gaps_s) // 10 : len(gaps_s) - len(gaps_s) // 10]

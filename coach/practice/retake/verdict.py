@@ -136,7 +136,7 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
         if scale.whole_take
         else f"{_tally(was, now, noun, new_at_s)} Over the worst, the mean"
     )
-    text = f"{lead} {scale.measure} went {_amounts(shown[0], shown[1], scale.unit)}."
+    text = f"{lead} {scale.measure} {_amounts(shown[0], shown[1], scale.unit)}."
     change = Change(
         issue=issue,
         verdict="better" if gain > 0 else "worse" if gain < 0 else "same",
@@ -157,7 +157,8 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
 
 def _amounts(before: float, after: float, unit: str) -> str:
     digits = int(max(abs(before), abs(after)) < 10 and unit != "cents")
-    return f"from {before:.{digits}f} to {after:.{digits}f}{' ' * (unit != '%')}{unit}"
+    was, now, unit = f"{before:.{digits}f}", f"{after:.{digits}f}", " " * (unit != "%") + unit
+    return f"stayed at {now}{unit}" if was == now else f"went from {was} to {now}{unit}"
 
 
 def _tally(was: np.ndarray, now: np.ndarray, noun: str, new_at_s: Sequence[float]) -> str:

@@ -175,6 +175,23 @@ def test_notes_in_doubt_and_notes_that_it_lacks_are_no_faults():
     assert len(result.notes) == len(notes) - 2
 
 
+@pytest.mark.parametrize("semitones", [None, 3], ids=["left out", "sung otherwise"])
+def test_a_run_of_doubtful_notes_does_not_lose_her_place(semitones):
+    tune = tunes()["amazing-grace"]
+    notes = [replace(n, sure=not 8 <= at < 16) for at, n in enumerate(tune.notes)]
+    hers = [
+        n if n.sure else replace(n, midi=n.midi + semitones) for n in notes if n.sure or semitones
+    ]
+    line = line_of(analysis_of(performed(replace(tune, notes=tuple(hers)))))
+    result = grade(line, match(line, replace(tune, notes=tuple(notes), lifted=True)))
+    assert [note.status for note in result.notes] == ["in_tune"] * (len(notes) - 8)
+
+
+def test_notes_long_before_the_first_timed_line_are_dropped(mix_file, found):
+    late = read_released(mix_file.read_bytes(), "x", "[00:08.00]la", whole=False)
+    assert found.chart.notes[0].end_s < 6 < late.chart.notes[0].end_s
+
+
 def test_lyrics_that_cannot_be_placed_are_said_to_be_so(found, monkeypatch):
     monkeypatch.setattr("coach.checkpoints.is_installed", lambda: False)
     voice, melody = take_of(found.voice[0]), replace(found.melody, lifted=False)
