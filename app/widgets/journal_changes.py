@@ -115,6 +115,8 @@ def undo_button() -> None:
                 break
     if held.change and deletions:
         in_view.reveal("undo", held.change[1], about=held.change[0])
+        if held.change[1] == "center":  # the page scrolls from under her thumb
+            in_view.hold_taps(held.change[0])
 
 
 def _names_form(label: str, about: str, names: dict[str, str], save: Callable[..., None]) -> None:

@@ -3,7 +3,7 @@ import { el } from "./dom.js";
 
 const REVEAL_EVENT = "vocal-coach-reveal"; // the latest result is the only one that is followed
 const FOLLOW_MS = 15_000; // heuristic: a slow machine has drawn the rest of the page by then
-const DOUBLE_CLICK_MS = 500; // the usual limit; its second press is no new act
+export const DOUBLE_CLICK_MS = 500; // the usual limit; its second press is no new act
 const SPEAK_AFTER_MS = 200; // heuristic: a live region is heard only once it has been noticed
 const MAX_SPOKEN_CHARS = 400; // heuristic: a refusal with its cause, and never a whole section
 const MARGIN = "1rem";

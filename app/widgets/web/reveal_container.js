@@ -1,5 +1,11 @@
 // Reveals a part of Streamlit's page. Call it from a script element, while that runs.
-import { reveal } from "../../../visualizers/web/reveal.js";
+import { DOUBLE_CLICK_MS, reveal } from "../../../visualizers/web/reveal.js";
+
+/** For a moment, since the page has put something else under a double tap's second half. */
+export function holdTaps() {
+  document.body.style.pointerEvents = "none";
+  setTimeout(() => { document.body.style.pointerEvents = ""; }, DOUBLE_CLICK_MS);
+}
 
 /** The container with that key, or with none the one that holds the script.
  * @param {string} key @param {ScrollLogicalPosition} block @param {number} after_ms @param {string | null} words */
