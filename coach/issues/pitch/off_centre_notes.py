@@ -26,7 +26,7 @@ _BY_PITCH = ((-2.0, -0.3, -0.15, 2.0), (3.0, 2.0, 1.0, 0.0))
 _BY_WHOLE = ((-2.5, -0.2, 0.5), (3.0, 2.0, 1.2))
 _MIN_MISSES = 4  # heuristic: fewer are slips, unless they are most of the notes
 _MISSED_SHARE = 0.3  # heuristic: of the held notes; chance misses about 0.6
-_DOUBT = 0.45  # heuristic: of a standing, for each miss too few, so that no one note decides
+_DOUBT = 0.7  # heuristic: of a standing, for each miss too few, so that no one note decides
 # A long note's pitch is measured best, so many that miss are a fault whatever the cues say.
 _HEARD_CENTS = 25.0  # Vurma and Ross 2006
 _LONG_S, _LONG_MISSES, _LONG_SHARE, _PLAIN_SIZE = 0.3, 6, 1 / 3, 1.2  # heuristic
