@@ -26,9 +26,8 @@ _SUNG_ELSEWHERE = 8.0  # what it adds to an aim's odds that the singer goes ther
 _MEDIAN_TO_SPREAD = 1.48  # of a normal distribution
 _NEIGHBOURS = 24  # notes to each side that show those two things
 _NEAR_SEMITONES = 0.25  # listeners accept this (Vurma and Ross 2006), so it needs no direction
-_LEAST_SEMITONES = ((0.12, 0.18), (0.25, 0.3))  # for a singer's spread, the error that stands out
-_SURE = 0.65  # the chance of its direction,
-_FAR_SEMITONES, _SURE_IF_FAR = 0.65, 0.85  # and where it lies well nearer to another note
+_LEAST_SEMITONES = ((0.12, 0.18), (0.25, 0.45))  # for a singer's spread, the error that stands out
+_SURE = 0.65  # the chance of its direction
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,7 @@ def _tuned(notes: list[Note], chances: Floats, *, own_tuning: bool) -> tuple[Tun
         chance = odds[np.sign(error) * _ERRORS >= _HEARD_SEMITONES].sum() / odds.sum()
         # A listener may hold the tuning from the start, so it must be off by that measure too.
         least = min(abs(error), np.sign(error) * (error + offsets[at] - usual))
-        needed = _SURE if abs(error) < _FAR_SEMITONES else _SURE_IF_FAR
-        stands_out = least >= np.interp(spread, *_LEAST_SEMITONES) and chance >= needed
+        stands_out = least >= np.interp(spread, *_LEAST_SEMITONES) and chance >= _SURE
         sure = abs(error) < _NEAR_SEMITONES or stands_out
         step = round(target + offsets[at] - chances[at].argmax() / STEPS) % 12
         found.append(
