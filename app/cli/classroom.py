@@ -80,6 +80,9 @@ def review_class(
     files = files_at(folder, [*given, *outputs_in(out)])
     people = read_list(read_file(class_list, "class list"), class_list.name) if class_list else []
     listed, gathered = ClassList(students=enrolled([], people)), gather(files, task=assignment)
+    if gathered.tasks:
+        tasks = ", ".join(gathered.tasks)
+        raise CoachError(f"That holds several assignments: {tasks}. Pick one with --assignment.")
     sung, music = load_sources(
         song=song, reference=reference, part=part, same_key=same_key, lyrics=lyrics, backing=backing
     )

@@ -77,9 +77,8 @@ class Batch:
         with self.lock:
             here = {each.id for each in self.files() if not each.error}
             done = {each.sheet.arrival for each in book.filed()}
-            found = origins(
-                [file for file, _ in files], book.assignment.name, book.journal.singers()
-            )
+            title, listed = book.assignment.name, [e.listed for e in book.listed().students]
+            found = origins([file for file, _ in files], title, book.journal.singers(), listed)
             # A file in her own folder may have changed since it was reviewed.
             new = {
                 key: (origin, source)

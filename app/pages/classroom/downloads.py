@@ -12,10 +12,13 @@ from app.state.server_run import server_run
 from coach import CoachError
 from coach.audio.decoding import decode_take
 from coach.practice.classroom.book import Book, fingerprint
-from coach.practice.classroom.platforms import feedback_names
+from coach.practice.classroom.matching import on_the_list
+from coach.practice.classroom.names import unnumbered
+from coach.practice.classroom.platforms import feedback_names, origins
 from coach.practice.classroom.roll import called
 from coach.practice.classroom.table import Row, page_names, spreadsheet
 from coach.practice.journal.class_export import stored_file
+from coach.practice.journal.class_lists import ClassList, Student
 from coach.practice.journal.inbox import Inbox
 from visualizers.student_page import student_page
 from visualizers.view import Tracks
@@ -123,10 +126,18 @@ def every_file(book: Book) -> Iterator[tuple[str, bytes | str]]:
     return files()
 
 
-def going_back(takes: Sequence[Row], platform: str) -> dict[str, Row]:
+def going_back(takes: Sequence[Row], listed: ClassList, platform: str) -> dict[str, Row]:
     """The finished takes of those who handed in there, each under the name that it reads."""
-    came = [(row, (row.sheet.handed_in_as, row.sheet.sender)) for row in takes]
-    there = [(row, how) for row, how in came if row.sheet.sender.startswith(f"{platform} ")]
+    students = listed.students or [
+        Student(name=name, listed=unnumbered(name)) for name in {row.student for row in takes}
+    ]
+    there = [
+        (row, (row.sheet.handed_in_as, row.sheet.sender))
+        for row in takes
+        if row.sheet.sender.startswith(f"{platform} ")
+        # A take that came from another student's account must not go back to it.
+        and on_the_list(origins([row.sheet.handed_in_as])[0], students) in ("", row.student)
+    ]
     # A take that came another way goes with that student's latest from the platform.
     known = {row.student: how for row, how in there} | {row.entry_id: how for row, how in there}
     rows = [row for row in takes if row.sheet.is_finished and row.student in known]
@@ -137,7 +148,7 @@ def going_back(takes: Sequence[Row], platform: str) -> dict[str, Row]:
 def feedback(book: Book, platform: str) -> Iterator[tuple[str, bytes | str]]:
     """With no spreadsheet, since all of it goes to students."""
     with book.held_still():
-        rows = going_back(book.takes(), platform)
+        rows = going_back(book.takes(), book.listed(), platform)
         drawn = _drawn(book, list(rows.values()))
     if not rows:
         raise CoachError("No review of a take from there is finished yet.")

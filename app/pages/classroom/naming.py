@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from app.pages.classroom.shared import REVIEWS, Lesson
+from app.pages.classroom.shared import REVIEWS, STUDENTS, Lesson
 from app.widgets import common
 from app.widgets.messages import showing_errors
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.matching import likely
 from coach.practice.classroom.names import namesakes
+from coach.practice.classroom.platforms import is_run_together
 from coach.practice.classroom.roll import answer
 from coach.practice.classroom.table import Row
 from coach.practice.journal.class_lists import ClassList
@@ -56,6 +57,10 @@ def correct(book: Book, listed: ClassList, takes: list[Row]) -> None:
         notice.text(
             f"Files of one name are kept apart: {', '.join(alike)}. If that is a second take by "
             "the same student, give both one name under Correct names."
+        )
+    elif not listed.students and any(is_run_together(e.student, e.sheet.sender) for e in takes):
+        notice.text(
+            f"Canvas runs names together. For the real ones, add its gradebook under {STUDENTS}."
         )
     with st.expander("Correct names"), st.form("class_names", border=False, width=640):
         st.caption(

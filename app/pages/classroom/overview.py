@@ -46,7 +46,7 @@ def show(lesson: Lesson) -> None:
         st.subheader("Students", anchor=False)
         with st.container():
             if rows or unreviewed:
-                _downloads(lesson, takes)
+                _downloads(lesson, listed, takes)
         shown = table_view(everyone)
         shown["notes"] = {e.entry_id: take_path(book.assignment.id, e.entry_id) for e in takes}
         components.class_view(shown, on_event=review.open_on)
@@ -85,7 +85,7 @@ def _next_step(lesson: Lesson, listed: ClassList, everyone: list[Row], takes: li
                 st.button("Reopen them", key, on_click=reporting()(partial(book.reopen, ids)))
 
 
-def _downloads(lesson: Lesson, takes: list[Row]) -> None:
+def _downloads(lesson: Lesson, listed: ClassList, takes: list[Row]) -> None:
     key, wait = lesson.book.assignment.id, why_not_yet(lesson.book, lesson.setup_id)
     with st.container(horizontal=True):
         st.link_button("Download every page", pages_path(key), disabled=bool(wait))
@@ -93,7 +93,7 @@ def _downloads(lesson: Lesson, takes: list[Row]) -> None:
         for platform in FEEDBACK:
             if any(row.sheet.sender.startswith(f"{platform} ") for row in takes):
                 label = f"Download the finished pages for {platform.title()}"
-                is_empty = not going_back(takes, platform)
+                is_empty = not going_back(takes, listed, platform)
                 st.link_button(label, feedback_path(key, platform), disabled=is_empty)
     st.caption(
         wait

@@ -208,9 +208,13 @@ class Book:
         filed, listed = self.filed(), self.listed()
         if student := listed.named(waiting.student):
             return student.name
-        own = [e.student for e in filed if waiting.sender and e.sheet.sender == waiting.sender]
+        own = {e.student for e in filed if waiting.sender and e.sheet.sender == waiting.sender}
+        if waiting.student in own:
+            return waiting.student
+        if len(own) == 1 and not listed.named(name := own.pop()):  # she has corrected it meanwhile
+            return name
         taken = [*(each.student for each in filed), *(each.name for each in listed.students)]
-        return own[-1] if own else told_apart([waiting.student], [DEFAULT_SINGER, *taken])[0]
+        return told_apart([waiting.student], [DEFAULT_SINGER, *taken])[0]
 
     def revise(self, row: Row, marked: Marked, setup_id: str) -> None:
         """`row` is the take as it was when measuring began. If it is finished, its page stays."""

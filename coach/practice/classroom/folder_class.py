@@ -7,7 +7,7 @@ from pathlib import Path
 from coach.errors import CoachError
 from coach.practice.classroom.gathering import Gathered, check_room
 from coach.practice.classroom.matching import likely, placed
-from coach.practice.classroom.platforms import FEEDBACK, feedback_names, origins
+from coach.practice.classroom.platforms import FEEDBACK, feedback_names, is_run_together, origins
 from coach.practice.classroom.table import Row
 from coach.practice.journal.class_lists import ClassList
 from coach.practice.journal.inbox import Packed
@@ -28,7 +28,8 @@ class Handed:
 def handed_in(gathered: Gathered, title: str, listed: ClassList, scratch: Path) -> list[Handed]:
     """What is in a zip is unpacked into `scratch`, under numbers."""
     check_room(gathered.takes, scratch)
-    found = origins([file for file, _ in gathered.takes], title)
+    files = [file for file, _ in gathered.takes]
+    found = origins(files, title, listed=[each.listed for each in listed.students])
     names = placed(found, listed.students) if listed.students else [each.name for each in found]
     takes: list[Handed] = []
     for origin, name, (file, source) in zip(found, names, gathered.takes, strict=True):
@@ -47,8 +48,8 @@ def handed_in(gathered: Gathered, title: str, listed: ClassList, scratch: Path) 
 
 def remarks(gathered: Gathered, takes: Sequence[Handed], listed: ClassList) -> Iterator[str]:
     yield from (f"Skipped {file}: it is {what}." for file, what in gathered.skipped.items())
-    if gathered.tasks:
-        yield f"It holds several assignments: {', '.join(gathered.tasks)}. --assignment picks one."
+    if not listed.students and any(is_run_together(e.student, e.sender) for e in takes):
+        yield "Canvas runs names together. For the real ones, give its gradebook as --class-list."
     for each in (each for each in takes if each.is_unlisted):
         names = [student.name for student in likely(each.student, each.file, listed.students)]
         perhaps = f" It may be {' or '.join(names[:3])}." * bool(names)

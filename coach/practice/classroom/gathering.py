@@ -45,6 +45,8 @@ def gather(files: Iterable[Named], title: str = "", task: str = "") -> Gathered:
     given = [each for each in files if not is_litter(PurePosixPath(each[0]).name)]
     found: dict[str, Source] = {}
     for name, source in (e for file in given for e in _unzipped(*file, is_alone=len(given) == 1)):
+        if _is_copy(source, found.get(name)):  # the same download twice
+            continue
         own, count, path = name, 1, PurePosixPath(name)
         while own in found:
             own = f"{name.removesuffix(path.suffix)} ({(count := count + 1)}){path.suffix}"
@@ -76,6 +78,10 @@ def check_room(takes: Iterable[Named], folder: Path) -> None:
         raise CoachError(
             f"The takes need {needed_bytes // 2**20:,} MB, more than the disk has free."
         )
+
+
+def _is_copy(one: Source, other: Source | None) -> bool:
+    return isinstance(one, Packed) and isinstance(other, Packed) and one.checksum == other.checksum
 
 
 def _unzipped(name: str, source: Source, *, is_alone: bool) -> Iterator[Named]:

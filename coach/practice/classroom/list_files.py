@@ -16,6 +16,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how XLSX and ODS begin, and
 _TITLE_ROWS = 20  # heuristic: how far down the headings may stand
 _EMAIL = re.compile(r"<?([\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?")
 _BULLET = re.compile(r"^(?:[-*•'\s]|[0-9]+[.)]?\s)+")
+_CODE = re.compile(r"[A-Za-z]*[0-9]\w*")  # a form such as 7B, or a student's number
+_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")  # of Canvas's test student, in any language
 _PARTICIPANT = re.compile(r"\D{5,}([0-9]+)")  # Moodle's "Participant 48151", in any language
 
 
@@ -24,20 +26,23 @@ def _headings(text: str) -> set[str]:
 
 
 _FIRST = _headings(
-    "first name, first, given name, given names, forename, Vorname, prénom, nombre, voornaam, nome"
+    "first name, first, given name, given names, forename, Vorname, prénom, nombre, voornaam, "
+    "nome, student first name"
 )
 _LAST = _headings(
     "last name, last, surname, family name, Nachname, Familienname, nom de famille, apellido, "
-    "apellidos, apellido(s), achternaam, cognome, sobrenome"
+    "apellidos, apellido(s), achternaam, cognome, sobrenome, student last name"
 )
 _WHOLE = _headings(
     "full name, student name, display name, first name / last name, first name / surname, "
-    "Vollständiger Name, nom complet, nombre completo, volledige naam, nome completo"
+    "Vollständiger Name, nom complet, nombre completo, volledige naam, nome completo, "
+    "student full name, last first, last name first name, surname first name, Name Vorname, "
+    "nom prénom"
 )
 _NAME = _headings("name, names, nom, naam")
 _STUDENT = _headings(
     "student, students, pupil, singer, learner, Schüler, Schüler/in, élève, étudiant, estudiante, "
-    "alumno"
+    "alumno, Studierende"
 )
 _IDENTIFIER = _headings("identifier, ID, identifiant, identificador, identificatie")
 _ROLE = _headings("role, roles")
@@ -93,7 +98,7 @@ def _sheets(data: bytes, name: str) -> list[Table]:
 def _people(tables: Sequence[Table], name: str, *, is_sorted: bool = False) -> list[Person]:
     """From the first table with headings. `is_sorted` says that bare names are "Last, First"."""
     tidy = [[[" ".join(cell.split()) for cell in row] for row in each] for each in tables]
-    headed = next(filter(None, (list(_headed(each)) for each in tidy)), None)
+    headed = next(filter(None, (list(_headed(each, name, is_sorted)) for each in tidy)), None)
     found = headed or list(_bare(next(filter(None, tidy), []), name, is_sorted))
     people: dict[object, Person] = {}
     for number, each in enumerate(found):
@@ -117,12 +122,21 @@ def check_size(n_students: int) -> None:
         raise CoachError(f"That is more than the limit of {MAX_STUDENTS} students on a list.")
 
 
-def _headed(table: Table) -> Iterator[Person]:
-    for at, row in enumerate(table[:_TITLE_ROWS]):
-        keys = ["".join(name_keys(cell)) for cell in row]
-        if columns := _name_columns(keys):
-            yield from _under(keys, columns, table[at + 1 :])
+def _headed(table: Table, name: str, is_sorted: bool) -> Iterator[Person]:
+    rows = list(filter(any, table))
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        below = rows[at + 1 :]
+        # "Students", alone in its row, may be the title over the headings.
+        is_title = sum(map(bool, row)) == 1 and any(_name_columns(_keys(e)) for e in below[:1])
+        if _name_columns(_keys(row)) and not is_title:
+            # Under a single heading, a comma is part of a name.
+            is_ragged = len(row) == 1 and any(len(each) > 1 for each in below)
+            yield from _bare(below, name, is_sorted) if is_ragged else _under(row, below)
             return
+
+
+def _keys(row: Sequence[str]) -> list[str]:
+    return ["".join(name_keys(cell)) for cell in row]
 
 
 def _column(keys: list[str], headings: set[str]) -> list[int]:
@@ -138,8 +152,9 @@ def _name_columns(keys: list[str]) -> list[int]:
     return first + name + last or _column(keys, _STUDENT)
 
 
-def _under(keys: list[str], columns: list[int], rows: Table) -> Iterator[Person]:
-    is_canvas = "id" in keys and any(key.startswith("sis") or key == "section" for key in keys)
+def _under(headings: list[str], rows: Table) -> Iterator[Person]:
+    columns = _name_columns(keys := _keys(headings))
+    is_canvas = "id" in keys and ("section" in keys or "sis" in name_keys(" ".join(headings)))
     ids, roles = _column(keys, _IDENTIFIER), _column(keys, _ROLE)
     found = []
     for row in rows:
@@ -149,8 +164,9 @@ def _under(keys: list[str], columns: list[int], rows: Table) -> Iterator[Person]
             sender = f"canvas {key}"
         elif ids == [0] and (participant := _PARTICIPANT.fullmatch(key)):
             sender = f"moodle {participant[1]}"
-        is_heading = _name_columns(["".join(name_keys(cell)) for cell in row]) == columns
-        if not (is_heading or any(_STAFF.search(cells[at]) for at in roles)):
+        is_heading = _name_columns(_keys(row)) == columns
+        is_test = is_canvas and any(map(_TEST_LOGIN.fullmatch, row))
+        if not (is_heading or is_test or any(_STAFF.search(cells[at]) for at in roles)):
             names = [cells[at] for at in columns if cells[at]]
             found.append((Person(" ".join(names), _email(row), sender), len(names)))
     # Rows of points, dates and averages stand among the students, in the teacher's language.
@@ -172,6 +188,7 @@ def _bare(table: Table, name: str, is_sorted: bool) -> Iterator[Person]:
     for row in table:
         cells = (_EMAIL.sub("", cell).strip(" ()") for cell in row)
         words = [cell for cell in cells if any(map(str.isalpha, cell))]
+        words = [cell for cell in words if not _CODE.fullmatch(cell)] or words
         if len(words) > 2:
             raise CoachError(
                 f"{name} has several columns, and none is headed Name. Head the names' column so, "

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
-from coach.practice.classroom.names import name_keys, same_name, told_apart, unnumbered
+from coach.practice.classroom.names import (
+    is_part_of_another,
+    name_keys,
+    same_name,
+    told_apart,
+    unnumbered,
+)
 from coach.practice.classroom.platforms import Origin, beside_a_dash
 from coach.practice.journal.class_lists import Student
 
@@ -21,11 +27,10 @@ def placed(
     held: Sequence[tuple[str, str]] = (),
     taken: Iterable[str] = (),
 ) -> list[str]:
-    """A name for each. `held` has the sender and the student of the takes that are in, oldest
-    first. One sender's files go together, and no others join unless the list says so."""
-    settled = {each.sender: name for each in new if (name := _by_id(each, students))} | dict(held)
-    settled.pop("", None)
-    names = [settled.get(each.sender) or _by_name(each, students) for each in new]
+    """A name for each. `held` has the sender and the student of the takes that are in. One
+    sender's files go together, and no others join unless the list says so."""
+    settled = {e.sender for e in new if _by_id(e, students)} | {sender for sender, _ in held}
+    names = [_as_before(each, students, held) for each in new]
     claims = [*held, *((each.sender, name) for each, name in zip(new, names, strict=True))]
     names = [
         name if each.sender in settled or not _has_rival(each.sender, name, claims) else ""
@@ -35,6 +40,20 @@ def placed(
     in_use = [*taken, *(each.name for each in students), *(name for _, name in held)]
     apart = dict(zip(unknown, told_apart(list(unknown.values()), in_use), strict=True))
     return [names[n] or apart[each.sender or n] for n, each in enumerate(new)]
+
+
+def on_the_list(origin: Origin, students: Sequence[Student]) -> str:
+    """The student whose id or name it has, if that is one for certain."""
+    return _by_id(origin, students) or _by_name(origin, students)
+
+
+def _as_before(origin: Origin, students: Sequence[Student], held: Sequence[tuple[str, str]]) -> str:
+    """A take that she moved, such as a brother's, does not draw the sender's later ones along."""
+    own = on_the_list(origin, students)
+    before = {name for sender, name in held if sender and sender == origin.sender}
+    if len(before) == 1 and not (own and any(each.name in before for each in students)):
+        return before.pop()
+    return own if own in before or not before else ""
 
 
 def likely(name: str, file: str, students: Sequence[Student]) -> list[Student]:
@@ -78,8 +97,8 @@ def _by_name(origin: Origin, students: Sequence[Student]) -> str:
         fits = [each for each in fits if not any(keys[each.id] < keys[e.id] for e in fits)]
     if len(fits) != 1:
         return ""
-    student, own = fits[0], name_keys(fits[0].listed)
-    if len(own) == 1 and any(own[0] in name_keys(e.listed) for e in students if e is not student):
+    student, others = fits[0], [each.listed for each in students if each is not fits[0]]
+    if is_part_of_another(student.listed, others) or is_part_of_another(origin.name, others):
         return ""
     # Canvas's ids last, so another id is another person. Moodle's change with the assignment.
     is_another = _kind(origin.sender) == _kind(student.sender) == "canvas"

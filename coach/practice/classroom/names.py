@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 MAX_NAME_CHARS = 60
@@ -48,10 +49,11 @@ def guessed_names(paths: Sequence[str], title: str = "", known: Iterable[str] = 
     return [name[:MAX_NAME_CHARS].strip() for name in names]
 
 
-def name_keys(name: str) -> list[str]:
+@lru_cache(4096)  # each take is compared with each student
+def name_keys(name: str) -> tuple[str, ...]:
     """Its words, without the capitals, accents and marks that a platform or a student drops."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+    return tuple("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split())
 
 
 def same_name(one: str, other: str) -> bool:
@@ -63,6 +65,12 @@ def same_name(one: str, other: str) -> bool:
         for at in range(len(keys))
     )
     return bool(own) and (sorted(own) == sorted(theirs) or any(turned))
+
+
+def is_part_of_another(name: str, names: Iterable[str]) -> bool:
+    """One word that a longer name has too: Lina may be Lina Park, and need not be Li Na."""
+    own = name_keys(name)
+    return len(own) == 1 and any(own[0] in keys and keys != own for keys in map(name_keys, names))
 
 
 def may_be_a_name(text: str, title: str = "") -> bool:

@@ -2,6 +2,7 @@
 out, and the name under which a page goes back."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -12,7 +13,9 @@ from coach.practice.classroom.names import (
     MAX_NAME_CHARS,
     guessed_names,
     is_full_name,
+    is_part_of_another,
     may_be_a_name,
+    name_keys,
     same_name,
     told_apart,
 )
@@ -22,10 +25,14 @@ FEEDBACK = ("moodle", "canvas")  # those that take a zip of feedback
 _MOODLE = re.compile(r"(.+?)_([0-9]+)_assign(submission|feedback)_[a-z]+")
 # The sortable name, LATE, the user's id, the file's id and its name: lib/content_zipper.rb.
 _CANVAS = re.compile(
-    r"(?:(?P<name>[\w'-]*?)[_-])??(?:(?:LATE|late)_)?(?P<user>[1-9][0-9]*|anon_[A-Za-z0-9]+)"
-    r"_(?P<file>[1-9][0-9]{2,})_.+"
+    r"(?:(?P<name>[^\s.,()]*?)[_-])??(?:(?:LATE|late)_)?(?P<user>[1-9][0-9]*|anon_[A-Za-z0-9]+)"
+    r"_(?P<file>[1-9][0-9]{2,})_(?P<own>.+)"
 )
-_DATE = re.compile(r"20[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
+# What stands where Canvas has its ids: 20250301_101500, 2025_1203 or 12_2025.
+_DATE = re.compile(
+    r"20[0-9]{2}(?:(?:0[1-9]|1[0-2])[0-3][0-9]_.+|_1[0-2][0-3][0-9])|[0-9]{1,2}_20[0-9]{2}"
+)
+_SHORTEST_CLUE = 3  # heuristic: letters; a shorter word ends many a name by chance
 _VERSION = re.compile(r"(?:[vw]ers?[a-zãóú]{1,4}|верс\w+|版本|バージョン|버전)[ _]?[0-9]+", re.I)
 _SUBMITTED, _DRAFTS = "submitted files", "working files"  # in Teams' library Student Work
 _DASH = re.compile(r" [-\u2013] ")
@@ -39,16 +46,19 @@ class Origin(NamedTuple):
     is_stated: bool = False  # the name was given as one, and not picked from among other words
 
 
-def origins(files: Sequence[str], title: str = "", known: Iterable[str] = ()) -> list[Origin]:
-    """A name among the `known` is spelt as it is there."""
+def origins(
+    files: Sequence[str], title: str = "", known: Iterable[str] = (), listed: Sequence[str] = ()
+) -> list[Origin]:
+    """A name among the `known` is spelt as it is there. `listed` has the class list's."""
     singers, found = list(known), dict[str, Origin]()
     for read in (_canvas, _moodle, _teams):
         found |= read(files)
-    found |= _folders([each for each in files if each not in found], title, singers)
+    found |= _folders([each for each in files if each not in found], title, singers, listed)
     found |= _google([each for each in files if each not in found], title)
     for file, each in found.items():
         same = [name for name in singers if same_name(name, each.name)]
-        name = same[0] if len(same) == 1 else " ".join(each.name.split())
+        is_known = len(same) == 1 and not is_part_of_another(each.name, [*singers, *listed])
+        name = same[0] if is_known else " ".join(each.name.split())
         found[file] = each._replace(name=name[:MAX_NAME_CHARS].strip() or "Student")
     rest = [each for each in files if each not in found]
     found |= {
@@ -59,6 +69,10 @@ def origins(files: Sequence[str], title: str = "", known: Iterable[str] = ()) ->
 
 def is_laid_out(files: Sequence[str]) -> bool:
     return any(read(files) for read in (_canvas, _moodle, _teams))
+
+
+def is_run_together(name: str, sender: str) -> bool:
+    return sender.startswith("canvas ") and " " not in name and name.istitle()
 
 
 def not_handed_in(files: Sequence[str]) -> dict[str, str]:
@@ -96,7 +110,7 @@ def _safe(name: str) -> str:
 
 
 def _parts(file: str) -> list[str]:
-    return file.split("/")
+    return unicodedata.normalize("NFC", file).split("/")  # a Mac parts accents from their letters
 
 
 def _in_moodle(file: str) -> re.Match[str] | None:
@@ -120,21 +134,38 @@ def _moodle(files: Sequence[str]) -> dict[str, Origin]:
 
 def _canvas(files: Sequence[str]) -> dict[str, Origin]:
     matches = {f: next(filter(None, map(_CANVAS.fullmatch, _parts(f))), None) for f in files}
-    names_by_id = defaultdict(set)
+    files_by_id, names_by_user = defaultdict(set), defaultdict(set)
+    own_by_user = defaultdict[str, str](str)
     for match in filter(None, matches.values()):
-        names_by_id[match["file"]].add(match[0])
+        files_by_id[match["file"]].add(match[0])
+        names_by_user[match["user"]].add(match["name"])
+        own_by_user[match["user"]] += f" {PurePosixPath(match['own']).stem}"
     found = {}
     for file, each in matches.items():
-        # Phones and people put numbers in names too, but Canvas gives no two files one id.
-        if not each or len(names_by_id[each["file"]]) > 1 or _DATE.fullmatch(each["user"]):
+        if not each or _DATE.fullmatch(f"{each['user']}_{each['file']}"):
+            continue
+        # Phones and people put numbers in names too, but Canvas gives no two one id.
+        if len(files_by_id[each["file"]]) > 1 or len(names_by_user[each["user"]]) > 1:
             continue
         user, name = each["user"], each["name"] or ""
         if user.startswith("anon_"):
             found[file] = Origin(file, f"Anonymous {user[5:]}", f"canvas {user}", True)
         elif name == name.lower() and may_be_a_name(name):
-            words = re.sub("_|--", " ", name).title()
+            words = _parted(re.sub("_|--", " ", name), own_by_user[user]).title()
             found[file] = Origin(file, words, f"canvas {user}", True)
     return found
+
+
+def _parted(name: str, own: str) -> str:
+    """Canvas's "stoneomar" is "omar stone" if the student's `own` names for files say Omar or
+    Stone. Nothing else tells where one word ends."""
+    if not name.isalpha():
+        return name
+    words = {word for word in name_keys(own) if len(word) >= _SHORTEST_CLUE and may_be_a_name(word)}
+    cuts = range(2, len(name) - 1)
+    firsts = (at for at in cuts if "".join(name_keys(name[at:])) in words)
+    lasts = (at for at in reversed(cuts) if "".join(name_keys(name[:at])) in words)
+    return f"{name[at:]} {name[:at]}" if (at := next(firsts, next(lasts, 0))) else name
 
 
 def _in_teams(files: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -163,7 +194,9 @@ def _teams(files: Sequence[str]) -> dict[str, Origin]:
     }
 
 
-def _folders(files: Sequence[str], title: str, known: Sequence[str]) -> dict[str, Origin]:
+def _folders(
+    files: Sequence[str], title: str, known: Sequence[str], listed: Sequence[str]
+) -> dict[str, Origin]:
     """A folder for each student, as against one for each group. Heuristic."""
     nested = {file: folders for file in files if (folders := _parts(file)[:-1])}
     levels = zip(*nested.values(), strict=False)
@@ -173,6 +206,8 @@ def _folders(files: Sequence[str], title: str, known: Sequence[str]) -> dict[str
     are_named = all(map(is_full_name, counts))
     if len(counts) < 2 or not (are_named or 2 * list(counts.values()).count(1) > len(counts)):
         return {}
+    if 2 * len(_shared(own, title, listed)) >= len(counts):
+        return {}
     names = dict(zip(counts, guessed_names([f"{e}.x" for e in counts], title, known), strict=True))
     return {
         file: Origin(file, folder if are_named else names[folder], f"folder {folder.casefold()}")
@@ -181,9 +216,24 @@ def _folders(files: Sequence[str], title: str, known: Sequence[str]) -> dict[str
     }
 
 
+def _shared(folders: dict[str, str], title: str, listed: Sequence[str]) -> set[str]:
+    """Of each file's folder, those in which the files' own names are of several students."""
+    wholes = {keys for name in listed if len(keys := frozenset(name_keys(name))) > 1}
+    dashed, named = _google(list(folders), title), defaultdict(set)
+    for file, folder in folders.items():
+        words = set(name_keys(PurePosixPath(file).stem))
+        guess = [frozenset(name_keys(dashed[file].name))] if file in dashed else []
+        named[folder].update([keys for keys in wholes if keys <= words] or guess)
+    return {
+        folder
+        for folder, names in named.items()
+        if len(names) > 1 and frozenset(name_keys(folder)) not in wholes
+    }
+
+
 def beside_a_dash(file: str) -> list[str]:
     """The first and last part of its name, if a dash parts it."""
-    parts = _DASH.split(_AFTERWARDS.sub("", PurePosixPath(file).stem))
+    parts = _DASH.split(_AFTERWARDS.sub("", PurePosixPath(_parts(file)[-1]).stem))
     return [parts[0].strip(), parts[-1].strip()] if len(parts) > 1 else []
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from coach.practice.classroom.book import Book
 from coach.practice.classroom.matching import placed
 from coach.practice.classroom.names import same_name, told_apart, unnumbered
-from coach.practice.classroom.platforms import Origin
+from coach.practice.classroom.platforms import Origin, is_laid_out
 from coach.practice.classroom.table import Row, in_order
-from coach.practice.journal.class_lists import ClassList, Phone, Student
+from coach.practice.journal.class_lists import ClassList, Student
 from coach.practice.journal.inbox import Inbox
 
 
@@ -26,7 +26,7 @@ def called(listed: ClassList, rows: Iterable[Row]) -> list[Row]:
 def change_students(
     book: Book, inbox: Inbox, change: Callable[[Sequence[Student]], list[Student]]
 ) -> None:
-    """The takes that were not on the list are then matched to it again."""
+    """The takes that were not on the list are then matched to whoever is new on it."""
     with book.held_still():
         before = book.listed()
         book.change_list(lambda own: setattr(own, "students", change(own.students)))
@@ -46,17 +46,21 @@ def _rematched(every: Sequence[Origin], before: ClassList, listed: ClassList) ->
     def bare(each: Origin) -> Origin:
         name = unnumbered(each.name)
         is_known = any(same_name(name, student.listed) for student in listed.students)
-        return each._replace(name=name, is_stated=is_known or Phone.is_sender(each.sender))
+        is_given = each.sender.startswith(("phone ", "link ")) or is_laid_out([each.file])
+        return each._replace(name=name, is_stated=is_known or is_given)
 
     loose = [each for each in every if not before.named(each.name)]
     held = [(each.sender, each.name) for each in every if before.named(each.name)]
     matched = dict(zip(loose, placed(list(map(bare, loose)), listed.students, held), strict=True))
+    # A take that was not a student's stays so: it may be a namesake's, who has left the list.
+    old = {(each.id, each.sender) for each in before.students}
+    new = {each.name for each in listed.students if (each.id, each.sender) not in old}
     # One that is in doubt must not pass for a listed student just by its name.
     alike = sorted({each.name for each in loose if listed.named(each.name)})
     in_use = [each.name for each in every] + [each.name for each in listed.students]
     apart = dict(zip(alike, told_apart(list(map(unnumbered, alike)), in_use), strict=True))
     return [
-        matched[each] if listed.named(matched.get(each, "")) else apart.get(each.name, each.name)
+        matched[each] if matched.get(each) in new else apart.get(each.name, each.name)
         for each in every
     ]
 
