@@ -125,7 +125,8 @@ class OutFolder:
         for each in self._list.students:
             if each.page not in self._done:
                 is_here = any(each is own for own in self._students)
-                self._put_away(each.page, f"its take {'failed' if is_here else 'is gone'}")
+                other = "is under another name" if each.sound in self._sounds else "is gone"
+                self._put_away(each.page, f"its take {'failed' if is_here else other}")
         return name
 
     def write_zip(self, stem: str, pieces: Iterable[bytes]) -> str:

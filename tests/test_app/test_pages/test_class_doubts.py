@@ -10,6 +10,7 @@ from coach.practice.classroom import folder_class
 from coach.practice.classroom.gathering import gather
 from coach.practice.classroom.list_files import read_list
 from coach.practice.classroom.matching import placed
+from coach.practice.classroom.out_folder import OutFolder
 from coach.practice.classroom.platforms import origins
 from coach.practice.classroom.roll import change_students
 from coach.practice.journal.class_lists import ClassList
@@ -101,6 +102,14 @@ def test_she_is_told_how_to_get_the_names_that_canvas_runs_together(lesson, tmp_
     assert "--class-list" in "".join(folder_class.remarks(gathered, takes, ClassList()))
     drop(lesson, file)
     assert any("Canvas runs names together" in each.value for each in lesson.page().text)
+
+
+def test_a_take_that_a_list_then_names_is_not_said_to_be_gone(tmp_path):
+    for name in ("Stoneomar", OMAR):
+        out = OutFolder(tmp_path, {"a.m4a": tmp_path / "a.m4a"}, [name])
+        out.write_page(0, b"page")
+        out.finish(b"")
+    assert [each.partition(": ")[2] for each in out.remarks] == ["its take is under another name."]
 
 
 def test_a_groups_folder_gives_nobody_a_classmates_take(lesson):
