@@ -8,7 +8,7 @@ from app.jobs.reviews import Measured
 from app.state import clock
 from app.widgets import components, live, sounds, take_panel, trainer
 from coach.issues.finding import Finding
-from coach.practice.journal.tries import ExerciseTry, Try
+from coach.practice.journal.tries import ExerciseTry, Try, day_of
 from coach.practice.lessons.exercises import Voice, levels, next_level
 from coach.practice.lessons.material import Material
 from coach.practice.lessons.own_lines import lines_heard
@@ -54,7 +54,7 @@ def _listening(measured: Measured, finding: Finding) -> None:
     tried = take_panel.take_state(_Tried).by_issue.setdefault(finding.issue, [])
 
     def next_task(sitting: trainer.Sitting) -> Task | None:
-        return None if sitting.skipped else next_level(tasks, tried, clock.now().date())
+        return None if sitting.skipped else next_level(tasks, tried, day_of(clock.now()))
 
     def keep(record: Try | ExerciseTry, _: bytes) -> None:
         assert isinstance(record, ExerciseTry)

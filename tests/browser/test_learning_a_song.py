@@ -1,15 +1,17 @@
 """Three days of practice on a phone, with a real student's singing at the microphone."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import numpy as np
 from playwright.sync_api import expect
 
+from app.state import clock
 from benchmarks.verdict_delay import COME_IN, singer
 from coach.audio.decoding import load_take
 from coach.audio.take import RATE_HZ
 from coach.practice.journal.practice import practised
 from coach.practice.journal.store import Journal
+from coach.practice.journal.tries import day_of
 from tests.browser.actions import click, press, unfold, upload
 from tests.browser.conftest import serving
 from tests.support import take_of
@@ -40,13 +42,14 @@ def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
     voice = singer(take_of(twice), {"Line 1": (0, 2.65), "Lines 1 and 2": (0, 0)})
     (chart := tmp_path / "New song.txt").write_text(CHART + "E\n")
 
+    today = day_of(clock.now())
     (days_ago := tmp_path / "days_ago").write_text("2")
     with serving(tmp_path) as server:
         page = visit(f"{server.url}/practice", voice, viewport=PHONE)
         upload(page, chart, into="Or sheet music")
         expect(page.locator(".tile")).to_contain_text(["○ newSing me a new song"] * 2)
         click(page.locator(".st-key-due_on").get_by_role("spinbutton").first)
-        page.keyboard.type(f"{date.today() + timedelta(1):%Y%m%d}")
+        page.keyboard.type(f"{today + timedelta(1):%Y%m%d}")
         page.keyboard.press("Escape")
         click(page.get_by_role("heading", name="Practice"))
         expect(page.locator(".st-key-today")).to_contain_text("Three days to go")
@@ -74,6 +77,6 @@ def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
         page.close()
 
     kept = practised(journal := Journal(tmp_path / "home" / "journal.sqlite"))[0]
-    days = [(date.today() - each.record.day).days for each in kept if each.record.kind == "try"]
+    days = [(today - each.record.day).days for each in kept if each.record.kind == "try"]
     assert days == [2, 2, 2, 1, 0]
     assert not journal.entries() and not any(each.sound for each in kept)

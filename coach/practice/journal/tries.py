@@ -1,6 +1,6 @@
 """What is kept of practice: each try's result, and the day that a song is wanted by."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
@@ -9,9 +9,15 @@ from coach.practice.journal.export_format import FIRST_YEAR, LAST_YEAR, Moment
 from coach.reference.melody import MAX_NOTES
 
 MINUTES = range(5, 31)  # a day; heuristic, after the advice to practise briefly
+_DAY_BEGINS = timedelta(hours=4)  # heuristic: a sitting that runs past midnight is on one day
 Guide = Literal["voice", "note", "none"]  # what sounded of the tune while she sang
 # "low" and "high" are other notes; "flat" and "sharp" are the right one, inexactly.
 Status = Literal["right", "flat", "sharp", "low", "high", "missed", "early", "late", "unsure"]
+
+
+def day_of(moment: datetime) -> date:
+    """The day of practice, in that moment's time zone."""
+    return (moment - _DAY_BEGINS).date()
 
 
 class Mark(NamedTuple):
@@ -29,7 +35,7 @@ class _Record(BaseModel):
 
     @property
     def day(self) -> date:
-        return self.made_at.date()
+        return day_of(self.made_at)
 
 
 class Try(_Record):

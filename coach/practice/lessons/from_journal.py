@@ -11,7 +11,7 @@ from coach.practice.journal.measures import EASY_MIDI, SIZE
 from coach.practice.journal.practice import practised
 from coach.practice.journal.progress import whole_takes
 from coach.practice.journal.store import Journal
-from coach.practice.journal.tries import ExerciseTry, Goal, Practised, Try
+from coach.practice.journal.tries import ExerciseTry, Goal, Practised, Try, day_of
 from coach.practice.lessons.exercises import UNHEARD, Voice, levels
 from coach.practice.lessons.habit import Habit, habit_of
 from coach.practice.lessons.lesson import Lesson
@@ -88,13 +88,13 @@ class Past:
             exercise = levels(habit.issue, habit.variant, self.voice, own)
         sung = {each.record.day for each in self.practised if not isinstance(each.record, Goal)}
         return Lesson(
-            now.date(),
+            day_of(now),
             goals[-1] if goals else Goal(made_at=now),
             material.lines,
             sorted(tries, key=lambda each: each.made_at),
             exercise,
             self.exercise_tries,
-            sung | {each.kept_at.astimezone().date() for each in self.entries},
+            sung | {day_of(each.kept_at.astimezone()) for each in self.entries},
         )
 
     def _own_lines(self, song: str, material: Material) -> list[Notes]:

@@ -15,7 +15,7 @@ from app.widgets.trainer import _Sittings
 from coach.practice.journal.practice import begin_song, keep_record, practised
 from coach.practice.journal.setup import Settings, Setup
 from coach.practice.journal.store import Journal
-from coach.practice.journal.tries import Goal
+from coach.practice.journal.tries import Goal, day_of
 from coach.reference.reading import tunes
 from examples.voice import sing
 from tests import scores, songs
@@ -99,7 +99,7 @@ def test_an_added_song_a_key_silence_and_a_try_with_its_sound(practice, monkeypa
 def test_a_run_through_gives_an_exercise_and_the_next_says_that_it_carried_over(practice):
     now, tune = clock.now(), Setup(Settings(tune="amazing-grace"))
     place = begin_song(Journal(), "Me", "Grace", tune, Goal(made_at=now))
-    keep_record(Journal(), place, Goal(made_at=now, due_on=now.date() + timedelta(1)))
+    keep_record(Journal(), place, Goal(made_at=now, due_on=day_of(now) + timedelta(1)))
     flat = good = performed(tunes()["amazing-grace"], shift=-12)[:16]
     for n in (1, 4, 6, 8, 11, 13):
         flat = changed(flat, [n], midi=good[n].midi - 0.62)

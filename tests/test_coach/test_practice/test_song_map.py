@@ -1,12 +1,15 @@
 """What is known of each line, and what is asked for next."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coach.practice.journal.tries import Practised
 from coach.practice.lessons.exercises import UNHEARD
+from coach.practice.lessons.from_journal import Past
 from coach.practice.lessons.ladder import FAILURES
 from coach.practice.lessons.lines import song_lines
 from coach.practice.lessons.material import Material
@@ -51,6 +54,16 @@ def test_only_two_days_right_alone_make_a_line_secure(history):
     assert known.state != "secure" or len(good) >= 2
     after = [lesson_on(3, [*tries, tried(FIRST, 3, miss)]).known[0].firmness for miss in (2, None)]
     assert 0 < after[0] < known.firmness < after[1] < 1
+
+
+@pytest.mark.parametrize(("again", "n_days"), [("00:01", 1), ("07:00", 2)])
+def test_a_sitting_that_runs_past_midnight_is_one_day(again, n_days):
+    times = [datetime.fromisoformat(f"2027-03-{at}-08:00") for at in ("01T23:58", f"02T{again}")]
+    records = (tried(FIRST).model_copy(update={"made_at": at}) for at in times)
+    past = Past([], [Practised(id="a", singer="Me", song="S", record=each) for each in records])
+    lesson = past.lesson("S", Material(lines=LINES), times[1])
+    assert (lesson.known[0].state == "secure") == (n_days == 2)
+    assert (len(lesson.days_sung), len(lesson.todays)) == (n_days, 3 - n_days)
 
 
 def test_later_tries_count_more():
