@@ -17,6 +17,7 @@ WARM_UP_S = 60.0
 _JOINED_S = 4.0  # heuristic: after a longer break, a line is a fresh start
 _RUN_IN_S = 5.0  # heuristic: enough of the song to know the place by
 _LONGEST_JOIN_S = 25.0  # heuristic
+_RUN_SHARE = 0.5  # heuristic: of the song's notes
 _UNJUDGED = "It plays twice. Too few of its notes are sure, so it gets no tick."
 
 
@@ -50,7 +51,9 @@ class Lesson:
 
     @property
     def has_run_through(self) -> bool:
-        return any(each.is_whole for each in self.todays)
+        """A kept take of one line is none, nor is a run-through that broke off early."""
+        least = _RUN_SHARE * sum(note.sure for line in self.lines for note in line.notes)
+        return any(each.is_whole and len(each.marks) >= least for each in self.todays)
 
     @cached_property
     def exercise_task(self) -> Task | None:

@@ -61,8 +61,9 @@ def of_today(planned: Schedule, lesson: Lesson) -> str:
 
 
 def passed(lesson: Lesson) -> str:
+    """Until she has gone on without it."""
     day = lesson.goal.due_on
-    if not day or due_on(lesson):
+    if not day or due_on(lesson) or any(day < each.day < lesson.today for each in lesson.tries):
         return ""
     return f"Your day, {day.day} {day:%B}, has passed. Set another, or go on with none."
 

@@ -35,7 +35,7 @@ class Day:
 @dataclass(frozen=True)
 class Schedule:
     days: tuple[Day, ...]  # from today
-    n_late: int = 0  # tunes that it cannot make secure before the day
+    n_late: int = 0  # lines that it cannot make secure before the day
     minutes_needed: int | None = None  # for there to be none, if any number would do
 
 
@@ -113,5 +113,6 @@ def _with_minutes(lesson: Lesson, minutes: int) -> Schedule:
         found.append(Day(day, kind, tuple(new), tuple(sorted(again)), has_exercise))
     if not last:
         return Schedule(tuple(found))
-    n_late = len(waiting) + sum(not gap for _, gap in back.values())
+    late = {line.tune for line in waiting} | {tune for tune, (_, gap) in back.items() if not gap}
+    n_late = sum(line.tune in late for line in lesson.lines)
     return Schedule((*found, Day(last, "sing")), n_late if days else 0)

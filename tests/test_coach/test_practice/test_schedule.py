@@ -34,7 +34,6 @@ def test_any_plan_has_rests_and_ends_on_a_run_through(due_in, minutes, sung):
     new = [line for day in planned.days for line in day.new]
     assert len(new) == len(set(new))
     assert not (has_date and due_in) or planned.n_late or set(new) == TUNES
-    assert bool(plan_words.passed(lesson)) == (due_in is not None and due_in < 0)
 
 
 def test_hard_lines_come_first_and_the_last_days_are_for_the_whole_song():
@@ -56,7 +55,20 @@ def test_it_says_when_the_time_is_too_short_and_what_would_do():
     assert f"about {short.minutes_needed} minutes a day" in plan_words.too_short(short)
     enough = schedule(lesson_on(0, lines=LONG, due_in=5, minutes=short.minutes_needed))
     assert not plan_words.too_short(enough)
-    assert "needs two days" in plan_words.too_short(schedule(lesson_on(0, due_in=1)))
+    said = plan_words.too_short(schedule(lesson_on(0, due_in=1)))
+    assert "four lines may not be secure" in said and "needs two days" in said
+
+
+def test_it_says_that_the_day_has_passed_until_she_has_gone_on_without_it():
+    tries = [tried(LINES[0].notes, day) for day in (1, 3)]
+    lessons = (lesson_on(day, tries[: 1 + (day >= 3)], due_in=1) for day in range(1, 5))
+    assert [bool(plan_words.passed(each)) for each in lessons] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(("n_notes", "is_asked_for"), [(6, True), (18, False)])
+def test_a_take_of_one_line_is_no_run_through(n_notes, is_asked_for):
+    lesson = lesson_on(0, [tried(MELODY.notes[:n_notes], is_whole=True)], due_in=1)
+    assert ("sing it through" in plan_words.of_today(schedule(lesson), lesson)) == is_asked_for
 
 
 def test_today_names_only_what_is_left():
