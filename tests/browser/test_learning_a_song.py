@@ -25,6 +25,13 @@ CHART = "#TITLE:New song\n#BPM:300\n#GAP:0\n" + "- 55\n".join(
 PHONE = {"width": 390, "height": 740}
 
 
+def set_day(page, day):
+    click(page.locator(".st-key-due_on").get_by_role("spinbutton").first)
+    page.keyboard.type(f"{day:%Y%m%d}")
+    page.keyboard.press("Escape")
+    click(page.get_by_role("heading", name="Practice"))
+
+
 def practise(page, *asked):
     page.locator(".trainer .cue").evaluate(COME_IN)
     page.get_by_role("button", name="Start").dblclick()
@@ -48,10 +55,10 @@ def test_from_an_empty_map_to_a_run_through(visit, tmp_path, singing):
         page = visit(f"{server.url}/practice", voice, viewport=PHONE)
         upload(page, chart, into="Or sheet music")
         expect(page.locator(".tile")).to_contain_text(["○ newSing me a new song"] * 2)
-        click(page.locator(".st-key-due_on").get_by_role("spinbutton").first)
-        page.keyboard.type(f"{today + timedelta(1):%Y%m%d}")
-        page.keyboard.press("Escape")
-        click(page.get_by_role("heading", name="Practice"))
+        set_day(page, today - timedelta(9))
+        expect(refusal := page.get_by_text("from today to a year ahead")).to_be_visible()
+        set_day(page, today + timedelta(1))
+        expect(refusal).to_be_hidden()
         expect(page.locator(".st-key-today")).to_contain_text("Three days to go")
         practise(page, "With the guide.", "You get only the first note.", "On your own.")
         page.close()

@@ -40,6 +40,8 @@ def fields(opened: Opened) -> None:
             width=130,
             **showing("minutes", minutes, lambda chosen: _set(opened, day, chosen)),
         )
+    with st.container(key="day_refused"):  # page.css shows it: a refused day is never sent to us
+        st.text("That day is not set. Choose one from today to a year ahead.")
 
 
 def days_ahead(opened: Opened, planned: Schedule) -> None:
