@@ -29,7 +29,7 @@ def test_a_song_goes_from_its_file_to_a_review_on_a_phone(
     phone = {"viewport": {"width": 390, "height": 780}, "permissions": ["microphone"]}
     page = visit(own_server().url, SPEAKER, **phone)
     upload(page, file, into="Add your song")
-    page.get_by_text("the music starts").wait_for()
+    page.get_by_text("the music starts").wait_for(timeout=180_000)  # librosa may have to compile
     expect(page.get_by_role("button", name="Record", exact=True)).to_be_in_viewport()
     expect(page.get_by_role("heading", name=file.stem)).to_be_visible()
     found = chart()
