@@ -14,7 +14,7 @@ from coach.audio.take import Take
 from coach.coaches.windows import spent
 from coach.listening.analysis import Analysis
 from coach.listening.frames import TAKE_HOP
-from coach.reference.grading import OTHER_SONG
+from coach.reference.grading import HIDDEN_VOICE, OTHER_SONG
 from coach.schema import N_SLOTS, Grade, Review
 from coach.wording.cards import heading, preferences_label
 from coach.wording.grades import grade_lines, note_label
@@ -74,7 +74,9 @@ def describe(review: Review) -> View:
         **review.model_dump(mode="json", exclude={"diagnoses", "corrections"}),
         "cards": cards,
         "melody": _melody(review.melody) if review.melody and review.melody.same_song else None,
-        "other_song": next((each for each in review.warnings if each.startswith(OTHER_SONG)), None),
+        "other_song": next(
+            (each for each in review.warnings if each.startswith((OTHER_SONG, HIDDEN_VOICE))), None
+        ),
         "preferences": preferences_label(review),
         "made_by": "Versions: " + ", ".join(map(" ".join, review.versions.items()))
         if review.versions

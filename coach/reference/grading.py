@@ -23,6 +23,7 @@ _FOLLOWING_SHARE = 2 / 3  # heuristic: of the notes; chance alone may hit half
 _RHYTHM_SHARE = 0.4  # heuristic: the most of a song's score that its rhythm can cost
 _PASSAGE_NOTES = 11  # as in the exam melodies
 OTHER_SONG = "This does not sound like"  # how that warning begins
+HIDDEN_VOICE = "Too little of the voice could be made out to follow"  # and the one in its place
 _OTHER_SONG_SHARE = 0.1  # heuristic: of its marks, which are chance, another song keeps this
 
 
@@ -43,6 +44,11 @@ def grade_of(score: float) -> int:
 
 def follows_tune(result: Grade) -> bool:
     return result.same_song and result.notes_hit > _FOLLOWING_SHARE
+
+
+def was_hidden(result: Grade) -> bool:
+    """The melody was not followed, but that says nothing of which song was sung."""
+    return any(each.startswith(HIDDEN_VOICE) for each in result.warnings)
 
 
 def passage_cues(line: Line, match: Match, *, same_key: bool = False) -> Iterator[Floats]:
@@ -114,7 +120,8 @@ def note_list(
     return [result(o) for o in sorted(match.targets + match.extras, key=lambda o: o.start_s)]
 
 
-def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
+def grade(line: Line, match: Match, *, same_key: bool = False, hidden: bool = False) -> Grade:
+    """`hidden`, that other sound covers most of the voice, changes only the warning."""
     melody, (whole, pitch, rhythm) = match.melody, _marks(line, match, same_key)
     whole = round(whole, 2)
     shift = round(match.key_semitones)
@@ -124,7 +131,9 @@ def grade(line: Line, match: Match, *, same_key: bool = False) -> Grade:
     if not match.same_song:
         title = f"{melody.name} ({melody.part})" if melody.parts else melody.name
         warnings.append(
-            f"{OTHER_SONG} {title}: it is a different song, or too far off to follow. "
+            f"{HIDDEN_VOICE} {title}. Record the voice alone, or closer to the microphone."
+            if hidden
+            else f"{OTHER_SONG} {title}: it is a different song, or too far off to follow. "
             "Check that you chose the right melody."
         )
     elif match.by_outline:

@@ -12,6 +12,7 @@ from coach.audio.take import Take
 from coach.errors import CoachError
 from coach.listening import words
 from coach.listening.analysis import Analysis, analyse
+from coach.listening.check import Hazard
 from coach.listening.frames import Progress
 from coach.listening.tuning import TunedNote, Tuning
 from coach.reference import lyrics
@@ -29,6 +30,7 @@ _TRANSLATED = (
     "checked: “{}…”."
 )
 _QUOTED_WORDS = 4
+_HIDDEN_S, _HIDDEN_SHARE = 10.0, 0.5  # heuristic: of singing made out, and of the take
 _NOT_FOUND = (
     "Too few of the lyrics could be recognised to say which words were unclear. Check that they "
     "are this song's."
@@ -86,11 +88,18 @@ def line_of(analysis: Analysis) -> Line:
     return Line(analysis.frames.origin_s, analysis.centre, analysis.notes)
 
 
+def is_hidden(analysis: Analysis) -> bool:
+    """Music or noise leaves only scraps of the voice."""
+    masked = not analysis.hazards.keys().isdisjoint({Hazard.BACKING, Hazard.CROWD})
+    least_s = min(_HIDDEN_S, _HIDDEN_SHARE * (analysis.end_s - analysis.start_s))
+    return masked and analysis.sung_s < least_s
+
+
 def with_melody(analysis: Performance, melody: Melody, *, same_key: bool = False) -> Performance:
     """A different song is said to be so, and is then coached as if there were no melody."""
     line = line_of(analysis)
     found = best_match(line, melody, same_key=same_key)
-    result = grade(line, found, same_key=same_key)
+    result = grade(line, found, same_key=same_key, hidden=is_hidden(analysis))
     analysis = replace(analysis, grade=result, remarks=(*analysis.remarks, *result.warnings))
     return replace(analysis, match=found, tuning=_tuning(found)) if found.same_song else analysis
 

@@ -88,6 +88,8 @@ def sentence(finding: Finding, analysis: Analysis) -> str:
             f" It happens most {PATTERNS[pattern.name].where}: {pattern.faulty} of {inside} there, "
             f"against {pattern.faulty_elsewhere} of {len(pattern.inside) - inside} elsewhere."
         )
+        if unsure := finding.places - len(pattern.inside):
+            text += f" {number(unsure).capitalize()} could not be judged."
     return framed(finding, text)
 
 

@@ -1,6 +1,7 @@
 """A grade and its notes in a singer's words."""
 
 from coach.notation import number
+from coach.reference.grading import was_hidden
 from coach.schema import Grade, NoteResult
 
 
@@ -18,11 +19,15 @@ def grade_lines(grade: Grade) -> tuple[str, str]:
             f"Of pitch and rhythm, {weaker} {'has more room' if grade.passed else 'cost more'}",
         )
     if not grade.same_song:
-        return "Perhaps a different song", "No notes are counted"
+        why = (
+            "Too little of the voice was heard" if was_hidden(grade) else "Perhaps a different song"
+        )
+        return why, "No notes are counted"
     exact = sum(not (note.faults or note.on_purpose) for note in targets)
+    verb = "is" if exact == 1 else "are"
     return (
         f"{grade.notes_hit:.0%} of notes hit",
-        f"{exact} of {len(targets)} {'is' if exact == 1 else 'are'} in tune and on time",
+        f"{exact} of {len(targets)} {verb} in tune, on time and not cut short",
     )
 
 

@@ -4,7 +4,7 @@ from coach.issues import ISSUES
 from coach.issues.choice import counted_findings
 from coach.issues.cues import vibrato_share
 from coach.issues.finding import measure_faults
-from coach.reference.grading import follows_tune
+from coach.reference.grading import follows_tune, was_hidden
 from coach.reference.performance import Performance
 from coach.schema import Grade, Review
 from coach.wording.grades import grade_lines
@@ -43,6 +43,8 @@ def _advantages(better: Performance, worse: Performance, name: str) -> list[str]
 
 
 def _astray(grade: Grade) -> str:
+    if was_hidden(grade):
+        return f"It is put last, as too little of the voice was heard to follow {grade.reference}."
     if not grade.same_song:
         return (
             f"It is put last, as it does not follow {grade.reference}: it is a different song, or "

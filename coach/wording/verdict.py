@@ -6,12 +6,14 @@ from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.cues import standings
 from coach.issues.finding import Finding
-from coach.issues.pitch import meant_quarter_tones
+from coach.issues.measures import sags
+from coach.issues.pitch import meant_quarter_tones, tuned_songs
 from coach.notation import clock
 from coach.reference.performance import Performance
 from coach.schema import Area
 from coach.taxonomy import Category
 from coach.wording.patterns import PATTERNS
+from coach.wording.plain import FEW, is_many
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
@@ -60,6 +62,7 @@ _STANDINGS = {
         "You use more vibrato than most amateurs.",
     ),
 }
+_HANDFUL = 10  # heuristic: fewer held notes do not place a singer among others
 _SAID_BY_STANDING = ("off_centre_notes", "uneven_pulse", "sagging_phrase_ends")
 
 
@@ -71,12 +74,26 @@ def _sentence(clauses: Sequence[str]) -> str:
 def _habits(findings: Sequence[Finding]) -> list[str]:
     if any(each.drill is MATCH_A_NOTE for each in findings):
         return [_LOST]
-    return [
-        (each.detector.gist or ISSUES[each.issue].gist)
-        + (f", above all {PATTERNS[each.pattern.name].where}" if each.pattern else "")
-        for each in findings
-        if each.is_fault and not each.moments
-    ]
+    return [_gist(each) for each in findings if each.is_fault and not each.moments]
+
+
+def _gist(finding: Finding) -> str:
+    gist = finding.detector.gist or ISSUES[finding.issue].gist
+    gist = gist.replace("some ", "many ") if is_many(finding) else gist
+    return gist + (f", above all {PATTERNS[finding.pattern.name].where}" if finding.pattern else "")
+
+
+def _is_handful(heard: Performance) -> bool:
+    return not heard.match and sum(map(len, tuned_songs(heard))) < _HANDFUL
+
+
+def _standing(heard: Performance, category: Category, spreads: float) -> str:
+    """Nobody is compared with other singers on a note or two."""
+    if category == Category.PITCH and _is_handful(heard):
+        return "Only a few held notes could be measured, so this rating is rough."
+    if category == Category.BREATH and len(sags(heard.without())) == 1:
+        return "The pitch of only one last note could be measured, so this rating is rough."
+    return _STANDINGS[category][(spreads > -_STANDS_OUT) + (spreads > _STANDS_OUT)]
 
 
 def _moments(findings: Sequence[Finding]) -> list[str]:
@@ -103,7 +120,9 @@ def verdict(
 ) -> str:
     habits = _habits(findings)
     if _is_loose(heard, findings):
-        habits.insert(0, "your pitch is loose, though no one passage is far out")
+        loose = "seems loose, on the few notes that could be measured"
+        loose = loose if _is_handful(heard) else "is loose, though no one passage is far out"
+        habits.insert(0, f"your pitch {loose}")
     if not findings:
         return "Nothing in this take could be judged."
     if _LOST in habits:
@@ -111,12 +130,14 @@ def verdict(
             "The notes do not settle on a tune yet, which is where many singers begin, and it can "
             "be learnt. Start by matching a single note; the other points can wait."
         )
+    places = sum(each.past_limit for each in findings if each.moments)
     if habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
-    elif sum(each.past_limit for each in findings if each.moments) == 1:
+    elif places == 1:
         work = f"One place to work on: {_moments(findings)[0]}."
     elif moments := _moments(findings):
-        work = f"There are only a few places to work on: start with {moments[0]}."
+        several = "only a few" if places <= FEW else "several"
+        work = f"There are {several} places to work on: start with {moments[0]}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few notes were held to judge the take as a whole."
@@ -153,10 +174,14 @@ def _area(
     standing, said = standings(heard).get(category), [_sentence(_habits(own))]
     if not said[0]:
         if standing is not None:
-            said += [_STANDINGS[category][(standing > -_STANDS_OUT) + (standing > _STANDS_OUT)]]
+            said += [_standing(heard, category, standing)]
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
         moments = " and ".join(_moments(own)[:_CLAUSES])
         said += [_praise(praised), moments and f"To work on: {moments}."]
+    elif category == Category.RHYTHM and standing is not None and standing <= -_STANDS_OUT:
+        # A change of speed alone would not explain so low a rating.
+        mistimed = any(each.issue == "uneven_pulse" and _habits([each]) for each in own)
+        said.insert(0, "" if mistimed else _standing(heard, category, standing))
     if category == Category.RHYTHM and standing is None:
         if not any(each.is_fault and each.detector.variant == "beat" for each in own):
             said.append("The rating is for that alone.")

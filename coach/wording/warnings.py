@@ -141,14 +141,18 @@ def removal_warnings(backing: Backing | None) -> list[str]:
 def backing_warnings(heard: Analysis) -> list[str]:
     if not (backing := heard.backing) or backing.placing in (Placing.HEARD, Placing.SILENT):
         return removal_warnings(backing)
-    *short, unheard = removal_warnings(backing)
+    *warnings, _ = removal_warnings(backing)
     if backing.placing == Placing.NOT_FOUND:
         return [
-            *short,
+            *warnings,
             "The backing cannot be heard in the take, and the singing does not clearly follow it: "
             "it may be another song. The take was reviewed without it.",
         ]
-    warnings = [*short, unheard] if Hazard.BACKING in heard.hazards else short
+    if Hazard.BACKING in heard.hazards:
+        warnings.append(
+            "What sounds behind the voice does not match the backing's file, so nothing was taken "
+            "out. It may be another song, or another version of it."
+        )
     if backing.placing == Placing.BY_SINGING:
         warnings.append(
             "Going by how the singing fits it, the take and the backing do not start together, so "

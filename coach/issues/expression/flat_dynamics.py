@@ -59,8 +59,8 @@ _DETECTOR = Detector(
         Said(
             "Your louder and softer notes are about {value:.0f} dB apart. The next step is to plan "
             "that contrast, starting with your longest phrase, from {time}.",
-            "Your volume is not all on one level. The next step is to shape it: choose one peak "
-            "in your longest phrase, which begins {in}, and build towards it.",
+            "You have some contrast of loud and soft. The next step is to shape it: choose one "
+            "peak in your longest phrase, which begins {in}, and build towards it.",
         ),
         Drill(
             do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "

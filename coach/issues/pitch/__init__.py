@@ -18,6 +18,7 @@ LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 OFF_NOTE_DOUBTS = {
     "nearly_next": " It is nearly the next note, so ignore this if the tune really goes there.",
     "besides": " Wrong notes are counted separately.",
+    "own_key": " That is in your own key, which is not the music's.",
 }
 OFF_NOTE_STEP = Said(
     "Your least exact note is {where}, about {value:.0f} cents {way}.",
@@ -76,6 +77,7 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
             "high_or_low": "high" if error_cents > 0 else "low",
             "nearly_next": abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match,
             "besides": besides,
+            "own_key": bool(analysis.harmony and analysis.harmony.away),
         }
         midi = meant_midi(analysis, tuned)
         events.append(Event(value(error_cents), note.first, note.stop, midi, facts))

@@ -26,8 +26,8 @@ _DETECTOR = Detector(
     Scale("distance under the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
         "{some:held notes|sits|sit} flat: {for_one}{where} is off by about {value:.0f} cents."
-        "{nearly_next}{besides}",
-        "{On}, a note is {much} too low.{nearly_next}",
+        "{nearly_next}{besides}{own_key}",
+        "{On}, a note is {much} too low.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
     several="{some} held notes are too low.",

@@ -101,7 +101,7 @@ _PASSAGES = Detector(
     Said(
         "Many held notes are out of tune with {key}. Listen from {time}, where they miss by at "
         "least {value:.0f} cents on average.",
-        "Many held notes are out of tune, most of all {around}.",
+        "Many held notes are {mildly}out of tune, most of all {around}.",
     ),
     Said(
         "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
@@ -115,8 +115,8 @@ _NOTES = Detector(
     Scale("distance from the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
         "{some:held notes|is|are} out of tune: {for_one}{where} is about {value:.0f} cents {way}."
-        "{nearly_next}{besides}",
-        "{On}, a note is {much} too {high_or_low}.{nearly_next}",
+        "{nearly_next}{besides}{own_key}",
+        "{On}, a note is {much} too {high_or_low}.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
     _STRETCH,

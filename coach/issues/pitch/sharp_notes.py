@@ -17,8 +17,8 @@ _DETECTOR = Detector(
     Scale("distance over the note", "cents", 0, IN_TUNE_CENTS, 60),
     Said(
         "{some:held notes|sits|sit} sharp: {for_one}{where} is off by about {value:.0f} cents."
-        "{nearly_next}{besides}",
-        "{On}, a note is {much} too high.{nearly_next}",
+        "{nearly_next}{besides}{own_key}",
+        "{On}, a note is {much} too high.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
     several="{some} held notes are too high.",

@@ -11,6 +11,7 @@ from coach.pipeline import Request, run
 from coach.reference.performance import line_of
 from coach.reference.reading import from_line, tunes
 from coach.reference.song import Song
+from coach.wording.grades import grade_lines
 from examples.takes import tune
 from examples.voice import sing
 from tests.support import performed, take_of
@@ -107,3 +108,21 @@ def test_a_far_flat_note_has_one_name_and_is_no_example_of_anything():
     flat = cards["flat_notes"].events[0]
     examples = (f for f in result.findings if f.kind == "stretch" and not f.scale.whole_take)
     assert [f.issue for f in examples if f.events[0].stop == flat.stop] == []
+
+
+def test_a_hidden_voice_is_not_called_another_song_nor_ranked_among_amateurs(singing):
+    review = birthday("b84", reference="happy-birthday")
+    assert review.warnings[0].startswith("Too little of the voice could be made out to follow")
+    assert "different song" not in " ".join([*review.warnings, *grade_lines(review.melody)])
+    assert "amateurs" not in review.areas["PITCH"].text
+
+
+def test_the_verdict_says_many_where_the_card_does(singing):
+    review = birthday("b18", reference="happy-birthday")
+    assert any(each.plain.startswith("Many notes are not the ones") for each in review.diagnoses)
+    assert "you miss many of the melody's notes" in review.verdict
+    assert "only loosely" in review.areas["RHYTHM"].text
+
+
+def test_one_last_note_is_not_compared_with_other_singers(singing):
+    assert "only one last note" in birthday("b16").areas["BREATH"].text
