@@ -31,6 +31,7 @@ def grade(
     from app.cli.terminal import print_grade, say
     from coach.reference import grading
     from coach.reference.choice import best_match
+    from coach.reference.performance import is_hidden
     from coach.reference.sources import load_sources
     from coach.reference.takes import load_line
     from coach.wording.warnings import removal_warnings
@@ -44,9 +45,11 @@ def grade(
     def run(index: int, path: Path) -> None:
         sung, music = sources()
         assert sung.melody
-        tune, (info, line, found) = sung.melody, load_line(path, music)
-        result = grading.grade(line, best_match(line, tune, same_key=same_key), same_key=same_key)
-        result = result.model_copy(update={"warnings": removal_warnings(found) + result.warnings})
+        tune, (info, line, heard) = sung.melody, load_line(path, music)
+        found, hidden = best_match(line, tune, same_key=same_key), bool(heard and is_hidden(heard))
+        result = grading.grade(line, found, same_key=same_key, hidden=hidden)
+        removal = removal_warnings(heard.backing if heard else None)
+        result = result.model_copy(update={"warnings": removal + result.warnings})
         if as_json:
             print_json({"take": info.model_dump(mode="json")} | result.model_dump(mode="json"))
             return

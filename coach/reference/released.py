@@ -16,7 +16,7 @@ from coach.listening.mixes.lead import follow_lead
 from coach.listening.mixes.separation import separate
 from coach.listening.transcription import PitchTrack, SungNote, Transcription
 from coach.notation import midi_to_hz
-from coach.reference.lifting import REST_S, lift_melody
+from coach.reference.lifting import lift_melody
 from coach.reference.melody import Melody
 from coach.reference.song_chart import MAX_SONG_S, ChartNote, SongChart
 from coach.reference.song_lines import find_lines
@@ -114,7 +114,6 @@ def take_apart(
             sure=note.sure,
         )
         for note in melody.notes
-        if note.end_s > lines[0].start_s - REST_S  # what comes long before the words is the band's
     )
     chart = SongChart(
         name=name, duration_s=duration_s, notes=notes, lines=tuple(lines), music=music

@@ -16,6 +16,7 @@ from coach.reference.melody import MAX_NOTES, Melody, Target
 MAX_SONG_S = 15 * 60  # heuristic: longer than nearly any song
 _MARK = "vocal-coach song"
 _MAX_WORDS_CHARS = 1000  # heuristic
+_LEAD_IN_S = 1.5  # heuristic: by which a lyric's time may be late
 
 
 class _Span(BaseModel):
@@ -85,6 +86,8 @@ class SongChart(BaseModel):
     def melody(self, warnings: tuple[str, ...] = ()) -> Melody:
         """A note belongs to the last line that began before its middle."""
         notes = [n for n in self.notes if not any(each.holds(n) for each in self.skipped)]
+        if self.lines:  # what comes long before the words is the band's
+            notes = [note for note in notes if note.end_s > self.lines[0].start_s - _LEAD_IN_S]
         starts_s = [line.start_s for line in self.lines[1:]]
         rows = np.searchsorted(starts_s, [note.middle_s for note in notes], "right")
         targets = []

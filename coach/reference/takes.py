@@ -5,8 +5,7 @@ from pathlib import Path
 from coach.audio.decoding import load_take, take_name
 from coach.audio.take import MusicFile
 from coach.errors import NoSingingError
-from coach.listening.analysis import analyse
-from coach.listening.backing import Backing
+from coach.listening.analysis import Analysis, analyse
 from coach.reference.melody import Line
 from coach.reference.performance import line_of
 from coach.reference.reading import is_text, read_file
@@ -16,7 +15,7 @@ from coach.schema import TakeInfo
 
 def load_line(
     path: Path, backing: MusicFile | None = None
-) -> tuple[TakeInfo, Line, Backing | None]:
+) -> tuple[TakeInfo, Line, Analysis | None]:
     """A pitch track has no sound from which to take a backing out."""
     try:
         with path.open("rb") as file:
@@ -25,7 +24,7 @@ def load_line(
         is_track = False  # `load_take` names the cause
     if not is_track:
         heard = analyse(take := load_take(path, backing))
-        return take.info(), line_of(heard), heard.backing
+        return take.info(), line_of(heard), heard
     line = read_track(read_file(path, "pitch track"), take_name(path))
     if not line.notes:
         raise NoSingingError("No notes could be made out in this pitch track.")

@@ -103,7 +103,11 @@ def framed(finding: Finding, text: str) -> str:
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
-        tail = "It is no habit, only a next step." if rare else "This is only a next step."
+        tail = (
+            "It is no habit, so working on it is only a next step."
+            if rare
+            else "This is only a next step."
+        )
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
     return " ".join(f"{lead} {text} {tail}".split())

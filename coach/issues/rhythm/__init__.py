@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from coach.audio.take import RATE_HZ
 from coach.issues.definition import Detector, Drill, Event, Measure, Said, Scale
-from coach.listening.backing import Placing
+from coach.listening.backing import Backing, Placing
 from coach.listening.backing.beat import find_lateness
 from coach.listening.backing.music import STEPS
 from coach.listening.backing.singing import Sung
@@ -68,10 +69,24 @@ def _against_the_tune(heard: Performance) -> Measure:
     return Measure(events)
 
 
+def _with_the_record(heard: Performance, backing: Backing) -> bool:
+    """A song's own singer may sit ahead of its beat or behind it, and so may a follower."""
+    if not (heard.match and heard.match.melody.lifted and backing.pieces):
+        return False
+    started = [each for each in heard.targets if each.note]
+    at_s = np.array([each.start_s for each in started]) - heard.start_s
+    rows = np.searchsorted([piece.first for piece in backing.pieces], at_s * RATE_HZ, "right") - 1
+    at_s += np.array([piece.lag for piece in backing.pieces])[rows] / RATE_HZ
+    late_s = at_s - heard.match.melody.starts_s[[each.index or 0 for each in started]]
+    return bool(1000 * abs(np.median(late_s)) < _OFF_BEAT_MS)
+
+
 def _against_the_beat(heard: Performance) -> Measure | None:
     """Milliseconds by which syllables start before the music's accents, over the whole take."""
     backing = heard.backing
     if not (backing and backing.music and heard.harmony) or backing.placing == Placing.BY_SINGING:
+        return None
+    if _with_the_record(heard, backing):
         return None
     sung, shift = Sung.of(heard.frames, heard.notes), round(STEPS * heard.harmony.shift_semitones)
     if not (found := find_lateness(sung, backing.music, shift)):

@@ -17,7 +17,7 @@ from coach.taxonomy import Category
 from coach.textfiles import to_csv
 
 AREAS = [each.area for each in Category]
-_OTHER_SONG = "It does not sound like this song."
+_OTHER_SONG = "The coach could not follow this song in it."
 _UNLISTED = "Not matched to the class list."
 _BEHIND = ", with an earlier set-up"
 

@@ -36,8 +36,8 @@ def test_two_files_of_one_name_stay_two_students(lesson):
     lesson.drop(("anna.wav", b"one"))
     assert lesson.download()[1] == [
         ("Anna", "Anna.html", "For the first.", ""),
-        ("Anna (2)", "Anna-2.html", "It does not sound like this song.", ""),
-        ("Me (2)", "Me-2.html", "It does not sound like this song.", ""),
+        ("Anna (2)", "Anna-2.html", "The coach could not follow this song in it.", ""),
+        ("Me (2)", "Me-2.html", "The coach could not follow this song in it.", ""),
     ]
     assert "Files of one name are kept apart: Anna (2)." in said(lesson.page())
 

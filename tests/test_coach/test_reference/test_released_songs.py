@@ -15,9 +15,11 @@ from benchmarks.karaoke import Excerpt, take_of
 from benchmarks.mixes import band_of, pitch_shares, silent
 from benchmarks.songs import load_karaoke
 from coach.audio.decoding import Stereo, load_take
-from coach.audio.take import RATE_HZ
+from coach.audio.take import RATE_HZ, MusicFile
 from coach.errors import CoachError, NoSingingError
+from coach.issues.choice import find_faults
 from coach.listening.analysis import analyse
+from coach.listening.backing.beat import Lateness
 from coach.listening.mixes import demucs_voice
 from coach.listening.mixes.lead import Lead
 from coach.listening.mixes.separation import separate
@@ -25,10 +27,11 @@ from coach.reference.grading import grade
 from coach.reference.lifting import lift_melody
 from coach.reference.matching import match
 from coach.reference.melody import Target
-from coach.reference.performance import line_of
+from coach.reference.performance import line_of, listen
 from coach.reference.phrasing import phrases
 from coach.reference.reading import load_melody, read_melody, tunes
 from coach.reference.released import read_released, take_apart
+from coach.reference.song import Song
 from coach.reference.song_chart import MAX_SONG_S, ChartLine, ChartNote, Skipped, SongChart
 from coach.reference.song_lines import find_lines
 from coach.schema import Word
@@ -187,9 +190,19 @@ def test_a_run_of_doubtful_notes_does_not_lose_her_place(semitones):
     assert [note.status for note in result.notes] == ["in_tune"] * (len(notes) - 8)
 
 
-def test_notes_long_before_the_first_timed_line_are_dropped(mix_file, found):
+@pytest.mark.parametrize(("early_s", "is_rushing"), [(0, False), (0.15, True)])
+def test_she_may_be_as_far_ahead_of_the_beat_as_the_record(
+    song, found, monkeypatch, early_s, is_rushing
+):
+    monkeypatch.setattr("coach.issues.rhythm.find_lateness", lambda *_: Lateness(-200.0, -12))
+    take = take_of(np.roll(song.voice, -round(early_s * RATE_HZ)))
+    heard = listen(take.sung_to(MusicFile(band_of(song)), in_step=True), Song(found.melody))
+    assert any(f.issue == "rushing" and f.is_fault for f in find_faults(heard)) == is_rushing
+
+
+def test_notes_long_before_the_first_timed_line_are_not_hers(mix_file, found):
     late = read_released(mix_file.read_bytes(), "x", "[00:08.00]la", whole=False)
-    assert found.chart.notes[0].end_s < 6 < late.chart.notes[0].end_s
+    assert found.melody.notes[0].end_s < 6 < late.melody.notes[0].end_s
 
 
 def test_lyrics_that_cannot_be_placed_are_said_to_be_so(found, monkeypatch):
@@ -252,7 +265,8 @@ def test_any_times_give_lines_in_order_that_share_out_the_notes(starts_s):
     melody = read_melody(
         SongChart(name="x", duration_s=60, notes=notes, lines=lines).to_bytes(), "x"
     )
-    assert [index for line in phrases(melody) for index in line] == list(range(len(notes)))
+    assert [index for line in phrases(melody) for index in line] == list(range(len(melody.notes)))
+    assert {n.start_s for n in notes if n.start_s >= lines[0].start_s} <= {*melody.starts_s}
 
 
 def test_a_chart_leaves_out_what_is_skipped_and_refuses_damage():
