@@ -7,7 +7,6 @@ Chromium. Exits 1 if a take is lost, doubled, changed or misnamed.
 import argparse
 import io
 import os
-import shutil
 import socket
 import statistics
 import subprocess
@@ -27,6 +26,7 @@ import soxr
 from playwright.sync_api import Page, sync_playwright
 
 from app.state.inboxes import PIECE_BYTES
+from benchmarks.browser import chromium, free_port
 from benchmarks.songs import songs_folder
 from coach.audio.decoding import decode_take
 from coach.practice.classroom.book import Book
@@ -42,14 +42,9 @@ _DROP_EVERY = 3  # of the students: theirs drops in the middle of a piece
 _LOOK_S, _RETRY_S, _PATIENCE_S = 0.2, 1.0, 300
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
 class Server:
     def __init__(self, home: Path) -> None:
-        self.home, self.port, self.hand_in_port = home, _free_port(), _free_port()
+        self.home, self.port, self.hand_in_port = home, free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.hand_in_port}"
         self.own_mb = self.all_mb = 0.0  # peaks, without and with its workers
         self.start()
@@ -215,10 +210,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30)
     n_students = parser.parse_args().students
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
-            args=["--disable-background-networking", "--disable-gpu"],
-        ).new_page()
+        page = chromium(playwright).new_page()
         page.set_default_timeout(1000 * _PATIENCE_S)
         is_whole = run(Path(home), page, n_students)
     sys.exit(0 if is_whole else 1)

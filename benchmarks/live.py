@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from playwright.sync_api import sync_playwright
 from scipy.ndimage import minimum_filter1d
 from scipy.signal import correlate
 
+from benchmarks.browser import chromium, free_port
 from benchmarks.songs import KaraokeSong, load_karaoke
 from coach.arrays import Floats
 from coach.audio.decoding import load_take
@@ -103,8 +103,7 @@ def _programme(songs: list[KaraokeSong], length_s: float) -> tuple[Floats, Float
 
 @contextmanager
 def serving(folder: str) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "app", "--no-browser", "--port", str(port)]
     with subprocess.Popen(command, env=os.environ | {"VOCAL_COACH_HOME": folder}) as server:
         try:
@@ -126,15 +125,11 @@ def _record(sound: Floats, length_s: float) -> tuple[Floats, dict[str, Any]]:
         sync_playwright() as driver,
     ):
         soundfile.write(fed := Path(folder, "fed.wav"), sound, RATE_HZ)
-        page = driver.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
-            args=[
-                "--disable-background-networking",
-                "--disable-gpu",
-                "--use-fake-device-for-media-stream",
-                "--use-fake-ui-for-media-stream",
-                f"--use-file-for-fake-audio-capture={fed}%noloop",
-            ],
+        page = chromium(
+            driver,
+            "--use-fake-device-for-media-stream",
+            "--use-fake-ui-for-media-stream",
+            f"--use-file-for-fake-audio-capture={fed}%noloop",
         ).new_page(permissions=["microphone"])
         page.add_init_script(_SPY)
         page.route("**/recording/**", lambda route: route.abort())  # no review is needed

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import shutil
 import tempfile
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.browser import chromium
 from benchmarks.live import serving
 from benchmarks.songs import KaraokeSong
 from coach.audio.decoding import load_take
@@ -60,10 +60,7 @@ def delays_s(song: KaraokeSong, n_turns: int) -> list[float]:
     with tempfile.TemporaryDirectory() as home, serving(home) as url, sync_playwright() as driver:
         goal = Goal(made_at=datetime.now(UTC), minutes=MINUTES[-1])
         begin_song(Journal(Path(home, "journal.sqlite")), "Me", "Song", setup, goal)
-        page = driver.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
-            args=["--disable-background-networking", "--disable-gpu"],
-        ).new_page(viewport={"width": 390, "height": 740})
+        page = chromium(driver).new_page(viewport={"width": 390, "height": 740})
         page.add_init_script(singer(load_take(song.path), spans_s))
         page.goto(f"{url}/practice")
         page.locator(".trainer .cue").evaluate(COME_IN)

@@ -69,6 +69,7 @@ def review_class(
     from coach.practice.classroom.gathering import files_at, gather
     from coach.practice.classroom.list_files import read_list
     from coach.practice.classroom.out_folder import OutFolder, outputs_in
+    from coach.practice.classroom.roll import not_handed_in
     from coach.practice.classroom.table import spreadsheet
     from coach.practice.journal.class_lists import ClassList
     from coach.practice.journal.exporting import zipped
@@ -96,7 +97,7 @@ def review_class(
         takes = folder_class.handed_in(gathered, title, listed, Path(scratch))
         names, persons = [each.student for each in takes], [each.person for each in takes]
         folder_out = OutFolder(out, {each.file: each.path for each in takes}, names, persons)
-        absent = folder_class.absent(takes, listed)
+        absent = not_handed_in(listed, names)
         try:
             rows, pages = _review(scheme, takes, folder_out)
             sheet = folder_out.finish(spreadsheet([*rows, *absent], pages + [""] * len(absent)))

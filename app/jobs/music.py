@@ -44,7 +44,7 @@ def read_played(data: bytes, semitones: int, has_singer: bool = False) -> SungTo
     """Music that a recorder played, and has sent back with its take."""
     music = decode_backing(data)
     if has_singer:  # who must be known from the band, so as not to pass for the one who sang along
-        voice = separate(music.samples[None], lambda share: None).voice[0]
+        voice = separate(music.samples[None]).voice[0]
         music = MusicFile(music.samples - voice, LIFTED, music.samples)
     return SungTo(to_kept_flac(music), semitones, in_step=True)
 

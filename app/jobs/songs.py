@@ -1,14 +1,11 @@
 """A released song on its way from a file to the journal, and the work on it after that."""
 
 import hashlib
-import io
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
-
-import soundfile
 
 from app.jobs import work as lanes
 from app.jobs.kept_takes import Opened, open_setup
@@ -16,8 +13,8 @@ from app.jobs.music import Recording, recording_of
 from app.jobs.work import Lane, Work
 from app.jobs.workers import Limits
 from coach.audio.decoding import decode_backing
-from coach.audio.kept_music import to_kept_flac
-from coach.audio.take import RATE_HZ, Samples, Take
+from coach.audio.kept_music import sides_between, to_kept_flac
+from coach.audio.take import Samples, Take
 from coach.errors import CoachError
 from coach.practice.journal.added_songs import add_song, added_songs
 from coach.practice.journal.setup import File, Settings, Setup
@@ -130,8 +127,5 @@ def _worded(
 
 def excerpt(song: Recording, start_s: float, end_s: float) -> tuple[Samples, Samples]:
     """Its band, and all of it. Only that much is decoded, so a page need not wait for a worker."""
-    first, stop = (max(round(at_s * RATE_HZ), 0) for at_s in (start_s, end_s))
-    sides = soundfile.read(
-        io.BytesIO(song.flac), start=first, stop=stop, dtype="float32", always_2d=True
-    )[0].T
+    sides = sides_between(song.flac, start_s, end_s)
     return sides[0], sides[-1]

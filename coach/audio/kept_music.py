@@ -39,3 +39,12 @@ def to_stem_flacs(*stems: Samples) -> list[bytes]:
             for first in range(0, stem.shape[1], RATE_HZ):
                 flac.write(stem[:, first : first + RATE_HZ].T * gain)
     return [file.getvalue() for file in files]
+
+
+def sides_between(flac: bytes, start_s: float, end_s: float) -> Samples:
+    """A row for each channel of a FLAC of our own making, without decoding the rest."""
+    first, stop = (max(round(at_s * RATE_HZ), 0) for at_s in (start_s, end_s))
+    part, _ = soundfile.read(
+        io.BytesIO(flac), start=first, stop=stop, dtype="float32", always_2d=True
+    )
+    return np.asarray(part.T, np.float32)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coach.arrays import HOP_S, Floats, Mask
+from coach.arrays import HOP_S, Floats
 from coach.reference.melody import Line, Melody, fold
 
 EXTRA = -1  # in place of a target's index
@@ -61,12 +61,12 @@ def _fresh(indices: np.ndarray, keys: Floats, cost: Floats, tempo: float, at_s: 
 
 
 def _advanced(
-    paths: Floats, melody: Melody, sure: Mask, skip: int, at_s: float, paused: bool
+    paths: Floats, melody: Melody, skip: int, at_s: float, paused: bool
 ) -> tuple[Floats, np.ndarray]:
     """The paths that move on by `skip` targets, with the cost of skipping and of the time taken."""
     rows = np.flatnonzero(paths[:, _INDEX] + skip < len(melody.notes))
     if skip > _MAX_SKIP:  # only over doubtful ones
-        n_sure, at = np.cumsum(sure), paths[rows, _INDEX].astype(int)
+        n_sure, at = np.cumsum(melody.sure), paths[rows, _INDEX].astype(int)
         rows = rows[n_sure[at + skip - 1] - n_sure[at] < _MAX_SKIP]
     moved, here = paths[rows], paths[rows, _INDEX].astype(int)
     written_s = melody.starts_s[here + skip] - melody.starts_s[here]
@@ -82,7 +82,7 @@ def _advanced(
         repeated = np.abs(melody.midi[here + passed] - melody.midi[here + passed - 1]) < 0.5
         length = (melody.ends_s - melody.starts_s)[here + passed] / _FULL_NOTE_S
         cost = np.where(repeated, _REPEAT_COST, _SKIP_COST * np.clip(length, 0.4, 1))
-        moved[:, _COST] += np.where(sure[here + passed], cost, _DOUBTED_SKIP_COST)
+        moved[:, _COST] += np.where(melody.sure[here + passed], cost, _DOUBTED_SKIP_COST)
     moved[:, _TEMPO] += np.clip(slip, -0.7, 0.7) * np.maximum(
         _TEMPO_FOLLOWS, 1 / (1.5 + moved[:, _COUNT])
     )
@@ -93,8 +93,7 @@ def _advanced(
 
 def align(line: Line, melody: Melody) -> Alignment:
     count, everywhere = len(melody.notes), np.arange(len(melody.notes))
-    sure = np.array([note.sure for note in melody.notes])
-    skips = range(1, _MAX_SKIP + 1 + min(int((~sure).sum()), _MAX_DOUBTED))
+    skips = range(1, _MAX_SKIP + 1 + min(int((~melody.sure).sum()), _MAX_DOUBTED))
     history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
     paths: Floats = np.zeros((0, 6))
     waiting_cost, previous_stop, heard = 0.0, 0, 0.0
@@ -115,7 +114,7 @@ def align(line: Line, melody: Melody) -> Alignment:
             split = paths.copy()
             split[:, _COST] += _SPLIT_COST * (1 + 2 * paused)
             options.append((split, rows, 0))
-            options += [(*_advanced(paths, melody, sure, n, at_s, paused), 0) for n in skips]
+            options += [(*_advanced(paths, melody, n, at_s, paused), 0) for n in skips]
             if paused:
                 finished = best[_INDEX] >= count - 3
                 jump = np.full(count, best[_COST] + _JUMP_COST)
@@ -130,7 +129,7 @@ def align(line: Line, melody: Melody) -> Alignment:
                 options.append((again, 0 * everywhere[:1], 2))
         for each, _, _ in options:
             away = fold(note.midi - melody.midi[each[:, _INDEX].astype(int)] - each[:, _KEY])
-            is_sure, cost = sure[each[:, _INDEX].astype(int)], _pitch_cost(away)
+            is_sure, cost = melody.sure[each[:, _INDEX].astype(int)], _pitch_cost(away)
             each[:, _COST] += weight * np.where(is_sure, cost, np.minimum(cost, _DOUBTED_COST))
             follows = np.maximum(_KEY_FOLLOWS, 1 / (1 + each[:, _COUNT])) * weight
             each[:, _KEY] += follows * away * (np.abs(away) < 0.75)

@@ -116,6 +116,10 @@ class Melody:
         return np.array([note.midi for note in self.notes])
 
     @cached_property
+    def sure(self) -> Mask:
+        return np.array([note.sure for note in self.notes])
+
+    @cached_property
     def holes(self) -> Mask:
         """Which notes a gap follows. In a performance it may hide a note that the tracker lost."""
         gaps_s = np.append(self.starts_s[1:] - self.ends_s[:-1], 0)

@@ -76,7 +76,7 @@ export class Along {
 }
 
 /** @param {Float32Array} samples */
-function rms(samples) {
+export function rms(samples) {
   return Math.sqrt(samples.reduce((sum, sample) => sum + sample * sample, 0) / samples.length) || 0;
 }
 

@@ -1,5 +1,5 @@
 // One turn of practice: its sound is played, and all that the microphone hears meanwhile is kept.
-import { Along, musicLevel } from "./along.js";
+import { Along, musicLevel, rms } from "./along.js";
 import { Recording, wavFile } from "./recording.js";
 /** @import { TrainerTurn } from "./data.js" */
 /** @import { Microphone } from "./microphone.js" */
@@ -50,8 +50,7 @@ export async function playTurn(microphone, { delay_s, gain }, turn, view, onCue,
     microphone.hear = ({ samples, first, midi, sung_s }) => {
       const at_s = sung_s - zero_s;
       const cue = cueAt(turn, at_s);
-      const level = Math.hypot(...samples) / Math.sqrt(samples.length);
-      const is_hers = level > 2 * gain * musicLevel(played, buffer.sampleRate, null, at_s); // by 6 dB
+      const is_hers = rms(samples) > 2 * gain * musicLevel(played, buffer.sampleRate, null, at_s); // by 6 dB
       recording.add(samples.subarray(Math.max(Math.round(zero_s * rate_hz) - first, 0)), is_hers && midi !== null);
       view.add(at_s, is_hers && cue !== "Listen" && cue !== "Ready…" ? midi : null, samples.length / rate_hz);
       onCue(cue);

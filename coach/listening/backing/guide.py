@@ -38,9 +38,9 @@ def version_heard(
 
 def only_hers(rest: Samples, removed: Samples) -> Samples:
     """Silent wherever `rest` may be no more than a trace of the guide singer."""
-    if is_a_trace(rest, removed):
-        raise NoSingingError(ONLY_THE_SONG)
     shares, sure = _shares(rest, removed)
+    if _too_few(sure):
+        raise NoSingingError(ONLY_THE_SONG)
     sung = np.zeros(len(sure), bool)
     for first, stop in runs(close_gaps(shares > _MAYBE_HERS, _SYLLABLE)):
         sung[first:stop] = sure[first:stop].any()
@@ -50,7 +50,10 @@ def only_hers(rest: Samples, removed: Samples) -> Samples:
 
 
 def is_a_trace(rest: Samples, removed: Samples) -> bool:
-    _, sure = _shares(rest, removed)
+    return _too_few(_shares(rest, removed)[1])
+
+
+def _too_few(sure: Mask) -> bool:
     return bool(sure.sum() < max(_LEAST_S / _BLOCK_S, _LEAST_SHARE * len(sure)))
 
 

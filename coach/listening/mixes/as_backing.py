@@ -17,6 +17,7 @@ def require_another_voice(backing: Backing, take: Take) -> None:
     if backing.voice is None or take.backing is None or backing.guide_sounded:
         return
     if is_a_trace(backing.voice, take.samples - backing.voice):
-        played = np.concatenate([piece.music(take.backing) for piece in backing.pieces])
+        played = backing.music_of(take)
+        assert played is not None
         if np.mean(separate(played[None]).chances[:, -1] < _UNSUNG) > _SUNG_SHARE:
             raise NoSingingError(ONLY_THE_SONG)

@@ -8,7 +8,6 @@ from coach.errors import CoachError
 from coach.practice.classroom.gathering import Gathered, check_room
 from coach.practice.classroom.matching import likely, placed
 from coach.practice.classroom.platforms import FEEDBACK, feedback_names, is_run_together, origins
-from coach.practice.classroom.table import Row
 from coach.practice.journal.class_lists import ClassList
 from coach.practice.journal.inbox import Packed
 from coach.storage import writing
@@ -57,12 +56,6 @@ def remarks(gathered: Gathered, takes: Sequence[Handed], listed: ClassList) -> I
             f"Whose is {each.file}?{perhaps} Its page is under the name {each.student}. Give the "
             "file a student's full name, or answer on the Class page."
         )
-
-
-def absent(takes: Sequence[Handed], listed: ClassList) -> list[Row]:
-    present = {each.student for each in takes}
-    names = (each.name for each in listed.students if each.name not in present)
-    return [Row(name, "", state="not handed in") for name in names]
 
 
 def going_back(takes: Sequence[Handed], pages: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -18,9 +18,13 @@ def called(listed: ClassList, rows: Iterable[Row]) -> list[Row]:
         replace(row, is_unlisted=bool(listed.students) and not listed.named(row.student))
         for row in rows
     ]
-    present = {row.student.casefold() for row in marked}
+    return in_order([*marked, *not_handed_in(listed, (row.student for row in marked))])
+
+
+def not_handed_in(listed: ClassList, came: Iterable[str]) -> list[Row]:
+    present = {name.casefold() for name in came}
     absent = (each.name for each in listed.students if each.name.casefold() not in present)
-    return in_order([*marked, *(Row(name, "", state="not handed in") for name in absent)])
+    return [Row(name, "", state="not handed in") for name in absent]
 
 
 def change_students(

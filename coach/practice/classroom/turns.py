@@ -1,6 +1,5 @@
 """One phrase from the teacher and from each student, one after another."""
 
-import io
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from coach.audio.kept_music import sides_between
 from coach.audio.take import RATE_HZ, Samples, Take, export_gain
 from coach.errors import CoachError
 from coach.practice.sing_along import instruments
@@ -29,14 +29,10 @@ def cut(flac: bytes, span: Region) -> Samples:
     """From the last channel of a FLAC of our own making, without decoding the rest."""
     from_s = max(span.start_s - _MARGIN_S, 0)
     to_s = min(span.end_s + _MARGIN_S, from_s + _LONGEST_S)
-    first, stop = (round(at_s * RATE_HZ) for at_s in (from_s, to_s))
     try:
-        sides, _ = soundfile.read(
-            io.BytesIO(flac), start=first, stop=stop, dtype="float32", always_2d=True
-        )
+        return np.asarray(sides_between(flac, from_s, to_s)[-1])
     except soundfile.LibsndfileError:
         raise CoachError("Its sound is damaged.") from None
-    return np.asarray(sides[:, -1], np.float32)
 
 
 def played(melody: Melody, span: Region) -> Samples:
