@@ -12,7 +12,9 @@ export function holdTaps() {
 export function revealContainer(key, block, after_ms, words) {
   const own = document.currentScript?.closest(".stVerticalBlock");
   setTimeout(() => {
-    const target = key ? document.querySelector(`.st-key-${key}`) : own;
+    // A run that was cut short may leave one that is gone, or holds only this script. It must not take the view from a result.
+    const shows = own?.isConnected && own.childElementCount > 1;
+    const target = key ? document.querySelector(`.st-key-${key}`) : shows && own;
     if (target instanceof HTMLElement) reveal(target, block, words ?? undefined);
   }, after_ms);
 }
