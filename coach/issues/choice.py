@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from coach.issues import CATEGORY_OF, ISSUES
-from coach.issues.definition import MAJOR, Drill
+from coach.issues.definition import MAJOR, NEARLY_MINOR, Drill
 from coach.issues.finding import Finding, one_for_each_issue
 from coach.issues.preferences import DEFAULTS, Preferences
 from coach.listening.keys import scale_fit
@@ -15,16 +15,15 @@ from coach.taxonomy import Category
 
 _LEAN_SHARE = 0.75  # heuristic: of the faulty places, for a narrower issue to speak for them all
 # Heuristic, all in the unit of `Norm.prominence`.
-_SPOILS_LEAD = 0.4  # what can spoil a song goes first
+_SPOILS_LEAD = 0.4  # a fault that can spoil a song goes first
 _FIRST_LEAD = 10.0  # for the first card, by this order of areas
 _FIRST = ["PITCH", "RHYTHM", "PHONATION", "DICTION", "BREATH", "TECHNIQUE", "EXPRESSION"]
-_HEARD_LEAD = 1.0  # a place that can be heard goes before a harder version of what is right
+_HEARD_LEAD = 0.2  # a place that can be heard goes before a harder version of what is right
 _MOMENT_LAG = 1.0  # a habit goes before a moment
 _UNJUDGED_LAG = 2.0  # what was measured goes before what any singer could try
 _SAME_AREA_LAG = 0.6  # for each earlier card of its area
 _TUNE_NOTES = 20  # heuristic: fewer do not show that a tune is lost
 _LOST_FIT = 0.2  # heuristic: of `scale_fit`; singers who are rated in tune have 0.5 or more
-_WAVERING_SIZE = 0.9  # heuristic: nearly a fault
 _LOST_SIZE = 2.8  # heuristic: nothing is worse
 _LOST_HIT_SHARE = 0.5  # heuristic: with fewer of a melody's notes hit, it is not yet that tune
 
@@ -93,7 +92,8 @@ def _spread(findings: list[Finding]) -> list[Finding]:
 
     def claim(each: Finding) -> tuple[bool, bool, bool, float]:
         area = CATEGORY_OF[each.issue]
-        lead = _SPOILS_LEAD * ISSUES[each.issue].spoils + _HEARD_LEAD * (each.kind != "stretch")
+        spoils = each.is_fault and ISSUES[each.issue].spoils
+        lead = _SPOILS_LEAD * spoils + _HEARD_LEAD * (each.kind != "stretch")
         lag = _SAME_AREA_LAG * said[area] + _MOMENT_LAG * bool(each.moments)
         lag += _UNJUDGED_LAG * (not each.detector.fault)
         merit = each.prominence + lead - lag
@@ -123,5 +123,5 @@ def _lost_tune(heard: Performance, findings: list[Finding]) -> Finding | None:
     if heard.match and heard.grade:
         return faults.get("wrong_notes") if heard.grade.notes_hit < _LOST_HIT_SHARE else None
     # Notes that are held steady may follow a scale that we do not know.
-    steady = any(f.issue == "unsteady_pitch" and f.habit < _WAVERING_SIZE for f in findings)
+    steady = any(f.issue == "unsteady_pitch" and f.habit < NEARLY_MINOR for f in findings)
     return None if steady else faults.get("off_centre_notes")

@@ -15,6 +15,7 @@ from coach.reference.performance import Performance
 
 MINOR = 1.0  # the size at which a measure becomes a fault
 MAJOR = 2.0  # and a major one
+NEARLY_MINOR = 0.9  # caps what may not be a fault
 # These fill the gaps between notes, or make new ones.
 MASKING = frozenset({Hazard.BACKING, Hazard.CROWD, Hazard.SUPPRESSION})
 LEVEL_HAZARDS = MASKING | {Hazard.CLIPPING}  # these change level and tone
@@ -29,6 +30,7 @@ class Event:
     stop: int
     midi: float
     facts: Mapping[str, object] = field(default_factory=dict)  # more fields for its sentence
+    share: tuple[int, int] | None = None  # of the take's notes, where events are not one for each
 
     @classmethod
     def on(cls, note: Note, value: float, **facts: object) -> "Event":
@@ -162,7 +164,7 @@ class Issue:
     silences: Sequence[
         str
     ] = ()  # as a fault, it leaves out these issues; of two such, the worse stays
-    gist: str = ""  # the habit in a clause, for the verdict: "your long notes waver"
+    gist: str = ""  # the habit in a clause: "some long notes waver"; a verdict says how many
     praise: str = ""  # and its absence: "your long notes are steady"
     subject: str = ""  # what was checked, in an area with no rating: "no fault in your breaths"
     moment: str = "moment"  # one place of it: "start with the wavering note at 0:12"

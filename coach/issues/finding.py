@@ -70,6 +70,11 @@ class Finding:
         return [Evidence(name=name, value=value, unit=unit) for name, value, unit in rows]
 
     @property
+    def share(self) -> tuple[int, int]:
+        """How many show it, out of how many: its places, or the notes that they hold."""
+        return self.events[0].share or (self.past_limit, self.places)
+
+    @property
     def is_fault(self) -> bool:
         return self.size >= MINOR
 

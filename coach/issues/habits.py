@@ -9,7 +9,7 @@ import numpy as np
 
 from coach.issues import ISSUES, fitted
 from coach.issues.cues import standings
-from coach.issues.definition import MAJOR, MINOR, Detector, Measure
+from coach.issues.definition import MAJOR, MINOR, NEARLY_MINOR, Detector, Measure
 from coach.issues.fitted import Norm
 from coach.issues.patterns import Pattern, pattern_in
 from coach.issues.preferences import Preferences
@@ -19,7 +19,6 @@ from coach.taxonomy import Category
 _HABIT_PLACES = 2  # one is a moment
 _MAX_MOMENTS = 3  # heuristic: more are a habit
 _MOMENT_GROWTH = 0.3  # heuristic: of a finding's size, for each unit by which its moment stands out
-_NEARLY_MINOR = 0.9  # caps what may not be a fault
 _NEARLY_MAJOR = 1.9  # caps what may not be major
 _MAJOR_HABIT = 1.8  # heuristic: times the limit of a habit
 _LEEWAY = ((0.3, 1.3), (1.0, 1.4))  # heuristic: standings in pitch, and times that limit
@@ -84,7 +83,7 @@ def _of_places(
         likely_habit(heard, issue, detector, measure) / _leeway(heard, issue)
     )
     if count < (1 if detector.habit else max(_HABIT_PLACES, measure.repeats)):
-        size = habit = min(habit, _NEARLY_MINOR)
+        size = habit = min(habit, NEARLY_MINOR)
     if habit < MINOR and not detector.habit:
         usual = measure.sizes(detector.scale).tolist()
         limit = moment_limit(usual, norm, heard.sung_s, often_style=often_style)

@@ -1,6 +1,9 @@
 """A melody's notes, listed by the same preferences as the cards."""
 
+import math
+
 from coach.issues import ISSUES
+from coach.issues.definition import MASKING
 from coach.issues.preferences import Preferences
 from coach.reference.grading import note_list
 from coach.reference.matching import Limits
@@ -26,11 +29,12 @@ def preferred_grade(heard: Performance, preferences: Preferences) -> Grade | Non
         scale = next(each.scale for each in ISSUES[issue].detectors if each.scale.unit == unit)
         return preferences.moved(issue, scale).minor
 
+    masked = not MASKING.isdisjoint(heard.hazards)  # that hides the end of a note
     limits = Limits(
         flat_cents=limit("flat_notes", "cents"),
         sharp_cents=limit("sharp_notes", "cents"),
         late_ms=limit("uneven_pulse", "ms"),
-        short_percent=limit("abrupt_endings", "%"),
+        short_percent=math.inf if masked else limit("abrupt_endings", "%"),
     )
     excused = [each for issue in preferences.on_purpose for each in _EXCUSES.get(issue, ())]
     return heard.grade.model_copy(update={"notes": note_list(heard.match, limits, excused)})

@@ -147,7 +147,9 @@ def grade(line: Line, match: Match, *, same_key: bool = False, hidden: bool = Fa
         warnings.append(f"You sing {way} the melody's key. {counts}")
     n_sung, n_sure = len({o.index for o in match.targets}), sum(n.sure for n in melody.notes)
     if match.same_song and n_sung < n_sure:
-        warnings.append(f"You sing {n_sung} of its {n_sure} notes; the rest are not counted.")
+        warnings.append(
+            f"Only {n_sung} of the melody's {n_sure} notes were heard; the rest are not counted."
+        )
     if match.same_song and n_sure < len(melody.notes):
         doubted = counted(len(melody.notes) - n_sure, "note")
         warnings.append(

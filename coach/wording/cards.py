@@ -65,7 +65,7 @@ def place(analysis: Analysis, event: Event, heard: Region) -> dict[str, object]:
 def fields_of(finding: Finding, analysis: Analysis) -> dict[str, object]:
     clauses = finding.detector.clauses
     fields = place(analysis, finding.events[0], finding.regions[0]) | {
-        "some": (finding.past_limit, finding.places),
+        "some": finding.share,
         "for_one": "for example, " * (finding.past_limit > 1),
     }
     return fields | {k: fill(text, fields) if fields[k] else "" for k, text in clauses.items()}
@@ -106,7 +106,7 @@ def framed(finding: Finding, text: str) -> str:
         tail = (
             "It is no habit, so working on it is only a next step."
             if rare
-            else "This is only a next step."
+            else "It is not enough to count as a fault, so it is only a next step."
         )
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
@@ -154,7 +154,7 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
         if lost and finding.drill is not MATCH_A_NOTE:
             return "Keep this for later, when you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
-            return "Keep this for later, and move its notes to the music's key. "
+            return "Keep this until you are in the music's key; its notes are as you sang them. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

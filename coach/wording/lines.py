@@ -90,14 +90,19 @@ def word_at(heard: Performance, span: Region) -> str:
         timed = [(each.start_s, each.end_s, words[each.index or 0]) for each in heard.targets]
     shares = ((min(to_s, span.end_s) - max(at_s, span.start_s), word) for at_s, to_s, word in timed)
     shared_s, word = max(shares, default=(0.0, ""))
-    return word if shared_s > 0 else ""
+    return word if shared_s > 0 and not word.startswith("(") else ""  # that stands for any name
 
 
-def line_name(lines: Sequence[Phrase], span: Region) -> str | None:
-    """Of the line in which the span begins, or which it leads into, as a breath does."""
+def line_name(lines: Sequence[Phrase], span: Region, *, written: bool = True) -> str | None:
+    """Of the line in which the span begins, or which it leads into, as a breath does.
+
+    Lines that go by breaths are not counted, since the song's own may be more or fewer.
+    """
     begun_s = min(span.start_s + _EDGE_S, (span.start_s + span.end_s) / 2)
     for index, line in enumerate(lines if len(lines) > 1 else ()):
         if line.end_s > begun_s and line.start_s < span.end_s + _BREATH_S:
+            if index and not written:
+                return "your last line" if index == len(lines) - 1 else None
             return (
                 f"your {_ORDINALS[index]} line" if index < len(_ORDINALS) else f"line {index + 1}"
             )
@@ -106,7 +111,8 @@ def line_name(lines: Sequence[Phrase], span: Region) -> str | None:
 
 def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[str, str]:
     """Fields for a sentence: `on` a note, `in`, `from` or `around` a line, also with capitals."""
-    line, word, time = line_name(lines, span), word_at(heard, span), clock(span.start_s)
+    line = line_name(lines, span, written=bool(heard.match))
+    word, time = word_at(heard, span), clock(span.start_s)
     inside = f"in {line}" if line else f"at {time}"
     named = {
         "on": f"on the word “{word}” {inside}" if word else inside,

@@ -18,31 +18,25 @@ _DEGREES = (
 )
 # The sizes that a card may speak of: one that is marked small never says "far".
 _SIZES = {"major": (1.6, float("inf")), "minor": (1.0, 2.0), "polish": (0.0, 1.0)}
-_MOST, _MANY = 0.6, 0.3  # heuristic: of the places measured
+_MANY = 0.3  # heuristic: of the places measured
 FEW = 4  # heuristic
 
 
-def _some(count: int, total: int) -> str:
+def how_many(count: int, total: int) -> str:
+    """Of two or more. A card and the verdict use the same word."""
     if count == 2:
         return "Both" if total == 2 else "Two"
-    if count > _MOST * total:
-        return "All your" if count == total else "Most"
+    if 2 * count >= total:
+        return "All your" if count == total else "Half your" if 2 * count == total else "Most"
     return "A few" if count <= FEW else "Many" if count > _MANY * total else "Some"
 
 
-def is_many(finding: Finding) -> bool:
-    """Its card says "many" or more, so the verdict may not say "some"."""
-    said = finding.events[0].facts.get("how_many") or _some(finding.past_limit, finding.places)
-    return finding.past_limit > 2 and said not in ("A few", "Some")
-
-
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str:
-    count, (least, most) = finding.past_limit, _SIZES[finding.severity]
+    count, (least, most) = finding.share[0], _SIZES[finding.severity]
     size = min(max(finding.scale.size(finding.events[0].value), least), most)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
-    fields |= {"some": _some(count, finding.places), "much": much, "by": by}
-    fields["mildly"] = "a little " * (finding.severity == "minor")
+    fields |= {"some": how_many(*finding.share), "much": much, "by": by}
     several = finding.detector.several * (count > 1 and finding.is_fault)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
     return framed(finding, fill(f"{several} {gathers} {said_of(finding).plain}", fields))

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.cues import standings
+from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
-from coach.issues.measures import sags
-from coach.issues.pitch import meant_quarter_tones, tuned_songs
-from coach.notation import clock
+from coach.issues.measures import SAG, sags
+from coach.issues.pitch import meant_quarter_tones, notes_out_of_tune
+from coach.listening.check import Hazard
+from coach.notation import clock, number
 from coach.reference.performance import Performance
 from coach.schema import Area
 from coach.taxonomy import Category
 from coach.wording.patterns import PATTERNS
-from coach.wording.plain import FEW, is_many
+from coach.wording.plain import FEW, how_many
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
@@ -57,7 +59,8 @@ _STANDINGS = {
         "Your voice has a good ring to it.",
     ),
     Category.TECHNIQUE: (
-        "You use little or no vibrato. That is no fault, though some listeners like more.",
+        "Few of your long notes have a regular vibrato, if any. That is no fault, but listeners "
+        "tend to prefer some, so it lowers this rating.",
         "You use little vibrato, which is no fault.",
         "You use more vibrato than most amateurs.",
     ),
@@ -78,21 +81,32 @@ def _habits(findings: Sequence[Finding]) -> list[str]:
 
 
 def _gist(finding: Finding) -> str:
-    gist = finding.detector.gist or ISSUES[finding.issue].gist
-    gist = gist.replace("some ", "many ") if is_many(finding) else gist
+    issue = ISSUES[finding.issue]
+    gist = finding.detector.gist or issue.gist
+    if finding.detector.several:
+        if finding.share[0] == 1:
+            return f"there is one {issue.moment}, at {clock(finding.regions[0].start_s)}"
+        gist = gist.replace("some ", f"{how_many(*finding.share).lower()} ")
     return gist + (f", above all {PATTERNS[finding.pattern.name].where}" if finding.pattern else "")
 
 
 def _is_handful(heard: Performance) -> bool:
-    return not heard.match and sum(map(len, tuned_songs(heard))) < _HANDFUL
+    return not heard.match and notes_out_of_tune(heard)[1] < _HANDFUL
 
 
 def _standing(heard: Performance, category: Category, spreads: float) -> str:
     """Nobody is compared with other singers on a note or two."""
     if category == Category.PITCH and _is_handful(heard):
-        return "Only a few held notes could be measured, so this rating is rough."
-    if category == Category.BREATH and len(sags(heard.without())) == 1:
-        return "The pitch of only one last note could be measured, so this rating is rough."
+        misses, total = notes_out_of_tune(heard)
+        if total <= FEW or misses >= total - 1:
+            return "Few of your notes were held for long enough to judge, so this rating is rough."
+        found = f"Of {number(total)} held notes, {'all' if not misses else number(total - misses)}"
+        return f"{found} are in tune. With so few, this rating is rough."
+    if category == Category.BREATH and len(ends := sags(heard.without())) == 1:
+        does = "sinks" if SAG.size(ends[0].value) >= MINOR else "holds its pitch"
+        return f"One long last note could be measured, and it {does}. So this rating is rough."
+    if category == Category.RHYTHM and spreads <= _STANDS_OUT and Hazard.BACKING in heard.hazards:
+        return "The accompaniment may hide where some notes start, so this rating may be too low."
     return _STANDINGS[category][(spreads > -_STANDS_OUT) + (spreads > _STANDS_OUT)]
 
 
@@ -205,8 +219,9 @@ def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
 def _unrated(heard: Performance, category: Category, own: Sequence[Finding], praise: str) -> str:
     if category == Category.RHYTHM:
         return f"{praise} {_timing(heard, own, rated=False)}".strip()
-    if checked := [ISSUES[each.issue] for each in own if each.detector.fault]:
-        subjects = " or ".join(sorted(each.subject for each in checked if each.subject))
+    if checked := [each for each in own if each.detector.fault]:
+        clean = (ISSUES[each.issue].subject for each in checked if each.kind == "stretch")
+        subjects = " or ".join(sorted(filter(None, clean)))
         found = praise or (subjects and f"No fault showed in your {subjects}.")
         return f"{_NO_RATING[category]} {found}".strip()
     issues = (issue for name, issue in ISSUES.items() if CATEGORY_OF[name] == category)

@@ -88,11 +88,15 @@ def talk_in(left_out: Iterable[Excluded]) -> list[Excluded]:
     return [stretch for stretch in left_out if stretch.heard == "speech"]
 
 
-def amount_of(left_out: Sequence[Excluded]) -> str:
-    """For example "12 s of talk, first at 0:14"."""
+def _about(left_out: Sequence[Excluded]) -> tuple[str, str, str]:
     kinds = " and ".join(dict.fromkeys(_HEARD[stretch.heard] for stretch in left_out))
     total_s = max(sum(stretch.end_s - stretch.start_s for stretch in left_out), 1)
-    return f"{total_s:.0f} s of {kinds}, first at {clock(left_out[0].start_s)}"
+    return f"{total_s:.0f} s", kinds, f"first at {clock(left_out[0].start_s)}"
+
+
+def amount_of(left_out: Sequence[Excluded]) -> str:
+    """For example "12 s of talk, first at 0:14"."""
+    return "{} of {}, {}".format(*_about(left_out))
 
 
 def _choices(backing: Backing) -> list[str]:
@@ -182,11 +186,12 @@ def recording_warnings(
     if silenced:
         warnings.append(f"About {amount_of(silenced)}, was silenced before the model heard it.")
     if left_out := [stretch for stretch in excluded(analysis) if stretch not in silenced]:
-        amount = amount_of(left_out)
+        length, kinds, first = _about(left_out)
         warnings.append(
-            f"Only what sounded like singing was coached, which leaves out about {amount}."
+            f"About {length}, {first}, was left out: the coach could not tell it from {kinds}."
             if withheld
-            else f"The take also holds about {amount}. Choose a span to keep that from the model."
+            else f"The take also holds about {amount_of(left_out)}. Choose a span to keep that "
+            "from the model."
         )
     return warnings
 

@@ -2,7 +2,6 @@
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
 from coach.listening.analysis import Analysis
-from coach.listening.check import Hazard
 
 _MIN_PHRASE_S = 2.0  # heuristic: a shorter phrase needs no plan
 
@@ -14,15 +13,16 @@ def _longest_phrase(analysis: Analysis) -> Measure:
     return Measure([event] * (phrase.duration_s >= _MIN_PHRASE_S and len(phrase.notes) > 1))
 
 
-_PLAN = "As a next step, plan the breath before it, so that you begin it full and unhurried."
+_PLAN = "The next step is to plan the breath before it, so that you end it with air to spare."
 _LONGEST = Detector(
     _longest_phrase,
     Scale("breaths inside words", "count", 0, 1, 2),
     None,
     stretch=Stretch(
         Said(
-            "Your longest phrase, from {time}, lasts {length_s:.1f} seconds. " + _PLAN,
-            "Your longest phrase comes {in}. " + _PLAN,
+            "From {time} you sing for {length_s:.1f} seconds without a pause, your longest phrase. "
+            + _PLAN,
+            "{In}, you sing your longest phrase without a pause. " + _PLAN,
         ),
         Drill(
             do="Count two slow beats before the phrase from {time}, and breathe in through both of "
@@ -32,7 +32,6 @@ _LONGEST = Detector(
             tones=("count", "phrase"),
         ),
     ),
-    hazards=frozenset({Hazard.BACKING}),  # it hides parts of a phrase
     variant="longest",
 )
 ISSUE = Issue("Broken phrases", "Placing breaths", [_LONGEST])

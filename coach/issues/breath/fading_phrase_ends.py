@@ -43,7 +43,7 @@ _DETECTOR = Detector(
     _measure,
     Scale("drop in level", "dB", 0, 8.5, 20),
     Said(
-        "{some:phrase endings|dies|die} away early: the one on {where} is about {value:.0f} dB "
+        "{some:long phrases|fades|fade} at the end: the ending on {where} is about {value:.0f} dB "
         "softer than the rest of its phrase. If that is not on purpose, carry it through.",
         "{On}, your voice dies away before the end. Keep it going, unless you mean it.",
     ),
@@ -66,7 +66,7 @@ _DETECTOR = Detector(
             tones=("phrase", "note"),
         ),
     ),
-    several="{some} endings fade too soon.",
+    several="{some} long phrases fade at the end.",
     hazards=LEVEL_HAZARDS,
 )
 ISSUE = Issue(
@@ -85,6 +85,6 @@ ISSUE = Issue(
     often_style=True,
     moment="fading ending",
     subject="phrase endings",
-    gist="some phrases fade before their end",
+    gist="some long phrases fade at the end",
     praise="you carry phrases to their end",
 )

@@ -1,6 +1,8 @@
 """Breaths that can be heard."""
 
-from coach.arrays import n_frames
+import numpy as np
+
+from coach.arrays import mean_db, n_frames
 from coach.issues.definition import (
     LEVEL_HAZARDS,
     Detector,
@@ -18,13 +20,17 @@ _ROOM_TO_BREATHE = n_frames(0.25)  # heuristic
 
 
 def breath_levels(analysis: Analysis) -> Measure:
-    """dB of the breath before each phrase, against that phrase. A breath that cannot be heard
+    """dB of the breath before each phrase, against the singing. A breath that cannot be heard
     counts at the limit of hearing, so the mean tells both how often and how loud. Heuristic."""
+    levels_db = [mean_db(analysis.frames.level_db[p.first : p.stop]) for p in analysis.phrases]
+    usual_db = float(np.median(levels_db))
     heard, events = {breath.phrase.first: breath for breath in analysis.breaths}, []
-    for phrase in analysis.phrases:
+    for phrase, level_db in zip(analysis.phrases, levels_db, strict=True):
         first, midi = max(phrase.first - _ROOM_TO_BREATHE, 0), phrase.notes[0].midi
         if breath := heard.get(phrase.first):
-            events.append(Event(breath.level_db, breath.first, breath.stop, midi))
+            # A soft scrap of singing does not make the breath before it any louder.
+            value = max(breath.level_db + min(level_db - usual_db, 0), AUDIBLE_DB)
+            events.append(Event(value, breath.first, breath.stop, midi))
         elif not analysis.foreign[first : phrase.first].any():
             events.append(Event(AUDIBLE_DB, first, phrase.first, midi))
     return Measure(events)
@@ -59,6 +65,6 @@ ISSUE = Issue(
     styles={"pop": 0.5},
     moment="noisy breath",
     subject="breaths",
-    gist="your breaths are noisy",
+    gist="some breaths are noisy",
     praise="you breathe quietly",
 )

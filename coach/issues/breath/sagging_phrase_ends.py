@@ -46,6 +46,6 @@ ISSUE = Issue(
     ),
     mend="level",
     moment="sinking note",
-    gist="some last notes sink",
+    gist="some long last notes sink",
     praise="your last notes stay up",
 )

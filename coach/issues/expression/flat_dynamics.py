@@ -47,8 +47,8 @@ _DETECTOR = Detector(
     Said(
         "The take stays at one volume: your louder and softer notes are about {value:.0f} dB "
         "apart. Listen from {time}. A recorder's automatic level can do this too.",
-        "You sing everything at much the same volume. Listen {from}. A phone that evens out the "
-        "volume can do this too.",
+        "You sing everything at much the same volume, for instance {in}. A phone that evens out "
+        "the volume can do this too.",
     ),
     Said(
         "Your louder and softer notes are only about {value:.0f} dB apart. The phrase from {time} "

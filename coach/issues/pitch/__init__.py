@@ -53,6 +53,12 @@ def long_notes(analysis: Analysis) -> list[Note]:
     return [note for note in analysis.notes if note.core_s >= LONG_CORE_S]
 
 
+def notes_out_of_tune(analysis: Performance) -> tuple[int, int]:
+    """How many held notes are not on a note of their key, and out of how many."""
+    notes = [each for song in tuned_songs(analysis) for each in song]
+    return sum(not is_in_tune(each) for each in notes), len(notes)
+
+
 def is_in_tune(tuned: TunedNote) -> bool:
     return tuned.in_key and abs(tuned.error_cents) < IN_TUNE_CENTS
 
@@ -81,5 +87,4 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
         }
         midi = meant_midi(analysis, tuned)
         events.append(Event(value(error_cents), note.first, note.stop, midi, facts))
-    held = sum(note.held and note.core_s >= JUDGED_CORE_S for note in analysis.notes)
-    return Measure(events, unsure=0 if besides else max(held - len(events), 0))
+    return Measure(events, unsure=notes_out_of_tune(analysis)[1] - len(events))

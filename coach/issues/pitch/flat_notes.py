@@ -48,6 +48,6 @@ ISSUE = Issue(
     spoils=True,
     narrows="off_centre_notes",
     moment="flat note",
-    gist="some notes are flat",
+    gist="some held notes are flat",
     mend="move",
 )

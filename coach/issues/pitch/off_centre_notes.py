@@ -3,14 +3,24 @@
 import numpy as np
 
 from coach.issues import cues, fitted
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.issues.definition import (
+    NEARLY_MINOR,
+    Detector,
+    Drill,
+    Event,
+    Issue,
+    Measure,
+    Said,
+    Scale,
+    Stretch,
+)
 from coach.issues.fitted import Following
 from coach.issues.pitch import (
     OFF_NOTE_DOUBTS,
     OFF_NOTE_STEP,
-    is_in_tune,
     meant_midi,
     note_errors,
+    notes_out_of_tune,
     tuned_songs,
 )
 from coach.listening.tuning import TunedNote
@@ -47,15 +57,16 @@ def _passages(heard: Performance) -> Measure | None:
     (Mauch et al. 2014)."""
     if heard.match or "own_key" not in cues.cues_of(heard):
         return None
-    events, facts = [], {"key": "the music" if _with_music(heard) else "each other"}
-    for song in tuned_songs(heard):
+    events, share = [], notes_out_of_tune(heard)
+    facts = {"key": "the music" if _with_music(heard) else "the rest of your singing"}
+    for song in (each for each in tuned_songs(heard) if len(each) >= _PASSAGE_NOTES - 1):
         misses = [*map(_least_cents, song)]
         weights = np.minimum([each.note.core_s for each in song], _FULL_WEIGHT_S)
         for rows in np.array_split(np.arange(len(song)), max(len(song) // _PASSAGE_NOTES, 1)):
             first, last = song[rows[0]], song[rows[-1]]
             cents = float(np.average(np.take(misses, rows), weights=weights[rows]))
             midi = meant_midi(heard, first)
-            events.append(Event(cents, first.note.first, last.note.stop, midi, facts))
+            events.append(Event(cents, first.note.first, last.note.stop, midi, facts, share))
     return Measure(events)
 
 
@@ -65,13 +76,14 @@ def _habit(heard: Performance) -> float:
     areas, weights = cues.standings(heard, follows), fitted.fitted().weights[follows].areas
     standing = areas[Category.PITCH]
     whole = sum(weights[area] * own for area, own in areas.items()) / weights[Category.PITCH]
-    notes = [each for song in tuned_songs(heard) for each in song]
-    least = max(min(_MIN_MISSES, len(notes) // 2 + 1), _MISSED_SHARE * len(notes))
-    lacking = max(least - sum(not is_in_tune(each) for each in notes), 0)
+    misses, total = notes_out_of_tune(heard)
+    lacking = max(max(min(_MIN_MISSES, total // 2 + 1), _MISSED_SHARE * total) - misses, 0)
     standing = min(standing + _DOUBT * lacking, max(standing, 0))
     size = float(min(np.interp(standing, *_BY_PITCH), np.interp(whole, *_BY_WHOLE)))
+    notes = (each for song in tuned_songs(heard) for each in song)
     long = [_least_cents(each) >= _HEARD_CENTS for each in notes if each.note.core_s >= _LONG_S]
-    return max(size, _PLAIN_SIZE * (sum(long) >= max(_LONG_MISSES, _LONG_SHARE * len(long))))
+    size = max(size, _PLAIN_SIZE * (sum(long) >= max(_LONG_MISSES, _LONG_SHARE * len(long))))
+    return size if misses > 1 else min(size, NEARLY_MINOR)
 
 
 def _notes(heard: Performance) -> Measure:
@@ -99,15 +111,17 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "Many held notes are out of tune with {key}. Listen from {time}, where they miss by at "
-        "least {value:.0f} cents on average.",
-        "Many held notes are {mildly}out of tune, most of all {around}.",
+        "{some:held notes|is|are} out of tune with {key}. Listen from {time}, where the notes miss "
+        "by at least {value:.0f} cents on average.",
+        "It shows most {in}.",
     ),
     Said(
-        "Your tuning is least exact from {time}, by about {value:.0f} cents a note.",
+        "Your tuning is least exact from {time}, where the notes miss by about {value:.0f} cents "
+        "on average.",
         "{Around}, some notes land above or below their pitch.",
     ),
     _STRETCH,
+    several="{some} held notes are out of tune.",
     habit=_habit,
 )
 _NOTES = Detector(
@@ -124,7 +138,6 @@ _NOTES = Detector(
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
     variant="notes",
-    gist="some notes land above or below their pitch",
 )
 ISSUE = Issue(
     "Off-centre notes",
@@ -139,7 +152,7 @@ ISSUE = Issue(
     ),
     spoils=True,
     moment="out-of-tune note",
-    gist="many notes land above or below their pitch",
+    gist="some held notes are out of tune",
     praise="you sing in tune",
     mend="move",
 )

@@ -40,12 +40,12 @@ _DETECTOR = Detector(
     Said(
         "You are out of tune with the music.{how_far}{unclear} Listen to yourself against it from "
         "{time}.",
-        "You are out of tune with the music.{which_way} Listen to yourself against it {from}.",
+        "You are out of tune with the music.{which_way} Listen to yourself against it {in}.",
     ),
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
-        "unclear": " Your notes would fit it better in another key, but no one key stands out.",
+        "unclear": " Your notes seem to lie away from its key, but not by any one distance.",
     },
 )
 ISSUE = Issue(

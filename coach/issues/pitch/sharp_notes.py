@@ -40,6 +40,6 @@ ISSUE = Issue(
     spoils=True,
     narrows="off_centre_notes",
     moment="sharp note",
-    gist="some notes are sharp",
+    gist="some held notes are sharp",
     mend="move",
 )

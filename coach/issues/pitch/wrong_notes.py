@@ -1,5 +1,7 @@
 """Notes of the melody that are sung as others, or left out."""
 
+from dataclasses import replace
+
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
 from coach.listening.check import Hazard
 from coach.notation import note_name, number
@@ -7,7 +9,6 @@ from coach.reference.matching import Outcome
 from coach.reference.performance import Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
-_MANY_PERCENT = 30.0  # heuristic
 _MAJOR_PERCENT = 15.0  # heuristic
 
 
@@ -31,10 +32,10 @@ def _measure(analysis: Performance) -> Measure | None:
             f"{number(n)} {'is' if n == 1 else 'are'} {how}" for how, n in counts.items() if n
         ),
         "one_of": "for example, " * (len(lost) > 1),
-        "how_many": "Many" if percent > _MANY_PERCENT else "Some",
     }
+    share = len(lost), len(targets)
     events = [
-        Event.of(analysis, each, percent, **facts, **_miss(analysis, each))
+        replace(Event.of(analysis, each, percent, **facts, **_miss(analysis, each)), share=share)
         for each in lost or [targets[len(targets) // 2]]
     ]
     alone = len(lost) == 1 and percent < _MAJOR_PERCENT
@@ -65,7 +66,7 @@ _DETECTOR = Detector(
         "Of {notes:note|notes} in the melody, {lost}: {one_of}at {time} {miss}.",
         "{On}, you {slip}.",
     ),
-    several="{how_many} notes are not the ones in the melody.",
+    several="{some} notes of the melody are wrong or left out.",
     stretch=Stretch(
         Said(
             "Every note of the melody is there. The next step is to sing it from memory, starting "
@@ -96,6 +97,6 @@ ISSUE = Issue(
     mend="move",
     spoils=True,
     moment="missed note",
-    gist="you miss some of the melody's notes",
+    gist="you miss some notes of the melody",
     praise="you get the melody's notes right",
 )

@@ -58,10 +58,12 @@ def _against_the_tune(heard: Performance) -> Measure:
         started = [each for each in outcomes if each.note]
         if heard.match and len(started) > 2 * _PASSAGE_GAPS:
             written_s = heard.match.melody.starts_s[[each.index or 0 for each in started]]
-            paces = np.diff([each.start_s for each in started]) / np.diff(written_s)
-            passages = np.median(sliding_window_view(paces, _PASSAGE_GAPS), axis=1)
+            sung_s = np.array([each.start_s for each in started])
+            # Over two gaps, so that a dotted pair which is sung evenly is no change of pace.
+            paces = (sung_s[2:] - sung_s[:-2]) / (written_s[2:] - written_s[:-2])
+            passages = np.median(sliding_window_view(paces, _PASSAGE_GAPS - 1), axis=1)
             for at in range(_PASSAGE_GAPS, len(passages)):
-                before = np.median(paces[max(at - _MEMORY_GAPS, 0) : at])
+                before = np.median(paces[max(at - _MEMORY_GAPS, 0) : at - 1])
                 faster = 100 * float(before / passages[at] - 1)
                 if at >= len(passages) - _LAST_NOTES:
                     faster = max(faster, 0)
@@ -112,7 +114,7 @@ def timing_detectors(sign: int) -> list[Detector]:
         Said(
             f"You sing {way} the music's beat: your syllables land about {{value:.0f}} ms {when}. "
             "Listen to yourself against it from {time}.{headphones}",
-            f"You are {{much}} {way} the music's beat. Listen to yourself against it {{from}}."
+            f"You are {{much}} {way} the music's beat. Listen to yourself against it {{in}}."
             "{headphones}",
         ),
         clauses={"headphones": " Wireless headphones can add a delay of their own." * (sign < 0)},

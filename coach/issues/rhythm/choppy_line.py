@@ -1,5 +1,8 @@
 """A line that comes out in separate pieces."""
 
+from bisect import bisect_left
+from dataclasses import replace
+
 import numpy as np
 
 from coach.arrays import HOP_S, n_frames, runs, windows
@@ -24,13 +27,14 @@ _GAP = (n_frames(0.048), n_frames(0.4))  # heuristic: longer is a breath
 _GAPS_IN_A_ROW = 3  # heuristic: one or two may be consonants
 _MAX_LINE = n_frames(3.0)  # heuristic: gaps further apart are not heard as a row
 _LEAD = n_frames(0.25)  # of the notes round the gaps, to hear them by
-_CLOSURE_MS = 16.0  # heuristic: with words, this much of a gap is put down to a "p" or a "t"
+_CLOSURE_MS = 32.0  # heuristic: with words, this much of a gap is put down to a "p" or a "t"
+_HEARD_MS = 45.0  # heuristic
 _MIN_LINE_NOTES = 4  # enough to hold that many gaps
 _MIN_LINE_S = 1.5  # heuristic: shorter is no line
 
 
 def _lines(analysis: Analysis) -> list[Event]:
-    """Each three short silences in a row, valued by the shortest."""
+    """Lines with three short silences or more, valued by the third longest."""
     level_db = analysis.frames.level_db
     inside = np.zeros(len(level_db), bool)
     for phrase in analysis.phrases:
@@ -43,22 +47,30 @@ def _lines(analysis: Analysis) -> list[Event]:
         and inside[max(first - EDGE, 0) : first].any()
         and inside[stop : stop + EDGE].any()
     ]
-    events = []
-    for index in range(len(gaps) - _GAPS_IN_A_ROW + 1):
-        row = gaps[index : index + _GAPS_IN_A_ROW]
-        first, stop = max(row[0][0] - _LEAD, 0), row[-1][1] + _LEAD
-        if row[-1][1] - row[0][0] < _MAX_LINE:
-            shortest_ms = 1000 * HOP_S * min(end - start for start, end in row)
-            facts = {"words": analysis.has_words(first, stop)}
-            shortest_ms -= _CLOSURE_MS * facts["words"]
-            events.append(Event(shortest_ms, first, stop, analysis.pitch_at(first), facts))
+    events: list[Event] = []
+    for at, (opens, _) in enumerate(gaps):
+        near = gaps[at : bisect_left(gaps, opens + _MAX_LINE, key=lambda gap: gap[1])]
+        # The longest, or a consonant between two silences would hide them.
+        row = sorted(sorted(near, key=lambda gap: gap[0] - gap[1])[:_GAPS_IN_A_ROW])
+        if len(row) < _GAPS_IN_A_ROW or row[0][0] != opens:
+            continue
+        first, stop = max(opens - _LEAD, 0), row[-1][1] + _LEAD
+        gap_ms = 1000 * HOP_S * min(end - start for start, end in row)
+        facts = {"words": analysis.has_words(first, stop), "gap_ms": gap_ms}
+        value = gap_ms - _CLOSURE_MS * facts["words"]
+        event = Event(value, first, stop, analysis.pitch_at(first), facts)
+        # One choppy line is one place, however many its gaps.
+        if events and first < events[-1].stop and min(events[-1].value, value) >= _HEARD_MS:
+            worse = max(before := events.pop(), event, key=lambda each: each.value)
+            event = replace(worse, first=before.first, stop=stop, midi=before.midi)
+        events.append(event)
     return events
 
 
 def _measure(analysis: Analysis) -> Measure:
     """Milliseconds of silence between notes within a phrase. Heuristic."""
     joined = [
-        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi, {"words": False})
+        Event(0.0, phrase.first, phrase.stop, phrase.notes[0].midi, {"words": False, "gap_ms": 0})
         for phrase in analysis.phrases
         if len(phrase.notes) >= _MIN_LINE_NOTES and phrase.duration_s >= _MIN_LINE_S
     ]
@@ -67,17 +79,17 @@ def _measure(analysis: Analysis) -> Measure:
 
 _DETECTOR = Detector(
     _measure,
-    Scale("silence between notes", "ms", 0, 45, 220),
+    Scale("silence between notes", "ms", 0, _HEARD_MS, 220),
     Said(
-        "The line from {time} comes out in separate pieces: three notes in a row are parted by "
-        "silences of {value:.0f} ms or more. Unless it is meant to be detached, join it up."
+        "The line from {time} comes out in separate pieces: three silences, of "
+        "{gap_ms:.0f} ms or more, part its notes. Unless it is meant to be detached, join it up."
         "{words}",
         "{Around}, there are little silences between the notes. Join them up, unless you mean it."
         "{words}",
     ),
     Said(
-        "Your line is least joined from {time}, with silences of {value:.0f} ms or more between "
-        "the notes.",
+        "Your line is least joined from {time}, with silences of {gap_ms:.0f} ms or more "
+        "between the notes.",
         "{Around}, there are little silences between the notes.",
     ),
     Stretch(
@@ -112,6 +124,6 @@ ISSUE = Issue(
     ),
     styles={"classical": -0.3},
     moment="choppy line",
-    gist="in places the notes do not join up",
+    gist="the notes do not always join up",
     praise="you keep your notes joined up",
 )

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
+from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
 from coach.reference.matching import ON_TIME_MS
 from coach.reference.performance import Performance
 
@@ -22,12 +22,6 @@ def _measure(analysis: Performance) -> Measure:
     return Measure(events)
 
 
-def _last_note(analysis: Performance) -> Measure:
-    """The last one that is held at the end of a phrase. Nothing is judged."""
-    ends = [p.notes[-1] for p in analysis.phrases if p.notes[-1].held and analysis.ends_freely(p)]
-    return Measure([Event.on(note, 0) for note in ends[-1:]])
-
-
 _DETECTOR = Detector(
     _measure,
     Scale("distance from the melody's rhythm", "ms", 0, ON_TIME_MS, 300),
@@ -43,31 +37,10 @@ _DETECTOR = Detector(
     several="{some} notes come early or late.",
     by_note=True,
 )
-_LAST = Detector(
-    _last_note,
-    _DETECTOR.scale,
-    None,
-    stretch=Stretch(
-        Said(
-            "You end a phrase by holding {where} for {length_s:.1f} seconds. As a next step, give "
-            "it an exact number of beats, so that you stop on time.",
-            "{In}, you end a phrase on a held note. As a next step, give it an exact number of "
-            "beats, so that you stop on time.",
-        ),
-        Drill(
-            do="Tap a steady beat, and sing the phrase that ends at {time}. Hold {note} for two "
-            "taps and stop exactly on the third, with your mouth still open.",
-            dose="Five times, about two minutes.",
-            check="the note ends with your tap three times running.",
-            tones=("count", "phrase"),
-        ),
-    ),
-    variant="last",
-)
 ISSUE = Issue(
     "Uneven pulse",
     "Exact timing",
-    [_DETECTOR, _LAST],
+    [_DETECTOR],
     Drill(
         do="With a slow metronome, clap the rhythm of the phrase at {time}, then sing it on "
         "{easy} alone, then with its melody. Put each vowel, not its consonant, on the click.",

@@ -85,10 +85,10 @@ _LEAP = Detector(
     None,
     stretch=Stretch(
         Said(
-            "At {time} you leap {rise} semitones up to {note}. A leap is where a voice most easily "
-            "changes its tone, so as a next step, practise keeping one tone across it.",
-            "{In}, you leap upwards. A leap is where a voice most easily changes its tone, so as a "
-            "next step, practise keeping one tone across it.",
+            "At {time} you leap {rise} semitones up to {note}, and hold it. The next step is to "
+            "sing that leap softly, with the upper note as easy as the lower.",
+            "{In}, you leap up to a note and hold it. The next step is to sing that leap softly, "
+            "with the upper note as easy as the lower.",
         ),
         Drill(
             do="On a lip trill or “oo”, slide slowly up the leap at {time} to {note}, without "

@@ -35,7 +35,13 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
     arrived = start + int((under[start:] < _UNDER_SEMITONES).argmax())
     # The climb can begin before the note does. It goes back to a trough, a plateau or a gap.
     foot = arrived
-    while foot > 0 and -_RIPPLE_SEMITONES < under[foot - 1] - under[foot] < _JUMP_SEMITONES:
+    # A slow scoop is often cut off as a short note of its own, which is never quite level.
+    joined = before is not None and not before.held and note.first - before.stop <= 1
+    leads_in = joined and start * HOP_S < _MIN_NOTE_S
+    ripple = _UNDER_SEMITONES if leads_in else _RIPPLE_SEMITONES
+    while foot > 0 and -ripple < under[foot - 1] - under[foot] < _JUMP_SEMITONES:
+        if leads_in and under[foot - 1] < _UNDER_SEMITONES:
+            break
         on_last_note = before is not None and before.held and foot <= start
         if on_last_note and under[foot - 1] - under[min(foot + 2, arrived)] < _RIPPLE_SEMITONES:
             break
@@ -72,7 +78,7 @@ _SLIDE = "{where} starts about {depth_cents:.0f} cents low and takes {value:.0f}
 _SLIDE_IN_PLAIN = "{On}, you start under a note and slide up to it."
 _DETECTOR = Detector(
     _measure,
-    Scale("time under the note", "ms", 0, 135, 330),
+    Scale("time under the note", "ms", 0, 150, 345),
     Said("{some:notes|is|are} reached by a slide from below: {for_one}" + _SLIDE, _SLIDE_IN_PLAIN),
     Said("In your longest slide up to a note, " + _SLIDE, _SLIDE_IN_PLAIN),
     Stretch(

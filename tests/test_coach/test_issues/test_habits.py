@@ -42,7 +42,7 @@ def test_one_flat_note_is_worded_as_a_moment_and_many_as_a_habit():
     assert "occasional" in faults(one)["flat_notes"].text
     assert one.verdict.endswith("One place to work on: the flat note at 0:06.")
     assert faults(many)["flat_notes"].text.startswith(("Five of ", "Six of "))
-    assert many.verdict.endswith("some notes are flat.")
+    assert many.verdict.endswith("some held notes are flat.")
     assert many.score < one.score
     assert many.areas["PITCH"].rating < one.areas["PITCH"].rating
 

@@ -1,5 +1,6 @@
 """Kinds of sentence that would be false or empty, and claims that would not hold."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,15 @@ import pytest
 
 import coach
 from benchmarks.songs import songs_folder
+from coach.issues.finding import measure_faults
 from coach.pipeline import Request, run
 from coach.reference.performance import line_of
 from coach.reference.reading import from_line, tunes
 from coach.reference.song import Song
 from coach.wording.grades import grade_lines
 from examples.takes import tune
-from examples.voice import sing
-from tests.support import performed, take_of
+from examples.voice import Sung, sing
+from tests.support import changed, performed, take_of
 
 GRACE = tunes()["amazing-grace"]
 
@@ -75,8 +77,11 @@ def test_a_last_note_that_sounds_like_an_instrument_is_still_the_singers(singing
 
 
 def test_what_an_accompaniment_hid_is_not_called_missed_or_cut_short(singing):
-    said = {each.issue for each in birthday("b00", reference="happy-birthday").diagnoses}
+    review = birthday("b00", reference="happy-birthday")
+    said = {each.issue for each in review.diagnoses}
     assert said.isdisjoint({"wrong_notes", "abrupt_endings"})
+    assert not any("cut_short" in note.faults for note in review.melody.notes)
+    assert "only loosely" not in review.areas["RHYTHM"].text
 
 
 def test_a_melody_that_was_not_recognised_is_not_asked_for_again(singing):
@@ -119,10 +124,60 @@ def test_a_hidden_voice_is_not_called_another_song_nor_ranked_among_amateurs(sin
 
 def test_the_verdict_says_many_where_the_card_does(singing):
     review = birthday("b18", reference="happy-birthday")
-    assert any(each.plain.startswith("Many notes are not the ones") for each in review.diagnoses)
-    assert "you miss many of the melody's notes" in review.verdict
+    assert any(each.plain.startswith("Many notes of the melody") for each in review.diagnoses)
+    assert "you miss many notes of the melody" in review.verdict
     assert "only loosely" in review.areas["RHYTHM"].text
 
 
 def test_one_last_note_is_not_compared_with_other_singers(singing):
-    assert "only one last note" in birthday("b16").areas["BREATH"].text
+    assert (
+        birthday("b16")
+        .areas["BREATH"]
+        .text.startswith(
+            "One long last note could be measured, and it sinks. So this rating is rough."
+        )
+    )
+
+
+def test_out_of_tune_notes_are_counted_and_the_verdict_agrees(singing):
+    review = birthday("b14")
+    card = review.diagnoses[0]
+    missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are out of", card.text).groups())
+    assert held > missed > held / 2
+    assert card.plain.startswith("Most held notes") and "most held notes" in review.verdict
+
+
+@pytest.mark.parametrize("name", ["b38", "b52"])
+def test_the_stops_in_happy_birthday_to_you_are_no_choppy_line(singing, name):
+    cards = birthday(name).diagnoses
+    assert "choppy_line" not in {each.issue for each in cards if each.severity != "polish"}
+
+
+def test_a_short_gap_between_long_ones_does_not_hide_them():
+    rests_s = (0.2, 0.08, 0.2, 0.08, 0.2, 0)
+    line = [
+        Sung(60 + at % 3 * 2, 0.3, rest_s=rest_s, attack_s=0.02, release_s=0.02)
+        for at, rest_s in enumerate(rests_s)
+    ]
+    found = run(Request(take_of(sing(line)))).findings
+    assert next(each for each in found if each.issue == "choppy_line").worst > 140
+
+
+def test_a_soft_phrase_does_not_make_the_breath_before_it_louder():
+    def loudest_db(last_db):
+        notes = changed(tune(), [20], breath_db=-18)
+        notes = changed(notes, range(21, 28), level_db=last_db)
+        found = measure_faults(run(Request(take_of(sing(notes)))).performance)
+        return next(each for each in found if each.issue == "noisy_breaths").worst
+
+    assert loudest_db(-16) == pytest.approx(loudest_db(-8), abs=2)
+
+
+def test_dotted_pairs_that_are_sung_evenly_are_no_change_of_pace():
+    pairs_s = np.resize([0.75, 0.25], 28)
+    written = [Sung((60, 64, 62, 67)[at % 4], s) for at, s in enumerate(pairs_s)]
+    melody = from_line("", line_of(run(Request(take_of(sing(written)))).performance))
+    even = changed(written, range(15, 28), duration_s=0.5)
+    heard = run(Request(take_of(sing(even)), song=Song(melody))).performance
+    paces = [each for each in measure_faults(heard) if each.issue in ("rushing", "dragging")]
+    assert [each.is_fault for each in paces] == [False, False]

@@ -69,6 +69,23 @@ def test_a_place_is_named_by_its_line(start_s, end_s, name):
     assert line_name(lines, Region(start_s=start_s, end_s=end_s)) == name
 
 
+def test_lines_that_go_by_breaths_are_not_counted():
+    lines = [Phrase(start_s=10 * n + 1, end_s=10 * n + 5) for n in range(3)]
+    names = [
+        line_name(lines, Region(**each.model_dump(exclude={"words"})), written=False)
+        for each in lines
+    ]
+    assert names == ["your first line", None, "your last line"]
+
+
+def test_the_word_that_stands_for_a_name_is_not_quoted():
+    birthday = tunes()["happy-birthday"]
+    notes = performed(birthday, shift=-12)
+    take = take_of(sing(changed(notes, [18], midi=notes[18].midi - 0.6)))
+    card = run(Request(take, song=Song(birthday))).review.diagnoses[0]
+    assert card.plain.startswith("In your third line, a note is clearly too low.")
+
+
 def test_no_plain_sentence_holds_a_measurement(flat):
     results = [flat[1], run(Request(EXAMPLES[2].take()))]
     for result in results:
@@ -117,6 +134,6 @@ def test_a_silent_span_blames_the_times_and_not_the_microphone():
 
 
 def test_a_count_in_words():
-    counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (20, 40)]
-    words = ["Two", "Most", "All your", "A few", "Some", "Many"]
-    assert [plain._some(*each) for each in counts] == words
+    counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (15, 40), (3, 6)]
+    words = ["Two", "Most", "All your", "A few", "Some", "Many", "Half your"]
+    assert [plain.how_many(*each) for each in counts] == words
