@@ -28,8 +28,9 @@ _LOST_SIZE = 2.8  # heuristic: nothing is worse
 _LOST_HIT_SHARE = 0.5  # heuristic: with fewer of a melody's notes hit, it is not yet that tune
 
 MATCH_A_NOTE = Drill(
-    do="Do this before the song. Play {easy} on a keyboard or app, and listen. Then hum, and slide "
-    "slowly up and down until the two blend into one sound. Stay there.",
+    do="Do this before the song. Play {easy}, an easy note for your voice, on a keyboard or app. "
+    "Listen, then hum, and slide slowly up and down until the two blend into one sound. "
+    "Stay there.",
     dose="Three minutes a day. When that is easy, try the notes on either side.",
     check="you find the note within two seconds, three times running.",
     tones=("easy", "easy"),

@@ -30,6 +30,7 @@ AREA_OF = {
     "vibrato": Category.TECHNIQUE,
 }
 CRAFTS = (Category.PITCH, Category.RHYTHM)  # the other areas are partly a matter of taste
+STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
 _ISSUE_OF = {"last_notes": "sagging_phrase_ends", "ring": "dull_tone"}
 _MIN_NOTES = 5  # heuristic: fewer are in or out of tune by luck
 _REACH_S = 30.0  # heuristic: how far a listener carries the tuning

@@ -31,6 +31,7 @@ class Event:
     midi: float
     facts: Mapping[str, object] = field(default_factory=dict)  # more fields for its sentence
     share: tuple[int, int] | None = None  # of the take's notes, where events are not one for each
+    doubtful: bool = False  # its sentence says that it may be no fault, so it is never major
 
     @classmethod
     def on(cls, note: Note, value: float, **facts: object) -> "Event":
@@ -68,20 +69,6 @@ class Measure:
     def of_solos(self, heard: Analysis) -> "Measure":
         """A melody's notes and words run on through a duet, where nobody's can be judged."""
         return replace(self, events=[e for e in self.events if heard.is_solo(e.first, e.stop)])
-
-    def as_meant(self, heard: Analysis) -> "Measure":
-        """A note that is far off is named for its aim, or an exercise would drill the miss."""
-        notes = heard.tuning.notes if heard.tuning else []
-        far = (t for t in notes if t.sure and round(heard.in_own_tuning(t.note.midi)) != t.target)
-        aims = {t.note.midi: t.target - heard.in_own_tuning(0) for t in far}
-        events = [replace(e, midi=aims[e.midi]) if e.midi in aims else e for e in self.events]
-        return replace(self, events=events)
-
-    def on_right_notes(self, heard: Performance) -> "Measure":
-        """Nobody should practise holding a wrong note."""
-        spans = [(t.note.first, t.note.stop) for t in heard.targets if t.note and not t.hit]
-        kept = [e for e in self.events if not any(a < e.stop <= b for a, b in spans)]
-        return replace(self, events=kept)
 
 
 @dataclass(frozen=True)

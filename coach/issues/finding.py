@@ -11,6 +11,7 @@ import numpy as np
 
 from coach.arrays import Mask, n_frames
 from coach.issues import ISSUES
+from coach.issues.aims import as_meant, on_right_notes
 from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Measure, Scale
 from coach.issues.habits import likely_habit, measure_id, norm_of, weigh
 from coach.issues.patterns import Pattern
@@ -95,8 +96,8 @@ def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
             for detector in issue.detectors
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
-            and (measure := measure.of_solos(heard).as_meant(heard))
-            and (measure := measure.on_right_notes(heard) if issue.mend == "level" else measure)
+            and (measure := as_meant(measure.of_solos(heard), heard))
+            and (measure := on_right_notes(measure, heard) if issue.mend == "level" else measure)
             and measure.events
         ]
     return _measured[heard]

@@ -67,7 +67,7 @@ def weigh(
         weight = Weight(float(sizes[0]), float(sizes[0]), moments)
     else:
         weight = _of_places(heard, issue, detector, measure, preferences)
-    may_be_major = ISSUES[issue].spoils and not weight.moments
+    may_be_major = ISSUES[issue].spoils and not (weight.moments or measure.events[0].doubtful)
     return weight if may_be_major else weight._replace(size=min(weight.size, _NEARLY_MAJOR))
 
 

@@ -122,6 +122,13 @@ class Match:
     def targets(self) -> list[Outcome]:
         return [outcome for each in self.passes for outcome in each]
 
+    def to_practise(self, target: Outcome) -> float:
+        """Its pitch in the singer's key. One who has no steady key is given one for all notes."""
+        if not self.by_outline:
+            return target.midi
+        midi = float(self.melody.midi[target.index or 0]) + self.key_semitones
+        return midi + 12 * round((target.midi - midi) / 12)
+
 
 def _keys(offsets: Floats, weights: Floats) -> Floats:
     """The key round each note, so that a slow drift is not counted against every note."""

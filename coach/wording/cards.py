@@ -106,7 +106,7 @@ def framed(finding: Finding, text: str) -> str:
         tail = (
             "It is no habit, so working on it is only a next step."
             if rare
-            else "It is not enough to count as a fault, so it is only a next step."
+            else "Over the whole take this is no fault, so it is only a next step."
         )
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
@@ -152,9 +152,9 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
 
     def lead(finding: Finding) -> str:
         if lost and finding.drill is not MATCH_A_NOTE:
-            return "Keep this for later, when you can match a note. "
+            return "Leave this until you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
-            return "Keep this until you are in the music's key; its notes are as you sang them. "
+            return "Leave this for now: find the music's key first, and record again. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
+
 from coach.issues.finding import region
 from coach.listening.notes import Note
-from coach.notation import clock
 from coach.reference.matching import Match, Outcome
 from coach.reference.melody import Melody, Target
 from coach.reference.performance import Performance
@@ -18,6 +19,7 @@ _LONG_S = 9.0  # heuristic: four slow bars
 _BREATH_S = 1.2  # heuristic: no line has a longer pause in it
 _EDGE_S = 0.2  # heuristic: a region may begin this much before its line
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_PARTS = ("near the start", "early on", "about halfway through", "later on", "near the end")
 
 
 def lines_of(heard: Performance) -> list[Phrase]:
@@ -93,16 +95,11 @@ def word_at(heard: Performance, span: Region) -> str:
     return word if shared_s > 0 and not word.startswith("(") else ""  # that stands for any name
 
 
-def line_name(lines: Sequence[Phrase], span: Region, *, written: bool = True) -> str | None:
-    """Of the line in which the span begins, or which it leads into, as a breath does.
-
-    Lines that go by breaths are not counted, since the song's own may be more or fewer.
-    """
+def line_name(lines: Sequence[Phrase], span: Region) -> str | None:
+    """Of the line in which the span begins, or which it leads into, as a breath does."""
     begun_s = min(span.start_s + _EDGE_S, (span.start_s + span.end_s) / 2)
     for index, line in enumerate(lines if len(lines) > 1 else ()):
         if line.end_s > begun_s and line.start_s < span.end_s + _BREATH_S:
-            if index and not written:
-                return "your last line" if index == len(lines) - 1 else None
             return (
                 f"your {_ORDINALS[index]} line" if index < len(_ORDINALS) else f"line {index + 1}"
             )
@@ -111,13 +108,15 @@ def line_name(lines: Sequence[Phrase], span: Region, *, written: bool = True) ->
 
 def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[str, str]:
     """Fields for a sentence: `on` a note, `in`, `from` or `around` a line, also with capitals."""
-    line = line_name(lines, span, written=bool(heard.match))
-    word, time = word_at(heard, span), clock(span.start_s)
-    inside = f"in {line}" if line else f"at {time}"
+    # Lines that go by breaths are not counted, since the song's own may be more or fewer.
+    line, word = heard.match and line_name(lines, span), word_at(heard, span)
+    fifths = np.linspace(heard.times_s[0], heard.times_s[-1], len(_PARTS) + 1)[1:-1]
+    part = _PARTS[np.searchsorted(fifths, span.start_s)]
+    inside = f"in {line}" if line else part
     named = {
         "on": f"on the word “{word}” {inside}" if word else inside,
         "in": inside,
-        "from": f"from {line or time}",
-        "around": f"around {line or time}",
+        "from": f"from {line or part}",
+        "around": f"around {line}" if line else part,
     }
     return named | {key.title(): text[0].upper() + text[1:] for key, text in named.items()}

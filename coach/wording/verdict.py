@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
-from coach.issues.cues import standings
+from coach.issues.cues import STANDS_OUT, standings
 from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
@@ -14,28 +14,28 @@ from coach.notation import clock, number
 from coach.reference.performance import Performance
 from coach.schema import Area
 from coach.taxonomy import Category
+from coach.wording.cards import fill
 from coach.wording.patterns import PATTERNS
 from coach.wording.plain import FEW, how_many
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
 _NOT_JUDGED = {
-    Category.PITCH: "Too few notes were held to judge your tuning.",
-    Category.DICTION: "There were too few words to judge.",
-    Category.BREATH: "There were no long phrases or audible breaths to judge.",
-    Category.PHONATION: "There was too little held sound to judge its tone.",
-    Category.TECHNIQUE: "There were no held notes to judge.",
-    Category.EXPRESSION: "The take was too short to judge loud and soft.",
+    Category.PITCH: "Too few held notes were heard to judge your tuning.",
+    Category.DICTION: "Too few words were heard to judge.",
+    Category.BREATH: "No long phrases or breaths were heard to judge.",
+    Category.PHONATION: "Too little held sound was heard to judge its tone.",
+    Category.TECHNIQUE: "No held notes were heard to judge.",
+    Category.EXPRESSION: "Too little singing was heard to judge loud and soft.",
 }
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
-    Category.DICTION: "Only a listener can rate your words.",
-    Category.BREATH: "Your last notes were too short to show whether they hold their pitch.",
-    Category.PHONATION: "A rating of tone needs more singing with words.",
-    Category.TECHNIQUE: "Too few notes were long enough to show a vibrato.",
-    Category.EXPRESSION: "Only a listener can rate expression.",
+    Category.DICTION: "Only a listener can say how good your words are.",
+    Category.BREATH: "The coach could not tell whether your last notes sink.",
+    Category.PHONATION: "Too little singing with words was heard to rate your tone.",
+    Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
+    Category.EXPRESSION: "Only a listener can say how expressive you are.",
 }
-_STANDS_OUT = 0.5  # heuristic: in spreads from the mean of the rated amateurs
 # What a rating rests on, for a singer under, near and over that mean.
 _STANDINGS = {
     Category.PITCH: (
@@ -47,11 +47,6 @@ _STANDINGS = {
         "Overall, you follow the melody's rhythm only loosely.",
         "Overall, you follow the melody's rhythm fairly well.",
         "Overall, you follow the melody's rhythm closely.",
-    ),
-    Category.BREATH: (
-        "Your last notes sink more than most amateurs'.",
-        "Your last notes hold their pitch about as well as most amateurs'.",
-        "Your last notes hold their pitch well.",
     ),
     Category.PHONATION: (
         "Your voice has less ring than most amateurs', at least on this microphone.",
@@ -94,6 +89,16 @@ def _is_handful(heard: Performance) -> bool:
     return not heard.match and notes_out_of_tune(heard)[1] < _HANDFUL
 
 
+def _last_notes(sinking: Sequence[bool]) -> str:
+    count, total = sum(sinking), len(sinking)
+    if total == 1:
+        does = "sinks" if count else "holds its pitch"
+        return f"One long last note could be measured, and it {does}. So this rating is rough."
+    if count:
+        return fill("{some:long last notes|sinks|sink}.", {"some": (count, total)})
+    return fill("{some:long last notes||hold} their pitch.", {"some": (total, total)})
+
+
 def _standing(heard: Performance, category: Category, spreads: float) -> str:
     """Nobody is compared with other singers on a note or two."""
     if category == Category.PITCH and _is_handful(heard):
@@ -102,12 +107,11 @@ def _standing(heard: Performance, category: Category, spreads: float) -> str:
             return "Few of your notes were held for long enough to judge, so this rating is rough."
         found = f"Of {number(total)} held notes, {'all' if not misses else number(total - misses)}"
         return f"{found} are in tune. With so few, this rating is rough."
-    if category == Category.BREATH and len(ends := sags(heard.without())) == 1:
-        does = "sinks" if SAG.size(ends[0].value) >= MINOR else "holds its pitch"
-        return f"One long last note could be measured, and it {does}. So this rating is rough."
-    if category == Category.RHYTHM and spreads <= _STANDS_OUT and Hazard.BACKING in heard.hazards:
+    if category == Category.BREATH:
+        return _last_notes([SAG.size(each.value) >= MINOR for each in sags(heard.without())])
+    if category == Category.RHYTHM and spreads <= STANDS_OUT and Hazard.BACKING in heard.hazards:
         return "The accompaniment may hide where some notes start, so this rating may be too low."
-    return _STANDINGS[category][(spreads > -_STANDS_OUT) + (spreads > _STANDS_OUT)]
+    return _STANDINGS[category][(spreads > -STANDS_OUT) + (spreads > STANDS_OUT)]
 
 
 def _moments(findings: Sequence[Finding]) -> list[str]:
@@ -122,7 +126,7 @@ def _is_loose(heard: Performance, findings: Sequence[Finding]) -> bool:
     """Pitch rates low, and no habit says why."""
     own = [each for each in findings if CATEGORY_OF[each.issue] == Category.PITCH]
     judged = any(each.issue == "off_centre_notes" and not each.allowed for each in own)
-    return judged and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -_STANDS_OUT
+    return judged and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT
 
 
 def _praise(good: Iterable[Finding]) -> str:
@@ -154,7 +158,7 @@ def verdict(
         work = f"There are {several} places to work on: start with {moments[0]}."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
-    lead = _praise(good) if scored else "Too few notes were held to judge the take as a whole."
+    lead = _praise(good) if scored else "Too few held notes were heard to give a score."
     return f"{lead} {work}".strip()
 
 
@@ -192,7 +196,7 @@ def _area(
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
         moments = " and ".join(_moments(own)[:_CLAUSES])
         said += [_praise(praised), moments and f"To work on: {moments}."]
-    elif category == Category.RHYTHM and standing is not None and standing <= -_STANDS_OUT:
+    elif category == Category.RHYTHM and standing is not None and standing <= -STANDS_OUT:
         # A change of speed alone would not explain so low a rating.
         mistimed = any(each.issue == "uneven_pulse" and _habits([each]) for each in own)
         said.insert(0, "" if mistimed else _standing(heard, category, standing))

@@ -187,8 +187,10 @@ def recording_warnings(
         warnings.append(f"About {amount_of(silenced)}, was silenced before the model heard it.")
     if left_out := [stretch for stretch in excluded(analysis) if stretch not in silenced]:
         length, kinds, first = _about(left_out)
+        most = sum(each.end_s - each.start_s for each in left_out) > analysis.sung_s
         warnings.append(
             f"About {length}, {first}, was left out: the coach could not tell it from {kinds}."
+            + " If you sang there, record your voice alone and close to the microphone." * most
             if withheld
             else f"The take also holds about {amount_of(left_out)}. Choose a span to keep that "
             "from the model."

@@ -20,12 +20,12 @@ def test_only_something_that_can_be_seen_takes_the_view_from_a_result(
     in_view.reveal("refusal")
     with in_view.noticed():
         pass
+    later = scripts[1].replace("</script>", f"\n{then}</script>")
     gap = "<div style='height: 3000px'></div>"
     with browser.new_page() as page:
         page.set_content(
             f"<div id=above></div><p id=refusal class=st-key-refusal>No</p>{scripts[0]}{gap}"
-            f"<div id=last class=stVerticalBlock>{drawn}<div>{scripts[1]}</div>"
-            f"<script>{then}</script></div>{gap}"
+            f"<div id=last class=stVerticalBlock>{drawn}<div>{later}</div></div>{gap}"
         )
         page.evaluate("new Promise(done => setTimeout(done))")
         page.evaluate("""() => {

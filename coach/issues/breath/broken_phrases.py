@@ -20,9 +20,8 @@ _LONGEST = Detector(
     None,
     stretch=Stretch(
         Said(
-            "From {time} you sing for {length_s:.1f} seconds without a pause, your longest phrase. "
-            + _PLAN,
-            "{In}, you sing your longest phrase without a pause. " + _PLAN,
+            "Your longest phrase, from {time}, lasts {length_s:.1f} seconds. " + _PLAN,
+            "Your longest phrase comes {in}. " + _PLAN,
         ),
         Drill(
             do="Count two slow beats before the phrase from {time}, and breathe in through both of "

@@ -43,7 +43,7 @@ _DETECTOR = Detector(
     _measure,
     Scale("drop in level", "dB", 0, 8.5, 20),
     Said(
-        "{some:long phrases|fades|fade} at the end: the ending on {where} is about {value:.0f} dB "
+        "{some:long phrases|fades|fade} at the end: the ending from {time} is about {value:.0f} dB "
         "softer than the rest of its phrase. If that is not on purpose, carry it through.",
         "{On}, your voice dies away before the end. Keep it going, unless you mean it.",
     ),
@@ -53,13 +53,13 @@ _DETECTOR = Detector(
     ),
     Stretch(
         Said(
-            "The phrase that ends on {where} keeps its volume. The next step is to have breath to "
-            "spare there.",
+            "The phrase at {time} keeps its volume to the end. The next step is to have "
+            "breath to spare there.",
             "{In}, you keep the volume up to the end of a phrase. The next step is to have breath "
             "to spare there.",
         ),
         Drill(
-            do="Sing the phrase that ends at {time}, and hold {note} for one count longer each "
+            do="Sing the phrase at {time}, and hold its last note for one count longer each "
             "time. Stop while it is still comfortable.",
             dose="Four times, about two minutes. Stop if you feel dizzy.",
             check="you can add two counts, and the note stays as strong.",
@@ -75,7 +75,7 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="Breathe in easily and hiss one even “sss” for ten seconds. Then lip-trill the "
-        "phrase that ends at {time}, as strong on {note} as at its start, and sing it the "
+        "phrase at {time}, as strong on {note} as at its start, and sing it the "
         "same way.",
         dose="Three rounds, about two minutes. Stop if you feel dizzy.",
         check="the waveform keeps its height until the last note is nearly over.",

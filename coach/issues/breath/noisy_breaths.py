@@ -57,10 +57,10 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="Start the breath at {time} a little earlier. Let the air in through a loose “ah” "
-        "shape, as at the start of a yawn, and come in on {note}.",
+        "shape, as at the start of a yawn, and then come in.",
         dose="Six slow, silent breaths, then the entry five times. Stop if you feel dizzy.",
         check="you cannot hear the breath when you play it back at normal volume.",
-        tones=("count", "note"),
+        tones=("count", "phrase"),
     ),
     styles={"pop": 0.5},
     moment="noisy breath",

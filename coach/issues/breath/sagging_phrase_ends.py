@@ -38,7 +38,7 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="Hold {note} on a lip trill for four slow counts and stop while it is still steady. "
-        "Then sing the phrase that ends at {time}, imagining the last note rising "
+        "Then sing the phrase at {time}, imagining the last note rising "
         "slightly. Add a breath earlier if you run short.",
         dose="Four rounds, about two minutes.",
         check="the pitch line of {note} is as high at its end as in its middle.",

@@ -75,15 +75,14 @@ def consonant_levels(analysis: Analysis) -> Measure:
     return Measure(events, repeats=math.ceil(len(events) / 2), joins=True)
 
 
+_UNLESS = " Ignore this if the words have few such sounds, or the microphone was covered."
 _DETECTOR = Detector(
     consonant_levels,
     Scale("consonants against vowels", "dB", -8, -27, -38),
     Said(
         "{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” lies "
-        "about {amount:.0f} dB under your vowels. Singing on “la”, or a covered microphone, sounds "
-        "the same.",
-        "{Around}, sounds such as “s” and “t” are faint. Singing on “la”, or a covered "
-        "microphone, sounds the same.",
+        "about {amount:.0f} dB under your vowels." + _UNLESS,
+        "{Around}, sounds such as “s” and “t” are faint." + _UNLESS,
     ),
     Said(
         "Your consonants are softest from {time}, where the crispest lie about {amount:.0f} dB "
@@ -116,7 +115,7 @@ ISSUE = Issue(
         "every “s”, “t” and “k”. Chant it on {easy} with the same consonants, then restore "
         "the melody.",
         dose="Three times each way, about two minutes, at an easy volume.",
-        check="a friend who does not know the song can write the line down from your recording.",
+        check="you can hear each of those sounds when you play your recording back.",
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},

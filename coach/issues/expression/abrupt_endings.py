@@ -15,8 +15,8 @@ _DETECTOR = Detector(
     _short_notes,
     Scale("share of the note left out", "%", 0, SHORT_PERCENT, 85),
     Said(
-        "{some:notes|is|are} cut short: {for_one}{where} stops with about {value:.0f}% of its "
-        "written length to go.",
+        "{some:checked notes|is|are} cut short: {for_one}{where} stops with about {value:.0f}% "
+        "of its written length to go.",
         "{On}, you stop the note before the melody does.",
     ),
     Said(

@@ -29,9 +29,9 @@ _DETECTOR = Detector(
     Said(
         "The tone sounds muffled, most of all from {time}: even on your brighter vowels, the "
         "overtones that give ring are about {amount:.0f} dB under the whole sound. A covered or "
-        "distant microphone can sound the same.",
-        "Your voice sounds muffled, most of all {around}. A covered or distant microphone can "
-        "sound the same.",
+        "distant microphone can do this too.",
+        "Your voice sounds muffled, most of all {around}. A covered or distant microphone can do "
+        "this too.",
     ),
     Said(
         "Your tone is on the dark side, most of all from {time}: the overtones that give ring are "

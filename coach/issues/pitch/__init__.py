@@ -78,13 +78,16 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
             early = analysis.centre[note.first + EDGE : (note.first + note.stop) // 2]
             early_cents = 100 * (np.nanmedian(early) - note.midi) + error_cents
             error_cents = float(np.median([0, error_cents, early_cents]))
+        nearly_next = abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match
         facts = {
             "way": "sharp" if error_cents > 0 else "flat",
             "high_or_low": "high" if error_cents > 0 else "low",
-            "nearly_next": abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match,
+            "nearly_next": nearly_next,
             "besides": besides,
             "own_key": bool(analysis.harmony and analysis.harmony.away),
         }
         midi = meant_midi(analysis, tuned)
-        events.append(Event(value(error_cents), note.first, note.stop, midi, facts))
+        events.append(
+            Event(value(error_cents), note.first, note.stop, midi, facts, doubtful=nearly_next)
+        )
     return Measure(events, unsure=notes_out_of_tune(analysis)[1] - len(events))

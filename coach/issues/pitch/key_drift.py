@@ -79,15 +79,16 @@ _DETECTOR = Detector(
     ),
     Stretch(
         Said(
-            "At {time} you are still in the key that you began in. The next step is to find that "
-            "key with no help.",
-            "You stay in the key that you began in. The next step is to find it with no help.",
+            "At {time} you are still in the key that you began in. The next step is to stay in it "
+            "when you sing slowly and softly.",
+            "You stay in the key that you began in. The next step is to stay in it when you sing "
+            "slowly and softly.",
         ),
         Drill(
-            do="After a minute of silence, hear the song in your head and hum {note}, the first "
-            "note that you hold. Then check it against a keyboard or app.",
-            dose="Three tries, spread over your practice.",
-            check="your hum is within a semitone of the note each time.",
+            do="Play {note}, the first note that you hold, on a keyboard or app. Sing the song "
+            "slowly and softly, with no music. Then hum that note again, and only then play it.",
+            dose="Twice through.",
+            check="your hum still matches the note.",
             tones=("note",),
         ),
     ),

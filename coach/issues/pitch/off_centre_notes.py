@@ -58,7 +58,7 @@ def _passages(heard: Performance) -> Measure | None:
     if heard.match or "own_key" not in cues.cues_of(heard):
         return None
     events, share = [], notes_out_of_tune(heard)
-    facts = {"key": "the music" if _with_music(heard) else "the rest of your singing"}
+    facts = {"key": " with the music" if _with_music(heard) else ", even in the key that fits best"}
     for song in (each for each in tuned_songs(heard) if len(each) >= _PASSAGE_NOTES - 1):
         misses = [*map(_least_cents, song)]
         weights = np.minimum([each.note.core_s for each in song], _FULL_WEIGHT_S)
@@ -111,7 +111,7 @@ _PASSAGES = Detector(
     _passages,
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "{some:held notes|is|are} out of tune with {key}. Listen from {time}, where the notes miss "
+        "{some:held notes|is|are} out of tune{key}. Listen from {time}, where the notes miss "
         "by at least {value:.0f} cents on average.",
         "It shows most {in}.",
     ),
@@ -145,7 +145,8 @@ ISSUE = Issue(
     [_PASSAGES, _NOTES],
     Drill(
         do="Play {note} on a keyboard or app, and hum until the two sound as one. Then sing the "
-        "passage from {time} at half speed on “doo”, checking each long note against the keyboard.",
+        "passage from {time} at half speed on “doo”. Check its long notes against the song, in "
+        "your key.",
         dose="Five times, about three minutes, then add the words.",
         check="the chart of a new take shows each note there on its line.",
         tones=("note", "slow phrase"),

@@ -45,7 +45,7 @@ _DETECTOR = Detector(
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
-        "unclear": " Your notes seem to lie away from its key, but not by any one distance.",
+        "unclear": " Your notes lie outside its key, though no other key clearly fits them.",
     },
 )
 ISSUE = Issue(

@@ -110,7 +110,7 @@ _DETECTOR = Detector(
         Said(
             "You hold {where} steady for {length_s:.1f} seconds. The next step is to keep it as "
             "steady while it grows and fades.",
-            "You hold a long note steady {on}. The next step is to keep it as steady while it "
+            "You hold a note steady {on}. The next step is to keep it as steady while it "
             "grows and fades.",
         ),
         Drill(

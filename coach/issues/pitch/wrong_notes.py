@@ -50,7 +50,8 @@ def _drowned(analysis: Performance, target: Outcome) -> bool:
 
 
 def _miss(analysis: Performance, target: Outcome) -> dict[str, str]:
-    midi = round(analysis.in_own_tuning(target.midi))
+    aim = analysis.match.to_practise(target) if analysis.match else target.midi
+    midi = round(analysis.in_own_tuning(aim))
     if not (steps := round((target.error_cents or 0) / 100)):
         return {"miss": f"there is no {note_name(midi)}", "slip": "leave a note out"}
     return {
@@ -87,9 +88,9 @@ ISSUE = Issue(
     "Knowing the melody",
     [_DETECTOR],
     Drill(
-        do="Listen to the melody round {time} twice without singing. Hum it, stopping on {note} "
-        "to check it against a keyboard or app, then sing the phrase at half speed on "
-        "“doo”.",
+        do="Listen to the melody round {time} twice without singing. Hum it in your own key, "
+        "stopping on {note} to check it against a keyboard or app. Then sing the phrase at half "
+        "speed on “doo”.",
         dose="Five times slowly, then with the words: about three minutes.",
         check="the chart of a new take shows you on every note of that phrase.",
         tones=("phrase", "note", "slow phrase"),

@@ -24,7 +24,8 @@ _LAST_NOTES = 2  # heuristic: slowing into these is ordinary musicianship
 _OFF_BEAT_MS = 110.0  # sung note starts are too uncertain to claim less than about 100
 _BEAT_DRILL = Drill(
     do="Play the backing for the phrase at {time}, and tap its beat. Speak the words over it, "
-    "then sing them. Breathe a beat before each line, and put each vowel on the tap.",
+    "then sing them. Breathe a beat before each line. Where a syllable falls on a tap, put its "
+    "vowel there.",
     dose="Twice spoken and three times sung, about three minutes.",
     check="each line starts together with your tap.",
     tones=("count", "chant", "phrase"),

@@ -2,9 +2,11 @@
 
 from itertools import pairwise
 
+from coach.issues.cues import STANDS_OUT, standings
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale
 from coach.reference.matching import ON_TIME_MS
 from coach.reference.performance import Performance
+from coach.taxonomy import Category
 
 
 def _measure(analysis: Performance) -> Measure:
@@ -12,13 +14,16 @@ def _measure(analysis: Performance) -> Measure:
     tempo. Sung note starts are too uncertain to claim less than about 100."""
     events = []
     performed = bool(analysis.match and analysis.match.melody.performed)
+    loose = bool(analysis.match) and standings(analysis).get(Category.RHYTHM, 0) <= -STANDS_OUT
     for before, each in pairwise(analysis.targets):
+        if before.status == "missed":
+            continue  # this may be that note, sung at another pitch
         if performed and (before.quick or each.quick):
             continue  # two recordings are seldom cut into quick notes at the same places
         # Beside a long note a slip must be larger to be heard, and is left out until it is.
         if each.late_ms is not None and not ON_TIME_MS <= abs(each.late_ms) < each.unheard_ms:
             way = "late" if each.late_ms > 0 else "early"
-            events.append(Event.of(analysis, each, abs(each.late_ms), way=way))
+            events.append(Event.of(analysis, each, abs(each.late_ms), way=way, besides=loose))
     return Measure(events)
 
 
@@ -26,8 +31,8 @@ _DETECTOR = Detector(
     _measure,
     Scale("distance from the melody's rhythm", "ms", 0, ON_TIME_MS, 300),
     Said(
-        "{some:notes|is|are} off the melody's rhythm, at your own tempo: {for_one}{where} comes "
-        "about {value:.0f} ms {way}.",
+        "{some:timed notes|is|are} well off the melody's rhythm, at your own tempo: {for_one}"
+        "{where} comes about {value:.0f} ms {way}.",
         "{On}, a note comes {much} too {way}.",
     ),
     Said(
@@ -42,8 +47,9 @@ ISSUE = Issue(
     "Exact timing",
     [_DETECTOR],
     Drill(
-        do="With a slow metronome, clap the rhythm of the phrase at {time}, then sing it on "
-        "{easy} alone, then with its melody. Put each vowel, not its consonant, on the click.",
+        do="Listen to the melody at {time}. With a slow metronome, clap its rhythm, then sing it "
+        "on {easy} alone, then with its notes. Where a syllable falls on a click, put its vowel "
+        "there.",
         dose="Three times each way, about three minutes.",
         check="{note} arrives together with your clap three times running.",
         tones=("count", "chant", "phrase"),

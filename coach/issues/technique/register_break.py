@@ -74,8 +74,9 @@ _DETECTOR = Detector(
     Scale("flip in pitch", "semitones", 0, 3, 12),
     Said(
         "The voice sounds as if it cracks: {where} flips up by about {value:.0f} semitones and "
-        "straight back. A yodel sounds the same.",
-        "{On}, your voice seems to crack: it flips up and straight back. A yodel sounds the same.",
+        "straight back. Ignore this if you meant it.",
+        "{On}, your voice seems to crack: it flips up and straight back. Ignore this if you "
+        "meant it.",
     ),
     hazards=MASKING,
 )

@@ -79,7 +79,10 @@ _SLIDE_IN_PLAIN = "{On}, you start under a note and slide up to it."
 _DETECTOR = Detector(
     _measure,
     Scale("time under the note", "ms", 0, 150, 345),
-    Said("{some:notes|is|are} reached by a slide from below: {for_one}" + _SLIDE, _SLIDE_IN_PLAIN),
+    Said(
+        "{some:checked notes|is|are} reached by a slide from below: {for_one}" + _SLIDE,
+        _SLIDE_IN_PLAIN,
+    ),
     Said("In your longest slide up to a note, " + _SLIDE, _SLIDE_IN_PLAIN),
     Stretch(
         Said(

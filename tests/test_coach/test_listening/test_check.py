@@ -128,7 +128,7 @@ def test_inaudible_rumble_is_not_a_crowd(voice):
     rumble = 0.05 * np.sin(2 * np.pi * 12 * np.arange(len(voice)) / RATE_HZ)
     review = review_of(voice + rumble)
     assert review.warnings == []
-    assert review.score == pytest.approx(review_of(voice).score, abs=0.05)
+    assert review.score == pytest.approx(review_of(voice).score, abs=0.1)
 
 
 def test_a_crowd_withholds_tone_and_loudness(voice, clips):

@@ -60,7 +60,7 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         for wrong in ([6], [6, 13, 22])
     )
     assert "occasional" in faults(one)["wrong_notes"].text
-    assert "miss some of the" in many.verdict and "miss some of the" not in one.verdict
+    assert "miss a few notes" in many.verdict and "miss a few notes" not in one.verdict
 
 
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():
@@ -139,7 +139,7 @@ def test_another_key_is_reported_and_counts_only_if_asked():
 def test_part_of_the_song_and_the_song_twice():
     part = review(SUNG[16:28]).melody
     assert [(n.number, n.status) for n in part.notes] == [(n, "in_tune") for n in range(17, 29)]
-    assert "12 of its 35 notes" in part.warnings[0]
+    assert "12 of the melody's 35 notes" in part.warnings[0]
     twice = review([*changed(SUNG[:16], [15], rest_s=1.5), *SUNG[:16]]).melody
     assert [note.number for note in twice.notes] == [*range(1, 17)] * 2
 

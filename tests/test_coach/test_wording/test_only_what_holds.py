@@ -8,6 +8,7 @@ import pytest
 
 import coach
 from benchmarks.songs import songs_folder
+from coach.audio.decoding import load_take
 from coach.issues.finding import measure_faults
 from coach.pipeline import Request, run
 from coach.reference.performance import line_of
@@ -99,7 +100,8 @@ def test_an_area_with_no_rating_says_why_and_what_was_checked():
     review = run(Request(take_of(sing(tune())))).review
     assert review.areas["EXPRESSION"].rating is None
     assert review.areas["EXPRESSION"].text == (
-        "Only a listener can rate expression. No fault showed in your range of loud and soft."
+        "Only a listener can say how expressive you are. No fault showed in your range of loud "
+        "and soft."
     )
 
 
@@ -181,3 +183,34 @@ def test_dotted_pairs_that_are_sung_evenly_are_no_change_of_pace():
     heard = run(Request(take_of(sing(even)), song=Song(melody))).performance
     paces = [each for each in measure_faults(heard) if each.issue in ("rushing", "dragging")]
     assert [each.is_fault for each in paces] == [False, False]
+
+
+@pytest.mark.parametrize("name", ["b58", "b76", "b80"])
+def test_with_a_melody_every_exercise_is_on_one_of_its_notes(singing, name):
+    song = Song(tunes()["happy-birthday"])
+    result = run(Request(load_take(songs_folder() / "birthday" / f"{name}.opus"), song=song))
+    heard = result.performance
+    key = round(heard.in_own_tuning(heard.match.key_semitones))
+    for finding in (each for each in result.findings if not each.scale.whole_take):
+        event = finding.events[0]
+        written = {
+            round(song.melody.midi[each.index] + key) % 12
+            for each in heard.targets
+            if heard.frames.time_s(event.first) < each.end_s
+            and each.start_s < heard.frames.time_s(event.stop) + 1
+        }
+        assert round(heard.in_own_tuning(event.midi)) % 12 in written, finding.issue
+
+
+def test_what_the_coach_left_out_is_not_blamed_on_a_short_take(singing):
+    review = birthday("b42")
+    assert "record your voice alone" in review.warnings[-1]
+    assert "too short" not in " ".join(each.text for each in review.areas.values())
+
+
+def test_a_note_that_may_be_the_next_one_makes_no_big_fault(singing):
+    voice, backing = (
+        songs_folder() / "rated-karaoke" / f"second20.{part}.opus" for part in ("voice", "backing")
+    )
+    card = coach.review(voice, backing=backing).diagnoses[0]
+    assert ("nearly the next note" in card.text, card.severity) == (True, "minor")

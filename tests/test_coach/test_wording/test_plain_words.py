@@ -69,13 +69,9 @@ def test_a_place_is_named_by_its_line(start_s, end_s, name):
     assert line_name(lines, Region(start_s=start_s, end_s=end_s)) == name
 
 
-def test_lines_that_go_by_breaths_are_not_counted():
-    lines = [Phrase(start_s=10 * n + 1, end_s=10 * n + 5) for n in range(3)]
-    names = [
-        line_name(lines, Region(**each.model_dump(exclude={"words"})), written=False)
-        for each in lines
-    ]
-    assert names == ["your first line", None, "your last line"]
+def test_with_no_melody_no_line_is_counted(flat):
+    card = run(Request(flat[0])).review.diagnoses[0]
+    assert card.plain.startswith("Later on, a note is clearly too low.")
 
 
 def test_the_word_that_stands_for_a_name_is_not_quoted():
@@ -97,7 +93,7 @@ def test_no_plain_sentence_holds_a_measurement(flat):
                 said.append(plain.plain_sentence(worded, heard, lines))
         assert len(said) > 30
         for text in said:
-            assert re.fullmatch(r"[A-Z][^\d{}%]*\.", re.sub(r"[A-G][♯♭]?\d|0:\d\d", "", text)), text
+            assert re.fullmatch(r"[A-Z][^\d{}%]*\.", re.sub(r"[A-G][♯♭]?\d", "", text)), text
 
 
 def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
