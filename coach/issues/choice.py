@@ -97,7 +97,7 @@ def _spread(findings: list[Finding]) -> list[Finding]:
         lead = _SPOILS_LEAD * spoils + _HEARD_LEAD * (each.kind != "stretch")
         lag = _SAME_AREA_LAG * said[area] + _MOMENT_LAG * bool(each.moments)
         lag += _UNJUDGED_LAG * (not each.detector.fault)
-        merit = each.prominence + lead - lag
+        merit = each.size if each.size >= MAJOR else each.prominence + lead - lag
         if not ordered:  # the first must not hang on a near tie, which a change of room could turn
             merit -= _FIRST_LEAD * (_FIRST.index(area) + len(_FIRST) * bool(each.moments))
         return each.size >= MAJOR, each.is_fault, bool(each.drill), merit

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from coach.arrays import n_frames
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.cues import CRAFTS, standings
 from coach.issues.definition import MINOR, Event
@@ -16,6 +17,7 @@ _PRAISED_PLACES = 3  # heuristic: fewer go well by luck
 _PRAISED_SLIPS = 0.15  # heuristic: of the places may still pass the limit
 _PITCH_LEAD = 0.6  # heuristic, of prominence: it is what singers most want to know
 _LONG_PHRASE_S = 3.5  # heuristic: a shorter one is nothing to praise
+_HIDES_A_NOTE = n_frames(1.0)  # heuristic: of another sound, which may have covered one
 _GOOD_RUN = 4  # heuristic: held notes in a row, which chance seldom gives
 
 
@@ -83,7 +85,10 @@ def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
     for song in tuned_songs(heard):
         run: list[Event] = []
         for each in song:
-            broken = run and any(run[-1].first < frame < each.note.first for frame in lost)
+            broken = run and (
+                any(run[-1].first < frame < each.note.first for frame in lost)
+                or heard.foreign[run[-1].stop : each.note.first].sum() >= _HIDES_A_NOTE
+            )
             run = [*([] if broken else run), Event.on(each.note, 0)] if is_in_tune(each) else []
             best = max(best, run, key=len)
     if len(best) < _GOOD_RUN:

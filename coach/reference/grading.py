@@ -134,7 +134,7 @@ def grade(line: Line, match: Match, *, same_key: bool = False, hidden: bool = Fa
             f"{HIDDEN_VOICE} {title}. Record the voice alone, or closer to the microphone."
             if hidden
             else f"{OTHER_SONG} {title}: it is a different song, or too far off to follow. "
-            "Check that you chose the right melody."
+            "Check that you chose the right melody. If you did, hum along with it first."
         )
     elif match.by_outline:
         warnings.append(

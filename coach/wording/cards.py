@@ -104,7 +104,7 @@ def framed(finding: Finding, text: str) -> str:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
         tail = (
-            "It is no habit, so working on it is only a next step."
+            "It is no habit, so it is only a next step."
             if rare
             else "Over the whole take this is no fault, so it is only a next step."
         )
@@ -155,6 +155,8 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
             return "Leave this until you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
             return "Leave this for now: find the music's key first, and record again. "
+        if finding.events[0].doubtful:
+            return "First check which note the tune has there. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

@@ -1,5 +1,6 @@
 """A finding for a beginner: what, how much and where, with no measurement in it."""
 
+import re
 from collections.abc import Sequence
 
 from coach.issues.finding import Finding
@@ -20,6 +21,7 @@ _DEGREES = (
 _SIZES = {"major": (1.6, float("inf")), "minor": (1.0, 2.0), "polish": (0.0, 1.0)}
 _MANY = 0.3  # heuristic: of the places measured
 FEW = 4  # heuristic
+_OPENING = re.compile(r"^\{(On|In|Around)\}")
 
 
 def how_many(count: int, total: int) -> str:
@@ -37,6 +39,10 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
     fields |= {"some": how_many(*finding.share), "much": much, "by": by}
+    fields["mildly"] = "a little " * (finding.severity == "minor")
     several = finding.detector.several * (count > 1 and finding.is_fault)
+    said = said_of(finding).plain
+    if several:
+        said = _OPENING.sub(lambda place: f"For example, {place[0].lower()}", said)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
-    return framed(finding, fill(f"{several} {gathers} {said_of(finding).plain}", fields))
+    return framed(finding, fill(f"{several} {gathers} {said}", fields))

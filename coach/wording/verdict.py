@@ -10,9 +10,9 @@ from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
 from coach.issues.pitch import meant_quarter_tones, notes_out_of_tune
 from coach.listening.check import Hazard
-from coach.notation import clock, number
-from coach.reference.performance import Performance
-from coach.schema import Area
+from coach.notation import clock
+from coach.reference.performance import Performance, is_hidden
+from coach.schema import N_SLOTS, Area
 from coach.taxonomy import Category
 from coach.wording.cards import fill
 from coach.wording.patterns import PATTERNS
@@ -31,7 +31,7 @@ _NOT_JUDGED = {
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
     Category.DICTION: "Only a listener can say how good your words are.",
-    Category.BREATH: "The coach could not tell whether your last notes sink.",
+    Category.BREATH: "A rating needs a long phrase that ends on one level, held note.",
     Category.PHONATION: "Too little singing with words was heard to rate your tone.",
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
     Category.EXPRESSION: "Only a listener can say how expressive you are.",
@@ -44,7 +44,7 @@ _STANDINGS = {
         "Overall, your pitch is more exact than most amateurs'.",
     ),
     Category.RHYTHM: (
-        "Overall, you follow the melody's rhythm only loosely.",
+        "Many notes are longer or shorter than in the melody, so the rhythm is loose.",
         "Overall, you follow the melody's rhythm fairly well.",
         "Overall, you follow the melody's rhythm closely.",
     ),
@@ -93,30 +93,29 @@ def _last_notes(sinking: Sequence[bool]) -> str:
     count, total = sum(sinking), len(sinking)
     if total == 1:
         does = "sinks" if count else "holds its pitch"
-        return f"One long last note could be measured, and it {does}. So this rating is rough."
+        return f"One held last note could be measured, and it {does}. So this rating is rough."
     if count:
-        return fill("{some:long last notes|sinks|sink}.", {"some": (count, total)})
-    return fill("{some:long last notes||hold} their pitch.", {"some": (total, total)})
+        return fill("{some:held last notes|sinks|sink}.", {"some": (count, total)})
+    return fill("{some:held last notes||hold} their pitch.", {"some": (total, total)})
 
 
 def _standing(heard: Performance, category: Category, spreads: float) -> str:
     """Nobody is compared with other singers on a note or two."""
+    level = (spreads > -STANDS_OUT) + (spreads > STANDS_OUT)
     if category == Category.PITCH and _is_handful(heard):
-        misses, total = notes_out_of_tune(heard)
-        if total <= FEW or misses >= total - 1:
-            return "Few of your notes were held for long enough to judge, so this rating is rough."
-        found = f"Of {number(total)} held notes, {'all' if not misses else number(total - misses)}"
-        return f"{found} are in tune. With so few, this rating is rough."
+        seems = ("loose", "fairly exact", "exact")[level]
+        return f"Your pitch seems {seems}, but few notes were held, so this rating is rough."
     if category == Category.BREATH:
         return _last_notes([SAG.size(each.value) >= MINOR for each in sags(heard.without())])
-    if category == Category.RHYTHM and spreads <= STANDS_OUT and Hazard.BACKING in heard.hazards:
+    if category == Category.RHYTHM and level < 2 and Hazard.BACKING in heard.hazards:
         return "The accompaniment may hide where some notes start, so this rating may be too low."
-    return _STANDINGS[category][(spreads > -STANDS_OUT) + (spreads > STANDS_OUT)]
+    return _STANDINGS[category][level]
 
 
 def _moments(findings: Sequence[Finding]) -> list[str]:
     return [
-        f"the {ISSUES[each.issue].moment} at {clock(each.regions[0].start_s)}"
+        f"the {'possibly ' * each.events[0].doubtful}{ISSUES[each.issue].moment} at "
+        f"{clock(each.regions[0].start_s)}"
         for each in findings
         if each.moments
     ]
@@ -125,8 +124,9 @@ def _moments(findings: Sequence[Finding]) -> list[str]:
 def _is_loose(heard: Performance, findings: Sequence[Finding]) -> bool:
     """Pitch rates low, and no habit says why."""
     own = [each for each in findings if CATEGORY_OF[each.issue] == Category.PITCH]
-    judged = any(each.issue == "off_centre_notes" and not each.allowed for each in own)
-    return judged and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT
+    cards = (each for each in findings[:N_SLOTS] if each.kind != "stretch" and not each.allowed)
+    has_card = any(CATEGORY_OF[each.issue] == Category.PITCH for each in cards)
+    return has_card and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT
 
 
 def _praise(good: Iterable[Finding]) -> str:
@@ -149,7 +149,9 @@ def verdict(
             "be learnt. Start by matching a single note; the other points can wait."
         )
     places = sum(each.past_limit for each in findings if each.moments)
-    if habits:
+    if any(each.issue == "off_the_music" and each.is_fault for each in findings):
+        work = "You are out of tune with the music. Find its key first; the other points can wait."
+    elif habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
     elif places == 1:
         work = f"One place to work on: {_moments(findings)[0]}."
@@ -159,7 +161,9 @@ def verdict(
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few held notes were heard to give a score."
-    return f"{lead} {work}".strip()
+    if scored and is_hidden(heard):
+        lead = f"Little of your singing could be made out, so the score is rough. {lead}"
+    return " ".join(f"{lead} {work}".split())
 
 
 def areas(
@@ -197,9 +201,7 @@ def _area(
         moments = " and ".join(_moments(own)[:_CLAUSES])
         said += [_praise(praised), moments and f"To work on: {moments}."]
     elif category == Category.RHYTHM and standing is not None and standing <= -STANDS_OUT:
-        # A change of speed alone would not explain so low a rating.
-        mistimed = any(each.issue == "uneven_pulse" and _habits([each]) for each in own)
-        said.insert(0, "" if mistimed else _standing(heard, category, standing))
+        said.insert(0, _standing(heard, category, standing))  # no habit explains so low a rating
     if category == Category.RHYTHM and standing is None:
         if not any(each.is_fault and each.detector.variant == "beat" for each in own):
             said.append("The rating is for that alone.")
@@ -224,7 +226,8 @@ def _unrated(heard: Performance, category: Category, own: Sequence[Finding], pra
     if category == Category.RHYTHM:
         return f"{praise} {_timing(heard, own, rated=False)}".strip()
     if checked := [each for each in own if each.detector.fault]:
-        clean = (ISSUES[each.issue].subject for each in checked if each.kind == "stretch")
+        enough = (each for each in checked if each.places > 1 or each.scale.whole_take)
+        clean = (ISSUES[each.issue].subject for each in enough if each.kind == "stretch")
         subjects = " or ".join(sorted(filter(None, clean)))
         found = praise or (subjects and f"No fault showed in your {subjects}.")
         return f"{_NO_RATING[category]} {found}".strip()

@@ -155,7 +155,8 @@ def backing_warnings(heard: Analysis) -> list[str]:
     if Hazard.BACKING in heard.hazards:
         warnings.append(
             "What sounds behind the voice does not match the backing's file, so nothing was taken "
-            "out. It may be another song, or another version of it."
+            "out. Your singing seems to follow the file, and was judged against it. Check that it "
+            "is the version that you sang to."
         )
     if backing.placing == Placing.BY_SINGING:
         warnings.append(
@@ -201,7 +202,7 @@ def recording_warnings(
 def open_slots(analysis: Analysis, count: int) -> list[str]:
     if not analysis.without().phrases:
         return []  # the warning on two voices says why
-    said = "There was too little to measure for a full five points."
+    said = "There was too little to measure for all five points of advice."
     if short := analysis.sung_s < _ENOUGH_S:
         amount = counted(round(analysis.sung_s), "second")
         said += f" Only about {amount} of singing could be made out."

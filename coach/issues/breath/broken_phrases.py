@@ -3,7 +3,7 @@
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
 from coach.listening.analysis import Analysis
 
-_MIN_PHRASE_S = 2.0  # heuristic: a shorter phrase needs no plan
+_MIN_PHRASE_S = 2.0  # heuristic: a shorter phrase makes no demand
 
 
 def _longest_phrase(analysis: Analysis) -> Measure:
@@ -13,7 +13,7 @@ def _longest_phrase(analysis: Analysis) -> Measure:
     return Measure([event] * (phrase.duration_s >= _MIN_PHRASE_S and len(phrase.notes) > 1))
 
 
-_PLAN = "The next step is to plan the breath before it, so that you end it with air to spare."
+_PLAN = "The next step is to sing it more slowly, still on one easy breath."
 _LONGEST = Detector(
     _longest_phrase,
     Scale("breaths inside words", "count", 0, 1, 2),
@@ -24,13 +24,13 @@ _LONGEST = Detector(
             "Your longest phrase comes {in}. " + _PLAN,
         ),
         Drill(
-            do="Count two slow beats before the phrase from {time}, and breathe in through both of "
-            "them, low and easy. Then come in on {note}.",
+            do="Take one low, easy breath, and sing the phrase from {time}. Sing it a little "
+            "slower each time, and stop while it is still comfortable.",
             dose="Four times, about two minutes. Stop if you feel dizzy.",
-            check="you reach the end of the phrase with breath to spare.",
-            tones=("count", "phrase"),
+            check="you reach the end of the slowest one with breath to spare.",
+            tones=("phrase", "slow phrase"),
         ),
     ),
     variant="longest",
 )
-ISSUE = Issue("Broken phrases", "Placing breaths", [_LONGEST])
+ISSUE = Issue("Broken phrases", "Longer phrases", [_LONGEST])

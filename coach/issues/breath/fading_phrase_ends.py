@@ -84,7 +84,7 @@ ISSUE = Issue(
     styles={"pop": 0.5},
     often_style=True,
     moment="fading ending",
-    subject="phrase endings",
+    subject="volume at the ends of phrases",
     gist="some long phrases fade at the end",
     praise="you carry phrases to their end",
 )

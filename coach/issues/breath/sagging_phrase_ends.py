@@ -7,7 +7,7 @@ _DETECTOR = Detector(
     lambda heard: Measure(sags(heard)),
     SAG,
     Said(
-        "{some:long last notes|sinks|sink}: {where} drops by about {value:.0f} cents before it "
+        "{some:held last notes|sinks|sink}: {where} drops by about {value:.0f} cents before it "
         "ends.",
         "{On}, the last note before you breathe sinks {by}.",
     ),
@@ -30,7 +30,7 @@ _DETECTOR = Detector(
             tones=("melt", "phrase"),
         ),
     ),
-    several="{some} long last notes lose pitch.",
+    several="{some} held last notes lose pitch.",
 )
 ISSUE = Issue(
     "Sagging phrase ends",
@@ -46,6 +46,6 @@ ISSUE = Issue(
     ),
     mend="level",
     moment="sinking note",
-    gist="some long last notes sink",
+    gist="some held last notes sink",
     praise="your last notes stay up",
 )

@@ -1,6 +1,7 @@
 """Consonants that are lost beside the vowels."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -21,10 +22,12 @@ from coach.issues.definition import (
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.notes import Note, find_sections
+from coach.reference.performance import Performance
 
 _HISS_BAND_HZ = (3600.0, 8000.0)  # heuristic: where "s" and "t" lie, above the vowels
 _VOWEL_TREBLE_DB = 20.0  # heuristic: the discount on a bright vowel's own treble
 _NOTES_TO_A_HISS = 6  # MIR-1K's tuning singers have a labelled consonant at least this often
+_HISSED = re.compile(r"[sczxkq]|t(?!h)")  # heuristic: as Latin letters spell them
 _PASSAGE_NOTES = 12  # heuristic: a single line may hold no hissed consonant at all
 _MIN_NOTES = 8  # heuristic: the least for a passage that stands alone
 _MIN_PASSAGE = n_frames(5.0)  # heuristic: likewise
@@ -71,17 +74,32 @@ def consonant_levels(analysis: Analysis) -> Measure:
         # Nothing is gained above the vowels, and "under" stays true.
         value = min(float(hiss_db[crispest].mean()) - vowels_db, -1.0)
         events.append(Event(value, first, stop, notes[0].midi, {"consonants": crispest}))
+    return Measure(events)
+
+
+def _lacks_them(heard: Performance, passage: Event) -> bool:
+    """The melody's words there, as those of Happy Birthday, have too few such sounds."""
+    from_s, to_s = map(heard.frames.time_s, (passage.first, passage.stop))
+    written = heard.match.melody.notes if heard.match else ()
+    notes = [written[t.index or 0] for t in heard.targets if from_s <= t.start_s < to_s]
+    words = "".join(note.syllable or note.prompt for note in notes).lower()
+    known = words.isascii() and len(words) > len(notes)
+    return known and len(_HISSED.findall(words)) * _NOTES_TO_A_HISS < len(notes)
+
+
+def _measure(heard: Performance) -> Measure:
+    events = [each for each in consonant_levels(heard).events if not _lacks_them(heard, each)]
     # Some words have no "s" or "t", so one soft passage among crisp ones proves nothing.
     return Measure(events, repeats=math.ceil(len(events) / 2), joins=True)
 
 
 _UNLESS = " Ignore this if the words have few such sounds, or the microphone was covered."
 _DETECTOR = Detector(
-    consonant_levels,
+    _measure,
     Scale("consonants against vowels", "dB", -8, -27, -38),
     Said(
-        "{some:passages|has|have} faint consonants: from {time}, even the crispest “s” or “t” lies "
-        "about {amount:.0f} dB under your vowels." + _UNLESS,
+        "{some:long passages|has|have} faint consonants: from {time}, even the crispest “s” or "
+        "“t” lies about {amount:.0f} dB under your vowels." + _UNLESS,
         "{Around}, sounds such as “s” and “t” are faint." + _UNLESS,
     ),
     Said(
@@ -121,6 +139,6 @@ ISSUE = Issue(
     styles={"classical": 0.3, "musical-theatre": -0.4},
     moment="faint consonants",
     subject="consonants",
-    gist="your consonants are faint",
+    gist="your consonants sound faint",
     praise="your consonants come through",
 )

@@ -1,5 +1,8 @@
 """Held notes that miss their pitch, some above and some below."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from coach.issues import cues, fitted
@@ -52,13 +55,15 @@ def _least_cents(tuned: TunedNote) -> float:
     return cents if tuned.sure else min(cents, 100 - cents)
 
 
-def _passages(heard: Performance) -> Measure | None:
+def _passages(heard: Performance, *, in_a_key: bool) -> Measure | None:
     """Mean cents from the notes of the key, for each few held notes. Ordinary singers average 19
     (Mauch et al. 2014)."""
     if heard.match or "own_key" not in cues.cues_of(heard):
         return None
+    if in_a_key != (_with_music(heard) or bool(heard.tuning and heard.tuning.has_key)):
+        return None
     events, share = [], notes_out_of_tune(heard)
-    facts = {"key": " with the music" if _with_music(heard) else ", even in the key that fits best"}
+    facts = {"key": "the music" if _with_music(heard) else "the key of your other notes"}
     for song in (each for each in tuned_songs(heard) if len(each) >= _PASSAGE_NOTES - 1):
         misses = [*map(_least_cents, song)]
         weights = np.minimum([each.note.core_s for each in song], _FULL_WEIGHT_S)
@@ -107,12 +112,12 @@ _STRETCH = Stretch(
         tones=("slow phrase", "phrase"),
     ),
 )
+_LISTEN = "Listen from {time}, where the average miss is at least {value:.0f} cents."
 _PASSAGES = Detector(
-    _passages,
+    partial(_passages, in_a_key=True),
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "{some:held notes|is|are} out of tune{key}. Listen from {time}, where the notes miss "
-        "by at least {value:.0f} cents on average.",
+        "{some:held notes|is|are} out of tune with {key}. " + _LISTEN,
         "It shows most {in}.",
     ),
     Said(
@@ -121,8 +126,19 @@ _PASSAGES = Detector(
         "{Around}, some notes land above or below their pitch.",
     ),
     _STRETCH,
-    several="{some} held notes are out of tune.",
+    several="{some} held notes are {mildly}out of tune.",
     habit=_habit,
+)
+# With no key, a count of the notes that miss it would mean nothing.
+_NO_KEY = replace(
+    _PASSAGES,
+    measure=partial(_passages, in_a_key=False),
+    fault=Said(
+        "Your held notes are out of tune with each other, and keep to no one key. " + _LISTEN,
+        "Your held notes are out of tune with each other. It shows most {in}.",
+    ),
+    several="",
+    gist="your notes are out of tune with each other",
 )
 _NOTES = Detector(
     _notes,
@@ -142,11 +158,11 @@ _NOTES = Detector(
 ISSUE = Issue(
     "Off-centre notes",
     "Centring notes",
-    [_PASSAGES, _NOTES],
+    [_PASSAGES, _NO_KEY, _NOTES],
     Drill(
         do="Play {note} on a keyboard or app, and hum until the two sound as one. Then sing the "
-        "passage from {time} at half speed on “doo”. Check its long notes against the song, in "
-        "your key.",
+        "passage from {time} at half speed on “doo”. Check its long notes against the music "
+        "that you sang to, or else against the song in your key.",
         dose="Five times, about three minutes, then add the words.",
         check="the chart of a new take shows each note there on its line.",
         tones=("note", "slow phrase"),

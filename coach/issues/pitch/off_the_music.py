@@ -45,7 +45,7 @@ _DETECTOR = Detector(
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
-        "unclear": " Your notes lie outside its key, though no other key clearly fits them.",
+        "unclear": " Your notes would fit it better if all were moved, but it is unclear how far.",
     },
 )
 ISSUE = Issue(
@@ -61,6 +61,6 @@ ISSUE = Issue(
         tones=("note",),
     ),
     spoils=True,
-    silences=("key_drift", "off_centre_notes"),
+    silences=("key_drift", "off_centre_notes", "flat_notes", "sharp_notes"),
     gist="you are out of tune with the music",
 )

@@ -9,21 +9,21 @@ from coach.reference.matching import Outcome
 from coach.reference.performance import Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
-_MAJOR_PERCENT = 15.0  # heuristic
+_MAJOR_PERCENT = 20.0  # heuristic
 
 
 def _measure(analysis: Performance) -> Measure | None:
     """The percentage of the melody's notes that are not hit, as `matching.Outcome` defines it."""
     if not (targets := analysis.targets):
         return None
-    # The longest first: it is the surest, and the easiest to hear.
+    # The longest wrong one first: it is the surest, and the easiest to hear.
     lost = sorted((each for each in targets if not each.hit), key=lambda o: o.start_s - o.end_s)
     # A quick note is often lost by the listener, and not by the singer.
     performed = bool(analysis.match and analysis.match.melody.performed)
     quick = (each.quick and (performed or not each.note) for each in lost)
     if lost and all(q or _drowned(analysis, each) for q, each in zip(quick, lost, strict=True)):
         return None
-    lost.sort(key=lambda each: _drowned(analysis, each))
+    lost.sort(key=lambda each: (each.status == "missed", _drowned(analysis, each)))
     percent, wrong = 100 * len(lost) / len(targets), sum(o.status == "wrong" for o in lost)
     counts = {"wrong": wrong, "left out": len(lost) - wrong}
     facts = {
@@ -53,7 +53,7 @@ def _miss(analysis: Performance, target: Outcome) -> dict[str, str]:
     aim = analysis.match.to_practise(target) if analysis.match else target.midi
     midi = round(analysis.in_own_tuning(aim))
     if not (steps := round((target.error_cents or 0) / 100)):
-        return {"miss": f"there is no {note_name(midi)}", "slip": "leave a note out"}
+        return {"miss": f"no {note_name(midi)} is heard", "slip": "seem to leave a note out"}
     return {
         "miss": f"you sing {note_name(midi + steps)} for {note_name(midi)}",
         "slip": f"sing a {'higher' if steps > 0 else 'lower'} note than the melody has",

@@ -128,6 +128,7 @@ def _weigh(issue: str, scale: Scale, places: Sequence[Place], noun: str) -> _Wei
     gain, was, now = _gain(before, after, counts), before >= MINOR, after >= MINOR
     # A place that only crept across the limit is counted as it was.
     now = np.where(np.abs(before - after) < _NOISE, was, now)
+    gain = gain if now.any() else max(gain, 0)  # what is still no fault is no worse
     shown = values[was if was.any() and gain >= 0 else counts].mean(axis=0)
     shown = np.maximum(shown, 0) if scale.ideal == 0 else shown
     new_at_s = sorted(round(p.at_s, 2) for p, new in zip(places, now & ~was, strict=True) if new)

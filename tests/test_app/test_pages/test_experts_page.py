@@ -21,6 +21,8 @@ def row(page, kind):
 
 def test_a_judge_that_fails_can_be_asked_again_and_no_rerun_repeats_it(experts, provider):
     page = experts
+    # With no fault claimed, there would be nothing to ask the judge.
+    page.selectbox(key="recording_id").select([*open_library().recordings][1]).run()
     page.selectbox(key="judge").select(OFFICIAL_MODEL).run()
     provider.script = lambda _: Play("no verdict")
     assert "no usable reply" in said(button(page, "Ask the judge").click().run())

@@ -56,6 +56,12 @@ def test_three_of_four_fixed_are_counted(song):
     assert (back.verdict, len(back.issues[0].new_at_s)) == ("worse", 3)
 
 
+def test_what_is_no_fault_in_either_take_is_no_worse():
+    change = retake(GOOD, bent(FOUR, 22), "sharp_notes", TWINKLE).issues[0]
+    assert (change.verdict, change.faults_after) == ("same", 0)
+    assert change.after > change.before + 15
+
+
 def test_a_repeated_phrase_is_compared_where_it_went_wrong():
     first = bent((22, 23, 24), -45)  # the fourth line, which repeats the third
     for song in (NO_SONG, TWINKLE):

@@ -82,7 +82,7 @@ def test_what_an_accompaniment_hid_is_not_called_missed_or_cut_short(singing):
     said = {each.issue for each in review.diagnoses}
     assert said.isdisjoint({"wrong_notes", "abrupt_endings"})
     assert not any("cut_short" in note.faults for note in review.melody.notes)
-    assert "only loosely" not in review.areas["RHYTHM"].text
+    assert "loose" not in review.areas["RHYTHM"].text
 
 
 def test_a_melody_that_was_not_recognised_is_not_asked_for_again(singing):
@@ -122,13 +122,14 @@ def test_a_hidden_voice_is_not_called_another_song_nor_ranked_among_amateurs(sin
     assert review.warnings[0].startswith("Too little of the voice could be made out to follow")
     assert "different song" not in " ".join([*review.warnings, *grade_lines(review.melody)])
     assert "amateurs" not in review.areas["PITCH"].text
+    assert review.verdict.startswith("Little of your singing could be made out")
 
 
 def test_the_verdict_says_many_where_the_card_does(singing):
     review = birthday("b18", reference="happy-birthday")
     assert any(each.plain.startswith("Many notes of the melody") for each in review.diagnoses)
     assert "you miss many notes of the melody" in review.verdict
-    assert "only loosely" in review.areas["RHYTHM"].text
+    assert "rhythm is loose" in review.areas["RHYTHM"].text
 
 
 def test_one_last_note_is_not_compared_with_other_singers(singing):
@@ -136,17 +137,35 @@ def test_one_last_note_is_not_compared_with_other_singers(singing):
         birthday("b16")
         .areas["BREATH"]
         .text.startswith(
-            "One long last note could be measured, and it sinks. So this rating is rough."
+            "One held last note could be measured, and it sinks. So this rating is rough."
         )
     )
 
 
-def test_out_of_tune_notes_are_counted_and_the_verdict_agrees(singing):
-    review = birthday("b14")
+def test_out_of_tune_notes_are_counted_only_where_there_is_a_key(singing):
+    review = coach.review(songs_folder() / "rated" / "samf.flac")
     card = review.diagnoses[0]
     missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are out of", card.text).groups())
-    assert held > missed > held / 2
-    assert card.plain.startswith("Most held notes") and "most held notes" in review.verdict
+    assert 4 < missed < 0.3 * held
+    assert card.plain.startswith("Some held notes") and "some held notes" in review.verdict
+    assert "keep to no one key" in birthday("b82").diagnoses[0].text
+
+
+def test_words_that_have_no_hiss_are_not_faulted_for_it(singing):
+    def issues(**options):
+        return {each.issue for each in birthday("b30", **options).diagnoses}
+
+    assert "weak_consonants" in issues() - issues(reference="happy-birthday")
+
+
+def test_a_singer_off_the_music_is_told_to_mend_that_before_all_else(singing):
+    voice, backing = (
+        songs_folder() / "rated-karaoke" / f"first42.{part}.opus" for part in ("voice", "backing")
+    )
+    review = coach.review(voice, backing=backing)
+    assert review.verdict.endswith("Find its key first; the other points can wait.")
+    assert {"flat_notes", "sharp_notes"}.isdisjoint(each.issue for each in review.diagnoses)
+    assert all(each.text.startswith("Leave this for now") for each in review.corrections[1:])
 
 
 @pytest.mark.parametrize("name", ["b38", "b52"])

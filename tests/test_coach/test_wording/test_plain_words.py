@@ -105,9 +105,7 @@ def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
         changes |= {"moments": 0, "events": (slight, *finding.events[1:])}
         return plain.plain_sentence(replace(finding, **changes), heard, lines)
 
-    assert said(size=0.9, kind="step").endswith(
-        "It is no habit, so working on it is only a next step."
-    )
+    assert said(size=0.9, kind="step").endswith("It is no habit, so it is only a next step.")
     assert "a little too low" in said(size=1.2)
     assert "clearly too low" in said(size=2.2)
     assert "may be style" in said(size=0.9, kind="step", issue="scooping")
