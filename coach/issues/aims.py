@@ -44,9 +44,17 @@ def as_meant(measure: Measure, heard: Performance) -> Measure:
 
 
 def on_right_notes(measure: Measure, heard: Performance) -> Measure:
-    """Nobody should practise holding a wrong note."""
+    """Nobody should practise holding a wrong note, or two that were heard as one."""
     spans = [
         heard.frames_between(t.start_s, t.end_s) for t in heard.targets if t.note and not t.hit
     ]
-    kept = [e for e in measure.events if not any(a < e.stop <= b for a, b in spans)]
+    merged = [
+        np.mean(heard.frames_between(t.start_s, t.end_s)) for t in heard.targets if not t.note
+    ]
+    kept = [
+        each
+        for each in measure.events
+        if not any(first < each.stop <= stop for first, stop in spans)
+        and not any(each.first < middle < each.stop for middle in merged)
+    ]
     return replace(measure, events=kept)

@@ -14,6 +14,7 @@ from coach.issues import fitted
 from coach.issues.definition import LEVEL_HAZARDS
 from coach.issues.fitted import Following, habit_of
 from coach.issues.measures import FITTING_HZ, SAG, ring_db, sags
+from coach.listening.check import Hazard
 from coach.reference.performance import Performance
 from coach.taxonomy import Category
 
@@ -55,6 +56,9 @@ def cues_of(heard: Performance) -> dict[str, float]:
         solo, harmony, grade = heard.without(), heard.harmony, heard.match and heard.grade
         enough = len(solo.notes) >= _MIN_NOTES and heard.alone.tuning
         sizes = [SAG.size(each.value) for each in sags(solo)]
+        covered = (
+            Hazard.BACKING in heard.hazards and not heard.backing
+        )  # it hides where notes start
         found = {
             "own_key": enough.fit if enough else None,
             "agreement": _agreement(solo) if enough else None,
@@ -62,7 +66,7 @@ def cues_of(heard: Performance) -> dict[str, float]:
             "music_key": harmony.key_fit if harmony else None,
             "chords": harmony.chord_fit if harmony else None,
             "melody_pitch": grade.pitch if grade and solo.phrases else None,
-            "melody_rhythm": grade.rhythm if grade and solo.phrases else None,
+            "melody_rhythm": grade.rhythm if grade and solo.phrases and not covered else None,
             "last_notes": -habit_of(sizes) if sizes else None,
             "ring": ring_db(heard.without(LEVEL_HAZARDS)),
             "vibrato": vibrato_share(solo),

@@ -4,11 +4,12 @@ import numpy as np
 
 from coach.arrays import bridge, n_frames, smooth
 from coach.issues.breath import ENDING, WAY_IN, long_phrases
-from coach.issues.definition import Event, Scale
+from coach.issues.definition import DOUBT_CENTS, Event, Scale
 from coach.issues.phonation import loud_cores, worded_passages
 from coach.listening import harmonics
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note, Phrase
+from coach.reference.performance import Performance
 
 FITTING_HZ = (4.5, 7.5)  # of a vibrato: 6 Hz is rated most fitting (J Voice 2012), with our margin
 SAG = Scale("pitch drop", "cents", 0, 28, 75)
@@ -33,7 +34,7 @@ def _last_note(analysis: Analysis, phrase: Phrase) -> Note:
     return notes[index]
 
 
-def _sag(analysis: Analysis, phrase: Phrase) -> Event | None:
+def _sag(analysis: Performance, phrase: Phrase) -> Event | None:
     note = _last_note(analysis, phrase)
     first, stop = max(note.first + WAY_IN, phrase.stop - _LAST_NOTE), phrase.stop - _WAY_OUT
     if stop - first < _MIN_HELD:
@@ -45,10 +46,16 @@ def _sag(analysis: Analysis, phrase: Phrase) -> Event | None:
     if rebound_cents > max(_MAX_REBOUND_CENTS, 0.8 * drop_cents) or drop_cents >= _FALL_OFF_CENTS:
         return None
     start = float(np.median(line[:half])) / 100
-    return Event(drop_cents, max(note.first, phrase.stop - ENDING), phrase.stop, start)
+    # A fall on to the melody's note is no sag, nor is a wrong note one to hold.
+    begun = (t for t in reversed(analysis.targets) if t.start_s < analysis.frames.time_s(stop))
+    if (aim := next(begun, None)) and 100 * abs(start - aim.midi) >= DOUBT_CENTS:
+        return None
+    step = drop_cents >= DOUBT_CENTS and not analysis.match
+    first = max(note.first, phrase.stop - ENDING)
+    return Event(drop_cents, first, phrase.stop, start, {"step": step}, doubtful=step)
 
 
-def sags(analysis: Analysis) -> list[Event]:
+def sags(analysis: Performance) -> list[Event]:
     """Cents by which the last note of each long phrase sinks. Heuristic."""
     return [sag for phrase in long_phrases(analysis) if (sag := _sag(analysis, phrase))]
 

@@ -14,7 +14,6 @@ from coach.listening.notes import SECTION_GAP_S, Note
 _MIN_NOTES = 3  # fewer cannot outvote one stray note
 _CLEAR_LOG_ODDS = 1.0  # heuristic: for a scale, against pitches drawn at random
 _LEAST_FIT = -0.15  # heuristic: with less, there is no key for a note to be flat or sharp of
-NEARLY_NEXT_CENTS = 70.0  # heuristic: this far off, the note may be an accidental instead
 _ERRORS = np.arange(-16, 17) / STEPS  # semitones; a note further off is taken as another note
 _HEARD_SEMITONES = 0.175  # heuristic: a smaller error has no direction
 # Heuristic, all chosen as those of `keys` were.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coach.arrays import HOP_S
-from coach.listening.tuning import NEARLY_NEXT_CENTS, find_tuning
+from coach.listening.tuning import find_tuning
 from coach.reference.matching import EXERCISE_S
 from coach.reference.melody import Line, Target, fold
 
@@ -12,6 +12,7 @@ _SLIP_SEMITONES = 0.4  # heuristic: a leap this near an octave may be the tracke
 _SLIP_GAP_S = 0.05  # heuristic: notes this close are touching
 _RINGING_S = 1.2  # heuristic: a piano's last note rings at least this long
 _RINGING_NOTES = 3  # heuristic: the most stray notes found in its ringing
+_NEARLY_NEXT_CENTS = 70.0  # heuristic: this far off, the note may be an accidental instead
 
 
 def aimed_notes(line: Line) -> list[Target]:
@@ -20,7 +21,7 @@ def aimed_notes(line: Line) -> list[Target]:
     offset = tuning.offset_cents / 100 if tuning else 0.0
     # A reference that comes near a note outside its key means that note.
     meant = {
-        t.note.first: t.target + int(t.error_cents / NEARLY_NEXT_CENTS) + offset
+        t.note.first: t.target + int(t.error_cents / _NEARLY_NEXT_CENTS) + offset
         for t in (tuning.notes if tuning and tuning.clear else ())
     }
     notes: list[Target] = []

@@ -108,6 +108,8 @@ def framed(finding: Finding, text: str) -> str:
             if rare
             else "Over the whole take this is no fault, so it is only a next step."
         )
+        if finding.scale.whole_take:
+            tail = "That falls short of a fault, so it is only a next step."
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
     return " ".join(f"{lead} {text} {tail}".split())

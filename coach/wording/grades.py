@@ -20,7 +20,9 @@ def grade_lines(grade: Grade) -> tuple[str, str]:
         )
     if not grade.same_song:
         why = (
-            "Too little of the voice was heard" if was_hidden(grade) else "Perhaps a different song"
+            "Too little of the voice was heard"
+            if was_hidden(grade)
+            else "Too far off, or another song"
         )
         return why, "No notes are counted"
     exact = sum(not (note.faults or note.on_purpose) for note in targets)

@@ -9,7 +9,6 @@ from coach.issues.definition import MINOR
 from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
 from coach.issues.pitch import meant_quarter_tones, notes_out_of_tune
-from coach.listening.check import Hazard
 from coach.notation import clock
 from coach.reference.performance import Performance, is_hidden
 from coach.schema import N_SLOTS, Area
@@ -20,9 +19,13 @@ from coach.wording.plain import FEW, how_many
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
+_HIDDEN = (
+    "Little of your singing could be made out, so the score is rough, and a note that is named "
+    "may not be yours."
+)
 _NOT_JUDGED = {
     Category.PITCH: "Too few held notes were heard to judge your tuning.",
-    Category.DICTION: "Too few words were heard to judge.",
+    Category.DICTION: "Too few sounds such as “s” and “t” were heard to judge your words.",
     Category.BREATH: "No long phrases or breaths were heard to judge.",
     Category.PHONATION: "Too little held sound was heard to judge its tone.",
     Category.TECHNIQUE: "No held notes were heard to judge.",
@@ -30,7 +33,7 @@ _NOT_JUDGED = {
 }
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
-    Category.DICTION: "Only a listener can say how good your words are.",
+    Category.DICTION: "Only a listener can say how clear your words are.",
     Category.BREATH: "A rating needs a long phrase that ends on one level, held note.",
     Category.PHONATION: "Too little singing with words was heard to rate your tone.",
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
@@ -96,7 +99,7 @@ def _last_notes(sinking: Sequence[bool]) -> str:
         return f"One held last note could be measured, and it {does}. So this rating is rough."
     if count:
         return fill("{some:held last notes|sinks|sink}.", {"some": (count, total)})
-    return fill("{some:held last notes||hold} their pitch.", {"some": (total, total)})
+    return fill("{some:held last notes||keep} their pitch.", {"some": (total, total)})
 
 
 def _standing(heard: Performance, category: Category, spreads: float) -> str:
@@ -107,8 +110,6 @@ def _standing(heard: Performance, category: Category, spreads: float) -> str:
         return f"Your pitch seems {seems}, but few notes were held, so this rating is rough."
     if category == Category.BREATH:
         return _last_notes([SAG.size(each.value) >= MINOR for each in sags(heard.without())])
-    if category == Category.RHYTHM and level < 2 and Hazard.BACKING in heard.hazards:
-        return "The accompaniment may hide where some notes start, so this rating may be too low."
     return _STANDINGS[category][level]
 
 
@@ -162,7 +163,7 @@ def verdict(
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few held notes were heard to give a score."
     if scored and is_hidden(heard):
-        lead = f"Little of your singing could be made out, so the score is rough. {lead}"
+        lead = f"{_HIDDEN} {lead}"
     return " ".join(f"{lead} {work}".split())
 
 
@@ -198,23 +199,32 @@ def _area(
         if standing is not None:
             said += [_standing(heard, category, standing)]
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
-        moments = " and ".join(_moments(own)[:_CLAUSES])
-        said += [_praise(praised), moments and f"To work on: {moments}."]
+        said.append(_praise(praised))
+        for lead, some in (
+            ("To work on", findings[:N_SLOTS]),
+            ("Less pressing", findings[N_SLOTS:]),
+        ):
+            moments = " and ".join(_moments([each for each in some if each in own])[:_CLAUSES])
+            said.append(moments and f"{lead}: {moments}.")
     elif category == Category.RHYTHM and standing is not None and standing <= -STANDS_OUT:
         said.insert(0, _standing(heard, category, standing))  # no habit explains so low a rating
     if category == Category.RHYTHM and standing is None:
         if not any(each.is_fault and each.detector.variant == "beat" for each in own):
             said.append("The rating is for that alone.")
         said.append(_timing(heard, own, rated=True))
+    if category == Category.PITCH and not (heard.song.melody or heard.harmony):
+        said.append("Add the melody to have wrong notes found too.")
     return " ".join(filter(None, said))
 
 
 def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
-    """With no melody to rate it by."""
+    """With no mark from a melody to rate it by."""
     if beats := [each for each in own if each.detector.variant == "beat"]:
         on = "On the whole you are neither ahead of the music's beat nor behind it."
-        more = "" if rated else " For a rating, add the melody."
+        more = "" if rated or heard.match else " For a rating, add the melody."
         return "" if any(each.is_fault for each in beats) else on + more
+    if heard.match:
+        return "The accompaniment may hide where notes start, so your timing is not rated."
     if heard.song.melody:
         return "Your timing could not be judged, since the melody was not recognised."
     if heard.backing:

@@ -150,7 +150,8 @@ def backing_warnings(heard: Analysis) -> list[str]:
         return [
             *warnings,
             "The backing cannot be heard in the take, and the singing does not clearly follow it: "
-            "it may be another song. The take was reviewed without it.",
+            "it may be another song, or your notes may be far from it. The take was reviewed "
+            "without it.",
         ]
     if Hazard.BACKING in heard.hazards:
         warnings.append(
@@ -176,10 +177,11 @@ def recording_warnings(
         first_s = analysis.frames.time_s(analysis.phrases[int(touched.argmax())].first)
         some = f"in {touched.sum()} of {len(touched)} phrases, first at {clock(first_s)}"
         trouble, doubtful, remedy = _HAZARDS[hazard]
+        there = "" if touched.all() else " there"
         result = (
-            f"{doubtful.capitalize()} were not judged there."
+            f"{doubtful.capitalize()} were not judged{there}."
             if withheld
-            else f"Doubt any claim about {doubtful} there."
+            else f"Doubt any claim about {doubtful}{there}."
         )
         warnings.append(
             f"{trouble.format(where='throughout' if touched.all() else some)} {result} {remedy}"
@@ -202,7 +204,7 @@ def recording_warnings(
 def open_slots(analysis: Analysis, count: int) -> list[str]:
     if not analysis.without().phrases:
         return []  # the warning on two voices says why
-    said = "There was too little to measure for all five points of advice."
+    said = "There was little to measure, so there is less advice than usual."
     if short := analysis.sung_s < _ENOUGH_S:
         amount = counted(round(analysis.sung_s), "second")
         said += f" Only about {amount} of singing could be made out."

@@ -20,8 +20,8 @@ _LONGEST = Detector(
     None,
     stretch=Stretch(
         Said(
-            "Your longest phrase, from {time}, lasts {length_s:.1f} seconds. " + _PLAN,
-            "Your longest phrase comes {in}. " + _PLAN,
+            "The longest phrase heard, from {time}, lasts {length_s:.1f} seconds. " + _PLAN,
+            "The longest phrase heard comes {in}. " + _PLAN,
         ),
         Drill(
             do="Take one low, easy breath, and sing the phrase from {time}. Sing it a little "

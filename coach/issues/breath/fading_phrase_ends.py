@@ -45,11 +45,12 @@ _DETECTOR = Detector(
     Said(
         "{some:long phrases|fades|fade} at the end: the ending from {time} is about {value:.0f} dB "
         "softer than the rest of its phrase. If that is not on purpose, carry it through.",
-        "{On}, your voice dies away before the end. Keep it going, unless you mean it.",
+        "{On}, your voice dies away before the end of a phrase. Keep it going, unless you fade on "
+        "purpose.",
     ),
     Said(
         "The ending that fades most is on {where}, about {value:.0f} dB under its phrase.",
-        "{On}, your voice dies away before the end.",
+        "{On}, your voice dies away before the end of a phrase.",
     ),
     Stretch(
         Said(
@@ -83,7 +84,7 @@ ISSUE = Issue(
     ),
     styles={"pop": 0.5},
     often_style=True,
-    moment="fading ending",
+    moment="fading phrase",
     subject="volume at the ends of phrases",
     gist="some long phrases fade at the end",
     praise="you carry phrases to their end",

@@ -16,6 +16,7 @@ from coach.issues.definition import (
 from coach.listening.analysis import Analysis
 from coach.listening.breaths import AUDIBLE_DB
 
+_LOUDEST_DB = -6.0  # heuristic: a louder sound is more likely a "sh" or an "h"
 _ROOM_TO_BREATHE = n_frames(0.25)  # heuristic
 
 
@@ -30,7 +31,7 @@ def breath_levels(analysis: Analysis) -> Measure:
         if breath := heard.get(phrase.first):
             # A soft scrap of singing does not make the breath before it any louder.
             value = max(breath.level_db + min(level_db - usual_db, 0), AUDIBLE_DB)
-            events.append(Event(value, breath.first, breath.stop, midi))
+            events += [Event(value, breath.first, breath.stop, midi)] * (value < _LOUDEST_DB)
         elif not analysis.foreign[first : phrase.first].any():
             events.append(Event(AUDIBLE_DB, first, phrase.first, midi))
     return Measure(events)

@@ -8,12 +8,12 @@ _DETECTOR = Detector(
     SAG,
     Said(
         "{some:held last notes|sinks|sink}: {where} drops by about {value:.0f} cents before it "
-        "ends.",
-        "{On}, the last note before you breathe sinks {by}.",
+        "ends.{step}",
+        "{On}, the last note before you breathe sinks {by}.{step}",
     ),
     Said(
-        "The last note that dips most is {where}, by about {value:.0f} cents.",
-        "{On}, the last note before you breathe sinks {by}.",
+        "The last note that dips most is {where}, by about {value:.0f} cents.{step}",
+        "{On}, the last note before you breathe sinks {by}.{step}",
     ),
     Stretch(
         Said(
@@ -30,6 +30,7 @@ _DETECTOR = Detector(
             tones=("melt", "phrase"),
         ),
     ),
+    clauses={"step": " Ignore this if the tune steps down there."},
     several="{some} held last notes lose pitch.",
 )
 ISSUE = Issue(

@@ -84,7 +84,7 @@ def _lacks_them(heard: Performance, passage: Event) -> bool:
     notes = [written[t.index or 0] for t in heard.targets if from_s <= t.start_s < to_s]
     words = "".join(note.syllable or note.prompt for note in notes).lower()
     known = words.isascii() and len(words) > len(notes)
-    return known and len(_HISSED.findall(words)) * _NOTES_TO_A_HISS < len(notes)
+    return known and len(_HISSED.findall(words)) * _NOTES_TO_A_HISS <= len(notes)
 
 
 def _measure(heard: Performance) -> Measure:
@@ -104,8 +104,8 @@ _DETECTOR = Detector(
     ),
     Said(
         "Your consonants are softest from {time}, where the crispest lie about {amount:.0f} dB "
-        "under your vowels.",
-        "Sounds such as “s” and “t” could be crisper {around}.",
+        "under your vowels." + _UNLESS,
+        "Sounds such as “s” and “t” could be crisper {around}." + _UNLESS,
     ),
     Stretch(
         Said(
@@ -129,11 +129,11 @@ ISSUE = Issue(
     "Crisper consonants",
     [_DETECTOR],
     Drill(
-        do="Speak the line from {time} slowly, as if to someone across the room, finishing "
-        "every “s”, “t” and “k”. Chant it on {easy} with the same consonants, then restore "
+        do="Speak the line from {time} slowly, as if to someone across the room, making "
+        "every consonant clear. Chant it on {easy} with the same consonants, then restore "
         "the melody.",
         dose="Three times each way, about two minutes, at an easy volume.",
-        check="you can hear each of those sounds when you play your recording back.",
+        check="you can hear each consonant when you play your recording back.",
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},

@@ -64,7 +64,8 @@ _DETECTOR = Detector(
         ),
         Drill(
             do="Pick one peak in the phrase from {time}: its key word, or its top note. Start "
-            "softer, grow towards the peak, and ease away after it.",
+            "softer, grow towards the peak, and ease off after it, without letting the last "
+            "note die.",
             dose="Four times, overdoing it at first: about two minutes.",
             check="the phrase's waveform makes an arch with its top where you chose.",
             tones=("arch",),

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from coach.issues.definition import Event, Measure, Said
+from coach.issues.definition import DOUBT_CENTS, Event, Measure, Said
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE, Note
 from coach.listening.quarter_tones import quarter_tones
-from coach.listening.tuning import NEARLY_NEXT_CENTS, TunedNote
+from coach.listening.tuning import TunedNote
 from coach.reference.matching import IN_TUNE_CENTS
 from coach.reference.performance import Performance
 
@@ -16,7 +16,7 @@ JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
 OFF_NOTE_DOUBTS = {
-    "nearly_next": " It is nearly the next note, so ignore this if the tune really goes there.",
+    "nearly_next": " It is nearer the next note, so ignore this if the tune really goes there.",
     "besides": " Wrong notes are counted separately.",
     "own_key": " That is in your own key, which is not the music's.",
 }
@@ -78,7 +78,7 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
             early = analysis.centre[note.first + EDGE : (note.first + note.stop) // 2]
             early_cents = 100 * (np.nanmedian(early) - note.midi) + error_cents
             error_cents = float(np.median([0, error_cents, early_cents]))
-        nearly_next = abs(error_cents) >= NEARLY_NEXT_CENTS and not analysis.match
+        nearly_next = abs(error_cents) >= DOUBT_CENTS and not analysis.match
         facts = {
             "way": "sharp" if error_cents > 0 else "flat",
             "high_or_low": "high" if error_cents > 0 else "low",

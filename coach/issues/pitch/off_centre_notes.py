@@ -134,11 +134,18 @@ _NO_KEY = replace(
     _PASSAGES,
     measure=partial(_passages, in_a_key=False),
     fault=Said(
-        "Your held notes are out of tune with each other, and keep to no one key. " + _LISTEN,
-        "Your held notes are out of tune with each other. It shows most {in}.",
+        "Your held notes are out of tune with each other. " + _LISTEN,
+        "Your held notes are {mildly}out of tune with each other. It shows most {in}.",
     ),
     several="",
     gist="your notes are out of tune with each other",
+    drill=Drill(
+        do="Play a recording of the song, in a key that suits your voice. Hum along with the "
+        "passage that you began at {time} until you blend with it, then turn it down and sing on.",
+        dose="Five times, about three minutes, then add the words.",
+        check="the recording still blends with your last note when you turn it back up.",
+        tones=("note", "slow phrase"),
+    ),
 )
 _NOTES = Detector(
     _notes,

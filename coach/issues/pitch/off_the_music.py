@@ -45,7 +45,7 @@ _DETECTOR = Detector(
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
-        "unclear": " Your notes would fit it better if all were moved, but it is unclear how far.",
+        "unclear": " You seem to be in another key, though it is unclear which.",
     },
 )
 ISSUE = Issue(

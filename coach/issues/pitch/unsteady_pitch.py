@@ -117,7 +117,8 @@ _DETECTOR = Detector(
             do="On {easy}, grow from soft to medium over four counts and back over four. Then do "
             "the same on {note}, in the phrase at {time}.",
             dose="Four swells on each, about two minutes. Stay well short of your loudest.",
-            check="the pitch line stays level while the waveform widens and narrows.",
+            check="the pitch line, or the centre of any vibrato, stays level while the waveform "
+            "widens and narrows.",
             tones=("swell", "note"),
         ),
     ),

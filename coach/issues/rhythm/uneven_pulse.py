@@ -31,7 +31,7 @@ _DETECTOR = Detector(
     _measure,
     Scale("distance from the melody's rhythm", "ms", 0, ON_TIME_MS, 300),
     Said(
-        "{some:timed notes|is|are} well off the melody's rhythm, at your own tempo: {for_one}"
+        "{some:timed notes|is|are} off the melody's rhythm, at your own tempo: {for_one}"
         "{where} comes about {value:.0f} ms {way}.",
         "{On}, a note comes {much} too {way}.",
     ),

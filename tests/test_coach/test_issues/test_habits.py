@@ -72,7 +72,7 @@ def test_an_area_with_nothing_to_measure_has_no_rating():
     review = review_of(sing(changed(TUNE[:3], consonant_db=None, vowel="a", duration_s=1.0)))
     assert list(review.areas) == list(coach.Category)
     assert review.areas["DICTION"] == coach.Area(
-        rating=None, text="Too few words were heard to judge."
+        rating=None, text="Too few sounds such as “s” and “t” were heard to judge your words."
     )
     assert (review.areas["PITCH"].rating, review.score) == (None, None)
 

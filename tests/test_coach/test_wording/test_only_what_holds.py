@@ -82,7 +82,7 @@ def test_what_an_accompaniment_hid_is_not_called_missed_or_cut_short(singing):
     said = {each.issue for each in review.diagnoses}
     assert said.isdisjoint({"wrong_notes", "abrupt_endings"})
     assert not any("cut_short" in note.faults for note in review.melody.notes)
-    assert "loose" not in review.areas["RHYTHM"].text
+    assert review.areas["RHYTHM"].rating is None
 
 
 def test_a_melody_that_was_not_recognised_is_not_asked_for_again(singing):
@@ -148,7 +148,7 @@ def test_out_of_tune_notes_are_counted_only_where_there_is_a_key(singing):
     missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are out of", card.text).groups())
     assert 4 < missed < 0.3 * held
     assert card.plain.startswith("Some held notes") and "some held notes" in review.verdict
-    assert "keep to no one key" in birthday("b82").diagnoses[0].text
+    assert birthday("b82").diagnoses[0].text.startswith("Your held notes are out of tune with each")
 
 
 def test_words_that_have_no_hiss_are_not_faulted_for_it(singing):
@@ -221,6 +221,14 @@ def test_with_a_melody_every_exercise_is_on_one_of_its_notes(singing, name):
         assert round(heard.in_own_tuning(event.midi)) % 12 in written, finding.issue
 
 
+def test_a_written_step_down_is_no_sag_and_a_possible_one_is_doubted(singing):
+    def sags(name, **options):
+        return [d for d in birthday(name, **options).diagnoses if d.issue == "sagging_phrase_ends"]
+
+    assert not any("E♭4 at 0:02" in d.text for d in sags("b36", reference="happy-birthday"))
+    assert sags("b50")[0].plain.endswith("Ignore this if the tune steps down there.")
+
+
 def test_what_the_coach_left_out_is_not_blamed_on_a_short_take(singing):
     review = birthday("b42")
     assert "record your voice alone" in review.warnings[-1]
@@ -232,4 +240,4 @@ def test_a_note_that_may_be_the_next_one_makes_no_big_fault(singing):
         songs_folder() / "rated-karaoke" / f"second20.{part}.opus" for part in ("voice", "backing")
     )
     card = coach.review(voice, backing=backing).diagnoses[0]
-    assert ("nearly the next note" in card.text, card.severity) == (True, "minor")
+    assert ("nearer the next note" in card.text, card.severity) == (True, "minor")
