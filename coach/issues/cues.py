@@ -69,7 +69,7 @@ def cues_of(heard: Performance) -> dict[str, float]:
             "melody_rhythm": grade.rhythm if grade and solo.phrases and not covered else None,
             "last_notes": -habit_of(sizes) if sizes else None,
             "ring": ring_db(heard.without(LEVEL_HAZARDS)),
-            "vibrato": vibrato_share(solo),
+            "vibrato": vibrato_share(solo) if enough else None,
         }
         _measured[heard] = {name: value for name, value in found.items() if value is not None}
     return _measured[heard]

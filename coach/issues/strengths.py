@@ -50,7 +50,8 @@ def find_strength(
 def good_habits(heard: Performance, findings: Sequence[Finding]) -> list[Finding]:
     """Best first. Never in an area at fault, even one that a style allows."""
     barred = {CATEGORY_OF[each.issue] for each in findings if each.is_fault or each.allowed}
-    barred |= {area for area, own in standings(heard).items() if area in CRAFTS and own < 0}
+    known: dict[Category, float] = {Category.PITCH: -1, **standings(heard)}  # nor unrated pitch
+    barred |= {area for area, own in known.items() if area in CRAFTS and own < 0}
     good = (
         each
         for place, each in enumerate(findings)

@@ -14,6 +14,7 @@ from coach.listening import words
 from coach.listening.analysis import Analysis, analyse
 from coach.listening.check import Hazard
 from coach.listening.frames import Progress
+from coach.listening.scene import Source
 from coach.listening.tuning import TunedNote, Tuning
 from coach.reference import lyrics
 from coach.reference.choice import best_match
@@ -91,6 +92,8 @@ def line_of(analysis: Analysis) -> Line:
 def is_hidden(analysis: Analysis) -> bool:
     """Music or noise leaves only scraps of the voice."""
     masked = not analysis.hazards.keys().isdisjoint({Hazard.BACKING, Hazard.CROWD})
+    played = (each for each in analysis.stretches if each.source == Source.INSTRUMENT)
+    masked |= sum(each.duration_s for each in played) > analysis.sung_s
     least_s = min(_HIDDEN_S, _HIDDEN_SHARE * (analysis.end_s - analysis.start_s))
     return masked and analysis.sung_s < least_s
 

@@ -109,7 +109,7 @@ def framed(finding: Finding, text: str) -> str:
             else "Over the whole take this is no fault, so it is only a next step."
         )
         if finding.scale.whole_take:
-            tail = "That falls short of a fault, so it is only a next step."
+            tail = "That is no fault, so working on it is only a next step."
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
     return " ".join(f"{lead} {text} {tail}".split())
@@ -156,9 +156,9 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
         if lost and finding.drill is not MATCH_A_NOTE:
             return "Leave this until you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
-            return "Leave this for now: find the music's key first, and record again. "
+            return "This can wait until you have found the music's key. "
         if finding.events[0].doubtful:
-            return "First check which note the tune has there. "
+            return "First listen to the song, and skip this if its tune goes as you sang it. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

@@ -19,7 +19,13 @@ _LONG_S = 9.0  # heuristic: four slow bars
 _BREATH_S = 1.2  # heuristic: no line has a longer pause in it
 _EDGE_S = 0.2  # heuristic: a region may begin this much before its line
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_PARTS = ("near the start", "early on", "about halfway through", "later on", "near the end")
+_PARTS = (
+    "near the start",
+    "in the first half",
+    "about halfway through",
+    "in the second half",
+    "near the end",
+)
 
 
 def lines_of(heard: Performance) -> list[Phrase]:
@@ -116,7 +122,7 @@ def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[st
     named = {
         "on": f"on the word “{word}” {inside}" if word else inside,
         "in": inside,
-        "from": f"from {line or part}",
+        "from": f"from {line or part.removeprefix('in ')}",
         "around": f"around {line}" if line else part,
     }
     return named | {key.title(): text[0].upper() + text[1:] for key, text in named.items()}

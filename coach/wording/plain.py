@@ -33,16 +33,25 @@ def how_many(count: int, total: int) -> str:
     return "A few" if count <= FEW else "Many" if count > _MANY * total else "Some"
 
 
+def softened(finding: Finding, text: str) -> str:
+    """The same way on a card and in the verdict: for a slight habit, or a doubtful note."""
+    if finding.detector.habit and finding.size < _DEGREES[1][0]:
+        return text.replace("out of tune", "a little out of tune")
+    return (
+        text.replace("held notes are", "held notes may be") if finding.events[0].doubtful else text
+    )
+
+
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str:
     count, (least, most) = finding.share[0], _SIZES[finding.severity]
     size = min(max(finding.scale.size(finding.events[0].value), least), most)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
     fields |= {"some": how_many(*finding.share), "much": much, "by": by}
-    fields["mildly"] = "a little " * (finding.severity == "minor")
+    fields["is_much"] = "may be" if finding.events[0].doubtful else f"is {much}"
     several = finding.detector.several * (count > 1 and finding.is_fault)
     said = said_of(finding).plain
     if several:
         said = _OPENING.sub(lambda place: f"For example, {place[0].lower()}", said)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
-    return framed(finding, fill(f"{several} {gathers} {said}", fields))
+    return framed(finding, softened(finding, fill(f"{several} {gathers} {said}", fields)))

@@ -15,7 +15,7 @@ from coach.schema import N_SLOTS, Area
 from coach.taxonomy import Category
 from coach.wording.cards import fill
 from coach.wording.patterns import PATTERNS
-from coach.wording.plain import FEW, how_many
+from coach.wording.plain import FEW, how_many, softened
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
@@ -34,7 +34,7 @@ _NOT_JUDGED = {
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
     Category.DICTION: "Only a listener can say how clear your words are.",
-    Category.BREATH: "A rating needs a long phrase that ends on one level, held note.",
+    Category.BREATH: "A rating needs a long phrase that ends on a long, steady note.",
     Category.PHONATION: "Too little singing with words was heard to rate your tone.",
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
     Category.EXPRESSION: "Only a listener can say how expressive you are.",
@@ -85,7 +85,8 @@ def _gist(finding: Finding) -> str:
         if finding.share[0] == 1:
             return f"there is one {issue.moment}, at {clock(finding.regions[0].start_s)}"
         gist = gist.replace("some ", f"{how_many(*finding.share).lower()} ")
-    return gist + (f", above all {PATTERNS[finding.pattern.name].where}" if finding.pattern else "")
+    gathers = f", above all {PATTERNS[finding.pattern.name].where}" if finding.pattern else ""
+    return softened(finding, gist) + gathers
 
 
 def _is_handful(heard: Performance) -> bool:
@@ -96,7 +97,7 @@ def _last_notes(sinking: Sequence[bool]) -> str:
     count, total = sum(sinking), len(sinking)
     if total == 1:
         does = "sinks" if count else "holds its pitch"
-        return f"One held last note could be measured, and it {does}. So this rating is rough."
+        return f"Only one held last note could be measured, so this rating is rough. It {does}."
     if count:
         return fill("{some:held last notes|sinks|sink}.", {"some": (count, total)})
     return fill("{some:held last notes||keep} their pitch.", {"some": (total, total)})
@@ -122,14 +123,6 @@ def _moments(findings: Sequence[Finding]) -> list[str]:
     ]
 
 
-def _is_loose(heard: Performance, findings: Sequence[Finding]) -> bool:
-    """Pitch rates low, and no habit says why."""
-    own = [each for each in findings if CATEGORY_OF[each.issue] == Category.PITCH]
-    cards = (each for each in findings[:N_SLOTS] if each.kind != "stretch" and not each.allowed)
-    has_card = any(CATEGORY_OF[each.issue] == Category.PITCH for each in cards)
-    return has_card and not _habits(own) and standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT
-
-
 def _praise(good: Iterable[Finding]) -> str:
     return _sentence([ISSUES[each.issue].praise for each in good])
 
@@ -138,10 +131,6 @@ def verdict(
     heard: Performance, findings: Sequence[Finding], good: Sequence[Finding], *, scored: bool
 ) -> str:
     habits = _habits(findings)
-    if _is_loose(heard, findings):
-        loose = "seems loose, on the few notes that could be measured"
-        loose = loose if _is_handful(heard) else "is loose, though no one passage is far out"
-        habits.insert(0, f"your pitch {loose}")
     if not findings:
         return "Nothing in this take could be judged."
     if _LOST in habits:
@@ -159,6 +148,8 @@ def verdict(
     elif moments := _moments(findings):
         several = "only a few" if places <= FEW else "several"
         work = f"There are {several} places to work on: start with {moments[0]}."
+    elif standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT:
+        work = "No one place is clearly at fault, but your pitch seems loose."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
     lead = _praise(good) if scored else "Too few held notes were heard to give a score."
@@ -224,7 +215,7 @@ def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
         more = "" if rated or heard.match else " For a rating, add the melody."
         return "" if any(each.is_fault for each in beats) else on + more
     if heard.match:
-        return "The accompaniment may hide where notes start, so your timing is not rated."
+        return "The accompaniment blurs where notes start, so only plain slips in timing show."
     if heard.song.melody:
         return "Your timing could not be judged, since the melody was not recognised."
     if heard.backing:

@@ -43,8 +43,8 @@ _DETECTOR = Detector(
     _measure,
     Scale("drop in level", "dB", 0, 8.5, 20),
     Said(
-        "{some:long phrases|fades|fade} at the end: the ending from {time} is about {value:.0f} dB "
-        "softer than the rest of its phrase. If that is not on purpose, carry it through.",
+        "{some:long phrases|fades|fade} at the end: the one at {time} ends about {value:.0f} dB "
+        "softer than the rest of it. If that is not on purpose, carry it through.",
         "{On}, your voice dies away before the end of a phrase. Keep it going, unless you fade on "
         "purpose.",
     ),
@@ -76,7 +76,7 @@ ISSUE = Issue(
     [_DETECTOR],
     Drill(
         do="Breathe in easily and hiss one even “sss” for ten seconds. Then lip-trill the "
-        "phrase at {time}, as strong on {note} as at its start, and sing it the "
+        "phrase at {time}, keeping its last note, {note}, as strong as its first. Sing it the "
         "same way.",
         dose="Three rounds, about two minutes. Stop if you feel dizzy.",
         check="the waveform keeps its height until the last note is nearly over.",

@@ -139,6 +139,6 @@ ISSUE = Issue(
     styles={"classical": 0.3, "musical-theatre": -0.4},
     moment="faint consonants",
     subject="consonants",
-    gist="your consonants sound faint",
+    gist="sounds such as “s” and “t” are faint or few",
     praise="your consonants come through",
 )

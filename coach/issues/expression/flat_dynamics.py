@@ -51,9 +51,9 @@ _DETECTOR = Detector(
         "the volume can do this too.",
     ),
     Said(
-        "Your louder and softer notes are only about {value:.0f} dB apart. The phrase from {time} "
-        "has room for more contrast.",
-        "Your volume changes only a little. Try more contrast of loud and soft {in}.",
+        "Your louder and softer notes are only about {value:.0f} dB apart, for instance in the "
+        "phrase from {time}.",
+        "Your volume changes only a little, for instance {in}.",
     ),
     Stretch(
         Said(

@@ -16,13 +16,14 @@ JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
 OFF_NOTE_DOUBTS = {
-    "nearly_next": " It is nearer the next note, so ignore this if the tune really goes there.",
+    "nearly_next": " It is near the note a semitone {high_or_low}er, so ignore this if the tune "
+    "has that one.",
     "besides": " Wrong notes are counted separately.",
     "own_key": " That is in your own key, which is not the music's.",
 }
 OFF_NOTE_STEP = Said(
-    "Your least exact note is {where}, about {value:.0f} cents {way}.",
-    "{On}, a note is {much} too {high_or_low}.",
+    "Your least exact note is {where}, about {value:.0f} cents {way}.{nearly_next}",
+    "{On}, a note {is_much} too {high_or_low}.{nearly_next}",
 )
 
 

@@ -102,7 +102,7 @@ ISSUE = Issue(
         "Then switch it off, sing a line at a time, and check against {note} after each, above "
         "all from {time}.",
         dose="Twice with the drone and once without.",
-        check="you finish the song and {note} still matches the drone.",
+        check="after the last line you can sing {note} again, and it matches the drone.",
         tones=("drone",),
     ),
     mend="move",

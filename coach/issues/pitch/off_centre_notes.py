@@ -112,13 +112,13 @@ _STRETCH = Stretch(
         tones=("slow phrase", "phrase"),
     ),
 )
-_LISTEN = "Listen from {time}, where the average miss is at least {value:.0f} cents."
 _PASSAGES = Detector(
     partial(_passages, in_a_key=True),
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "{some:held notes|is|are} out of tune with {key}. " + _LISTEN,
-        "It shows most {in}.",
+        "{some:held notes|is|are} out of tune with {key}. Listen from {time}, where the average "
+        "miss is at least {value:.0f} cents.",
+        "You can hear it {in}.",
     ),
     Said(
         "Your tuning is least exact from {time}, where the notes miss by about {value:.0f} cents "
@@ -126,7 +126,7 @@ _PASSAGES = Detector(
         "{Around}, some notes land above or below their pitch.",
     ),
     _STRETCH,
-    several="{some} held notes are {mildly}out of tune.",
+    several="{some} held notes are out of tune.",
     habit=_habit,
 )
 # With no key, a count of the notes that miss it would mean nothing.
@@ -134,11 +134,11 @@ _NO_KEY = replace(
     _PASSAGES,
     measure=partial(_passages, in_a_key=False),
     fault=Said(
-        "Your held notes are out of tune with each other. " + _LISTEN,
-        "Your held notes are {mildly}out of tune with each other. It shows most {in}.",
+        "Your held notes seem out of tune with each other. Listen from {time}.",
+        "Your held notes seem out of tune with each other. You can hear it {in}.",
     ),
     several="",
-    gist="your notes are out of tune with each other",
+    gist="your notes seem out of tune with each other",
     drill=Drill(
         do="Play a recording of the song, in a key that suits your voice. Hum along with the "
         "passage that you began at {time} until you blend with it, then turn it down and sing on.",
@@ -153,7 +153,7 @@ _NOTES = Detector(
     Said(
         "{some:held notes|is|are} out of tune: {for_one}{where} is about {value:.0f} cents {way}."
         "{nearly_next}{besides}{own_key}",
-        "{On}, a note is {much} too {high_or_low}.{nearly_next}{own_key}",
+        "{On}, a note {is_much} too {high_or_low}.{nearly_next}{besides}{own_key}",
     ),
     OFF_NOTE_STEP,
     _STRETCH,

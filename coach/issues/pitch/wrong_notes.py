@@ -84,7 +84,7 @@ _DETECTOR = Detector(
     ),
 )
 ISSUE = Issue(
-    "Wrong notes",
+    "Wrong or missed notes",
     "Knowing the melody",
     [_DETECTOR],
     Drill(

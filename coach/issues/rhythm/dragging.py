@@ -8,7 +8,8 @@ ISSUE = Issue(
     "Keeping the tempo moving",
     timing_detectors(-1),
     Drill(
-        do="Set a metronome to the speed you began at. Speak the passage from {time} in "
+        do="Play back your first line, and set a metronome to its speed. Speak the passage "
+        "from {time} in "
         "rhythm, then sing it lightly, taking each breath early enough to come in on the "
         "click.",
         dose="Twice spoken and three times sung, about three minutes.",

@@ -8,7 +8,8 @@ ISSUE = Issue(
     "Holding the tempo back",
     timing_detectors(1),
     Drill(
-        do="Set a metronome to the speed you began at. Speak the passage from {time} in rhythm "
+        do="Play back your first line, and set a metronome to its speed. Speak the passage "
+        "from {time} in rhythm "
         "while you tap, then sing it, giving each long note its full length.",
         dose="Twice spoken and three times sung, about three minutes.",
         check="you reach the last note with the click, not ahead of it.",

@@ -43,7 +43,7 @@ _DETECTOR = Detector(
     by_note=True,
 )
 ISSUE = Issue(
-    "Uneven pulse",
+    "Early or late notes",
     "Exact timing",
     [_DETECTOR],
     Drill(
@@ -51,7 +51,7 @@ ISSUE = Issue(
         "on {easy} alone, then with its notes. Where a syllable falls on a click, put its vowel "
         "there.",
         dose="Three times each way, about three minutes.",
-        check="{note} arrives together with your clap three times running.",
+        check="{note} comes when it does in the melody, three times running.",
         tones=("count", "chant", "phrase"),
     ),
     spoils=True,

@@ -137,7 +137,7 @@ def test_one_last_note_is_not_compared_with_other_singers(singing):
         birthday("b16")
         .areas["BREATH"]
         .text.startswith(
-            "One held last note could be measured, and it sinks. So this rating is rough."
+            "Only one held last note could be measured, so this rating is rough. It sinks."
         )
     )
 
@@ -148,7 +148,9 @@ def test_out_of_tune_notes_are_counted_only_where_there_is_a_key(singing):
     missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are out of", card.text).groups())
     assert 4 < missed < 0.3 * held
     assert card.plain.startswith("Some held notes") and "some held notes" in review.verdict
-    assert birthday("b82").diagnoses[0].text.startswith("Your held notes are out of tune with each")
+    assert (
+        birthday("b82").diagnoses[0].text.startswith("Your held notes seem out of tune with each")
+    )
 
 
 def test_words_that_have_no_hiss_are_not_faulted_for_it(singing):
@@ -165,7 +167,7 @@ def test_a_singer_off_the_music_is_told_to_mend_that_before_all_else(singing):
     review = coach.review(voice, backing=backing)
     assert review.verdict.endswith("Find its key first; the other points can wait.")
     assert {"flat_notes", "sharp_notes"}.isdisjoint(each.issue for each in review.diagnoses)
-    assert all(each.text.startswith("Leave this for now") for each in review.corrections[1:])
+    assert all(each.text.startswith("This can wait") for each in review.corrections[1:])
 
 
 @pytest.mark.parametrize("name", ["b38", "b52"])
@@ -230,8 +232,11 @@ def test_a_written_step_down_is_no_sag_and_a_possible_one_is_doubted(singing):
 
 
 def test_what_the_coach_left_out_is_not_blamed_on_a_short_take(singing):
-    review = birthday("b42")
-    assert "record your voice alone" in review.warnings[-1]
+    review = birthday("b42", reference="happy-birthday")
+    said = " ".join(review.warnings)
+    assert "record your voice alone" in said and "different song" not in said
+    assert {each.rating for each in review.areas.values()} == {None}
+    assert "steady" not in review.areas["PITCH"].text
     assert "too short" not in " ".join(each.text for each in review.areas.values())
 
 
@@ -240,4 +245,4 @@ def test_a_note_that_may_be_the_next_one_makes_no_big_fault(singing):
         songs_folder() / "rated-karaoke" / f"second20.{part}.opus" for part in ("voice", "backing")
     )
     card = coach.review(voice, backing=backing).diagnoses[0]
-    assert ("nearer the next note" in card.text, card.severity) == (True, "minor")
+    assert ("a semitone higher" in card.text, card.severity) == (True, "minor")
