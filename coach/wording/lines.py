@@ -21,9 +21,9 @@ _EDGE_S = 0.2  # heuristic: a region may begin this much before its line
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _PARTS = (
     "near the start",
-    "in the first half",
+    "fairly early in the take",
     "about halfway through",
-    "in the second half",
+    "fairly late in the take",
     "near the end",
 )
 
@@ -122,7 +122,7 @@ def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[st
     named = {
         "on": f"on the word “{word}” {inside}" if word else inside,
         "in": inside,
-        "from": f"from {line or part.removeprefix('in ')}",
+        "from": f"from {line or part}",
         "around": f"around {line}" if line else part,
     }
     return named | {key.title(): text[0].upper() + text[1:] for key, text in named.items()}

@@ -34,7 +34,7 @@ _NOT_JUDGED = {
 # Why an area has no rating, though something in it could be checked.
 _NO_RATING = _NOT_JUDGED | {
     Category.DICTION: "Only a listener can say how clear your words are.",
-    Category.BREATH: "A rating needs a long phrase that ends on a long, steady note.",
+    Category.BREATH: "A rating needs a whole phrase that ends on a long, steady note.",
     Category.PHONATION: "Too little singing with words was heard to rate your tone.",
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
     Category.EXPRESSION: "Only a listener can say how expressive you are.",

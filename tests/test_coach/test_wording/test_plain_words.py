@@ -71,7 +71,7 @@ def test_a_place_is_named_by_its_line(start_s, end_s, name):
 
 def test_with_no_melody_no_line_is_counted(flat):
     card = run(Request(flat[0])).review.diagnoses[0]
-    assert card.plain.startswith("In the second half, a note ")
+    assert card.plain.startswith("Fairly late in the take, a note ")
 
 
 def test_the_word_that_stands_for_a_name_is_not_quoted():
