@@ -52,6 +52,7 @@ class Finding:
     places: int  # out of how many
     drill: Drill | None  # None where there is nothing to say
     pattern: Pattern | None = None
+    in_part: bool = False  # the recording kept some phrases from being judged
     allowed: bool = False  # it would be a fault, but for the singer's style or strictness
     range_midi: tuple[int, int] | None = None  # of the singer, for the drill to fit
 
@@ -170,6 +171,7 @@ def _conclude(
         places=len(events) + measure.unsure,
         drill=drill,
         pattern=pattern,
+        in_part=len(heard.without(detector.hazards).phrases) < len(heard.phrases),
     )
 
 

@@ -18,7 +18,12 @@ from coach.notation import clock, note_name, number
 from coach.schema import Correction, Diagnosis, Region, Review
 from coach.wording.patterns import PATTERNS
 
-_OCCASIONAL = 0.25  # heuristic: of the places
+SLIGHT = 1.6  # heuristic: a smaller size is "a little"
+_OCCASIONAL = 0.2  # heuristic: of the places
+_AS_FACT = (
+    (re.compile(r"(held notes?) (?:is|are|sits?)\b"), r"\1 may be"),
+    (re.compile(r"(held last notes?) (sink|lose)s?\b"), r"\1 may \2"),
+)
 _ONE_OF_MANY = re.compile(r"(?<![\d.:])1 (cent|semitone|second)s\b")
 
 
@@ -93,6 +98,15 @@ def sentence(finding: Finding, analysis: Analysis) -> str:
     return framed(finding, text)
 
 
+def softened(finding: Finding, text: str) -> str:
+    """The same way on a card and in the verdict: for a slight habit, or a doubtful note."""
+    if finding.detector.habit and finding.size < SLIGHT:
+        return text.replace("out of tune", "a little out of tune")
+    for fact, doubt in _AS_FACT if finding.events[0].doubtful else ():
+        text = fact.sub(doubt, text)
+    return text
+
+
 def framed(finding: Finding, text: str) -> str:
     """With what the places amount to."""
     lead = tail = ""
@@ -103,16 +117,12 @@ def framed(finding: Finding, text: str) -> str:
     elif finding.allowed:
         lead = "Your chosen style or strictness allows this, so it is not counted as a fault."
     elif finding.kind == "step":
-        tail = (
-            "It is no habit, so it is only a next step."
-            if rare
-            else "Over the whole take this is no fault, so it is only a next step."
-        )
+        tail = "Over the whole take this is no fault, so it is only a next step."
         if finding.scale.whole_take:
             tail = "That is no fault, so working on it is only a next step."
         if ISSUES[finding.issue].often_style:
             tail = "It may be style, so it is only a next step."
-    return " ".join(f"{lead} {text} {tail}".split())
+    return " ".join(f"{lead} {softened(finding, text)} {tail}".split())
 
 
 def easy_midi(analysis: Analysis, finding: Finding) -> float:
@@ -145,6 +155,8 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
         if finding.pattern
         else ""
     )
+    if finding.events[0].doubtful and drill is not MATCH_A_NOTE:
+        aim = "Skip this unless the song's tune stays on {note} there. " + aim
     return fill(f"{aim}{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 
@@ -156,9 +168,9 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
         if lost and finding.drill is not MATCH_A_NOTE:
             return "Leave this until you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
-            return "This can wait until you have found the music's key. "
-        if finding.events[0].doubtful:
-            return "First listen to the song, and skip this if its tune goes as you sang it. "
+            return (
+                "This can wait: find the music's key and record again, as these notes will change. "
+            )
         return "" if finding.is_fault else "This one is optional. "
 
     return [

@@ -6,40 +6,35 @@ from collections.abc import Sequence
 from coach.issues.finding import Finding
 from coach.reference.performance import Performance
 from coach.schema import Phrase
-from coach.wording.cards import fields_of, fill, framed, said_of
+from coach.wording.cards import SLIGHT, fields_of, fill, framed, said_of
 from coach.wording.lines import places
 from coach.wording.patterns import PATTERNS
 
 # Heuristic: under each size (see `Scale`), the words before "too low", and those after "sinks".
 _DEGREES = (
     (1.0, "slightly", "slightly"),
-    (1.6, "a little", "a little"),
+    (SLIGHT, "a little", "a little"),
     (2.5, "clearly", "noticeably"),
     (float("inf"), "far", "a lot"),
 )
 # The sizes that a card may speak of: one that is marked small never says "far".
-_SIZES = {"major": (1.6, float("inf")), "minor": (1.0, 2.0), "polish": (0.0, 1.0)}
-_MANY = 0.3  # heuristic: of the places measured
+_SIZES = {"major": (SLIGHT, float("inf")), "minor": (1.0, 2.0), "polish": (0.0, 1.0)}
+_MOST, _MANY = 0.6, 0.3  # heuristic: of the places measured
 FEW = 4  # heuristic
 _OPENING = re.compile(r"^\{(On|In|Around)\}")
 
 
-def how_many(count: int, total: int) -> str:
+def how_many(count: int, total: int, *, in_part: bool = False) -> str:
     """Of two or more. A card and the verdict use the same word."""
+    if count == total:
+        return ("Both" if count == 2 else "All") + (
+            " checked" if in_part else " your" * (count > 2)
+        )
     if count == 2:
-        return "Both" if total == 2 else "Two"
-    if 2 * count >= total:
-        return "All your" if count == total else "Half your" if 2 * count == total else "Most"
+        return "Two"
+    if count >= (1 - _MOST) * total:
+        return "Most" if count > _MOST * total else "About half your"
     return "A few" if count <= FEW else "Many" if count > _MANY * total else "Some"
-
-
-def softened(finding: Finding, text: str) -> str:
-    """The same way on a card and in the verdict: for a slight habit, or a doubtful note."""
-    if finding.detector.habit and finding.size < _DEGREES[1][0]:
-        return text.replace("out of tune", "a little out of tune")
-    return (
-        text.replace("held notes are", "held notes may be") if finding.events[0].doubtful else text
-    )
 
 
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str:
@@ -47,11 +42,11 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
     size = min(max(finding.scale.size(finding.events[0].value), least), most)
     much, by = next(pair for limit, *pair in _DEGREES if size < limit)
     fields = fields_of(finding, heard) | places(heard, lines, finding.regions[0])
-    fields |= {"some": how_many(*finding.share), "much": much, "by": by}
+    fields |= {"some": how_many(*finding.share, in_part=finding.in_part), "much": much, "by": by}
     fields["is_much"] = "may be" if finding.events[0].doubtful else f"is {much}"
     several = finding.detector.several * (count > 1 and finding.is_fault)
     said = said_of(finding).plain
     if several:
         said = _OPENING.sub(lambda place: f"For example, {place[0].lower()}", said)
     gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
-    return framed(finding, softened(finding, fill(f"{several} {gathers} {said}", fields)))
+    return framed(finding, fill(f"{several} {gathers} {said}", fields))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.cues import STANDS_OUT, standings
-from coach.issues.definition import MINOR
+from coach.issues.definition import MINOR, Event
 from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
 from coach.issues.pitch import meant_quarter_tones, notes_out_of_tune
@@ -13,9 +13,9 @@ from coach.notation import clock
 from coach.reference.performance import Performance, is_hidden
 from coach.schema import N_SLOTS, Area
 from coach.taxonomy import Category
-from coach.wording.cards import fill
+from coach.wording.cards import fill, softened
 from coach.wording.patterns import PATTERNS
-from coach.wording.plain import FEW, how_many, softened
+from coach.wording.plain import FEW, how_many
 
 _CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
@@ -63,6 +63,7 @@ _STANDINGS = {
         "You use more vibrato than most amateurs.",
     ),
 }
+_PRAISED = 3.5  # heuristic: of a rating
 _HANDFUL = 10  # heuristic: fewer held notes do not place a singer among others
 _SAID_BY_STANDING = ("off_centre_notes", "uneven_pulse", "sagging_phrase_ends")
 
@@ -84,7 +85,9 @@ def _gist(finding: Finding) -> str:
     if finding.detector.several:
         if finding.share[0] == 1:
             return f"there is one {issue.moment}, at {clock(finding.regions[0].start_s)}"
-        gist = gist.replace("some ", f"{how_many(*finding.share).lower()} ")
+        gist = gist.replace(
+            "some ", f"{how_many(*finding.share, in_part=finding.in_part).lower()} "
+        )
     gathers = f", above all {PATTERNS[finding.pattern.name].where}" if finding.pattern else ""
     return softened(finding, gist) + gathers
 
@@ -93,14 +96,15 @@ def _is_handful(heard: Performance) -> bool:
     return not heard.match and notes_out_of_tune(heard)[1] < _HANDFUL
 
 
-def _last_notes(sinking: Sequence[bool]) -> str:
-    count, total = sum(sinking), len(sinking)
-    if total == 1:
-        does = "sinks" if count else "holds its pitch"
+def _last_notes(ends: Sequence[Event]) -> str:
+    sinking = [each for each in ends if SAG.size(each.value) >= MINOR]
+    doubted = any(each.doubtful for each in sinking)
+    one, several = ("may sink",) * 2 if doubted else ("sinks", "sink")
+    if len(ends) == 1:
+        does = one if sinking else "holds its pitch"
         return f"Only one held last note could be measured, so this rating is rough. It {does}."
-    if count:
-        return fill("{some:held last notes|sinks|sink}.", {"some": (count, total)})
-    return fill("{some:held last notes||keep} their pitch.", {"some": (total, total)})
+    count, verbs = (len(sinking), f"{one}|{several}") if sinking else (len(ends), "|stay up")
+    return fill(f"{{some:held last notes|{verbs}}}.", {"some": (count, len(ends))})
 
 
 def _standing(heard: Performance, category: Category, spreads: float) -> str:
@@ -110,7 +114,7 @@ def _standing(heard: Performance, category: Category, spreads: float) -> str:
         seems = ("loose", "fairly exact", "exact")[level]
         return f"Your pitch seems {seems}, but few notes were held, so this rating is rough."
     if category == Category.BREATH:
-        return _last_notes([SAG.size(each.value) >= MINOR for each in sags(heard.without())])
+        return _last_notes(sags(heard.without()))
     return _STANDINGS[category][level]
 
 
@@ -131,6 +135,10 @@ def verdict(
     heard: Performance, findings: Sequence[Finding], good: Sequence[Finding], *, scored: bool
 ) -> str:
     habits = _habits(findings)
+    loose = standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT
+    of_pitch = [f for f in findings if f.is_fault and CATEGORY_OF[f.issue] == Category.PITCH]
+    if loose and of_pitch and not _habits(of_pitch):
+        habits.insert(0, "your pitch seems loose")
     if not findings:
         return "Nothing in this take could be judged."
     if _LOST in habits:
@@ -140,7 +148,7 @@ def verdict(
         )
     places = sum(each.past_limit for each in findings if each.moments)
     if any(each.issue == "off_the_music" and each.is_fault for each in findings):
-        work = "You are out of tune with the music. Find its key first; the other points can wait."
+        work = "You seem out of tune with the music. Find its key first; the rest can wait."
     elif habits:
         work = f"What to work on: {', and '.join(habits[:_CLAUSES])}."
     elif places == 1:
@@ -148,7 +156,7 @@ def verdict(
     elif moments := _moments(findings):
         several = "only a few" if places <= FEW else "several"
         work = f"There are {several} places to work on: start with {moments[0]}."
-    elif standings(heard).get(Category.PITCH, 0) <= -STANDS_OUT:
+    elif loose:
         work = "No one place is clearly at fault, but your pitch seems loose."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
@@ -167,7 +175,7 @@ def areas(
     return {
         each: Area(
             rating=round(ratings[each], 1) if each in ratings else None,
-            text=_area(heard, each, findings, good, rated=each in ratings),
+            text=_area(heard, each, findings, good, ratings.get(each)),
         )
         for each in Category
     }
@@ -178,17 +186,18 @@ def _area(
     category: Category,
     findings: Sequence[Finding],
     good: Sequence[Finding],
-    *,
-    rated: bool,
+    rating: float | None,
 ) -> str:
     own = [each for each in findings if CATEGORY_OF[each.issue] == category]
     praised = [each for each in good if each in own]
-    if not rated:
+    if rating is None:
         return _unrated(heard, category, own, _praise(praised))
     standing, said = standings(heard).get(category), [_sentence(_habits(own))]
     if not said[0]:
         if standing is not None:
-            said += [_standing(heard, category, standing)]
+            # Moments may have taken the rating too low for praise.
+            spreads = standing if rating >= _PRAISED else min(standing, 0)
+            said += [_standing(heard, category, spreads)]
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
         said.append(_praise(praised))
         for lead, some in (

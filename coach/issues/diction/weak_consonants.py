@@ -137,7 +137,7 @@ ISSUE = Issue(
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},
-    moment="faint consonants",
+    moment="faint or few consonants",
     subject="consonants",
     gist="sounds such as “s” and “t” are faint or few",
     praise="your consonants come through",

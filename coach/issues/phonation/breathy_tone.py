@@ -52,7 +52,7 @@ _IN_SONG = Detector(
     ),
     Said(
         "Your airiest passage, from {time} around {note}, " + _RATES,
-        "{Around}, you can hear some air escaping round the notes.",
+        "{Around}, you can hear air escaping round the notes.",
     ),
     Stretch(
         Said(

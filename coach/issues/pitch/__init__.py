@@ -16,8 +16,7 @@ JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 
 OFF_NOTE_DOUBTS = {
-    "nearly_next": " It is near the note a semitone {high_or_low}er, so ignore this if the tune "
-    "has that one.",
+    "nearly_next": " It falls between two notes, so check with the song which one you want.",
     "besides": " Wrong notes are counted separately.",
     "own_key": " That is in your own key, which is not the music's.",
 }

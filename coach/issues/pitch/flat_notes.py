@@ -27,10 +27,10 @@ _DETECTOR = Detector(
     Said(
         "{some:held notes|sits|sit} flat: {for_one}{where} is off by about {value:.0f} cents."
         "{nearly_next}{besides}{own_key}",
-        "{On}, a note {is_much} too low.{nearly_next}{besides}{own_key}",
+        "{On}, a note {is_much} too low.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
-    several="{some} held notes are too low.",
+    several="{some} held notes are too low.{besides}",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
 )

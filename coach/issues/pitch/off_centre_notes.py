@@ -153,11 +153,11 @@ _NOTES = Detector(
     Said(
         "{some:held notes|is|are} out of tune: {for_one}{where} is about {value:.0f} cents {way}."
         "{nearly_next}{besides}{own_key}",
-        "{On}, a note {is_much} too {high_or_low}.{nearly_next}{besides}{own_key}",
+        "{On}, a note {is_much} too {high_or_low}.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
     _STRETCH,
-    several="{some} held notes are out of tune.",
+    several="{some} held notes are out of tune.{besides}",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
     variant="notes",

@@ -38,14 +38,14 @@ _DETECTOR = Detector(
         "distance from the music's key", "cents", 0, _LIMIT_CENTS, 90, whole_take=True, fixed=True
     ),
     Said(
-        "You are out of tune with the music.{how_far}{unclear} Listen to yourself against it from "
-        "{time}.",
-        "You are out of tune with the music.{which_way} Listen to yourself against it {in}.",
+        "You seem out of tune with the music.{how_far}{unclear} Listen to yourself against it "
+        "from {time}.",
+        "You seem out of tune with the music.{which_way} Listen to yourself against it {in}.",
     ),
     clauses={
         "how_far": " Your notes sit about {distance} {way} where they would fit it best.",
         "which_way": " You are {way} the notes that fit it.",
-        "unclear": " You seem to be in another key, though it is unclear which.",
+        "unclear": " You may be in another key, though it is unclear which.",
     },
 )
 ISSUE = Issue(
@@ -62,5 +62,5 @@ ISSUE = Issue(
     ),
     spoils=True,
     silences=("key_drift", "off_centre_notes", "flat_notes", "sharp_notes"),
-    gist="you are out of tune with the music",
+    gist="you seem out of tune with the music",
 )

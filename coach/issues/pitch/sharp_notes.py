@@ -18,10 +18,10 @@ _DETECTOR = Detector(
     Said(
         "{some:held notes|sits|sit} sharp: {for_one}{where} is off by about {value:.0f} cents."
         "{nearly_next}{besides}{own_key}",
-        "{On}, a note {is_much} too high.{nearly_next}{besides}{own_key}",
+        "{On}, a note {is_much} too high.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
-    several="{some} held notes are too high.",
+    several="{some} held notes are too high.{besides}",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
 )

@@ -93,7 +93,7 @@ _LEAP = Detector(
         ),
         Drill(
             do="On a lip trill or “oo”, slide slowly up the leap at {time} to {note}, without "
-            "getting louder. Then sing it as a clean step, with its words.",
+            "getting louder. Then sing it as a clean leap, with its words.",
             dose="Five slides and three phrases, about two minutes.",
             check="the upper note comes as easily as the lower one.",
             tones=("slide", "phrase"),

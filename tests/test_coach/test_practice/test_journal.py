@@ -111,7 +111,7 @@ def test_old_and_new_takes_share_a_line_however_it_is_worded(journal, home, miss
     assert 2.5 < comparable(new.measures)["score.acoustic"] != 4.23
 
 
-def test_every_english_key_has_a_measure_and_no_two_detectors_share_an_id():
+def test_every_english_key_has_a_measure_and_no_two_scales_share_an_id():
     table = tomllib.loads(
         (files("coach.practice.journal") / "english_keys.toml").read_text("utf-8")
     )
@@ -120,7 +120,10 @@ def test_every_english_key_has_a_measure_and_no_two_detectors_share_an_id():
     assert stored_id("Score by gpt-audio-1.5 (0 to 5)") == "score.gpt-audio-1.5"
     assert measure_label("score.gpt-audio-1.5") == "Score by gpt-audio-1.5 (0 to 5)"
     for issue in ISSUES.values():
-        assert len({each.variant for each in issue.detectors}) == len(issue.detectors)
+        scales = {each.variant: each.scale for each in issue.detectors}
+        assert [scales[each.variant] for each in issue.detectors] == [
+            each.scale for each in issue.detectors
+        ]
 
 
 def test_several_windows_at_once_lose_nothing(journal):

@@ -179,7 +179,7 @@ def test_a_drills_easy_note_fits_the_singers_range(low, high):
     finding = replace(first, drill=MATCH_A_NOTE)
     (easy,) = {round(cue.midi) for cue in to_sing_along(guide_tones(heard, finding)).notes}
     assert easy in (low + 3, high - 3)
-    assert f"Play {note_name(easy)} on a" in exercise(finding, heard)
+    assert f"Play {note_name(easy)}, an easy note" in exercise(finding, heard)
 
 
 def test_a_drills_notes_are_drawn_when_they_sound():

@@ -165,7 +165,7 @@ def test_a_singer_off_the_music_is_told_to_mend_that_before_all_else(singing):
         songs_folder() / "rated-karaoke" / f"first42.{part}.opus" for part in ("voice", "backing")
     )
     review = coach.review(voice, backing=backing)
-    assert review.verdict.endswith("Find its key first; the other points can wait.")
+    assert review.verdict.endswith("Find its key first; the rest can wait.")
     assert {"flat_notes", "sharp_notes"}.isdisjoint(each.issue for each in review.diagnoses)
     assert all(each.text.startswith("This can wait") for each in review.corrections[1:])
 
@@ -245,4 +245,4 @@ def test_a_note_that_may_be_the_next_one_makes_no_big_fault(singing):
         songs_folder() / "rated-karaoke" / f"second20.{part}.opus" for part in ("voice", "backing")
     )
     card = coach.review(voice, backing=backing).diagnoses[0]
-    assert ("a semitone higher" in card.text, card.severity) == (True, "minor")
+    assert ("between two notes" in card.text, card.severity) == (True, "minor")

@@ -105,7 +105,7 @@ def test_the_words_agree_with_the_mark_and_call_no_flat_note_a_style(flat):
         changes |= {"moments": 0, "events": (slight, *finding.events[1:])}
         return plain.plain_sentence(replace(finding, **changes), heard, lines)
 
-    assert said(size=0.9, kind="step").endswith("It is no habit, so it is only a next step.")
+    assert said(size=0.9, kind="step").endswith("this is no fault, so it is only a next step.")
     assert "a little too low" in said(size=1.2)
     assert "clearly too low" in said(size=2.2)
     assert "may be style" in said(size=0.9, kind="step", issue="scooping")
@@ -129,5 +129,6 @@ def test_a_silent_span_blames_the_times_and_not_the_microphone():
 
 def test_a_count_in_words():
     counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (15, 40), (3, 6)]
-    words = ["Two", "Most", "All your", "A few", "Some", "Many", "Half your"]
+    words = ["Two", "Most", "All your", "A few", "Some", "Many", "About half your"]
     assert [plain.how_many(*each) for each in counts] == words
+    assert plain.how_many(5, 5, in_part=True) == "All checked"
