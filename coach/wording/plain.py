@@ -33,7 +33,7 @@ def how_many(count: int, total: int, *, in_part: bool = False) -> str:
     if count == 2:
         return "Two"
     if count >= (1 - _MOST) * total:
-        return "Most" if count > _MOST * total else "About half your"
+        return "Most" if count > _MOST * total else "About half the"
     return "A few" if count <= FEW else "Many" if count > _MANY * total else "Some"
 
 

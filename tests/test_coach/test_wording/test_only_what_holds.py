@@ -125,10 +125,10 @@ def test_a_hidden_voice_is_not_called_another_song_nor_ranked_among_amateurs(sin
     assert review.verdict.startswith("Little of your singing could be made out")
 
 
-def test_the_verdict_says_many_where_the_card_does(singing):
+def test_the_verdict_counts_as_the_card_does(singing):
     review = birthday("b18", reference="happy-birthday")
-    assert any(each.plain.startswith("Many notes of the melody") for each in review.diagnoses)
-    assert "you miss many notes of the melody" in review.verdict
+    assert any(each.plain.startswith("About half the notes of the") for each in review.diagnoses)
+    assert "you miss about half the notes of the melody" in review.verdict
     assert "rhythm is loose" in review.areas["RHYTHM"].text
 
 
@@ -145,7 +145,7 @@ def test_one_last_note_is_not_compared_with_other_singers(singing):
 def test_out_of_tune_notes_are_counted_only_where_there_is_a_key(singing):
     review = coach.review(songs_folder() / "rated" / "samf.flac")
     card = review.diagnoses[0]
-    missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are out of", card.text).groups())
+    missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are a little", card.text).groups())
     assert 4 < missed < 0.3 * held
     assert card.plain.startswith("Some held notes") and "some held notes" in review.verdict
     assert (
