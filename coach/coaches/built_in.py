@@ -17,10 +17,11 @@ from coach.provenance import versions
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS, Review
 from coach.wording import cards, warnings
+from coach.wording.areas import areas
 from coach.wording.lines import lines_of
 from coach.wording.plain import plain_sentence
 from coach.wording.strengths import strength
-from coach.wording.verdict import areas, scale_notes, verdict
+from coach.wording.verdict import scale_notes, verdict
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from coach.arrays import n_frames
-from coach.issues.definition import Event, Measure
+from coach.issues.definition import DOUBT_CENTS, Event, Measure
 from coach.reference.performance import Performance
 
 _REACH = n_frames(1.0)  # a breath's event names the note after it
@@ -44,9 +44,13 @@ def as_meant(measure: Measure, heard: Performance) -> Measure:
 
 
 def on_right_notes(measure: Measure, heard: Performance) -> Measure:
-    """Nobody should practise holding a wrong note, or two that were heard as one."""
+    """Nobody should practise holding a note that may be wrong, or two that were heard as one."""
     spans = [
         heard.frames_between(t.start_s, t.end_s) for t in heard.targets if t.note and not t.hit
+    ]
+    tuned = heard.tuning.notes if heard.tuning and not heard.match else []
+    spans += [
+        (t.note.first, t.note.stop) for t in tuned if t.sure and abs(t.error_cents) >= DOUBT_CENTS
     ]
     merged = [
         np.mean(heard.frames_between(t.start_s, t.end_s)) for t in heard.targets if not t.note

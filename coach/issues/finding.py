@@ -12,7 +12,7 @@ import numpy as np
 from coach.arrays import Mask, n_frames
 from coach.issues import ISSUES
 from coach.issues.aims import as_meant, on_right_notes
-from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Measure, Scale
+from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Issue, Measure, Scale
 from coach.issues.habits import likely_habit, measure_id, norm_of, weigh
 from coach.issues.patterns import Pattern
 from coach.issues.preferences import DEFAULTS, Preferences
@@ -89,6 +89,11 @@ class Finding:
         return measure_id(self.issue, self.detector)
 
 
+def _holds(issue: Issue, detector: Detector) -> bool:
+    """Its drill holds the note that was sung."""
+    return issue.mend == "level" and detector.by_note
+
+
 def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
     if heard not in _measured:
         _measured[heard] = [
@@ -98,7 +103,7 @@ def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
             and (measure := as_meant(measure.of_solos(heard), heard))
-            and (measure := on_right_notes(measure, heard) if issue.mend == "level" else measure)
+            and (measure := on_right_notes(measure, heard) if _holds(issue, detector) else measure)
             and measure.events
         ]
     return _measured[heard]

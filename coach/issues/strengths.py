@@ -50,7 +50,8 @@ def find_strength(
 def good_habits(heard: Performance, findings: Sequence[Finding]) -> list[Finding]:
     """Best first. Never in an area at fault, even one that a style allows."""
     barred = {CATEGORY_OF[each.issue] for each in findings if each.is_fault or each.allowed}
-    known: dict[Category, float] = {Category.PITCH: -1, **standings(heard)}  # nor unrated pitch
+    # Nor pitch that has no rating, nor rhythm that even a melody gave none.
+    known = dict.fromkeys(CRAFTS if heard.match else [Category.PITCH], -1.0) | standings(heard)
     barred |= {area for area, own in known.items() if area in CRAFTS and own < 0}
     good = (
         each

@@ -156,7 +156,7 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
         else ""
     )
     if finding.events[0].doubtful and drill is not MATCH_A_NOTE:
-        aim = "Skip this unless the song's tune stays on {note} there. " + aim
+        aim = "Listen to the song there, and skip this unless its tune stays on {note}. " + aim
     return fill(f"{aim}{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from coach.issues.finding import Finding
+from coach.notation import number
 from coach.reference.performance import Performance
 from coach.schema import Phrase
 from coach.wording.cards import SLIGHT, fields_of, fill, framed, said_of
@@ -30,11 +31,11 @@ def how_many(count: int, total: int, *, in_part: bool = False) -> str:
         return ("Both" if count == 2 else "All") + (
             " checked" if in_part else " your" * (count > 2)
         )
-    if count == 2:
-        return "Two"
+    if count <= FEW:
+        return number(count).capitalize()
     if count >= (1 - _MOST) * total:
-        return "Most" if count > _MOST * total else "About half the"
-    return "A few" if count <= FEW else "Many" if count > _MANY * total else "Some"
+        return "Most" if count >= _MOST * total else "About half the"
+    return "Many" if count > _MANY * total else "Some"
 
 
 def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]) -> str:

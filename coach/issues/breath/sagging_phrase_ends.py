@@ -48,5 +48,5 @@ ISSUE = Issue(
     mend="level",
     moment="sinking note",
     gist="some held last notes sink",
-    praise="your last notes stay up",
+    praise="your last notes keep their pitch",
 )

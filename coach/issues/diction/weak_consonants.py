@@ -137,8 +137,8 @@ ISSUE = Issue(
         tones=("chant", "phrase"),
     ),
     styles={"classical": 0.3, "musical-theatre": -0.4},
-    moment="faint or few consonants",
+    moment="possibly faint consonants",
     subject="consonants",
-    gist="sounds such as “s” and “t” are faint or few",
+    gist="sounds such as “s” and “t” may be too faint",
     praise="your consonants come through",
 )

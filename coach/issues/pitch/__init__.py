@@ -18,6 +18,7 @@ LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
 OFF_NOTE_DOUBTS = {
     "nearly_next": " It falls between two notes, so check with the song which one you want.",
     "besides": " Wrong notes are counted separately.",
+    "aside": ", wrong notes aside",
     "own_key": " That is in your own key, which is not the music's.",
 }
 OFF_NOTE_STEP = Said(
@@ -84,6 +85,7 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
             "high_or_low": "high" if error_cents > 0 else "low",
             "nearly_next": nearly_next,
             "besides": besides,
+            "aside": besides,
             "own_key": bool(analysis.harmony and analysis.harmony.away),
         }
         midi = meant_midi(analysis, tuned)

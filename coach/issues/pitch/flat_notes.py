@@ -30,7 +30,7 @@ _DETECTOR = Detector(
         "{On}, a note {is_much} too low.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
-    several="{some} held notes are too low.{besides}",
+    several="{some} held notes are too low{aside}.",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
 )

@@ -85,7 +85,7 @@ _DETECTOR = Detector(
             "slowly and softly.",
         ),
         Drill(
-            do="Play {note}, the first note that you hold, on a keyboard or app. Sing the song "
+            do="Play {note}, one of your early notes, on a keyboard or app. Sing the song "
             "slowly and softly, with no music. Then hum that note again, and only then play it.",
             dose="Twice through.",
             check="your hum still matches the note.",
@@ -98,7 +98,8 @@ ISSUE = Issue(
     "Holding the key",
     [_DETECTOR],
     Drill(
-        do="Set a quiet drone on {note}, the first note that you hold, and sing the song over it. "
+        do="Set a quiet drone on {note}, one of your early notes, and sing the song over it in "
+        "your usual key. "
         "Then switch it off, sing a line at a time, and check against {note} after each, above "
         "all from {time}.",
         dose="Twice with the drone and once without.",

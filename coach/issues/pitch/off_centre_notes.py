@@ -157,7 +157,7 @@ _NOTES = Detector(
     ),
     OFF_NOTE_STEP,
     _STRETCH,
-    several="{some} held notes are out of tune.{besides}",
+    several="{some} held notes are out of tune{aside}.",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
     variant="notes",

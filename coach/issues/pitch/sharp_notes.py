@@ -21,7 +21,7 @@ _DETECTOR = Detector(
         "{On}, a note {is_much} too high.{nearly_next}{own_key}",
     ),
     OFF_NOTE_STEP,
-    several="{some} held notes are too high.{besides}",
+    several="{some} held notes are too high{aside}.",
     by_note=True,
     clauses=OFF_NOTE_DOUBTS,
 )

@@ -13,6 +13,7 @@ from coach.issues.definition import (
 )
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note
+from coach.reference.performance import Performance
 
 _UNDER_SEMITONES = 0.5  # nearer than this, the slide has arrived
 _DEPTH_SEMITONES = (
@@ -21,6 +22,7 @@ _DEPTH_SEMITONES = (
 )  # heuristic: less is the pitch settling, and more a slide between notes
 _RIPPLE_SEMITONES = 0.12  # heuristic: the tracker's jitter
 _JUMP_SEMITONES = 1.5  # heuristic: in one frame, a break in the track and not a slide
+_WIDE_SEMITONES = 3.5  # heuristic: a deeper one may be a note of the tune
 _LEGATO_MS = 270.0  # heuristic: a quicker glide up from the last note is ordinary legato
 _MIN_NOTE_S = 0.25  # heuristic: a shorter note is all way in
 _MIN_CORE_S = 0.08  # heuristic: the slide must land somewhere
@@ -57,7 +59,7 @@ def _scoop(analysis: Analysis, note: Note, before: Note | None) -> tuple[float, 
     return length_ms, depth, note.first - start + foot
 
 
-def _measure(analysis: Analysis) -> Measure:
+def _measure(analysis: Performance) -> Measure:
     """Milliseconds spent climbing to each held note. A scoop must outlast the 120 in which every
     note settles (Dai and Dixon)."""
     events = []
@@ -69,13 +71,16 @@ def _measure(analysis: Analysis) -> Measure:
                     max(min(note.first - _LEAD_IN, foot), phrase.first),
                     min(note.stop, note.first + _HEARD),
                 )
-                facts = {"depth_cents": round(100 * depth, -1)}
+                wide = depth >= _WIDE_SEMITONES and not analysis.match
+                facts = {"depth_cents": round(100 * depth, -1), "wide": wide}
                 events.append(Event(length_ms, first, stop, note.midi, facts))
     return Measure(events)
 
 
-_SLIDE = "{where} starts about {depth_cents:.0f} cents low and takes {value:.0f} ms to arrive."
-_SLIDE_IN_PLAIN = "{On}, you start under a note and slide up to it."
+_SLIDE = (
+    "{where} starts about {depth_cents:.0f} cents low and takes {value:.0f} ms to arrive.{wide}"
+)
+_SLIDE_IN_PLAIN = "{On}, you start under a note and slide up to it.{wide}"
 _DETECTOR = Detector(
     _measure,
     Scale("time under the note", "ms", 0, 150, 345),
@@ -101,6 +106,7 @@ _DETECTOR = Detector(
     ),
     several="{some} notes are scooped.",
     by_note=True,
+    clauses={"wide": " Ignore this if the tune steps up there."},
 )
 ISSUE = Issue(
     "Scooping",
@@ -118,7 +124,7 @@ ISSUE = Issue(
     often_style=True,
     mend="level",
     moment="scoop",
-    subject="ways into notes",
+    subject="starts of notes",
     gist="you slide up to some notes from below",
     praise="you start notes without sliding",
 )

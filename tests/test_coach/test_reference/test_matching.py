@@ -60,7 +60,7 @@ def test_one_wrong_note_in_a_song_is_a_moment_and_many_are_a_habit():
         for wrong in ([6], [6, 13, 22])
     )
     assert "occasional" in faults(one)["wrong_notes"].text
-    assert "miss a few notes" in many.verdict and "miss a few notes" not in one.verdict
+    assert "miss three notes" in many.verdict and "miss three notes" not in one.verdict
 
 
 def test_a_wrong_a_late_and_a_missed_note_are_each_found():

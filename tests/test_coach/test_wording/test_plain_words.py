@@ -128,7 +128,7 @@ def test_a_silent_span_blames_the_times_and_not_the_microphone():
 
 
 def test_a_count_in_words():
-    counts = [(2, 9), (3, 4), (5, 5), (3, 40), (8, 40), (15, 40), (3, 6)]
-    words = ["Two", "Most", "All your", "A few", "Some", "Many", "About half the"]
+    counts = [(2, 9), (3, 4), (5, 5), (15, 25), (8, 40), (15, 40), (5, 10)]
+    words = ["Two", "Three", "All your", "Most", "Some", "Many", "About half the"]
     assert [plain.how_many(*each) for each in counts] == words
     assert plain.how_many(5, 5, in_part=True) == "All checked"
