@@ -7,7 +7,7 @@ from coach.issues.cues import STANDS_OUT, standings
 from coach.issues.definition import MINOR, Event
 from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
-from coach.issues.pitch import notes_out_of_tune
+from coach.issues.pitch import is_handful
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS, Area
 from coach.taxonomy import Category
@@ -27,7 +27,7 @@ _NOT_JUDGED = {
 _NO_RATING = _NOT_JUDGED | {
     Category.DICTION: "Only a listener can say how clear your words are.",
     Category.BREATH: "A rating needs a whole phrase that ends on a long, steady note.",
-    Category.PHONATION: "Too little singing with words was heard to rate your tone.",
+    Category.PHONATION: "Too little singing with words was heard to rate the ring of your tone.",
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
     Category.EXPRESSION: "Only a listener can say how expressive you are.",
 }
@@ -55,8 +55,7 @@ _STANDINGS = {
         "You use more vibrato than most amateurs.",
     ),
 }
-_PRAISED = 3.5  # heuristic: of a rating
-_HANDFUL = 10  # heuristic: fewer held notes do not place a singer among others
+_PITCH_LEVELS = (2.8, 3.5)  # heuristic: the least ratings that may be called fair, and good
 _SAID_BY_STANDING = ("off_centre_notes", "uneven_pulse", "sagging_phrase_ends")
 
 
@@ -64,29 +63,31 @@ def _has_notes(heard: Performance) -> bool:
     return Category.PITCH in standings(heard)
 
 
-def _is_handful(heard: Performance) -> bool:
-    return not heard.match and notes_out_of_tune(heard)[1] < _HANDFUL
-
-
 def _last_notes(ends: Sequence[Event]) -> str:
     sinking = [each for each in ends if SAG.size(each.value) >= MINOR]
     doubted = any(each.doubtful for each in sinking)
     one, several = ("may sink",) * 2 if doubted else ("sinks", "sink")
     if len(ends) == 1:
-        does = one if sinking else "holds its pitch"
+        does = one if sinking else "does not sink"
         return f"Only one held last note could be measured, so this rating is rough. It {does}."
-    count, verbs = len(ends) - len(sinking), "|keep their pitch"
+    count, verbs = len(ends) - len(sinking), "|do not sink in pitch"
     if len(sinking) >= count:
         count, verbs = len(sinking), f"{one}|{several}"
     return fill(f"{{some:held last notes|{verbs}}}.", {"some": (count, len(ends))})
 
 
-def _standing(heard: Performance, category: Category, spreads: float) -> str:
+def _standing(
+    heard: Performance, category: Category, spreads: float, rating: float, own: Sequence[Finding]
+) -> str:
     """Nobody is compared with other singers on a note or two."""
     level = (spreads > -STANDS_OUT) + (spreads > STANDS_OUT)
-    if category == Category.PITCH and _is_handful(heard):
+    if category == Category.PITCH:  # its moments may have lowered the rating
+        level = min(level, sum(rating >= least for least in _PITCH_LEVELS))
+    if not level and any(each.issue == "uneven_vibrato" and each.is_fault for each in own):
+        return ""  # that is no lack of vibrato
+    if category == Category.PITCH and is_handful(heard):
         seems = ("loose", "fairly exact", "exact")[level]
-        return f"Your pitch seems {seems}, but few notes were held, so this rating is rough."
+        return f"Your pitch seems {seems}, but few notes could be measured, so this is rough."
     if category == Category.BREATH:
         return _last_notes(sags(heard.without()))
     return _STANDINGS[category][level]
@@ -121,11 +122,7 @@ def _area(
     standing, said = standings(heard).get(category), [as_sentence(habits_of(own))]
     if not said[0]:
         if standing is not None:
-            # Moments may have taken the rating too low for praise.
-            spreads = (
-                min(standing, 0) if category == Category.PITCH and rating < _PRAISED else standing
-            )
-            said += [_standing(heard, category, spreads)]
+            said.append(_standing(heard, category, standing, rating, own))
             praised = [each for each in praised if each.issue not in _SAID_BY_STANDING]
         said.append(praise_of(praised))
         for lead, some in (
@@ -135,7 +132,8 @@ def _area(
             moments = " and ".join(moments_of([each for each in some if each in own])[:CLAUSES])
             said.append(moments and f"{lead}: {moments}.")
     elif category == Category.RHYTHM and standing is not None and standing <= -STANDS_OUT:
-        said.insert(0, _standing(heard, category, standing))  # no habit explains so low a rating
+        # No habit explains so low a rating.
+        said.insert(0, _standing(heard, category, standing, rating, own))
     if category == Category.RHYTHM and standing is None:
         if not any(each.is_fault and each.detector.variant == "beat" for each in own):
             said.append("The rating is for that alone.")

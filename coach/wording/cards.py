@@ -99,9 +99,11 @@ def sentence(finding: Finding, analysis: Analysis) -> str:
 
 
 def softened(finding: Finding, text: str) -> str:
-    """The same way on a card and in the verdict: for a slight habit, or a doubtful note."""
+    """The same way on a card and in the verdict: for a slight habit, or a note in doubt."""
     if finding.detector.habit and finding.size < SLIGHT:
         return text.replace("out of tune", "a little out of tune")
+    if finding.events[0].facts.get("guessed"):
+        return text.replace("you miss", "you seem to miss").replace("melody are", "melody seem")
     for fact, doubt in _AS_FACT if finding.events[0].doubtful else ():
         text = fact.sub(doubt, text)
     return text
@@ -155,8 +157,8 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
         if finding.pattern
         else ""
     )
-    if finding.events[0].doubtful and drill is not MATCH_A_NOTE:
-        aim = "Listen to the song there, and skip this unless its tune stays on {note}. " + aim
+    if finding.events[0].facts.get("nearly_next") and drill is not MATCH_A_NOTE:
+        aim = "First play {note} and its neighbours, and use whichever fits the tune. " + aim
     return fill(f"{aim}{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 

@@ -6,14 +6,13 @@ from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.choice import MATCH_A_NOTE
 from coach.issues.cues import STANDS_OUT, standings
 from coach.issues.finding import Finding
-from coach.issues.pitch import meant_quarter_tones
+from coach.issues.pitch import is_handful, meant_quarter_tones
 from coach.notation import clock
 from coach.reference.performance import Performance, is_hidden
 from coach.taxonomy import Category
 from coach.wording.cards import softened
 from coach.wording.patterns import PATTERNS
 from coach.wording.plain import FEW, how_many
-from coach.wording.warnings import ENOUGH_S
 
 CLAUSES = 2  # more are not read
 _LOST = "the notes do not settle on a tune yet"
@@ -87,17 +86,21 @@ def verdict(
     elif places == 1:
         work = f"One place to work on: {moments_of(findings)[0]}."
     elif moments := moments_of(findings):
-        several = "only a few" if places <= FEW else "several"
+        several = "a few" if places <= FEW else "several"
         work = f"There are {several} places to work on: start with {moments[0]}."
     elif loose:
-        work = "No one place is clearly at fault, but your pitch seems loose."
+        work = "No one place is clearly at fault."
     else:
         work = "These checks found no clear fault, though a teacher may hear more." * scored
+    if loose and not of_pitch:
+        work += " Your pitch seems loose" + (
+            "." if heard.match else ": add the melody to see where."
+        )
     lead = praise_of(good) if scored else "Too few held notes were heard to give a score."
     if scored and is_hidden(heard):
         lead = f"{_HIDDEN} {lead}"
-    elif scored and not heard.match and heard.sung_s < ENOUGH_S:
-        work += " With so little singing, the score is rough."
+    elif scored and is_handful(heard):
+        work += " With few held notes to go by, the score is rough."
     return " ".join(f"{lead} {work}".split())
 
 

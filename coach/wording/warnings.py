@@ -12,7 +12,7 @@ from coach.notation import clock, counted
 from coach.reference.performance import Performance
 from coach.schema import Excluded
 
-ENOUGH_S = 10.0  # heuristic: of singing, for five cards
+_ENOUGH_S = 10.0  # heuristic: of singing, for five cards
 _MIN_EXCLUDED_S = 0.8  # heuristic: a cough or a loud breath needs no mention
 
 # The limits are those of the NIDCD's fact sheet on hoarseness.
@@ -205,11 +205,11 @@ def open_slots(analysis: Analysis, count: int) -> list[str]:
     if not analysis.without().phrases:
         return []  # the warning on two voices says why
     said = "There was little to measure, so there is less advice than usual."
-    if short := analysis.sung_s < ENOUGH_S:
+    if short := analysis.sung_s < _ENOUGH_S:
         amount = counted(round(analysis.sung_s), "second")
         said += f" Only about {amount} of singing could be made out."
-    if short and analysis.end_s - analysis.start_s < 2 * ENOUGH_S:
-        more = f"Sing for at least {ENOUGH_S:g} seconds, with words and some long notes."
+    if short and analysis.end_s - analysis.start_s < 2 * _ENOUGH_S:
+        more = f"Sing for at least {_ENOUGH_S:g} seconds, with words and some long notes."
     elif analysis.hazards:
         more = "A recording of the voice alone, with no noise or clipping, allows more checks."
     else:

@@ -17,10 +17,10 @@ _DETECTOR = Detector(
     ),
     Stretch(
         Said(
-            "You end a phrase on {where} without letting it sink. The next step is to keep it up "
-            "while it fades away.",
-            "{On}, the last note before you breathe does not sink. The next step is to keep it up "
-            "while it fades away.",
+            "You end a phrase on {where} without letting it sink. The next step is to keep its "
+            "pitch level while it gets softer.",
+            "{On}, the last note before you breathe does not sink. The next step is to keep its "
+            "pitch level while it gets softer.",
         ),
         Drill(
             do="Hold {note} for three counts and let it melt away over a fourth, with the mouth "
@@ -48,5 +48,5 @@ ISSUE = Issue(
     mend="level",
     moment="sinking note",
     gist="some held last notes sink",
-    praise="your last notes keep their pitch",
+    praise="your last notes do not sink in pitch",
 )

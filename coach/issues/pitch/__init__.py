@@ -14,6 +14,7 @@ from coach.reference.performance import Performance
 
 JUDGED_CORE_S = 0.2  # heuristic: a shorter note is heard as passing
 LONG_CORE_S = 0.45  # heuristic: long enough to waver, or to sink
+_HANDFUL = 10  # heuristic: fewer held notes do not place a singer among others
 
 OFF_NOTE_DOUBTS = {
     "nearly_next": " It falls between two notes, so check with the song which one you want.",
@@ -58,6 +59,10 @@ def notes_out_of_tune(analysis: Performance) -> tuple[int, int]:
     """How many held notes are not on a note of their key, and out of how many."""
     notes = [each for song in tuned_songs(analysis) for each in song]
     return sum(not is_in_tune(each) for each in notes), len(notes)
+
+
+def is_handful(analysis: Performance) -> bool:
+    return not analysis.match and notes_out_of_tune(analysis)[1] < _HANDFUL
 
 
 def is_in_tune(tuned: TunedNote) -> bool:

@@ -116,8 +116,8 @@ _PASSAGES = Detector(
     partial(_passages, in_a_key=True),
     Scale("distance from the key's notes", "cents", 8, 22, 45),
     Said(
-        "{some:held notes|is|are} out of tune with {key}. Listen from {time}, where the average "
-        "miss is at least {value:.0f} cents.",
+        "{some:held notes|seems|seem} out of tune with {key}. Listen from {time}, where the "
+        "average miss is at least {value:.0f} cents.",
         "You can hear it {in}.",
     ),
     Said(
@@ -126,7 +126,8 @@ _PASSAGES = Detector(
         "{Around}, some notes land above or below their pitch.",
     ),
     _STRETCH,
-    several="{some} held notes are out of tune.",
+    several="{some} held notes seem out of tune.",
+    gist="some held notes seem out of tune",
     habit=_habit,
 )
 # With no key, a count of the notes that miss it would mean nothing.

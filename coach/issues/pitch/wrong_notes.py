@@ -31,6 +31,7 @@ def _measure(analysis: Performance) -> Measure | None:
         "lost": " and ".join(
             f"{number(n)} {'is' if n == 1 else 'are'} {how}" for how, n in counts.items() if n
         ),
+        "guessed": bool(analysis.match and analysis.match.by_outline),
         "one_of": "for example, " * (len(lost) > 1),
     }
     share = len(lost), len(targets)
@@ -64,7 +65,7 @@ _DETECTOR = Detector(
     _measure,
     Scale("notes wrong or left out", "%", 0, 0.01, _MAJOR_PERCENT, whole_take=True, fixed=True),
     Said(
-        "Of {notes:note|notes} in the melody, {lost}: {one_of}at {time} {miss}.",
+        "Of {notes:note|notes} checked against the melody, {lost}: {one_of}at {time} {miss}.",
         "{On}, you {slip}.",
     ),
     several="{some} notes of the melody are wrong or left out.",

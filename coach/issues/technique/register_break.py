@@ -23,6 +23,7 @@ _FLIP = n_frames(0.048)  # heuristic: faster than any ornament
 _MAX_CRACK = n_frames(0.32)  # heuristic: a longer stay is a note
 _STEADY = n_frames(0.08)  # heuristic: of the note on each side
 _MIN_FLIP_SEMITONES = 2.5  # heuristic: more than a vibrato swings
+_MAX_FLIP_SEMITONES = 11.0  # an octave or more is more likely the tracker's slip to a harmonic
 _LEAP_SEMITONES = range(4, 13)  # from a major third to an octave
 _SAME_NOTE_SEMITONES = 1.6  # heuristic: allows for a vibrato
 
@@ -45,8 +46,7 @@ def _measure(analysis: Analysis) -> Measure:
         sides = np.r_[before, after]
         if len(top) >= _FLIP and len(after) == _STEADY and np.ptp(sides) < _SAME_NOTE_SEMITONES:
             rise = float(np.median(top) - np.median(sides))
-            # An exact octave is more likely the tracker's slip than the singer's.
-            if rise > 0 and abs(rise - 12) > 1:
+            if 0 < rise < _MAX_FLIP_SEMITONES:
                 events.append(
                     Event(rise, up - 2 * _STEADY, down + 3 * _STEADY, float(np.median(sides)))
                 )
@@ -106,7 +106,7 @@ ISSUE = Issue(
     "Blending registers",
     [_DETECTOR, _LEAP],
     Drill(
-        do="On a lip trill, glide slowly and quietly from {easy} up past {note} and back, "
+        do="On a lip trill, glide slowly and quietly from a low note up past {note} and back, "
         "letting the voice lighten as it rises. Never push louder through the break. Then "
         "sing the phrase at {time} softly on “oo”.",
         dose="Six glides and three phrases, about two minutes.",

@@ -128,7 +128,7 @@ def test_a_hidden_voice_is_not_called_another_song_nor_ranked_among_amateurs(sin
 def test_the_verdict_counts_as_the_card_does(singing):
     review = birthday("b18", reference="happy-birthday")
     assert any(each.plain.startswith("About half the notes of the") for each in review.diagnoses)
-    assert "you miss about half the notes of the melody" in review.verdict
+    assert "you seem to miss about half the notes of the melody" in review.verdict
     assert "rhythm is loose" in review.areas["RHYTHM"].text
 
 
@@ -145,7 +145,9 @@ def test_one_last_note_is_not_compared_with_other_singers(singing):
 def test_out_of_tune_notes_are_counted_only_where_there_is_a_key(singing):
     review = coach.review(songs_folder() / "rated" / "samf.flac")
     card = review.diagnoses[0]
-    missed, held = map(int, re.match(r"(\d+) of (\d+) held notes are a little", card.text).groups())
+    missed, held = map(
+        int, re.match(r"(\d+) of (\d+) held notes seem a little", card.text).groups()
+    )
     assert 4 < missed < 0.3 * held
     assert card.plain.startswith("Some held notes") and "some held notes" in review.verdict
     assert (
@@ -229,6 +231,20 @@ def test_a_written_step_down_is_no_sag_and_a_possible_one_is_doubted(singing):
 
     assert not any("E♭4 at 0:02" in d.text for d in sags("b36", reference="happy-birthday"))
     assert sags("b50")[0].plain.endswith("Ignore this if the tune steps down there.")
+
+
+def test_a_slip_to_a_high_harmonic_is_no_crack(singing):
+    voice, backing = (
+        songs_folder() / "rated-karaoke" / f"first50.{part}.opus" for part in ("voice", "backing")
+    )
+    cards = coach.review(voice, backing=backing).diagnoses
+    assert "register_break" not in {each.issue for each in cards if each.severity != "polish"}
+
+
+def test_a_take_that_starts_midway_has_no_first_line(singing):
+    review = birthday("b78", reference="happy-birthday")
+    assert review.melody.notes[0].number > 1
+    assert not any(re.search(r"your \w+ line", each.plain) for each in review.diagnoses)
 
 
 def test_what_the_coach_left_out_is_not_blamed_on_a_short_take(singing):
