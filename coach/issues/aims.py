@@ -16,9 +16,9 @@ def _aims(heard: Performance) -> list[tuple[int, int, float, float]]:
     """Frames, a pitch that an event there may have, and the one to name in its place."""
     if match := heard.match:
         return [
-            (*heard.frames_between(each.start_s, each.end_s), midi, match.to_practise(each))
-            for each in match.targets
-            for midi in (each.midi, each.note.midi if each.note else each.midi)
+            (*heard.frames_between(each.start_s, each.end_s), midi, aim)
+            for each, aim in zip(match.targets, map(match.to_practise, match.targets), strict=True)
+            for midi in (aim, each.midi, each.note.midi if each.note else aim)
         ]
     return [
         (each.note.first, each.note.stop, each.note.midi, each.note.midi - each.error_cents / 100)

@@ -33,6 +33,7 @@ class Event:
     facts: Mapping[str, object] = field(default_factory=dict)  # more fields for its sentence
     share: tuple[int, int] | None = None  # of the take's notes, where events are not one for each
     doubtful: bool = False  # its sentence says that it may be no fault, so it is never major
+    drill: "Drill | None" = None  # in place of its detector's
 
     @classmethod
     def on(cls, note: Note, value: float, **facts: object) -> "Event":

@@ -174,7 +174,7 @@ def _conclude(
         regions=tuple(dict.fromkeys(regions))[:_MAX_REGIONS],
         past_limit=count,
         places=len(events) + measure.unsure,
-        drill=drill,
+        drill=drill and (events[0].drill or drill),
         pattern=pattern,
         in_part=len(heard.without(detector.hazards).phrases) < len(heard.phrases),
     )

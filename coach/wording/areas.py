@@ -39,7 +39,7 @@ _STANDINGS = {
         "Overall, your pitch is more exact than most amateurs'.",
     ),
     Category.RHYTHM: (
-        "Many notes are longer or shorter than in the melody, so the rhythm is loose.",
+        "Differences from the melody's rhythm, small ones too, add up to a low rating.",
         "Overall, you follow the melody's rhythm fairly well.",
         "Overall, you follow the melody's rhythm closely.",
     ),
@@ -68,9 +68,9 @@ def _last_notes(ends: Sequence[Event]) -> str:
     doubted = any(each.doubtful for each in sinking)
     one, several = ("may sink",) * 2 if doubted else ("sinks", "sink")
     if len(ends) == 1:
-        does = one if sinking else "does not sink"
-        return f"Only one held last note could be measured, so this rating is rough. It {does}."
-    count, verbs = len(ends) - len(sinking), "|do not sink in pitch"
+        does = f"{one} in pitch" if sinking else "holds a level pitch"
+        return f"The one held last note that could be measured {does}. With one, a rating is rough."
+    count, verbs = len(ends) - len(sinking), "|hold a level pitch"
     if len(sinking) >= count:
         count, verbs = len(sinking), f"{one}|{several}"
     return fill(f"{{some:held last notes|{verbs}}}.", {"some": (count, len(ends))})
@@ -155,11 +155,11 @@ def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
         return "The accompaniment blurs where notes start, so only plain slips in timing show."
     if heard.song.melody:
         return "Your timing could not be judged, since the melody was not recognised."
-    if not _has_notes(heard):
+    if heard.backing and not _has_notes(heard):
         return "Too few notes were heard to judge your timing."
     if heard.backing:
         return "Your timing against this music could not be measured. For that, add the melody."
-    return "Add the melody or the music to have your timing judged."
+    return "Add the melody to have your timing rated, or the music to see if you keep to its beat."
 
 
 def _unrated(heard: Performance, category: Category, own: Sequence[Finding], praise: str) -> str:

@@ -103,7 +103,9 @@ def softened(finding: Finding, text: str) -> str:
     if finding.detector.habit and finding.size < SLIGHT:
         return text.replace("out of tune", "a little out of tune")
     if finding.events[0].facts.get("guessed"):
-        return text.replace("you miss", "you seem to miss").replace("melody are", "melody seem")
+        return re.sub(
+            r"(notes|melody) are", r"\1 seem", text.replace("you miss", "you seem to miss")
+        )
     for fact, doubt in _AS_FACT if finding.events[0].doubtful else ():
         text = fact.sub(doubt, text)
     return text
@@ -157,8 +159,6 @@ def exercise(finding: Finding, analysis: Analysis) -> str:
         if finding.pattern
         else ""
     )
-    if finding.events[0].facts.get("nearly_next") and drill is not MATCH_A_NOTE:
-        aim = "First play {note} and its neighbours, and use whichever fits the tune. " + aim
     return fill(f"{aim}{drill.do} {drill.dose} It has worked when {drill.check}", fields)
 
 

@@ -1,10 +1,11 @@
 """Is each note where the singer's own scale puts it, and does it stay there?"""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from coach.issues.definition import DOUBT_CENTS, Event, Measure, Said
+from coach.issues.definition import DOUBT_CENTS, Drill, Event, Measure, Said
 from coach.listening.analysis import Analysis
 from coach.listening.notes import EDGE, Note
 from coach.listening.quarter_tones import quarter_tones
@@ -25,6 +26,13 @@ OFF_NOTE_DOUBTS = {
 OFF_NOTE_STEP = Said(
     "Your least exact note is {where}, about {value:.0f} cents {way}.{nearly_next}",
     "{On}, a note {is_much} too {high_or_low}.{nearly_next}",
+)
+_CHOOSE = Drill(
+    do="Play {note} and the notes on either side on a keyboard or app, and pick the one that fits "
+    "the tune. Hum it until the two blend, then sing the phrase at {time} at half speed on “doo”.",
+    dose="Five times, about two minutes, then add the words.",
+    check="the note in the phrase blends with the one that you picked.",
+    tones=("note", "slow phrase"),
 )
 
 
@@ -77,6 +85,10 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
     """For each judged note, the `value` of its cents over the pitch that was meant."""
     events, besides = [], any(each.status == "wrong" for each in analysis.targets)
     last_notes = {phrase.notes[-1].first for phrase in analysis.phrases}
+    match = analysis.match
+    guesses = (
+        {t.note: match.to_practise(t) for t in match.targets} if match and match.by_outline else {}
+    )
     for tuned in judged_notes(analysis):
         note, error_cents = tuned.note, tuned.error_cents
         if note.first in last_notes and note.duration_s >= LONG_CORE_S:
@@ -89,12 +101,12 @@ def note_errors(analysis: Performance, value: Callable[[float], float]) -> Measu
             "way": "sharp" if error_cents > 0 else "flat",
             "high_or_low": "high" if error_cents > 0 else "low",
             "nearly_next": nearly_next,
+            "guessed": bool(guesses),
             "besides": besides,
             "aside": besides,
             "own_key": bool(analysis.harmony and analysis.harmony.away),
         }
-        midi = meant_midi(analysis, tuned)
-        events.append(
-            Event(value(error_cents), note.first, note.stop, midi, facts, doubtful=nearly_next)
-        )
+        midi = guesses.get(note, meant_midi(analysis, tuned))
+        event = Event(value(error_cents), note.first, note.stop, midi, facts)
+        events.append(replace(event, doubtful=True, drill=_CHOOSE) if nearly_next else event)
     return Measure(events, unsure=notes_out_of_tune(analysis)[1] - len(events))

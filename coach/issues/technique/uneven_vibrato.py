@@ -75,7 +75,7 @@ _DETECTOR = Detector(
     Stretch(
         Said(
             "Your vibrato on {where} is even. The next step is to choose when it begins.",
-            "Your vibrato is even {on}. The next step is to choose when it begins.",
+            "{On}, a note has an even vibrato. The next step is to choose when it begins.",
         ),
         Drill(
             do="Hold {note} from {time} straight for two counts, then let the vibrato in for two. "

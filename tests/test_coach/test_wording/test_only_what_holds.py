@@ -129,16 +129,14 @@ def test_the_verdict_counts_as_the_card_does(singing):
     review = birthday("b18", reference="happy-birthday")
     assert any(each.plain.startswith("About half the notes of the") for each in review.diagnoses)
     assert "you seem to miss about half the notes of the melody" in review.verdict
-    assert "rhythm is loose" in review.areas["RHYTHM"].text
+    assert "add up to a low rating" in review.areas["RHYTHM"].text
 
 
 def test_one_last_note_is_not_compared_with_other_singers(singing):
     assert (
         birthday("b16")
         .areas["BREATH"]
-        .text.startswith(
-            "Only one held last note could be measured, so this rating is rough. It sinks."
-        )
+        .text.startswith("The one held last note that could be measured sinks in pitch.")
     )
 
 
@@ -167,7 +165,7 @@ def test_a_singer_off_the_music_is_told_to_mend_that_before_all_else(singing):
         songs_folder() / "rated-karaoke" / f"first42.{part}.opus" for part in ("voice", "backing")
     )
     review = coach.review(voice, backing=backing)
-    assert review.verdict.endswith("Find its key first; the rest can wait.")
+    assert "Find its key first; the rest can wait." in review.verdict
     assert {"flat_notes", "sharp_notes"}.isdisjoint(each.issue for each in review.diagnoses)
     assert all(each.text.startswith("This can wait") for each in review.corrections[1:])
 
@@ -208,7 +206,7 @@ def test_dotted_pairs_that_are_sung_evenly_are_no_change_of_pace():
     assert [each.is_fault for each in paces] == [False, False]
 
 
-@pytest.mark.parametrize("name", ["b58", "b76", "b80"])
+@pytest.mark.parametrize("name", ["b12", "b58", "b76", "b80"])
 def test_with_a_melody_every_exercise_is_on_one_of_its_notes(singing, name):
     song = Song(tunes()["happy-birthday"])
     result = run(Request(load_take(songs_folder() / "birthday" / f"{name}.opus"), song=song))
