@@ -58,7 +58,8 @@ def counted_findings(heard: Performance, preferences: Preferences = DEFAULTS) ->
             kept = [*(each for each in kept if each not in covered), speaks]
     ordered = _spread(kept)
     if first := _lost_tune(heard, ordered):
-        ordered.remove(first)
+        # With no tune, there is no key to drift.
+        ordered = [each for each in ordered if each is not first and each.issue != "key_drift"]
         ordered.insert(0, replace(first, size=max(first.size, _LOST_SIZE), drill=MATCH_A_NOTE))
     return [replace(each, range_midi=preferences.range_midi) for each in ordered]
 

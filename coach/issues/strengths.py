@@ -83,6 +83,8 @@ def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
     if any(CATEGORY_OF[each.issue] == Category.PITCH for each in habits):
         return None
     lost = [heard.frames_between(o.start_s, o.end_s)[0] for o in heard.targets if not o.hit]
+    faults = (each for each in findings if each.is_fault and ISSUES[each.issue].mend)
+    faulty = [event for each in faults for event in each.events[: each.past_limit]]
     best: list[Event] = []
     for song in tuned_songs(heard):
         run: list[Event] = []
@@ -91,7 +93,9 @@ def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
                 any(run[-1].first < frame < each.note.first for frame in lost)
                 or heard.foreign[run[-1].stop : each.note.first].sum() >= _HIDES_A_NOTE
             )
-            run = [*([] if broken else run), Event.on(each.note, 0)] if is_in_tune(each) else []
+            is_clean = not any(e.first < each.note.core.stop <= e.stop for e in faulty)
+            good = is_clean and is_in_tune(each)
+            run = [*([] if broken else run), Event.on(each.note, 0)] if good else []
             best = max(best, run, key=len)
     if len(best) < _GOOD_RUN:
         return None

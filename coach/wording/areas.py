@@ -8,6 +8,7 @@ from coach.issues.definition import MINOR, Event
 from coach.issues.finding import Finding
 from coach.issues.measures import SAG, sags
 from coach.issues.pitch import is_handful
+from coach.listening.check import Hazard
 from coach.reference.performance import Performance
 from coach.schema import N_SLOTS, Area
 from coach.taxonomy import Category
@@ -73,7 +74,7 @@ def _last_notes(ends: Sequence[Event]) -> str:
     count, verbs = len(ends) - len(sinking), "|hold a level pitch"
     if len(sinking) >= count:
         count, verbs = len(sinking), f"{one}|{several}"
-    return fill(f"{{some:held last notes|{verbs}}}.", {"some": (count, len(ends))})
+    return fill(f"{{some:checked last notes|{verbs}}}.", {"some": (count, len(ends))})
 
 
 def _standing(
@@ -155,10 +156,12 @@ def _timing(heard: Performance, own: Sequence[Finding], *, rated: bool) -> str:
         return "The accompaniment blurs where notes start, so only plain slips in timing show."
     if heard.song.melody:
         return "Your timing could not be judged, since the melody was not recognised."
-    if heard.backing and not _has_notes(heard):
-        return "Too few notes were heard to judge your timing."
+    if not _has_notes(heard):
+        return "Too few notes were heard to judge your timing, even with a melody."
     if heard.backing:
         return "Your timing against this music could not be measured. For that, add the melody."
+    if Hazard.BACKING in heard.hazards:
+        return "To have your timing rated, play the music through headphones and add the melody."
     return "Add the melody to have your timing rated, or the music to see if you keep to its beat."
 
 

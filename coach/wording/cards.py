@@ -16,7 +16,7 @@ from coach.issues.finding import Finding
 from coach.listening.analysis import Analysis
 from coach.notation import clock, note_name, number
 from coach.schema import Correction, Diagnosis, Region, Review
-from coach.wording.patterns import PATTERNS
+from coach.wording.patterns import PATTERNS, gathering
 
 SLIGHT = 1.6  # heuristic: a smaller size is "a little"
 _OCCASIONAL = 0.2  # heuristic: of the places
@@ -90,7 +90,7 @@ def sentence(finding: Finding, analysis: Analysis) -> str:
     if pattern := finding.pattern:
         inside = sum(pattern.inside)
         text += (
-            f" It happens most {PATTERNS[pattern.name].where}: {pattern.faulty} of {inside} there, "
+            f" {gathering(pattern)}: {pattern.faulty} of the {inside} checked there, "
             f"against {pattern.faulty_elsewhere} of {len(pattern.inside) - inside} elsewhere."
         )
         if unsure := finding.places - len(pattern.inside):
@@ -104,7 +104,7 @@ def softened(finding: Finding, text: str) -> str:
         return text.replace("out of tune", "a little out of tune")
     if finding.events[0].facts.get("guessed"):
         return re.sub(
-            r"(notes|melody) are", r"\1 seem", text.replace("you miss", "you seem to miss")
+            r"(held notes|melody) are", r"\1 seem", text.replace("you miss", "you seem to miss")
         )
     for fact, doubt in _AS_FACT if finding.events[0].doubtful else ():
         text = fact.sub(doubt, text)
@@ -170,9 +170,7 @@ def corrections(findings: Sequence[Finding], analysis: Analysis) -> list[Correct
         if lost and finding.drill is not MATCH_A_NOTE:
             return "Leave this until you can match a note. "
         if away and finding.issue != "off_the_music":  # its notes are those that were sung
-            return (
-                "This can wait: find the music's key and record again, as these notes will change. "
-            )
+            return "This can wait: find the music's key, record again, and go by that review. "
         return "" if finding.is_fault else "This one is optional. "
 
     return [

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from coach.issues.patterns import Pattern
 from coach.schema import PatternName
 
 
@@ -40,3 +41,8 @@ PATTERNS: dict[PatternName, Words] = {
         "Start your practice with the last third of the song, while you are fresh.",
     ),
 }
+
+
+def gathering(pattern: Pattern) -> str:
+    how = "most" if pattern.faulty_elsewhere else "only"
+    return f"It happens {how} {PATTERNS[pattern.name].where}"

@@ -9,7 +9,7 @@ from coach.reference.performance import Performance
 from coach.schema import Phrase
 from coach.wording.cards import SLIGHT, fields_of, fill, framed, said_of
 from coach.wording.lines import places
-from coach.wording.patterns import PATTERNS
+from coach.wording.patterns import gathering
 
 # Heuristic: under each size (see `Scale`), the words before "too low", and those after "sinks".
 _DEGREES = (
@@ -49,5 +49,5 @@ def plain_sentence(finding: Finding, heard: Performance, lines: Sequence[Phrase]
     said = said_of(finding).plain
     if several:
         said = _OPENING.sub(lambda place: f"For example, {place[0].lower()}", said)
-    gathers = f"It happens most {PATTERNS[finding.pattern.name].where}." if finding.pattern else ""
+    gathers = f"{gathering(finding.pattern)}." if finding.pattern else ""
     return framed(finding, fill(f"{several} {gathers} {said}", fields))

@@ -71,8 +71,8 @@ def verdict(
         return "Nothing in this take could be judged."
     if _LOST in habits:
         return (
-            "The notes do not settle on a tune yet, which is where many singers begin, and it can "
-            "be learnt. Start by matching a single note; the other points can wait."
+            "The notes do not settle on a tune yet, which is where many singers begin, and that "
+            "can be learnt. Start by matching a single note; the other points can wait."
         )
     places = sum(each.past_limit for each in findings if each.moments)
     if any(each.issue == "off_the_music" and each.is_fault for each in findings):
@@ -101,6 +101,8 @@ def verdict(
         lead = f"{_HIDDEN} {lead}"
     elif scored and is_handful(heard):
         work += " With few held notes to go by, the score is rough."
+    elif scored and heard.match and heard.match.by_outline:
+        work += " Your notes were hard to match to the melody, so the score is rough."
     return " ".join(f"{lead} {work}".split())
 
 

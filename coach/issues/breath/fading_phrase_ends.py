@@ -43,7 +43,7 @@ _DETECTOR = Detector(
     _measure,
     Scale("drop in level", "dB", 0, 8.5, 20),
     Said(
-        "{some:long phrases|fades|fade} at the end: the one at {time} ends about {value:.0f} dB "
+        "{some:checked phrases|fades|fade} at the end: the one at {time} ends about {value:.0f} dB "
         "softer than the rest of it. If that is not on purpose, carry it through.",
         "{On}, your voice dies away before the end of a phrase. Keep it going, unless you fade on "
         "purpose.",
@@ -67,7 +67,7 @@ _DETECTOR = Detector(
             tones=("phrase", "note"),
         ),
     ),
-    several="{some} long phrases fade at the end.",
+    several="{some} phrases fade at the end.",
     hazards=LEVEL_HAZARDS,
 )
 ISSUE = Issue(
@@ -86,6 +86,6 @@ ISSUE = Issue(
     often_style=True,
     moment="fading phrase",
     subject="volume at the ends of phrases",
-    gist="some long phrases fade at the end",
+    gist="some phrases fade at the end",
     praise="you carry phrases to their end",
 )

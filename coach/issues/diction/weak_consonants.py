@@ -111,7 +111,7 @@ _DETECTOR = Detector(
         Said(
             "Your consonants come through from {time}. The next step is to keep them as crisp when "
             "you sing softly.",
-            "Sounds such as “s” and “t” come through {in}. The next step is to keep them as crisp "
+            "Sounds such as “s” and “t” are clear {in}. The next step is to keep them as crisp "
             "when you sing softly.",
         ),
         Drill(

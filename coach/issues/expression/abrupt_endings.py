@@ -42,6 +42,5 @@ ISSUE = Issue(
     often_style=True,
     silences=("fading_phrase_ends",),
     moment="shortened note",
-    subject="note endings",
     gist="some notes are cut short",
 )

@@ -168,9 +168,9 @@ ISSUE = Issue(
     "Centring notes",
     [_PASSAGES, _NO_KEY, _NOTES],
     Drill(
-        do="Play {note} on a keyboard or app, and hum until the two sound as one. Then sing the "
-        "passage from {time} at half speed on “doo”. Check its long notes against the music "
-        "that you sang to, or else against the song in your key.",
+        do="Play {note} on a keyboard or app. If it fits the tune at {time}, hum it until the two "
+        "sound as one. Then sing the passage from there at half speed on “doo”. Check its long "
+        "notes against the music that you sang to, or else against the song in your key.",
         dose="Five times, about three minutes, then add the words.",
         check="the chart of a new take shows each note there on its line.",
         tones=("note", "slow phrase"),

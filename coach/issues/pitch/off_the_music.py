@@ -53,8 +53,8 @@ ISSUE = Issue(
     "Tuning to the music",
     [_DETECTOR],
     Drill(
-        do="Play the backing for the phrase at {time}, and only listen. Play it again, humming, "
-        "and slide your hum up or down until it blends with the chords. Then sing the phrase. "
+        do="Listen to someone sing the phrase at {time} in the backing's key. Play it again, "
+        "humming, and slide your hum until it matches theirs. Then sing it with the backing. "
         "If that is too high or too low for you, change the backing's key instead.",
         dose="Three times, with the music louder than your voice.",
         check="your first long note blends with the music without a slide.",

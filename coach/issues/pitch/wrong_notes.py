@@ -25,7 +25,7 @@ def _measure(analysis: Performance) -> Measure | None:
         return None
     lost.sort(key=lambda each: (each.status == "missed", _drowned(analysis, each)))
     percent, wrong = 100 * len(lost) / len(targets), sum(o.status == "wrong" for o in lost)
-    counts = {"wrong": wrong, "left out": len(lost) - wrong}
+    counts = {"wrong": wrong, "not heard": len(lost) - wrong}
     facts = {
         "notes": len(targets),
         "lost": " and ".join(
@@ -46,7 +46,9 @@ def _measure(analysis: Performance) -> Measure | None:
 def _drowned(analysis: Performance, target: Outcome) -> bool:
     """Nothing was heard of it, where another sound could have hidden it."""
     span = slice(*analysis.frames_between(target.start_s, target.end_s))
-    masked = Hazard.BACKING in analysis.hazards or analysis.foreign[span].any()
+    masked = (
+        analysis.hazards.keys() & {Hazard.BACKING, Hazard.CROWD} or analysis.foreign[span].any()
+    )
     return target.status == "missed" and bool(masked)
 
 

@@ -51,7 +51,7 @@ ISSUE = Issue(
         "on {easy} alone, then with its notes. Where a syllable falls on a click, put its vowel "
         "there.",
         dose="Three times each way, about three minutes.",
-        check="{note} comes when it does in the melody, three times running.",
+        check="{note} is on time with the melody three times running.",
         tones=("count", "chant", "phrase"),
     ),
     spoils=True,

@@ -125,6 +125,6 @@ ISSUE = Issue(
     mend="level",
     moment="scoop",
     subject="starts of notes",
-    gist="you slide up to some notes from below",
+    gist="you slide into some notes from below",
     praise="you start notes without sliding",
 )

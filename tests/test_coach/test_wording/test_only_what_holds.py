@@ -74,7 +74,7 @@ def test_a_voice_behind_a_loud_piano_is_coached_and_an_instrument_alone_is_not(s
 def test_a_last_note_that_sounds_like_an_instrument_is_still_the_singers(singing):
     review = birthday("b08", reference="happy-birthday")
     assert not review.excluded
-    assert "left out" not in " ".join(each.text for each in review.diagnoses)
+    assert "not heard" not in " ".join(each.text for each in review.diagnoses)
 
 
 def test_what_an_accompaniment_hid_is_not_called_missed_or_cut_short(singing):
