@@ -29,14 +29,17 @@ def _aims(heard: Performance) -> list[tuple[int, int, float, float]]:
 
 def as_meant(measure: Measure, heard: Performance) -> Measure:
     """A note that is so far off as to have another name is named for its aim."""
-    firsts, stops, pitches, aims = np.reshape(_aims(heard), (-1, 4)).T
+    firsts, stops, pitches, aims = np.reshape(sorted(_aims(heard)), (-1, 4)).T
+    stops = np.maximum.accumulate(stops)
 
     def named(event: Event) -> Event:
-        near = (firsts < event.stop + _REACH) & (stops > event.first)
-        apart = np.where(near, np.abs(pitches - event.midi), np.inf)
+        near = slice(
+            stops.searchsorted(event.first, "right"), firsts.searchsorted(event.stop + _REACH)
+        )
+        apart = np.abs(pitches[near] - event.midi)
         if apart.min(initial=np.inf) >= _SAME_SEMITONES:
             return event
-        aim = float(aims[apart.argmin()])
+        aim = float(aims[near][apart.argmin()])
         same = round(heard.in_own_tuning(aim)) == round(heard.in_own_tuning(event.midi))
         return event if same else replace(event, midi=aim)
 
@@ -45,20 +48,14 @@ def as_meant(measure: Measure, heard: Performance) -> Measure:
 
 def on_right_notes(measure: Measure, heard: Performance) -> Measure:
     """Nobody should practise holding a note that may be wrong, or two that were heard as one."""
-    spans = [
-        heard.frames_between(t.start_s, t.end_s) for t in heard.targets if t.note and not t.hit
-    ]
-    tuned = heard.tuning.notes if heard.tuning and not heard.match else []
-    spans += [
-        (t.note.first, t.note.stop) for t in tuned if t.sure and abs(t.error_cents) >= DOUBT_CENTS
-    ]
-    merged = [
-        np.mean(heard.frames_between(t.start_s, t.end_s)) for t in heard.targets if not t.note
-    ]
-    kept = [
-        each
-        for each in measure.events
-        if not any(first < each.stop <= stop for first, stop in spans)
-        and not any(each.first < middle < each.stop for middle in merged)
-    ]
+    wrong, unheard = np.zeros((2, len(heard.frames)), bool)
+    for target in heard.targets:
+        first, stop = heard.frames_between(target.start_s, target.end_s)
+        if not target.note:
+            unheard[np.clip((first + stop) // 2, 0, len(unheard) - 1)] = True
+        elif not target.hit:
+            wrong[first:stop] = True
+    for each in heard.tuning.notes if heard.tuning and not heard.match else ():
+        wrong[each.note.first : each.note.stop] = each.sure and abs(each.error_cents) >= DOUBT_CENTS
+    kept = [e for e in measure.events if not (wrong[e.stop - 1] or unheard[e.first : e.stop].any())]
     return replace(measure, events=kept)

@@ -1,5 +1,8 @@
 """Measures that both a detector and the score read."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
+
 import numpy as np
 
 from coach.arrays import bridge, n_frames, smooth
@@ -9,6 +12,7 @@ from coach.issues.phonation import loud_cores, worded_passages
 from coach.listening import harmonics
 from coach.listening.analysis import Analysis
 from coach.listening.notes import Note, Phrase
+from coach.reference.matching import Outcome
 from coach.reference.performance import Performance
 
 FITTING_HZ = (4.5, 7.5)  # of a vibrato: 6 Hz is rated most fitting (J Voice 2012), with our margin
@@ -34,7 +38,7 @@ def _last_note(analysis: Analysis, phrase: Phrase) -> Note:
     return notes[index]
 
 
-def _sag(analysis: Performance, phrase: Phrase) -> Event | None:
+def _sag(analysis: Analysis, phrase: Phrase, targets: Sequence[Outcome]) -> Event | None:
     note = _last_note(analysis, phrase)
     first, stop = max(note.first + WAY_IN, phrase.stop - _LAST_NOTE), phrase.stop - _WAY_OUT
     if stop - first < _MIN_HELD:
@@ -47,17 +51,18 @@ def _sag(analysis: Performance, phrase: Phrase) -> Event | None:
         return None
     start = float(np.median(line[:half])) / 100
     # A fall on to the melody's note is no sag, nor is a wrong note one to hold.
-    begun = (t for t in reversed(analysis.targets) if t.start_s < analysis.frames.time_s(stop))
-    if (aim := next(begun, None)) and 100 * abs(start - aim.midi) >= DOUBT_CENTS:
+    begun = bisect_left(targets, analysis.frames.time_s(stop), key=lambda each: each.start_s)
+    if begun and 100 * abs(start - targets[begun - 1].midi) >= DOUBT_CENTS:
         return None
-    step = drop_cents >= DOUBT_CENTS and not analysis.match
+    step = drop_cents >= DOUBT_CENTS and not targets
     first = max(note.first, phrase.stop - ENDING)
     return Event(drop_cents, first, phrase.stop, start, {"step": step}, doubtful=step)
 
 
 def sags(analysis: Performance) -> list[Event]:
     """Cents by which the last note of each long phrase sinks. Heuristic."""
-    return [sag for phrase in long_phrases(analysis) if (sag := _sag(analysis, phrase))]
+    targets = analysis.targets
+    return [sag for phrase in long_phrases(analysis) if (sag := _sag(analysis, phrase, targets))]
 
 
 def ring_of_db(analysis: Analysis, notes: list[Note]) -> float:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from coach.arrays import n_frames
 from coach.issues import CATEGORY_OF, ISSUES
 from coach.issues.cues import CRAFTS, standings
@@ -83,8 +85,10 @@ def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
     if any(CATEGORY_OF[each.issue] == Category.PITCH for each in habits):
         return None
     lost = [heard.frames_between(o.start_s, o.end_s)[0] for o in heard.targets if not o.hit]
-    faults = (each for each in findings if each.is_fault and ISSUES[each.issue].mend)
-    faulty = [event for each in faults for event in each.events[: each.past_limit]]
+    faulty = np.zeros(len(heard.frames), bool)
+    for fault in (each for each in findings if each.is_fault and ISSUES[each.issue].mend):
+        for place in fault.events[: fault.past_limit]:
+            faulty[place.first : place.stop] = True
     best: list[Event] = []
     for song in tuned_songs(heard):
         run: list[Event] = []
@@ -93,8 +97,7 @@ def _in_tune_run(heard: Performance, findings: list[Finding]) -> Praise | None:
                 any(run[-1].first < frame < each.note.first for frame in lost)
                 or heard.foreign[run[-1].stop : each.note.first].sum() >= _HIDES_A_NOTE
             )
-            is_clean = not any(e.first < each.note.core.stop <= e.stop for e in faulty)
-            good = is_clean and is_in_tune(each)
+            good = is_in_tune(each) and not faulty[each.note.core.stop - 1]
             run = [*([] if broken else run), Event.on(each.note, 0)] if good else []
             best = max(best, run, key=len)
     if len(best) < _GOOD_RUN:

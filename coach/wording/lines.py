@@ -115,7 +115,8 @@ def line_name(lines: Sequence[Phrase], span: Region) -> str | None:
 def places(heard: Performance, lines: Sequence[Phrase], span: Region) -> dict[str, str]:
     """Fields for a sentence: `on` a note, `in`, `from` or `around` a line, also with capitals."""
     # Lines that go by breaths are not counted, since the song's own may be more or fewer.
-    counted = heard.match and not heard.targets[0].index  # nor those of a take that starts midway
+    # Nor are those of a take that starts midway.
+    counted = heard.match and heard.targets[0].index in phrases(worded(heard.match.melody))[0]
     line, word = counted and line_name(lines, span), word_at(heard, span)
     fifths = np.linspace(heard.times_s[0], heard.times_s[-1], len(_PARTS) + 1)[1:-1]
     part = _PARTS[np.searchsorted(fifths, span.start_s)]

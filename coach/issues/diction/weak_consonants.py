@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +22,7 @@ from coach.issues.definition import (
 from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.notes import Note, find_sections
+from coach.reference.melody import Target
 from coach.reference.performance import Performance
 
 _HISS_BAND_HZ = (3600.0, 8000.0)  # heuristic: where "s" and "t" lie, above the vowels
@@ -77,18 +78,20 @@ def consonant_levels(analysis: Analysis) -> Measure:
     return Measure(events)
 
 
-def _lacks_them(heard: Performance, passage: Event) -> bool:
-    """The melody's words there, as those of Happy Birthday, have too few such sounds."""
-    from_s, to_s = map(heard.frames.time_s, (passage.first, passage.stop))
-    written = heard.match.melody.notes if heard.match else ()
-    notes = [written[t.index or 0] for t in heard.targets if from_s <= t.start_s < to_s]
+def _lack_hiss(notes: Sequence[Target]) -> bool:
+    """Their words, as those of Happy Birthday, have too few such sounds."""
     words = "".join(note.syllable or note.prompt for note in notes).lower()
     known = words.isascii() and len(words) > len(notes)
     return known and len(_HISSED.findall(words)) * _NOTES_TO_A_HISS <= len(notes)
 
 
 def _measure(heard: Performance) -> Measure:
-    events = [each for each in consonant_levels(heard).events if not _lacks_them(heard, each)]
+    events = consonant_levels(heard).events
+    if heard.match:
+        notes = [heard.match.melody.notes[each.index or 0] for each in heard.targets]
+        firsts = np.array([heard.frames_between(t.start_s, t.end_s)[0] for t in heard.targets])
+        spans = (slice(*firsts.searchsorted((each.first, each.stop))) for each in events)
+        events = [e for e, span in zip(events, spans, strict=True) if not _lack_hiss(notes[span])]
     # Some words have no "s" or "t", so one soft passage among crisp ones proves nothing.
     return Measure(events, repeats=math.ceil(len(events) / 2), joins=True)
 
