@@ -44,6 +44,15 @@ def test_a_song_goes_from_its_file_to_a_review_on_a_phone(
     press(page, "Next line")
     page.get_by_text("Line 2 of").wait_for()
     assert round(chart().notes[0].midi - found.notes[0].midi, 2) == 2
+
+    # The page behind the window runs again, as it does when a model's server comes or goes.
+    click(page.locator(".bar").first)
+    editor = page.locator(".tune").element_handle()
+    page.locator("button", has_text="Check the tune").first.evaluate("button => button.click()")
+    page.wait_for_function("editor => !editor.isConnected", arg=editor)
+    expect(page.get_by_text("The music is not ready yet.")).to_have_count(0)
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.get_by_role("button", name="Lower").click(trial=True)  # her note is still chosen
     press(page, "Done")
 
     write_wav(own_microphone, sing(performed(found.melody(), -12), lead_s=5))

@@ -29,6 +29,13 @@ export class Asking {
     return !this.waiting.length;
   }
 
+  /** What waited in one that is gone. The server may have done the first, and knows it by its id. @param {Asking} earlier */
+  takeOver(earlier) {
+    earlier.close();
+    this.waiting = earlier.waiting.splice(0);
+    this.timer = setTimeout(() => this.sendFirst());
+  }
+
   close() {
     clearTimeout(this.timer);
   }

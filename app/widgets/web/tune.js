@@ -10,6 +10,7 @@ import { mounting } from "./mounting.js";
 
 const MIN_PX_PER_S = 60; // heuristic: a quick note can still be pressed
 const MIN_ROWS = 12;
+const REDRAWN_MS = 1500; // heuristic: an editor that comes back sooner was not closed by her
 const HOW = "Press a note that sounds wrong. Faint ones were found with doubt, and never count against you.";
 /** @type {Record<string, string>} */
 const LEFT_OUT = { rap: "Marked as rap, so no note here is judged.", not_mine: "Marked as not yours, so no note here is judged." };
@@ -19,6 +20,7 @@ class TuneEditor {
   wanted = 0; // the line, which may not have come yet
   sound = ""; // the one that was last played, with which the next line begins
   url = "";
+  closed_ms = Infinity;
   asking = new Asking();
   title = el("strong", { "aria-live": "polite" });
   back = button("‹", () => this.go(-1), { "aria-label": "Previous line" });
@@ -50,6 +52,16 @@ class TuneEditor {
       this.words,
       el("div", { class: "row even", role: "group", "aria-label": "This line" }, this.split, this.join, Object.values(this.marks), this.undo));
     parent.append(this.root);
+  }
+
+  /** Streamlit builds the window anew when the page behind it changes. Her note and unsent edits carry over.
+   * @param {TuneEditor} earlier */
+  carryOn({ data, chosen_s, wanted, asking, words }) {
+    Object.assign(this, { data, chosen_s, wanted });
+    this.words.value = words.value;
+    this.asking.takeOver(asking);
+    if (words.value !== data.words) this.ask({ do: "words", words: words.value });
+    this.draw();
   }
 
   get chosen() {
@@ -170,6 +182,7 @@ class TuneEditor {
   }
 
   destroy() {
+    this.closed_ms = performance.now();
     this.player.destroy();
     this.asking.close();
     URL.revokeObjectURL(this.url);
@@ -181,4 +194,11 @@ function nameOf({ midi, start_s, sure }) {
   return `${noteName(midi)} at ${clock(start_s, 1)}${sure ? "" : ", found with doubt"}`;
 }
 
-export default mounting((parent, /** @type {TuneData} */ data) => new TuneEditor(parent, data));
+let latest = /** @type {TuneEditor | null} */ (null);
+
+export default mounting((parent, /** @type {TuneData} */ data) => {
+  const editor = new TuneEditor(parent, data);
+  if (latest && performance.now() - latest.closed_ms < REDRAWN_MS) editor.carryOn(latest);
+  latest = editor;
+  return editor;
+});
