@@ -1,5 +1,6 @@
 """An exercise must drill the note that was meant, and never the miss."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from coach.arrays import n_frames
 from coach.issues.definition import DOUBT_CENTS, Event, Measure
 from coach.reference.performance import Performance
 
-_REACH = n_frames(1.0)  # a breath's event names the note after it
+_REACH = n_frames(1.0)  # heuristic: an event may name a note just after it
 _SAME_SEMITONES = 0.5  # further off, another note is nearer
 
 
@@ -27,7 +28,7 @@ def _aims(heard: Performance) -> list[tuple[int, int, float, float]]:
     ]
 
 
-def as_meant(measure: Measure, heard: Performance) -> Measure:
+def naming_aims(heard: Performance) -> Callable[[Measure], Measure]:
     """A note that is so far off as to have another name is named for its aim."""
     firsts, stops, pitches, aims = np.reshape(sorted(_aims(heard)), (-1, 4)).T
     stops = np.maximum.accumulate(stops)
@@ -43,7 +44,7 @@ def as_meant(measure: Measure, heard: Performance) -> Measure:
         same = round(heard.in_own_tuning(aim)) == round(heard.in_own_tuning(event.midi))
         return event if same else replace(event, midi=aim)
 
-    return replace(measure, events=[*map(named, measure.events)])
+    return lambda measure: replace(measure, events=[*map(named, measure.events)])
 
 
 def on_right_notes(measure: Measure, heard: Performance) -> Measure:

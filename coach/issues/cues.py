@@ -56,9 +56,8 @@ def cues_of(heard: Performance) -> dict[str, float]:
         solo, harmony, grade = heard.without(), heard.harmony, heard.match and heard.grade
         enough = len(solo.notes) >= _MIN_NOTES and heard.alone.tuning
         sizes = [SAG.size(each.value) for each in sags(solo)]
-        covered = (
-            Hazard.BACKING in heard.hazards and not heard.backing
-        )  # it hides where notes start
+        # Music that was not taken out hides where notes start.
+        covered = Hazard.BACKING in heard.hazards and not heard.backing
         found = {
             "own_key": enough.fit if enough else None,
             "agreement": _agreement(solo) if enough else None,

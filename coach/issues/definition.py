@@ -11,14 +11,14 @@ from coach.listening.analysis import Analysis
 from coach.listening.check import Hazard
 from coach.listening.notes import Note
 from coach.reference.matching import Outcome
-from coach.reference.performance import Performance
+from coach.reference.performance import OTHER_SOUND, Performance
 
 MINOR = 1.0  # the size at which a measure becomes a fault
 MAJOR = 2.0  # and a major one
 NEARLY_MINOR = 0.9  # caps what may not be a fault
 DOUBT_CENTS = 60.0  # heuristic: with no melody, a note this far off may be the next one
 # These fill the gaps between notes, or make new ones.
-MASKING = frozenset({Hazard.BACKING, Hazard.CROWD, Hazard.SUPPRESSION})
+MASKING = OTHER_SOUND | {Hazard.SUPPRESSION}
 LEVEL_HAZARDS = MASKING | {Hazard.CLIPPING}  # these change level and tone
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from coach.arrays import Mask, n_frames
 from coach.issues import ISSUES
-from coach.issues.aims import as_meant, on_right_notes
+from coach.issues.aims import naming_aims, on_right_notes
 from coach.issues.definition import MAJOR, MINOR, Detector, Drill, Event, Issue, Measure, Scale
 from coach.issues.habits import likely_habit, measure_id, norm_of, weigh
 from coach.issues.patterns import Pattern
@@ -96,13 +96,14 @@ def _holds(issue: Issue, detector: Detector) -> bool:
 
 def run_detectors(heard: Performance) -> list[tuple[str, Detector, Measure]]:
     if heard not in _measured:
+        as_meant = naming_aims(heard)
         _measured[heard] = [
             (name, detector, measure)
             for name, issue in ISSUES.items()
             for detector in issue.detectors
             if (safe := heard.without(detector.hazards)).phrases
             and (measure := detector.measure(safe))
-            and (measure := as_meant(measure.of_solos(heard), heard))
+            and (measure := as_meant(measure.of_solos(heard)))
             and (measure := on_right_notes(measure, heard) if _holds(issue, detector) else measure)
             and measure.events
         ]

@@ -31,6 +31,7 @@ _TRANSLATED = (
     "checked: “{}…”."
 )
 _QUOTED_WORDS = 4
+OTHER_SOUND = frozenset({Hazard.BACKING, Hazard.CROWD})  # may hide the voice
 _HIDDEN_S, _HIDDEN_SHARE = 10.0, 0.5  # heuristic: of singing made out, and of the take
 _NOT_FOUND = (
     "Too few of the lyrics could be recognised to say which words were unclear. Check that they "
@@ -91,7 +92,7 @@ def line_of(analysis: Analysis) -> Line:
 
 def is_hidden(analysis: Analysis) -> bool:
     """Music or noise leaves only scraps of the voice."""
-    masked = not analysis.hazards.keys().isdisjoint({Hazard.BACKING, Hazard.CROWD})
+    masked = not analysis.hazards.keys().isdisjoint(OTHER_SOUND)
     played = (each for each in analysis.stretches if each.source == Source.INSTRUMENT)
     masked |= sum(each.duration_s for each in played) > analysis.sung_s
     least_s = min(_HIDDEN_S, _HIDDEN_SHARE * (analysis.end_s - analysis.start_s))

@@ -32,7 +32,7 @@ _NO_RATING = _NOT_JUDGED | {
     Category.TECHNIQUE: "Too few long notes were heard to show a vibrato.",
     Category.EXPRESSION: "Only a listener can say how expressive you are.",
 }
-# What a rating rests on, for a singer under, near and over that mean.
+# What a rating rests on, for a singer under, near and over most amateurs.
 _STANDINGS = {
     Category.PITCH: (
         "Overall, your pitch is less exact than most amateurs'.",

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from coach.issues.definition import Detector, Drill, Event, Issue, Measure, Said, Scale, Stretch
-from coach.listening.check import Hazard
 from coach.notation import note_name, number
 from coach.reference.matching import Outcome
-from coach.reference.performance import Performance
+from coach.reference.performance import OTHER_SOUND, Performance
 
 _KNOWS_IT_PERCENT = 5.0  # heuristic: a singer who loses fewer notes knows the tune
 _MAJOR_PERCENT = 20.0  # heuristic
@@ -46,9 +45,7 @@ def _measure(analysis: Performance) -> Measure | None:
 def _drowned(analysis: Performance, target: Outcome) -> bool:
     """Nothing was heard of it, where another sound could have hidden it."""
     span = slice(*analysis.frames_between(target.start_s, target.end_s))
-    masked = (
-        analysis.hazards.keys() & {Hazard.BACKING, Hazard.CROWD} or analysis.foreign[span].any()
-    )
+    masked = analysis.hazards.keys() & OTHER_SOUND or analysis.foreign[span].any()
     return target.status == "missed" and bool(masked)
 
 

@@ -23,7 +23,7 @@ _FLIP = n_frames(0.048)  # heuristic: faster than any ornament
 _MAX_CRACK = n_frames(0.32)  # heuristic: a longer stay is a note
 _STEADY = n_frames(0.08)  # heuristic: of the note on each side
 _MIN_FLIP_SEMITONES = 2.5  # heuristic: more than a vibrato swings
-_MAX_FLIP_SEMITONES = 11.0  # an octave or more is more likely the tracker's slip to a harmonic
+_MAX_FLIP_SEMITONES = 11.0  # heuristic: an octave is more likely the tracker's slip
 _LEAP_SEMITONES = range(4, 13)  # from a major third to an octave
 _SAME_NOTE_SEMITONES = 1.6  # heuristic: allows for a vibrato
 
