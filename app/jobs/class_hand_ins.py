@@ -114,7 +114,7 @@ class HandIns:
 
         `music` is the id of what the page played, if it recorded the take.
         """
-        with self._writing:
+        with batch.lock, self._writing:  # a review that ends removes the inbox, if it is empty
             if not upload.held_bytes and upload.is_in():
                 return None
             upload.check()

@@ -212,6 +212,24 @@ def test_handed_in_means_on_the_disk_whatever_is_dropped_repeated_or_restarted(
     assert put(b"", 0) == (0, True) and al.states() == ["handed in", "failed"]
 
 
+def test_a_review_that_empties_the_inbox_spares_a_take_that_is_arriving(web, lesson, monkeypatch):
+    _, al, _ = links_of(web, lesson)
+    batch, make = lesson.batch, inbox.Inbox.make
+
+    def last_review_ends():
+        with batch.lock:
+            batch.inbox.remove(inbox.Waiting(id="0" * 16, file="bo.wav", student="Bo Kim"))
+
+    def made_just_before(own):
+        make(own)
+        wait([pool.submit(last_review_ends)], timeout=0.3)
+
+    with ThreadPoolExecutor(1) as pool, monkeypatch.context() as patch:
+        patch.setattr(inbox.Inbox, "make", made_just_before)
+        assert al.put(b"abc", size=9).status_code == 200
+    assert al.put(b"defghi", 3, 9).json()["is_handed_in"]
+
+
 def test_limits_refuse_before_anything_is_sent(web, lesson, monkeypatch):
     code, al, bo = links_of(web, lesson)
     monkeypatch.setattr(arriving, "MAX_TAKES", 1)
